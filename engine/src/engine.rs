@@ -1,0 +1,269 @@
+//! The one engine behind both protocols: its settings, its game and what it remembers.
+
+use std::path::Path;
+use std::time::Duration;
+
+use assay_rules::{Game, Move, Position, Rng, Tablebases, Variant};
+
+use crate::book::Book;
+use crate::eval::{Evaluator, FEATURES, FeatureSet, Weights};
+use crate::options::FULL_SKILL;
+use crate::search::{self, Job, Limits, Memory, Observer, SearchResult, TECHNIQUES, Table, Techniques};
+
+/// The evaluation error that each step down in `Skill Level` adds, in centipawns.
+const NOISE_PER_LEVEL: i32 = 20;
+
+/// The options that a search reads as they are.
+#[derive(Default)]
+pub(crate) struct Settings {
+    pub(crate) chess960: bool,
+    pub(crate) multi_pv: usize,
+    pub(crate) overhead: Duration,
+    pub(crate) skill: i64,
+    pub(crate) seed: u64,
+    pub(crate) random: bool,
+    pub(crate) own_book: bool,
+    /// `None` leaves a technique at the variant's default.
+    pub(crate) techniques: [Option<bool>; TECHNIQUES.len()],
+}
+
+enum WeightsChoice {
+    Equal,
+    BuiltIn,
+    File(String, Weights),
+}
+
+/// The options that choose the evaluation.
+pub(crate) struct EvaluationChoice {
+    pub(crate) listed: FeatureSet,
+    pub(crate) checked: FeatureSet,
+    weights: WeightsChoice,
+}
+
+/// A chess engine.
+pub struct Engine {
+    pub(crate) settings: Settings,
+    choice: EvaluationChoice,
+    /// Built from the choice when it is first needed.
+    evaluator: Option<Evaluator>,
+    /// The current variant's, once they have been read.
+    built_in_weights: Option<Weights>,
+    game: Game,
+    table: Table,
+    memories: Vec<Memory>,
+    book: Option<Book>,
+    tablebases: Option<Tablebases>,
+    notes: Vec<String>,
+}
+
+impl Default for Engine {
+    fn default() -> Engine {
+        let mut engine = Engine {
+            settings: Settings::default(),
+            choice: EvaluationChoice {
+                listed: FeatureSet::ALL,
+                checked: FeatureSet::ALL,
+                weights: WeightsChoice::BuiltIn,
+            },
+            evaluator: None,
+            built_in_weights: None,
+            game: Game::new(Position::start(Variant::standard())),
+            table: Table::new(1).expect("one megabyte is free"),
+            memories: Vec::new(),
+            book: None,
+            tablebases: None,
+            notes: Vec::new(),
+        };
+        engine.apply_defaults();
+        engine
+    }
+}
+
+impl Engine {
+    /// The game that the next search continues.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// Replaces the game. Its variant becomes the engine's.
+    pub fn set_game(&mut self, game: Game) {
+        if game.start().variant() != self.variant() {
+            (self.evaluator, self.built_in_weights) = (None, None);
+        }
+        self.game = game;
+    }
+
+    /// Plays a legal move in the game.
+    pub fn play(&mut self, m: Move) {
+        self.game.play(m);
+    }
+
+    /// Takes back moves until `plies` are left.
+    pub fn truncate(&mut self, plies: usize) {
+        self.game.truncate(plies);
+    }
+
+    pub(crate) fn variant(&self) -> &'static Variant {
+        self.game.start().variant()
+    }
+
+    /// Forgets what earlier searches learned, so that the next one depends on nothing but its input.
+    pub fn forget(&mut self) {
+        self.table.clear();
+        self.memories.iter_mut().for_each(Memory::clear);
+    }
+
+    /// What the engine has to tell its user since the last call.
+    pub fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
+    }
+
+    /// Chooses a move.
+    pub fn think(&mut self, limits: &Limits, observer: &mut dyn Observer) -> SearchResult {
+        let mut rng = Rng::derive(&[self.settings.seed, self.game.position().key(), self.game.moves().len() as u64]);
+        if self.settings.random {
+            let legal = self.game.position().legal_moves();
+            return SearchResult::unsearched(
+                rng.choose(if limits.moves.is_empty() { &legal } else { &limits.moves }).copied(),
+            );
+        }
+        let is_analysis = limits.is_unlimited() || limits.mate.is_some() || !limits.moves.is_empty();
+        if self.settings.own_book
+            && !is_analysis
+            && let Some(m) = self.book_move(&mut rng)
+        {
+            return SearchResult::unsearched(Some(m));
+        }
+        let evaluator = self.take_evaluator();
+        let (settings, handicap) = (&self.settings, (FULL_SKILL - self.settings.skill) as i32);
+        let weakened = (handicap > 0).then(|| {
+            let depth = 1 + settings.skill as u32 / 2;
+            Limits { depth: Some(limits.depth.map_or(depth, |asked| asked.min(depth))), ..limits.clone() }
+        });
+        let job = Job {
+            game: &self.game,
+            limits: weakened.as_ref().unwrap_or(limits),
+            evaluator: &evaluator,
+            techniques: Techniques::choose(self.variant(), &settings.techniques, limits.mate.is_some()),
+            tablebases: self.tablebases.as_ref(),
+            multi_pv: settings.multi_pv,
+            seed: settings.seed,
+            noise: handicap * NOISE_PER_LEVEL,
+            overhead: settings.overhead,
+        };
+        let result = search::search(&job, &mut self.table, &mut self.memories, observer);
+        self.evaluator = Some(evaluator);
+        if let Some(failure) = self.tablebases.as_ref().and_then(Tablebases::take_failure) {
+            self.notes.push(format!("{failure}; searching on without it"));
+        }
+        result
+    }
+
+    /// The book's moves in the current position, each with its weight and the name of its line.
+    pub(crate) fn book_moves(&mut self) -> Vec<(Move, u32, String)> {
+        self.book.as_ref().unwrap_or_else(|| Book::built_in()).moves(self.game.position()).unwrap_or_else(|error| {
+            self.notes.push(format!("cannot read the book: {error}"));
+            Vec::new()
+        })
+    }
+
+    fn book_move(&mut self, rng: &mut Rng) -> Option<Move> {
+        let moves = self.book_moves();
+        let (m, _, name) = rng.choose_weighted(&moves.iter().map(|entry| (entry, entry.1)).collect::<Vec<_>>())?;
+        self.notes.push(format!("book move {name}"));
+        Some(*m)
+    }
+
+    /// The evaluation's options, to be changed.
+    pub(crate) fn evaluation(&mut self) -> &mut EvaluationChoice {
+        self.evaluator = None;
+        &mut self.choice
+    }
+
+    /// The weights in use, and their name.
+    fn weights(&mut self) -> (Option<&Weights>, &str) {
+        let variant = self.variant();
+        match &self.choice.weights {
+            WeightsChoice::Equal => (None, "equal weights"),
+            WeightsChoice::BuiltIn => {
+                (Some(self.built_in_weights.get_or_insert_with(|| Weights::built_in(variant))), "tuned weights")
+            }
+            WeightsChoice::File(path, weights) => (Some(weights), path),
+        }
+    }
+
+    /// Builds the evaluation if an option has changed it, and notes which one is in use.
+    pub(crate) fn prepare(&mut self) {
+        if self.evaluator.is_some() {
+            return;
+        }
+        let (variant, checked) = (self.variant(), self.choice.checked);
+        let active = self.choice.listed.filter(|index| checked.contains(index)).offered_in(variant);
+        let (weights, name) = self.weights();
+        let mut note = format!("evaluation: {} features, {name}", active.indices().count());
+        if let Some(other) = weights.map(Weights::variant).filter(|other| other.uci_name() != variant.uci_name()) {
+            note += &format!(" (tuned for {}, not {})", other.name(), variant.name());
+        }
+        self.evaluator = Some(Evaluator::new(active, weights));
+        self.notes.push(note);
+        self.forget();
+    }
+
+    fn take_evaluator(&mut self) -> Evaluator {
+        self.prepare();
+        self.evaluator.take().expect("it has just been prepared")
+    }
+
+    /// Each active feature's name, raw value and contribution for the side to move, and the total in centipawns.
+    pub fn explain(&mut self) -> (Vec<(&'static str, f32, f32)>, i32) {
+        let (evaluator, position) = (self.take_evaluator(), *self.game.position());
+        let rows = evaluator.trace(&position, self.weights().0);
+        let total = evaluator.evaluate(&position);
+        self.evaluator = Some(evaluator);
+        (rows.into_iter().map(|(index, raw, share)| (FEATURES[index].name(), raw, share)).collect(), total)
+    }
+
+    pub(crate) fn set_variant(&mut self, name: &str) -> Result<(), String> {
+        let variant = Variant::find(name).map_err(|error| error.to_string())?;
+        if variant != self.variant() {
+            self.set_game(Game::new(Position::start(variant)));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_hash(&mut self, megabytes: i64) -> Result<(), String> {
+        self.table = Table::new(megabytes as usize).ok_or_else(|| format!("cannot get {megabytes} MB for Hash"))?;
+        Ok(())
+    }
+
+    pub(crate) fn set_threads(&mut self, threads: i64) {
+        self.memories.resize_with(threads as usize, Memory::new);
+    }
+
+    pub(crate) fn set_weights(&mut self, choice: &str) -> Result<(), String> {
+        self.evaluation().weights = match choice.to_ascii_lowercase().as_str() {
+            "equal" => WeightsChoice::Equal,
+            "tuned" | "" => WeightsChoice::BuiltIn,
+            _ => WeightsChoice::File(choice.to_owned(), Weights::load(Path::new(choice))?),
+        };
+        Ok(())
+    }
+
+    pub(crate) fn set_book(&mut self, path: &str) -> Result<(), String> {
+        // A book that cannot be read must not be replaced by another without a word.
+        self.book = (!path.is_empty()).then(Book::empty);
+        if !path.is_empty() {
+            self.book =
+                Some(Book::load(Path::new(path)).map_err(|error| format!("cannot use the book {path}: {error}"))?);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_tablebases(&mut self, path: &str) -> Result<(), String> {
+        let mut problems = Vec::new();
+        self.tablebases =
+            (!path.is_empty()).then(|| Tablebases::open(path, &mut problems)).filter(|tables| tables.files() > 0);
+        self.notes.extend(self.tablebases.iter().map(|tables| format!("found {} Syzygy files", tables.files())));
+        if problems.is_empty() { Ok(()) } else { Err(problems.join("; ")) }
+    }
+}

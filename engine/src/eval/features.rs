@@ -1,0 +1,345 @@
+//! The evaluation features. A feature is one function, which gives one side's term, and one line in the table.
+//!
+//! The functions are always inlined, so that they are compiled into each processor's copy of the evaluation.
+
+use assay_rules::{Bitboard, Color, Position, Rank, Role, Variant, attacks, text};
+
+use super::tables;
+use super::view::{View, beside, count, files, forward, within};
+
+/// A term of 1. Every fraction in a definition, down to 1/7, is a whole number of these.
+pub(super) const ONE: i32 = 840;
+
+/// One row of the feature table.
+#[derive(Debug)]
+pub struct Feature {
+    name: &'static str,
+    description: &'static str,
+    /// Centipawns for a raw value of 1, in the middlegame and the endgame, until a weights file says otherwise.
+    pub(super) weights: [f32; 2],
+    uses_attacks: bool,
+    applies: fn(&Variant) -> bool,
+}
+
+/// How many rows at the head of the table are the classic features.
+const CLASSIC: usize = 12;
+const BOARD: bool = false;
+const ATTACKS: bool = true;
+
+macro_rules! features {
+    ($($name:ident, $weights:expr, $uses:expr, $applies:expr, $description:literal;)*) => {
+        /// Every feature.
+        pub const FEATURES: &[Feature] = &[$(Feature {
+            name: stringify!($name), description: $description, weights: $weights, uses_attacks: $uses, applies: $applies,
+        }),*];
+
+        /// Gives `take` the index and raw value, in [`ONE`]s, of each feature in `set`.
+        #[inline(always)]
+        pub(super) fn each_raw(position: &Position, set: FeatureSet, mut take: impl FnMut(usize, i32)) {
+            let view = View::new(position, set.0 & USING_ATTACKS != 0);
+            let (sign, mut indices) = (position.turn().fold_wb(1, -1), 0..);
+            $(if let Some(index) = indices.next() && set.contains(index) {
+                take(index, sign * ($name(&view, Color::White) - $name(&view, Color::Black)));
+            })*
+        }
+    };
+}
+
+features! {
+    material,          [100.0, 100.0], BOARD,   always, "Value of the men, pocket included";
+    negative_material, [0.0, 0.0],     BOARD,   always, "Minus the value of the men";
+    piece_position,    [100.0, 100.0], BOARD,   always, "Piece-square tables; the king leaves its shelter as material goes";
+    center_control,    [2.0, 0.0],     ATTACKS, always, "Standing on and attacking d4, e4, d5 and e5";
+    king_safety,       [14.0, 0.0],    BOARD,   always, "Pawns around the king, less open files and enemy men near it";
+    enemy_king_danger, [10.0, 2.0],    ATTACKS, always, "Men close to the enemy king, and attacks around it";
+    king_proximity,    [4.0, 0.0],     BOARD,   always, "Pieces next to the enemy king";
+    mobility,          [4.0, 4.0],     ATTACKS, always, "Pseudo-legal moves";
+    pawn_structure,    [14.0, 16.0],   BOARD,   always, "Passed and connected pawns, less doubled and isolated ones";
+    bishop_pair,       [60.0, 100.0],  BOARD,   always, "Two or more bishops";
+    rook_activity,     [60.0, 20.0],   BOARD,   always, "Rooks on open files and on the seventh rank";
+    capture_threats,   [3.0, 3.0],     ATTACKS, always, "Value of the enemy men under attack";
+    passed_pawns,      [25.0, 65.0],   BOARD,   Variant::has_pawns, "Passed pawns by rank, more if connected or supported";
+    piece_defence,     [10.0, 10.0],   ATTACKS, always, "Defended men, less pieces that hang or that a pawn attacks";
+    pins,              [15.0, 15.0],   BOARD,   has_royal_kings, "Enemy men pinned to their king";
+    king_mobility,     [0.0, 3.0],     ATTACKS, has_royal_kings, "Safe squares that the king can step to";
+    hill_distance,     [60.0, 90.0],   BOARD,   has_hill, "Nearness of the king to the hill";
+    checks_given,      [200.0, 200.0], BOARD,   counts_checks, "Checks given, the second counting double";
+    blast_threats,     [15.0, 15.0],   ATTACKS, Variant::has_explosions, "What the best explosion would gain";
+    pocket_pressure,   [10.0, 10.0],   ATTACKS, Variant::has_drops, "Pocket value times the holes around the enemy king";
+    king_advance,      [150.0, 150.0], BOARD,   Variant::is_race, "How far the king has run";
+    forced_captures,   [-60.0, -60.0], ATTACKS, Variant::captures_are_forced, "Having a capture that must be made";
+}
+
+/// The rows whose weights are a table of their own in a weights file.
+pub(super) const MATERIAL: usize = 0;
+pub(super) const PIECE_POSITION: usize = 2;
+const NEGATIVE_MATERIAL: usize = 1;
+
+const USING_ATTACKS: u64 = {
+    let (mut bits, mut index) = (0, 0);
+    while index < FEATURES.len() {
+        bits |= (FEATURES[index].uses_attacks as u64) << index;
+        index += 1;
+    }
+    bits
+};
+
+impl Feature {
+    /// The name in options, configs and reports.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it measures, in a line.
+    pub fn description(&self) -> &'static str {
+        self.description
+    }
+
+    /// Whether the rules give it a meaning.
+    pub fn applies_to(&self, variant: &Variant) -> bool {
+        (self.applies)(variant)
+    }
+
+    /// The index in [`FEATURES`] of the feature with this name.
+    pub fn find(name: &str) -> Result<usize, String> {
+        let found = FEATURES.iter().position(|feature| text::same_name(feature.name, name));
+        found.ok_or_else(|| text::unknown("feature", name, FEATURES.iter().map(Feature::name)))
+    }
+}
+
+/// Some of the [`FEATURES`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FeatureSet(u64);
+
+impl FeatureSet {
+    /// Every feature.
+    pub const ALL: FeatureSet = FeatureSet((1 << FEATURES.len()) - 1);
+    /// The twelve classic features.
+    pub const CLASSIC: FeatureSet = FeatureSet((1 << CLASSIC) - 1);
+
+    /// Reads a comma list of names, in which `all` and `classic` stand for their sets and `none` for no feature.
+    pub fn parse(list: &str) -> Result<FeatureSet, String> {
+        list.split(',').map(str::trim).filter(|name| !name.is_empty()).try_fold(FeatureSet(0), |set, name| {
+            Ok(match name.to_ascii_lowercase().as_str() {
+                "all" => FeatureSet::ALL,
+                "classic" => FeatureSet(set.0 | FeatureSet::CLASSIC.0),
+                "none" => set,
+                _ => set.with(Feature::find(name)?, true),
+            })
+        })
+    }
+
+    /// Whether it has the feature with this index.
+    #[inline(always)]
+    pub fn contains(self, index: usize) -> bool {
+        self.0 >> index & 1 != 0
+    }
+
+    /// The set with one feature switched on or off.
+    pub(crate) fn with(self, index: usize, on: bool) -> FeatureSet {
+        FeatureSet(self.0 & !(1 << index) | u64::from(on) << index)
+    }
+
+    /// The indices of its features.
+    pub fn indices(self) -> impl Iterator<Item = usize> {
+        (0..FEATURES.len()).filter(move |&index| self.contains(index))
+    }
+
+    /// The features whose indices pass a test.
+    pub(crate) fn filter(self, keep: impl Fn(usize) -> bool) -> FeatureSet {
+        self.indices().fold(self, |set, index| set.with(index, keep(index)))
+    }
+
+    /// The set without `negative_material` if it has `material`: a regression cannot tell the two apart.
+    pub fn without_redundant(self) -> FeatureSet {
+        self.with(NEGATIVE_MATERIAL, self.contains(NEGATIVE_MATERIAL) && !self.contains(MATERIAL))
+    }
+
+    /// Its features that mean something in a variant.
+    pub fn offered_in(self, variant: &Variant) -> FeatureSet {
+        self.filter(|index| FEATURES[index].applies_to(variant))
+    }
+}
+
+fn always(_: &Variant) -> bool {
+    true
+}
+
+fn has_royal_kings(variant: &Variant) -> bool {
+    variant.has_checks() || variant.is_race()
+}
+
+fn has_hill(variant: &Variant) -> bool {
+    variant.goal().any() && !variant.is_race()
+}
+
+fn counts_checks(variant: &Variant) -> bool {
+    variant.checks_to_win().is_some()
+}
+
+#[inline(always)]
+fn material(view: &View, us: Color) -> i32 {
+    ONE * (view.value(view.position.side(us)) + view.pocket_value(us))
+}
+
+#[inline(always)]
+fn negative_material(view: &View, us: Color) -> i32 {
+    -material(view, us)
+}
+
+#[inline(always)]
+fn piece_position(view: &View, us: Color) -> i32 {
+    tables::taper(tables::sum(&tables::CLASSIC, view.position, us), tables::phase(view.position)) * ONE / 100
+}
+
+#[inline(always)]
+fn center_control(view: &View, us: Color) -> i32 {
+    ONE * (2 * count(view.position.side(us) & Bitboard::CENTER) + count(view.attacked(us) & Bitboard::CENTER))
+}
+
+#[inline(always)]
+fn king_safety(view: &View, us: Color) -> i32 {
+    let Some(king) = view.position.king(us) else { return 0 };
+    let (pawns, near) = (view.men(us, Role::Pawn), within(king));
+    let open_files = count(near[1] & king.rank() & !files(pawns));
+    ONE * (count(pawns & near[1]) - open_files) - ONE / 2 * count(view.position.side(!us) & near[3])
+}
+
+#[inline(always)]
+fn enemy_king_danger(view: &View, us: Color) -> i32 {
+    let Some(king) = view.position.king(!us) else { return 0 };
+    let (men, near) = (view.position.side(us) & !view.men(us, Role::King), within(king));
+    let mut danger = ONE * count(view.attacked(us) & near[1]);
+    for steps in 1..8 {
+        danger += ONE / steps as i32 * count(men & near[steps] & !near[steps - 1]);
+    }
+    danger
+}
+
+#[inline(always)]
+fn king_proximity(view: &View, us: Color) -> i32 {
+    let Some(king) = view.position.king(!us) else { return 0 };
+    ONE * count(view.position.side(us) & !view.men(us, Role::Pawn) & attacks::king_attacks(king))
+}
+
+#[inline(always)]
+fn mobility(view: &View, us: Color) -> i32 {
+    ONE * view.moves(us)
+}
+
+#[inline(always)]
+fn pawn_structure(view: &View, us: Color) -> i32 {
+    let pawns = view.men(us, Role::Pawn);
+    let (own_files, sides) = (files(pawns), beside(pawns));
+    let doubled = count(pawns) - count(own_files & Rank::First);
+    let isolated = count(pawns & !beside(own_files));
+    let connected = count(pawns & (sides | sides.shift(8) | sides.shift(-8)));
+    ONE * count(view.passed_pawns(us)) + ONE * 3 / 10 * connected - ONE / 2 * (doubled + isolated)
+}
+
+#[inline(always)]
+fn bishop_pair(view: &View, us: Color) -> i32 {
+    ONE / 2 * i32::from(view.men(us, Role::Bishop).more_than_one())
+}
+
+#[inline(always)]
+fn rook_activity(view: &View, us: Color) -> i32 {
+    let rooks = view.men(us, Role::Rook);
+    let half_open = rooks & !files(view.men(us, Role::Pawn));
+    let open = half_open & !files(view.men(!us, Role::Pawn));
+    ONE / 4 * (count(half_open) + count(open)) + ONE / 2 * count(rooks & us.relative_rank(Rank::Seventh))
+}
+
+#[inline(always)]
+fn capture_threats(view: &View, us: Color) -> i32 {
+    ONE * view.value(view.position.side(!us) & view.attacked(us))
+}
+
+#[inline(always)]
+fn passed_pawns(view: &View, us: Color) -> i32 {
+    const TENTHS_BY_RANK: [i32; 8] = [0, 0, 1, 3, 7, 14, 22, 0];
+    let passed = view.passed_pawns(us);
+    let [west, east] = view.position.pawn_attacks(us);
+    let blocked = forward(view.position.occupied(), !us);
+    let mut sum = 0;
+    for pawn in passed {
+        let is = |squares: Bitboard| i32::from(squares.contains(pawn));
+        let quarters = 4 + is(beside(files(passed))) + is(west | east) - 2 * is(blocked);
+        sum += ONE / 40 * quarters * TENTHS_BY_RANK[us.relative_rank(pawn.rank()) as usize];
+    }
+    sum
+}
+
+#[inline(always)]
+fn piece_defence(view: &View, us: Color) -> i32 {
+    let men = view.position.side(us) & !view.men(us, Role::King);
+    let pieces = men & !view.men(us, Role::Pawn);
+    let [west, east] = view.position.pawn_attacks(!us);
+    let hanging = men & view.attacked(!us) & !view.attacked(us);
+    ONE / 4 * count(men & view.attacked(us)) - ONE * count(hanging) - 2 * ONE * count(pieces & (west | east))
+}
+
+#[inline(always)]
+fn pins(view: &View, us: Color) -> i32 {
+    let Some(king) = view.position.king(!us) else { return 0 };
+    let (own, queens) = (view.position.side(us), view.men(us, Role::Queen));
+    let snipers = (attacks::rook_attacks(king, own) & (view.men(us, Role::Rook) | queens))
+        | (attacks::bishop_attacks(king, own) & (view.men(us, Role::Bishop) | queens));
+    let mut pinned = 0;
+    for sniper in snipers {
+        pinned += i32::from(count(attacks::between(king, sniper) & view.position.side(!us)) == 1);
+    }
+    ONE * pinned
+}
+
+#[inline(always)]
+fn king_mobility(view: &View, us: Color) -> i32 {
+    let Some(king) = view.position.king(us) else { return 0 };
+    ONE * count(attacks::king_attacks(king) & !view.position.side(us) & !view.attacked(!us))
+}
+
+#[inline(always)]
+fn hill_distance(view: &View, us: Color) -> i32 {
+    let Some(king) = view.position.king(us) else { return 0 };
+    let steps = within(king).iter().take_while(|near| near.is_disjoint(view.position.variant().goal())).count();
+    (8 * ONE) >> steps
+}
+
+#[inline(always)]
+fn checks_given(view: &View, us: Color) -> i32 {
+    let checks = i32::from(view.position.checks_given(us));
+    ONE * checks * (checks + 1) / 2
+}
+
+#[inline(always)]
+fn blast_threats(view: &View, us: Color) -> i32 {
+    const KING: i32 = 10;
+    let (position, mut best) = (view.position, 0);
+    for target in position.side(!us) & view.attacked_without_king(us) {
+        let blast = position.blast(target);
+        if blast.is_disjoint(view.men(us, Role::King)) {
+            let king = KING * i32::from(blast.intersects(view.men(!us, Role::King)));
+            best = best.max(king + view.value(blast & position.side(!us)) - view.value(blast & position.side(us)));
+        }
+    }
+    ONE * best.min(KING)
+}
+
+#[inline(always)]
+fn pocket_pressure(view: &View, us: Color) -> i32 {
+    let Some(king) = view.position.king(!us) else { return 0 };
+    let holes = attacks::king_attacks(king) & !view.position.occupied() & !view.attacked_without_king(!us);
+    ONE / 4 * view.pocket_value(us).min(12) * (count(holes) + count(holes & view.attacked(us)))
+}
+
+#[inline(always)]
+fn king_advance(view: &View, us: Color) -> i32 {
+    let Some(king) = view.position.king(us) else { return 0 };
+    let rank = king.rank() as i32;
+    ONE / 14 * rank * (rank + 7)
+}
+
+#[inline(always)]
+fn forced_captures(view: &View, us: Color) -> i32 {
+    ONE * i32::from(view.attacked(us).intersects(view.position.side(!us)))
+}

@@ -1,0 +1,143 @@
+//! The feature evaluation: which features count, and how they are weighed.
+
+mod features;
+mod tables;
+mod view;
+mod weights;
+
+use assay_rules::{Color, Position, Role};
+pub use features::{FEATURES, Feature, FeatureSet};
+use features::{MATERIAL, ONE, PIECE_POSITION, each_raw};
+pub(crate) use view::PAWNS;
+pub use weights::Weights;
+
+/// The largest evaluation, in centipawns: well below any score that means a proven result.
+pub(crate) const MAX_EVAL: i32 = 20_000;
+/// Learned evaluations are on this scale: the expected score is `1 / (1 + e^(-centipawns / SCORE_SCALE))`.
+pub const SCORE_SCALE: f32 = 180.0;
+/// With equal weights a raw value counts up to this, either way.
+const EQUAL_CLAMP: i32 = 10 * ONE;
+
+/// Gives `take` the index and raw value of each feature in `set`, for the side to move.
+pub fn raw_values(position: &Position, set: FeatureSet, mut take: impl FnMut(usize, f32)) {
+    each_raw(position, set, |index, raw| take(index, raw as f32 / ONE as f32));
+}
+
+/// The middlegame's share of a tapered weight, from 1 at the start to 0 with no pieces left.
+pub fn phase(position: &Position) -> f32 {
+    tables::phase(position) as f32 / tables::FULL_PHASE as f32
+}
+
+/// Weights in the form that the search reads fastest.
+struct Tuned {
+    /// The features that have one weight each, and are not weighed at zero.
+    scalars: FeatureSet,
+    weights: [[f32; 2]; FEATURES.len()],
+    /// `material` and `piece_position` together.
+    board: tables::Tables,
+    pocket: [[i32; 2]; 6],
+}
+
+impl Tuned {
+    #[inline(always)]
+    fn men(&self, position: &Position, phase: i32) -> i32 {
+        let side = |color: Color| {
+            let mut sum = tables::sum(&self.board, position, color);
+            if position.variant().has_drops() {
+                for (role, value) in Role::ALL.into_iter().zip(self.pocket) {
+                    let held = i32::from(position.pocket(color, role));
+                    sum = [sum[0] + held * value[0], sum[1] + held * value[1]];
+                }
+            }
+            sum
+        };
+        let (ours, theirs) = (side(position.turn()), side(!position.turn()));
+        tables::taper([ours[0] - theirs[0], ours[1] - theirs[1]], phase)
+    }
+}
+
+/// Evaluates positions with a set of features.
+pub(crate) struct Evaluator {
+    active: FeatureSet,
+    count: i32,
+    /// `None` for equal weights.
+    tuned: Option<Box<Tuned>>,
+    #[cfg(target_arch = "x86_64")]
+    has_bit_instructions: bool,
+}
+
+impl Evaluator {
+    pub(crate) fn new(active: FeatureSet, weights: Option<&Weights>) -> Evaluator {
+        let tuned = weights.map(|weights| {
+            let (board, pocket) = weights.men(active);
+            let values = weights.parameters();
+            let scalars =
+                active.filter(|index| ![MATERIAL, PIECE_POSITION].contains(&index) && values[index] != [0.0; 2]);
+            Box::new(Tuned { scalars, weights: std::array::from_fn(|index| values[index]), board, pocket })
+        });
+        Evaluator {
+            active,
+            count: active.indices().count() as i32,
+            tuned,
+            #[cfg(target_arch = "x86_64")]
+            has_bit_instructions: is_x86_feature_detected!("popcnt") && is_x86_feature_detected!("bmi1"),
+        }
+    }
+
+    /// Centipawns for the side to move.
+    #[inline]
+    pub(crate) fn evaluate(&self, position: &Position) -> i32 {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_bit_instructions {
+            // SAFETY: the processor has the instructions that the function is compiled for.
+            return unsafe { self.evaluate_with_bit_instructions(position) };
+        }
+        self.evaluate_anywhere(position)
+    }
+
+    /// The features are mostly counts of bits, for which the x86-64 baseline has no instruction.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "popcnt,bmi1")]
+    fn evaluate_with_bit_instructions(&self, position: &Position) -> i32 {
+        self.sum(position)
+    }
+
+    #[inline(never)]
+    fn evaluate_anywhere(&self, position: &Position) -> i32 {
+        self.sum(position)
+    }
+
+    #[inline(always)]
+    fn sum(&self, position: &Position) -> i32 {
+        let Some(tuned) = &self.tuned else {
+            let mut sum = 0;
+            each_raw(position, self.active, |_, raw| sum += raw.clamp(-EQUAL_CLAMP, EQUAL_CLAMP));
+            let divisor = EQUAL_CLAMP * self.count.max(1);
+            return (sum * 1000 + sum.signum() * divisor / 2) / divisor;
+        };
+        let (phase, mut sum) = (tables::phase(position), [0.0f32; 2]);
+        each_raw(position, tuned.scalars, |index, raw| {
+            sum = [sum[0] + tuned.weights[index][0] * raw as f32, sum[1] + tuned.weights[index][1] * raw as f32];
+        });
+        let scalars = tables::taper(sum.map(|part| (part / ONE as f32) as i32), phase);
+        (tuned.men(position, phase) + scalars).clamp(-MAX_EVAL, MAX_EVAL)
+    }
+
+    /// The part of a tuned evaluation that needs no attack maps, where it is a fair guess at the whole.
+    pub(crate) fn rough(&self, position: &Position) -> Option<i32> {
+        let tuned = self.tuned.as_ref().filter(|_| self.active.contains(MATERIAL))?;
+        Some(tuned.men(position, tables::phase(position)).clamp(-MAX_EVAL, MAX_EVAL))
+    }
+
+    /// Each active feature's index, raw value and contribution in centipawns.
+    pub(crate) fn trace(&self, position: &Position, weights: Option<&Weights>) -> Vec<(usize, f32, f32)> {
+        let mut rows = Vec::new();
+        raw_values(position, self.active, |index, raw| {
+            let alone =
+                || Evaluator::new(self.active.filter(|other| other == index), weights).evaluate(position) as f32;
+            let equal_share = raw.clamp(-10.0, 10.0) * 100.0 / self.count as f32;
+            rows.push((index, raw, if weights.is_some() { alone() } else { equal_share }));
+        });
+        rows
+    }
+}

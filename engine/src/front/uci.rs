@@ -1,0 +1,323 @@
+//! The UCI front.
+
+use std::time::{Duration, Instant};
+
+use assay_rules::{Color, Game, Position, Tokens, text};
+
+use super::go::{self, Go};
+use super::link::Link;
+use crate::options::{Kind, OPTIONS};
+use crate::search::{Iteration, Observer, Score, Signal};
+use crate::{Engine, NAME, bench};
+
+const MAX_PERFT_DEPTH: i64 = 64;
+/// Subtrees this shallow are counted without listening for `stop`.
+const PERFT_BATCH_DEPTH: u32 = 2;
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+
+struct Uci<'a> {
+    link: &'a mut Link,
+    engine: Engine,
+    /// The arguments of the last `position`. The next one usually adds two moves, and only those are then read.
+    position_text: String,
+}
+
+pub(super) fn serve(link: &mut Link) {
+    let mut uci = Uci { link, engine: Engine::default(), position_text: String::new() };
+    while let Some(line) = uci.link.next_line() {
+        match uci.obey(&line) {
+            Ok(true) => {}
+            Ok(false) => return,
+            Err(error) => writeln!(uci.link, "info string error: {}", text::one_line(&error)),
+        }
+        uci.pass_on_notes();
+    }
+}
+
+impl Uci<'_> {
+    /// Carries out a command, and says whether to go on.
+    fn obey(&mut self, line: &str) -> Result<bool, String> {
+        let mut tokens = Tokens::new(line);
+        // The protocol says to pass over unknown words at the start of a line.
+        while let Some(command) = tokens.next() {
+            match command {
+                "uci" => self.introduce(),
+                "isready" => writeln!(self.link, "readyok"),
+                "setoption" => self.set_option(tokens)?,
+                "ucinewgame" => self.engine.forget(),
+                "position" => self.set_position(tokens)?,
+                "go" => self.go(go::parse(tokens, self.engine.game().position()))?,
+                "stop" | "ponderhit" | "debug" | "register" => {}
+                "eval" => self.explain(),
+                "d" => self.draw(),
+                "bench" => self.bench(tokens.number()),
+                "quit" => return Ok(false),
+                _ => continue,
+            }
+            return Ok(true);
+        }
+        Err(format!("unknown command '{}'", text::excerpt(line.trim())))
+    }
+
+    fn pass_on_notes(&mut self) {
+        for note in self.engine.take_notes() {
+            writeln!(self.link, "info string {}", text::one_line(&note));
+        }
+    }
+
+    fn introduce(&mut self) {
+        writeln!(self.link, "id name {NAME}\nid author the assay contributors");
+        for option in OPTIONS.iter() {
+            write!(self.link, "option name {} type ", option.name);
+            match &option.kind {
+                Kind::Check { default, .. } => writeln!(self.link, "check default {default}"),
+                Kind::Spin { default, min, max, .. } => {
+                    writeln!(self.link, "spin default {default} min {min} max {max}")
+                }
+                Kind::Combo { choices, .. } => {
+                    writeln!(self.link, "combo default {} var {}", choices[0], choices.join(" var "))
+                }
+                Kind::Text { default: "", .. } => writeln!(self.link, "string default <empty>"),
+                Kind::Text { default, .. } => writeln!(self.link, "string default {default}"),
+                Kind::Button(_) => writeln!(self.link, "button"),
+            }
+        }
+        writeln!(self.link, "uciok");
+    }
+
+    fn set_option(&mut self, mut tokens: Tokens) -> Result<(), String> {
+        if tokens.next() != Some("name") {
+            return Err("setoption needs 'name NAME value VALUE'".into());
+        }
+        let name = tokens.until(&["value"]);
+        tokens.next();
+        self.position_text.clear();
+        self.engine.set_option(name, tokens.rest())
+    }
+
+    /// Sets the position, or keeps the old one if anything in the command is wrong.
+    fn set_position(&mut self, mut tokens: Tokens) -> Result<(), String> {
+        let text = tokens.rest();
+        let added = text
+            .strip_prefix(&self.position_text)
+            .filter(|added| added.starts_with(' ') && self.position_text.contains(" moves"));
+        if let Some(added) = added {
+            let plies = self.engine.game().moves().len();
+            for word in Tokens::new(added) {
+                match self.engine.game().position().parse_move(word) {
+                    Ok(m) => self.engine.play(m),
+                    Err(error) => {
+                        self.engine.truncate(plies);
+                        return Err(format!("position: {error}"));
+                    }
+                }
+            }
+        } else {
+            let variant = self.engine.variant();
+            let mut game = Game::new(match (tokens.next(), tokens.until(&["moves"])) {
+                (Some("startpos"), "") => Position::start(variant),
+                (Some("fen"), fen) => Position::from_fen(variant, fen).map_err(|error| error.to_string())?,
+                _ => return Err("position needs 'startpos' or 'fen FEN', and then 'moves MOVE...'".into()),
+            });
+            for word in tokens.skip(1) {
+                game.play(game.position().parse_move(word).map_err(|error| format!("position: {error}"))?);
+            }
+            self.engine.set_game(game);
+        }
+        text.clone_into(&mut self.position_text);
+        Ok(())
+    }
+
+    fn watch(&mut self, go: &Go) -> (Watch<'_>, &mut Engine) {
+        let chess960 = self.engine.settings.chess960 || self.engine.game().start().needs_chess960();
+        let watch = Watch {
+            link: self.link,
+            chess960,
+            infinite: go.infinite,
+            pondering: go.limits.ponder,
+            stopped: false,
+            silent: false,
+            next_progress: PROGRESS_INTERVAL,
+        };
+        (watch, &mut self.engine)
+    }
+
+    fn go(&mut self, go: Go) -> Result<(), String> {
+        go.problems.iter().for_each(|problem| writeln!(self.link, "info string error: {problem}"));
+        if let Some(depth) = go.perft {
+            return self.perft(depth);
+        }
+        self.engine.prepare();
+        self.pass_on_notes();
+        let (mut watch, engine) = self.watch(&go);
+        let result = engine.think(&go.limits, &mut watch);
+        if result.best.is_none()
+            && let Some((outcome, _)) = engine.game().position().ending()
+        {
+            let score = ["mate 0", "cp 0", "mate 1"][usize::from(outcome.half_points(engine.game().position().turn()))];
+            writeln!(watch.link, "info depth 0 score {score}");
+        }
+        watch.wait_for_leave_to_answer();
+        let chess960 = watch.chess960;
+        self.pass_on_notes();
+        write!(self.link, "bestmove {}", result.best.unwrap_or_default().uci(chess960));
+        if let Some(reply) = result.ponder {
+            write!(self.link, " ponder {}", reply.uci(chess960));
+        }
+        writeln!(self.link);
+        Ok(())
+    }
+
+    fn perft(&mut self, depth: i64) -> Result<(), String> {
+        fn count(position: &Position, depth: u32, watch: &mut Watch) -> Option<u64> {
+            if depth <= PERFT_BATCH_DEPTH {
+                return Some(position.perft(depth));
+            }
+            watch.poll(Duration::ZERO, 0);
+            let moves = Some(position.legal_moves()).filter(|_| !watch.stopped)?;
+            moves.iter().map(|&m| count(&position.after(m), depth - 1, watch)).sum()
+        }
+        if !(0..=MAX_PERFT_DEPTH).contains(&depth) {
+            return Err(format!("go perft takes a depth from 0 to {MAX_PERFT_DEPTH}"));
+        }
+        let (mut watch, engine) = self.watch(&Go::default());
+        let (position, mut total) = (engine.game().position(), u64::from(depth == 0));
+        for &m in position.legal_moves().iter().filter(|_| depth > 0) {
+            let nodes = count(&position.after(m), depth as u32 - 1, &mut watch).ok_or("perft was stopped")?;
+            writeln!(watch.link, "{}: {nodes}", m.uci(watch.chess960));
+            total += nodes;
+        }
+        writeln!(self.link, "\nNodes searched: {total}");
+        Ok(())
+    }
+
+    fn explain(&mut self) {
+        let (rows, total) = self.engine.explain();
+        self.pass_on_notes();
+        for (name, raw, contribution) in rows {
+            writeln!(self.link, "{name} {raw:.3} {contribution:.1}");
+        }
+        writeln!(self.link, "total {total}");
+    }
+
+    fn draw(&mut self) {
+        let position = self.engine.game().position();
+        writeln!(
+            self.link,
+            "{}\nFen: {}\nKey: {:016X}",
+            position.diagram(Color::White),
+            position.fen(),
+            position.key()
+        );
+    }
+
+    fn bench(&mut self, depth: Option<i64>) {
+        let started = Instant::now();
+        let (mut watch, engine) = self.watch(&Go::default());
+        watch.silent = true;
+        let (nodes, time) =
+            bench::run(engine, depth.map_or(bench::DEFAULT_DEPTH, |depth| depth.clamp(1, 100) as u32), &mut watch);
+        if watch.stopped {
+            writeln!(self.link, "info string error: bench was stopped after {} ms", started.elapsed().as_millis());
+        } else {
+            self.pass_on_notes();
+            writeln!(self.link, "{nodes} nodes {} nps", per_second(nodes, time));
+        }
+    }
+}
+
+fn per_second(nodes: u64, time: Duration) -> u128 {
+    u128::from(nodes) * 1_000_000 / time.as_micros().max(1)
+}
+
+/// Speaks and listens while the engine searches.
+struct Watch<'a> {
+    link: &'a mut Link,
+    chess960: bool,
+    infinite: bool,
+    pondering: bool,
+    stopped: bool,
+    silent: bool,
+    next_progress: Duration,
+}
+
+impl Watch<'_> {
+    /// Deals with a command that cannot wait, and keeps any other for afterwards.
+    fn hear(&mut self, line: String) {
+        let starts_search = |line: &str| Tokens::new(line).any(|word| word == "go" || word == "bench");
+        match Tokens::new(&line).next() {
+            Some("isready") => writeln!(self.link, "readyok"),
+            Some("ponderhit") => self.pondering = false,
+            Some("stop" | "quit") => {
+                self.stopped = true;
+                // It is meant for the searches that wait behind this one too.
+                if line.contains("quit") || self.link.waiting().any(starts_search) {
+                    self.link.put_back(line);
+                }
+            }
+            _ => self.link.put_back(line),
+        }
+    }
+
+    /// A `stop` or `quit` that came in before this search could begin also ends it.
+    fn was_stopped_in_advance(&self) -> bool {
+        self.link.waiting().any(|line| matches!(Tokens::new(line).next(), Some("stop" | "quit")))
+    }
+
+    /// A pondering or infinite search may not answer until it is told to, even when it has nothing left to do.
+    fn wait_for_leave_to_answer(&mut self) {
+        while !self.stopped && (self.infinite || self.pondering) && !self.was_stopped_in_advance() {
+            match self.link.wait_for_new_line() {
+                Some(line) => self.hear(line),
+                None => self.stopped = true,
+            }
+        }
+    }
+}
+
+impl Observer for Watch<'_> {
+    fn poll(&mut self, elapsed: Duration, nodes: u64) -> Signal {
+        let was_pondering = self.pondering;
+        self.stopped |= self.was_stopped_in_advance();
+        while !self.stopped
+            && let Some(line) = self.link.poll_new_line()
+        {
+            self.hear(line);
+        }
+        if elapsed >= self.next_progress && !self.silent {
+            self.next_progress = elapsed + PROGRESS_INTERVAL;
+            writeln!(self.link, "info nodes {nodes} nps {} time {}", per_second(nodes, elapsed), elapsed.as_millis());
+        }
+        self.link.flush();
+        self.stopped |= self.link.is_abandoned(self.infinite || self.pondering);
+        match self.stopped {
+            true => Signal::Stop,
+            false if was_pondering && !self.pondering => Signal::PonderHit,
+            false => Signal::Continue,
+        }
+    }
+
+    fn iteration(&mut self, done: &Iteration) {
+        for (index, line) in done.lines().take(if self.silent { 0 } else { done.multi_pv }).enumerate() {
+            let (unit, score) = match line.score {
+                Score::Centipawns(score) => ("cp", score),
+                Score::Mate(moves) => ("mate", moves),
+            };
+            write!(
+                self.link,
+                "info depth {} seldepth {} multipv {} score {unit} {score}{} nodes {} nps {} hashfull {} tbhits {} time {} pv",
+                done.depth,
+                done.selective_depth,
+                index + 1,
+                if line.is_exact { "" } else { " upperbound" },
+                done.nodes,
+                per_second(done.nodes, done.elapsed),
+                done.table_permille,
+                done.tablebase_hits,
+                done.elapsed.as_millis(),
+            );
+            line.pv.iter().for_each(|m| write!(self.link, " {}", m.uci(self.chess960)));
+            writeln!(self.link);
+        }
+    }
+}

@@ -1,0 +1,359 @@
+//! The XBoard front, protocol version 2.
+
+use std::time::{Duration, Instant};
+
+use assay_rules::{Color, Game, Move, MoveError, Position, Tokens, Variant, text};
+
+use super::link::Link;
+use super::xboard_clock::TimeControl;
+use crate::options::{Kind, OPTIONS};
+use crate::search::{Iteration, Limits, Observer, Score, Signal};
+use crate::{Engine, NAME};
+
+/// The variants of ours that the protocol defines. For any other, the engine describes the board with `setup`.
+const PROTOCOL_VARIANTS: [&str; 6] = ["normal", "fischerandom", "atomic", "giveaway", "3check", "crazyhouse"];
+/// Options that the protocol has commands of its own for.
+const HAS_OWN_COMMAND: [&str; 6] = ["UCI_Variant", "UCI_Chess960", "Hash", "Threads", "Ponder", "SyzygyPath"];
+/// The protocol writes a mate in n moves as this plus n.
+const MATE_SCORE: i32 = 100_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Task {
+    Move,
+    Analyse,
+    Ponder,
+}
+
+struct XBoard<'a> {
+    link: &'a mut Link,
+    engine: Engine,
+    control: TimeControl,
+    /// The side that the engine plays; `None` in force mode.
+    plays: Option<Color>,
+    analysing: bool,
+    posts: bool,
+    ponders: bool,
+    /// After a bad `setboard` every move is refused.
+    has_position: bool,
+    hint: Option<Move>,
+    /// The men placed so far and the colour being placed, between `edit` and its closing dot.
+    editing: Option<([Option<char>; 64], Color)>,
+}
+
+pub(super) fn serve(link: &mut Link) {
+    let (engine, control, plays) = (Engine::default(), TimeControl::default(), Some(Color::Black));
+    let mut front = XBoard {
+        link,
+        engine,
+        control,
+        plays,
+        analysing: false,
+        posts: false,
+        ponders: false,
+        has_position: true,
+        hint: None,
+        editing: None,
+    };
+    while let Some(line) = front.link.next_line() {
+        let mut tokens = Tokens::new(&line);
+        match tokens.next() {
+            Some("quit") => return,
+            Some(word) if front.editing.is_some() => front.edit(word),
+            Some(command) => {
+                if let Err(error) = front.obey(command, tokens) {
+                    writeln!(front.link, "Error ({}): {}", text::one_line(&error), text::excerpt(line.trim()));
+                }
+            }
+            None => {}
+        }
+        front.work();
+    }
+}
+
+/// A move as the protocol writes it: in coordinates, but for castling in Chess960.
+fn move_text(m: Move, chess960: bool) -> String {
+    match (chess960 && m.is_castle(), m.from() < m.to()) {
+        (true, true) => "O-O".into(),
+        (true, false) => "O-O-O".into(),
+        (false, _) => m.uci(false).to_string(),
+    }
+}
+
+impl XBoard<'_> {
+    fn obey(&mut self, command: &str, mut tokens: Tokens) -> Result<(), String> {
+        let turn = self.engine.game().position().turn();
+        match command {
+            "xboard" | "accepted" | "rejected" | "random" | "computer" | "name" | "rating" | "ics" | "otim"
+            | "draw" | "?" | "." => {}
+            "protover" => self.introduce(),
+            "new" => {
+                self.set_position(Position::start(Variant::standard()));
+                self.engine.forget();
+                self.control.new_game();
+                self.plays = (!self.analysing).then_some(Color::Black);
+            }
+            "variant" => self.set_variant(tokens.rest())?,
+            "setboard" => self.set_board(tokens.rest()),
+            "edit" => self.editing = Some((std::array::from_fn(|square| self.letter_on(square)), Color::White)),
+            "force" | "result" => self.plays = None,
+            "go" => (self.plays, self.analysing) = (Some(turn), false),
+            "playother" => self.plays = Some(!turn),
+            "white" | "black" => self.plays = Some(Color::from_black(command == "white")),
+            "analyze" => (self.plays, self.analysing) = (None, true),
+            "exit" => self.analysing = false,
+            "level" | "st" | "sd" | "nps" | "time" => self.control.obey(command, tokens).ok_or("bad arguments")?,
+            "ping" => writeln!(self.link, "pong {}", text::excerpt(tokens.rest())),
+            "post" | "nopost" => self.posts = command == "post",
+            "hard" | "easy" => self.ponders = command == "hard",
+            "undo" | "remove" => {
+                let plies = self.engine.game().moves().len().checked_sub(if command == "undo" { 1 } else { 2 });
+                self.engine.truncate(plies.ok_or("no move to take back")?);
+                self.hint = None;
+            }
+            "hint" => self.give_hint(),
+            "bk" => self.list_book(),
+            "memory" => self.engine.set_option("Hash", tokens.rest())?,
+            "cores" => self.engine.set_option("Threads", tokens.rest())?,
+            "egtpath" if tokens.next() == Some("syzygy") => self.engine.set_option("SyzygyPath", tokens.rest())?,
+            "option" => {
+                let (name, value) = tokens.rest().split_once('=').unwrap_or((tokens.rest(), ""));
+                self.engine.set_option(name.trim(), value.trim())?;
+            }
+            "usermove" => self.user_move(tokens.rest()),
+            _ => match self.engine.game().position().parse_move(command) {
+                Err(MoveError::Unreadable(_)) => return Err("unknown command".into()),
+                _ => self.user_move(command),
+            },
+        }
+        Ok(())
+    }
+
+    fn introduce(&mut self) {
+        let variants: Vec<&str> = Variant::all().iter().map(Variant::xboard_name).collect();
+        writeln!(self.link, "feature done=0 myname=\"{NAME}\" variants=\"{}\"", variants.join(","));
+        writeln!(self.link, "feature ping=1 setboard=1 playother=1 usermove=1 analyze=1 colors=0 sigint=0 sigterm=0");
+        writeln!(self.link, "feature debug=1 nps=1 memory=1 smp=1 egt=\"syzygy\"");
+        for option in OPTIONS.iter().filter(|option| !HAS_OWN_COMMAND.contains(&option.name.as_str())) {
+            let control = match &option.kind {
+                Kind::Check { default, .. } => format!("check {}", u8::from(*default)),
+                Kind::Spin { default, min, max, .. } => format!("spin {default} {min} {max}"),
+                Kind::Combo { choices, .. } => format!("combo *{}", choices.join(" /// ")),
+                Kind::Text { default, .. } => format!("string {default}"),
+                Kind::Button(_) => "button".into(),
+            };
+            writeln!(self.link, "feature option=\"{} -{control}\"", option.name);
+        }
+        writeln!(self.link, "feature done=1");
+    }
+
+    fn set_position(&mut self, position: Position) {
+        self.engine.set_game(Game::new(position));
+        (self.has_position, self.hint) = (true, None);
+    }
+
+    fn set_variant(&mut self, name: &str) -> Result<(), String> {
+        let start = Position::start(Variant::find(name).map_err(|error| error.to_string())?);
+        if !PROTOCOL_VARIANTS.contains(&start.variant().xboard_name()) {
+            writeln!(self.link, "setup (PNBRQKpnbrqk) 8x8+0_fairy {}", start.fen());
+        }
+        self.set_position(start);
+        Ok(())
+    }
+
+    fn set_board(&mut self, fen: &str) {
+        match Position::from_fen(self.engine.variant(), fen) {
+            Ok(position) => self.set_position(position),
+            Err(error) => {
+                self.has_position = false;
+                writeln!(self.link, "tellusererror Illegal position: {error}");
+            }
+        }
+    }
+
+    /// The letter of the man on a square, counted from a8 as FEN does.
+    fn letter_on(&self, index: usize) -> Option<char> {
+        self.engine
+            .game()
+            .position()
+            .piece_at(assay_rules::Square::new(index as u32 ^ 56))
+            .map(assay_rules::Piece::char)
+    }
+
+    fn edit(&mut self, word: &str) {
+        let Some((board, color)) = &mut self.editing else { return };
+        match *word.as_bytes() {
+            [b'#'] => board.fill(None),
+            [b'c'] => *color = !*color,
+            [letter, file @ b'a'..=b'h', rank @ b'1'..=b'8'] => {
+                let man = assay_rules::Role::from_char(letter.into()).map(|role| role.of(*color).char());
+                board[usize::from(b'8' - rank) * 8 + usize::from(file - b'a')] = man;
+            }
+            [b'.'] => {
+                let ranks: Vec<String> =
+                    board.chunks(8).map(|rank| rank.iter().map(|man| man.unwrap_or('1')).collect()).collect();
+                // A king and rook on their home squares may castle.
+                let rights =
+                    [(60, 63, 'K', 'R', 'K'), (60, 56, 'K', 'R', 'Q'), (4, 7, 'k', 'r', 'k'), (4, 0, 'k', 'r', 'q')];
+                let rights: String =
+                    rights.iter().filter(|r| board[r.0] == Some(r.2) && board[r.1] == Some(r.3)).map(|r| r.4).collect();
+                let turn = self.engine.game().position().turn().char();
+                self.editing = None;
+                self.set_board(&format!(
+                    "{} {turn} {} -",
+                    ranks.join("/"),
+                    if rights.is_empty() { "-" } else { &rights }
+                ));
+            }
+            _ => writeln!(self.link, "Error (unknown command in edit mode): {}", text::excerpt(word)),
+        }
+    }
+
+    fn user_move(&mut self, text: &str) {
+        match self.engine.game().position().parse_move(text) {
+            Ok(m) if self.has_position => self.play(m),
+            // CuteChess sends this dummy move in any variant, before a position with Black to move.
+            Err(_) if text == "b2b3" && self.plays.is_none() && self.engine.game().moves().is_empty() => {}
+            _ => writeln!(self.link, "Illegal move: {}", text::excerpt(text)),
+        }
+    }
+
+    fn play(&mut self, m: Move) {
+        self.engine.play(m);
+        self.hint = None;
+    }
+
+    fn is_chess960(&self) -> bool {
+        self.engine.game().start().needs_chess960()
+    }
+
+    fn give_hint(&mut self) {
+        let hint =
+            self.hint.or_else(|| self.engine.think(&Limits::time(Duration::from_millis(100)), &mut crate::Silent).best);
+        if let Some(m) = hint {
+            writeln!(self.link, "Hint: {}", move_text(m, self.is_chess960()));
+        }
+    }
+
+    fn list_book(&mut self) {
+        for (m, weight, name) in self.engine.book_moves() {
+            writeln!(self.link, " {} {weight} {name}", self.engine.game().position().san(m));
+        }
+        writeln!(self.link, " ");
+        writeln!(self.link);
+    }
+
+    /// Claims the result if the game is over, and says whether it is.
+    fn claim_result(&mut self) -> bool {
+        let Some((outcome, ending)) = self.engine.game().ending() else { return false };
+        writeln!(self.link, "{} {{{}}}", outcome.as_str(), ending.as_str());
+        self.plays = None;
+        true
+    }
+
+    /// Does what the state calls for: a move, analysis, or thinking in the opponent's time.
+    fn work(&mut self) {
+        if self.has_position && self.editing.is_none() && self.plays == Some(self.engine.game().position().turn()) {
+            self.make_move();
+        }
+        for note in self.engine.take_notes() {
+            writeln!(self.link, "# {}", text::one_line(&note));
+        }
+        if self.has_position && self.editing.is_none() && self.link.waiting().next().is_none() {
+            if self.analysing {
+                self.think(Task::Analyse, &Limits::default());
+            } else if self.ponders && self.plays.is_some() && self.hint.is_some() {
+                // Searching the opponent's position fills the table for whichever move comes.
+                self.think(Task::Ponder, &Limits::default());
+            }
+        }
+    }
+
+    fn think(&mut self, task: Task, limits: &Limits) -> Option<crate::SearchResult> {
+        let (root, posts) =
+            (*self.engine.game().position(), task == Task::Analyse || (task == Task::Move && self.posts));
+        let mut watch = Watch { link: self.link, task, root, posts, depth: 0, cancelled: false };
+        let result = self.engine.think(limits, &mut watch);
+        (!watch.cancelled).then_some(result)
+    }
+
+    fn make_move(&mut self) {
+        // A draw that the opponent has not claimed is played on, in case the client has no such rule.
+        if self.engine.game().ending().is_some_and(|(_, ending)| !ending.is_claimed()) && self.claim_result() {
+            return;
+        }
+        let (started, moves_made) = (Instant::now(), self.engine.game().moves().len() as u32 / 2);
+        let Some(result) = self.think(Task::Move, &self.control.limits(moves_made)) else {
+            self.plays = None;
+            return;
+        };
+        if let Some(m) = result.best {
+            self.control.charge(started.elapsed(), moves_made + 1);
+            writeln!(self.link, "move {}", move_text(m, self.is_chess960()));
+            self.play(m);
+            self.hint = result.ponder;
+        }
+        self.claim_result();
+    }
+}
+
+/// Speaks and listens while the engine searches.
+struct Watch<'a> {
+    link: &'a mut Link,
+    task: Task,
+    root: Position,
+    posts: bool,
+    depth: u32,
+    /// The move is no longer wanted.
+    cancelled: bool,
+}
+
+impl Observer for Watch<'_> {
+    fn poll(&mut self, elapsed: Duration, nodes: u64) -> Signal {
+        while let Some(line) = self.link.poll_new_line() {
+            let mut tokens = Tokens::new(&line);
+            match (tokens.next().unwrap_or_default(), self.task) {
+                ("?", Task::Move) => return Signal::Stop,
+                (
+                    "new" | "force" | "result" | "quit" | "setboard" | "edit" | "undo" | "remove" | "analyze",
+                    Task::Move,
+                ) => {
+                    self.cancelled = true;
+                    self.link.put_back(line);
+                    return Signal::Stop;
+                }
+                // A `ping` too has to wait for the move.
+                (_, Task::Move) => self.link.put_back(line),
+                (".", _) => writeln!(
+                    self.link,
+                    "stat01: {} {nodes} {} 0 {}",
+                    elapsed.as_millis() / 10,
+                    self.depth,
+                    self.root.legal_moves().len()
+                ),
+                ("ping", _) => writeln!(self.link, "pong {}", text::excerpt(tokens.rest())),
+                _ => {
+                    self.link.put_back(line);
+                    return Signal::Stop;
+                }
+            }
+        }
+        self.link.flush();
+        if self.link.is_abandoned(self.task != Task::Move) { Signal::Stop } else { Signal::Continue }
+    }
+
+    fn iteration(&mut self, done: &Iteration) {
+        self.depth = done.depth;
+        for line in done.lines().take(if self.posts { done.multi_pv } else { 0 }) {
+            let score = match line.score {
+                Score::Centipawns(score) => score,
+                Score::Mate(moves) => moves.signum() * MATE_SCORE + moves,
+            };
+            write!(self.link, "{} {score} {} {}", done.depth, done.elapsed.as_millis() / 10, done.nodes);
+            line.pv.iter().fold(self.root, |position, &m| {
+                write!(self.link, " {}", position.san(m));
+                position.after(m)
+            });
+            writeln!(self.link);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The engine: evaluation, search, books and tablebases, behind UCI and XBoard fronts.
+
+mod bench;
+mod book;
+mod builtin;
+mod engine;
+mod eval;
+mod front;
+mod options;
+mod search;
+
+pub use bench::bench_games;
+pub use engine::Engine;
+pub use eval::{FEATURES, Feature, FeatureSet, SCORE_SCALE, Weights, phase, raw_values};
+pub use front::{listen, serve_stdio};
+pub use search::{Clock, Iteration, Limits, Observer, Score, SearchResult, Signal, Silent};
+
+/// The name that the engine gives itself: its version, and a fingerprint of its source and data.
+pub const NAME: &str = concat!("assay ", env!("CARGO_PKG_VERSION"), "+", env!("ASSAY_BUILD"));

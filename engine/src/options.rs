@@ -1,0 +1,128 @@
+//! The engine's options. Each is declared once, and both fronts advertise and set them from here.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use assay_rules::{Variant, text};
+
+use crate::Engine;
+use crate::eval::{FEATURES, FeatureSet};
+use crate::search::TECHNIQUES;
+
+/// The `Skill Level` of full strength.
+pub(crate) const FULL_SKILL: i64 = 20;
+
+type Setter<T> = Box<dyn Fn(&mut Engine, T) -> Result<(), String> + Send + Sync>;
+type TextSetter = fn(&mut Engine, &str) -> Result<(), String>;
+
+pub(crate) enum Kind {
+    Check { default: bool, set: Setter<bool> },
+    Spin { default: i64, min: i64, max: i64, set: Setter<i64> },
+    Combo { choices: Vec<&'static str>, set: TextSetter },
+    Text { default: &'static str, set: TextSetter },
+    Button(fn(&mut Engine)),
+}
+
+pub(crate) struct EngineOption {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+}
+
+fn check(default: bool, set: impl Fn(&mut Engine, bool) + Send + Sync + 'static) -> Kind {
+    Kind::Check { default, set: infallible(set) }
+}
+
+fn spin(default: i64, min: i64, max: i64, set: fn(&mut Engine, i64)) -> Kind {
+    Kind::Spin { default, min, max, set: infallible(set) }
+}
+
+fn infallible<T>(set: impl Fn(&mut Engine, T) + Send + Sync + 'static) -> Setter<T> {
+    Box::new(move |engine, value| {
+        set(engine, value);
+        Ok(())
+    })
+}
+
+pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
+    let variants = Variant::all().iter().filter(|variant| !variant.is_shuffled()).map(Variant::uci_name).collect();
+    let fixed = [
+        ("UCI_Variant", Kind::Combo { choices: variants, set: Engine::set_variant }),
+        ("UCI_Chess960", check(false, |engine, on| engine.settings.chess960 = on)),
+        ("Hash", Kind::Spin { default: 16, min: 1, max: 1 << 16, set: Box::new(Engine::set_hash) }),
+        ("Clear Hash", Kind::Button(Engine::forget)),
+        ("Threads", spin(1, 1, 256, Engine::set_threads)),
+        ("MultiPV", spin(1, 1, 256, |engine, lines| engine.settings.multi_pv = lines as usize)),
+        // It only tells a GUI that `go ponder` is understood.
+        ("Ponder", check(false, |_, _| ())),
+        (
+            "Move Overhead",
+            spin(30, 0, 10_000, |engine, ms| engine.settings.overhead = Duration::from_millis(ms as u64)),
+        ),
+        ("Skill Level", spin(FULL_SKILL, 0, FULL_SKILL, |engine, level| engine.settings.skill = level)),
+        ("Seed", spin(0, 0, i32::MAX.into(), |engine, seed| engine.settings.seed = seed as u64)),
+        ("Random", check(false, |engine, on| engine.settings.random = on)),
+        ("OwnBook", check(false, |engine, on| engine.settings.own_book = on)),
+        ("BookFile", Kind::Text { default: "", set: Engine::set_book }),
+        ("SyzygyPath", Kind::Text { default: "", set: Engine::set_tablebases }),
+        (
+            "Features",
+            Kind::Text {
+                default: "all",
+                set: |engine, list| FeatureSet::parse(list).map(|set| engine.evaluation().listed = set),
+            },
+        ),
+        ("Weights", Kind::Text { default: "tuned", set: Engine::set_weights }),
+    ];
+    let features = FEATURES.iter().enumerate().map(|(index, feature)| {
+        let set = move |engine: &mut Engine, on| {
+            let choice = engine.evaluation();
+            choice.checked = choice.checked.with(index, on);
+        };
+        (format!("Eval_{}", feature.name()), check(true, set))
+    });
+    let techniques = TECHNIQUES.iter().enumerate().map(|(index, row)| {
+        (format!("Search_{}", row.name), check(true, move |engine, on| engine.settings.techniques[index] = Some(on)))
+    });
+    let all = fixed.into_iter().map(|(name, kind)| (name.to_owned(), kind)).chain(features).chain(techniques);
+    all.map(|(name, kind)| EngineOption { name, kind }).collect()
+});
+
+impl Engine {
+    /// Sets an option by its UCI name, which is read without case.
+    pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let Some(option) = OPTIONS.iter().find(|option| option.name.eq_ignore_ascii_case(name)) else {
+            return Err(text::unknown("option", name, OPTIONS.iter().map(|option| option.name.as_str())));
+        };
+        let refuse =
+            |wanted: &str| Err(format!("option {} takes {wanted}, not '{}'", option.name, text::excerpt(value)));
+        match &option.kind {
+            Kind::Check { set, .. } if value == "1" || value.eq_ignore_ascii_case("true") => set(self, true),
+            Kind::Check { set, .. } if value == "0" || value.eq_ignore_ascii_case("false") => set(self, false),
+            Kind::Check { .. } => refuse("true or false"),
+            Kind::Spin { min, max, set, .. } => match value.parse() {
+                Ok(number) if (*min..=*max).contains(&number) => set(self, number),
+                _ => refuse(&format!("a whole number from {min} to {max}")),
+            },
+            Kind::Combo { set, .. } | Kind::Text { set, .. } => set(self, if value == "<empty>" { "" } else { value }),
+            Kind::Button(press) => {
+                press(self);
+                Ok(())
+            }
+        }
+    }
+
+    /// Switches every search technique off, which leaves plain alpha-beta.
+    pub fn use_plain_search(&mut self) {
+        self.settings.techniques.fill(Some(false));
+    }
+
+    /// Gives the numbers their advertised defaults.
+    pub(crate) fn apply_defaults(&mut self) {
+        for option in OPTIONS.iter() {
+            if let Kind::Spin { default, set, .. } = &option.kind {
+                // Only `Hash` can fail, and then the smaller table stays.
+                let _ = set(self, *default);
+            }
+        }
+    }
+}

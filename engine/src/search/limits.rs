@@ -1,0 +1,106 @@
+//! When a search stops.
+
+use std::time::{Duration, Instant};
+
+use assay_rules::Move;
+
+/// The moves that a clock with no moves to go is shared among.
+const EXPECTED_MOVES: u32 = 20;
+/// How far one move may overrun its share.
+const OVERRUN: u32 = 4;
+
+/// The clock of the side to move.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Clock {
+    pub(crate) left: Duration,
+    pub(crate) increment: Duration,
+    pub(crate) moves_to_go: Option<u32>,
+}
+
+impl Clock {
+    /// The usual time for one move, with `reserve` kept on the clock.
+    pub(crate) fn share(&self, reserve: Duration) -> Duration {
+        let moves = self.moves_to_go.map_or(EXPECTED_MOVES, |moves| moves.saturating_add(1).min(EXPECTED_MOVES + 10));
+        self.left.saturating_sub(reserve) / moves + self.increment / 2
+    }
+}
+
+/// What ends a search. With no limit it runs until it is stopped.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub(crate) depth: Option<u32>,
+    pub(crate) nodes: Option<u64>,
+    /// No new iteration starts past this many nodes.
+    pub(crate) soft_nodes: Option<u64>,
+    pub(crate) time: Option<Duration>,
+    pub(crate) clock: Option<Clock>,
+    /// Look for a mate in this many moves.
+    pub(crate) mate: Option<u32>,
+    /// The clock stands still until [`Signal::PonderHit`](super::Signal::PonderHit).
+    pub(crate) ponder: bool,
+    /// The only root moves to consider, unless it is empty.
+    pub(crate) moves: Vec<Move>,
+}
+
+impl Limits {
+    /// A search to a depth.
+    pub fn depth(plies: u32) -> Limits {
+        Limits { depth: Some(plies), ..Limits::default() }
+    }
+
+    /// A search for a time.
+    pub fn time(time: Duration) -> Limits {
+        Limits { time: Some(time), ..Limits::default() }
+    }
+
+    /// A search that finishes the iteration in which it passes this many nodes, within reason.
+    pub fn about_nodes(nodes: u64) -> Limits {
+        Limits { soft_nodes: Some(nodes), nodes: Some(nodes.saturating_mul(20)), ..Limits::default() }
+    }
+
+    /// Whether nothing but depth ends the search.
+    pub(super) fn is_depth_alone(&self) -> bool {
+        self.depth.is_some() && self.nodes.is_none() && self.time.is_none() && self.clock.is_none()
+    }
+
+    pub(crate) fn is_unlimited(&self) -> bool {
+        self.depth.or(self.mate).is_none() && self.nodes.is_none() && self.time.is_none() && self.clock.is_none()
+    }
+}
+
+/// The time that one search may take.
+pub(super) struct Timer {
+    /// When our clock started; `None` while pondering.
+    running_since: Option<Instant>,
+    /// The usual time for this move, if a clock is being managed.
+    share: Option<Duration>,
+    hard: Duration,
+}
+
+impl Timer {
+    pub(super) fn new(limits: &Limits, overhead: Duration, now: Instant) -> Timer {
+        let mut timer = Timer { running_since: (!limits.ponder).then_some(now), share: None, hard: Duration::MAX };
+        if let Some(clock) = limits.clock {
+            let (usable, share) = (clock.left.saturating_sub(overhead), clock.share(overhead));
+            (timer.share, timer.hard) = (Some(share), share.saturating_mul(OVERRUN).min(usable / 2));
+        }
+        if let Some(time) = limits.time {
+            timer.hard = timer.hard.min(time.saturating_sub(overhead.min(time / 10)));
+        }
+        timer
+    }
+
+    pub(super) fn ponder_hit(&mut self) {
+        self.running_since.get_or_insert_with(Instant::now);
+    }
+
+    pub(super) fn is_up(&self) -> bool {
+        self.running_since.is_some_and(|since| since.elapsed() >= self.hard)
+    }
+
+    /// Whether to start no further iteration, when the move deserves `need` times its share.
+    pub(super) fn has_had_enough(&self, need: f64) -> bool {
+        let (Some(since), Some(share)) = (self.running_since, self.share) else { return false };
+        since.elapsed().as_secs_f64() >= share.as_secs_f64() * need
+    }
+}

@@ -1,0 +1,109 @@
+//! What one search thread remembers from move to move.
+
+use arrayvec::ArrayVec;
+use assay_rules::{Move, Position};
+
+use super::score::MAX_PLY;
+
+/// Kinds of man times squares, for each side.
+const ARRIVALS: usize = 2 * 6 * 64;
+const MAX_HISTORY: i32 = 16_384;
+const CACHED_EVALS: usize = 1 << 15;
+
+/// A line of moves.
+pub(super) type Line = ArrayVec<Move, MAX_PLY>;
+
+/// A man arriving on a square: what the history tables know a move by.
+#[inline]
+pub(super) fn arrival(position: &Position, m: Move) -> usize {
+    (position.turn() as usize * 6 + position.mover(m) as usize - 1) * 64 + m.to() as usize
+}
+
+/// How often quiet moves have refuted others, in general and as answers to the last two moves.
+pub(super) struct History {
+    by_move: Box<[[i16; 1 << 14]]>,
+    by_earlier_arrival: Box<[[i16; ARRIVALS]]>,
+}
+
+impl History {
+    #[inline]
+    pub(super) fn score(&self, position: &Position, m: Move, earlier: [usize; 2]) -> i32 {
+        let now = arrival(position, m);
+        i32::from(self.by_move[position.turn() as usize][usize::from(m.bits()) & 0x3fff])
+            + i32::from(self.by_earlier_arrival[earlier[0]][now])
+            + i32::from(self.by_earlier_arrival[earlier[1]][now])
+    }
+
+    /// Moves a move's scores by `bonus`, less as they near their limit.
+    pub(super) fn reward(&mut self, position: &Position, m: Move, earlier: [usize; 2], bonus: i32) {
+        let nudge = |score: &mut i16| *score += (bonus - i32::from(*score) * bonus.abs() / MAX_HISTORY) as i16;
+        nudge(&mut self.by_move[position.turn() as usize][usize::from(m.bits()) & 0x3fff]);
+        for before in earlier {
+            nudge(&mut self.by_earlier_arrival[before][arrival(position, m)]);
+        }
+    }
+}
+
+/// The state of one ply of the current line.
+#[derive(Clone, Default)]
+pub(super) struct Frame {
+    pub(super) pv: Line,
+    pub(super) killers: [Move; 2],
+    /// The static evaluation, unless the side to move has no quiet choice.
+    pub(super) eval: Option<i32>,
+    /// The [`arrival`] of the move being searched from here; `None` for a pass.
+    pub(super) arrival: Option<usize>,
+    /// The move that a test for singularity leaves out.
+    pub(super) excluded: Move,
+}
+
+pub(crate) struct Memory {
+    pub(super) history: History,
+    pub(super) frames: Box<[Frame]>,
+    /// The keys of the game's positions and then of the current line's.
+    pub(super) keys: Vec<u64>,
+    /// Each word is a key's upper 48 bits and an evaluation.
+    evals: Box<[u64]>,
+    pub(super) is_clean: bool,
+}
+
+impl Memory {
+    pub(crate) fn new() -> Memory {
+        Memory {
+            history: History {
+                by_move: vec![[0; 1 << 14]; 2].into(),
+                by_earlier_arrival: vec![[0; ARRIVALS]; ARRIVALS].into(),
+            },
+            frames: vec![Frame::default(); MAX_PLY + 2].into(),
+            keys: Vec::new(),
+            evals: vec![0; CACHED_EVALS].into(),
+            is_clean: true,
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.frames.iter_mut().for_each(|frame| frame.killers = [Move::NONE; 2]);
+        if !std::mem::replace(&mut self.is_clean, true) {
+            self.history.by_move.as_flattened_mut().fill(0);
+            self.history.by_earlier_arrival.as_flattened_mut().fill(0);
+            self.evals.fill(0);
+        }
+    }
+
+    #[inline]
+    pub(super) fn cached_eval(&self, key: u64) -> Option<i32> {
+        let word = self.evals[key as usize % CACHED_EVALS];
+        (word >> 16 == key >> 16).then_some((word as i16).into())
+    }
+
+    #[inline]
+    pub(super) fn cache_eval(&mut self, key: u64, eval: i32) {
+        self.evals[key as usize % CACHED_EVALS] = key & !0xffff | u64::from(eval as u16);
+    }
+
+    /// The arrivals of the last two moves. A white king on a1 stands in where there was none.
+    #[inline]
+    pub(super) fn earlier_arrivals(&self, ply: usize) -> [usize; 2] {
+        [1, 2].map(|back| ply.checked_sub(back).and_then(|ply| self.frames[ply].arrival).unwrap_or(ARRIVALS - 64))
+    }
+}

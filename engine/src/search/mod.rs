@@ -1,0 +1,84 @@
+//! The search. It is one code for every variant, and allocates nothing below the root.
+
+mod exchange;
+mod limits;
+mod memory;
+mod node;
+mod picker;
+mod quiescence;
+mod report;
+mod root;
+mod score;
+mod searcher;
+mod table;
+mod techniques;
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use assay_rules::{Game, Tablebases};
+use limits::Timer;
+pub use limits::{Clock, Limits};
+pub(crate) use memory::Memory;
+pub use report::{Iteration, Observer, SearchResult, Signal, Silent};
+pub use score::Score;
+use searcher::{Main, Searcher, Shared};
+pub(crate) use table::Table;
+pub(crate) use techniques::{TECHNIQUES, Techniques};
+
+use crate::eval::Evaluator;
+
+/// The stack that the deepest search needs, with room to spare.
+pub(crate) const STACK_BYTES: usize = 8 << 20;
+
+/// Everything that decides one search.
+pub(crate) struct Job<'a> {
+    pub(crate) game: &'a Game,
+    pub(crate) limits: &'a Limits,
+    pub(crate) evaluator: &'a Evaluator,
+    pub(crate) techniques: Techniques,
+    pub(crate) tablebases: Option<&'a Tablebases>,
+    pub(crate) multi_pv: usize,
+    pub(crate) seed: u64,
+    /// The largest error added to an evaluation, in centipawns, to weaken play.
+    pub(crate) noise: i32,
+    pub(crate) overhead: Duration,
+}
+
+/// Searches with a thread for each memory. The helpers only fill the table for the first thread (lazy SMP).
+pub(crate) fn search(
+    job: &Job,
+    table: &mut Table,
+    memories: &mut [Memory],
+    observer: &mut dyn Observer,
+) -> SearchResult {
+    let started = Instant::now();
+    let mut moves = root::root_moves(job);
+    let Some((memory, helpers)) = memories.split_first_mut().filter(|_| !moves.is_empty()) else {
+        return SearchResult::unsearched(None);
+    };
+    if job.techniques.has(techniques::Technique::Table) {
+        table.begin_search();
+    }
+    let shared = &Shared { job, table, started, stop: false.into(), helper_nodes: 0.into() };
+    let main = Main { timer: Timer::new(job.limits, job.overhead, started), observer };
+    let nodes = std::thread::scope(|scope| {
+        for (index, memory) in helpers.iter_mut().enumerate() {
+            let mut moves = moves.clone();
+            let help = move || Searcher::new(shared, memory, None).deepen(&mut moves, 2 + index as i32 % 3);
+            // A helper that the system refuses only makes the search slower.
+            let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, help);
+        }
+        let mut searcher = Searcher::new(shared, memory, Some(main));
+        searcher.deepen(&mut moves, 1);
+        shared.stop.store(true, Relaxed);
+        searcher.all_nodes()
+    });
+    let best = &moves[0];
+    SearchResult {
+        best: Some(best.pv[0]),
+        ponder: best.pv.get(1).copied(),
+        score: best.is_scored().then(|| best.shown_score()),
+        nodes,
+    }
+}

@@ -1,0 +1,336 @@
+//! The alpha-beta search of one node, as named steps. With every technique off it is plain alpha-beta.
+
+use std::sync::LazyLock;
+
+use arrayvec::ArrayVec;
+use assay_rules::{Move, Position, Role};
+
+use super::exchange;
+use super::picker::{Picker, Quiets, is_urgent};
+use super::score::{self, INFINITE, MATE, is_decisive};
+use super::searcher::Searcher;
+use super::table::{Bound, Entry};
+use super::techniques::Technique;
+
+const REVERSE_FUTILITY_DEPTH: i32 = 8;
+const REVERSE_FUTILITY_PER_PLY: i32 = 75;
+const NULL_MOVE_DEPTH: i32 = 3;
+const NULL_MOVE_EVAL_PER_PLY: i32 = 200;
+const FUTILITY_DEPTH: i32 = 7;
+const FUTILITY_BASE: i32 = 100;
+const FUTILITY_PER_PLY: i32 = 90;
+const EXCHANGE_DEPTH: i32 = 8;
+const QUIET_LOSS_PER_PLY: i32 = 50;
+const CAPTURE_LOSS_PER_PLY: i32 = 100;
+const SINGULAR_DEPTH: i32 = 7;
+/// From this depth on, a node that the table has no move for is searched a ply less.
+const UNKNOWN_NODE_DEPTH: i32 = 4;
+const HISTORY_PER_REDUCED_PLY: i32 = 8192;
+const MAX_HISTORY_BONUS: i32 = 2000;
+const HISTORY_BONUS_PER_PLY: i32 = 220;
+
+/// Plies of reduction by depth and move count.
+static REDUCTIONS: LazyLock<[[u8; 64]; 64]> = LazyLock::new(|| {
+    let log = |n: usize| (n.max(1) as f64).ln();
+    std::array::from_fn(|depth| std::array::from_fn(|count| (0.8 + log(depth) * log(count) / 2.3) as u8))
+});
+
+/// What is known about a node before its moves are searched.
+pub(super) struct Node<'p> {
+    pub(super) position: &'p Position,
+    pub(super) ply: usize,
+    pub(super) depth: i32,
+    /// Whether the window is open, so that the node may lie on the principal variation.
+    pub(super) is_pv: bool,
+    /// Whether a cut-off is expected.
+    pub(super) is_cut: bool,
+    pub(super) eval: Option<i32>,
+    /// Whether the evaluation is better than at the side's last turn.
+    pub(super) improving: bool,
+}
+
+impl Searcher<'_> {
+    /// The score of a position, exact if it lies within `alpha..beta` and otherwise a bound.
+    #[inline]
+    pub(super) fn search(
+        &mut self,
+        position: &Position,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+        ply: usize,
+        is_cut: bool,
+    ) -> i32 {
+        if depth <= 0 {
+            self.horizon(position, alpha, beta, ply)
+        } else {
+            self.interior(position, depth, alpha, beta, ply, is_cut)
+        }
+    }
+
+    fn interior(&mut self, position: &Position, depth: i32, alpha: i32, beta: i32, ply: usize, is_cut: bool) -> i32 {
+        if let Some(score) = self.enter(position, ply) {
+            return score;
+        }
+        // No line from here beats a mate that is already in hand.
+        let best_possible = MATE - ply as i32;
+        if alpha >= best_possible || beta <= -best_possible {
+            return if alpha >= best_possible { alpha } else { beta };
+        }
+        let is_pv = beta - alpha > 1;
+        let is_whole = self.memory.frames[ply].excluded == Move::NONE;
+        let entry = if is_whole { self.probe(position, ply) } else { None };
+        // Near the fifty-move limit a stored score may belong to a younger copy of the position.
+        let is_reusable = (!is_pv || !self.on.has(Technique::Pvs)) && position.halfmoves() < 90;
+        if let Some(entry) = entry.filter(|entry| is_reusable && entry.depth >= depth && entry.settles(alpha, beta)) {
+            return entry.score;
+        }
+        if let Some(score) = self.tablebase_score(position, ply) {
+            return score;
+        }
+        let mut node = Node { position, ply, depth, is_pv, is_cut, eval: None, improving: false };
+        self.judge(&mut node);
+        if let Some(eval) =
+            node.eval.filter(|_| is_whole && (!is_pv || !self.on.has(Technique::Pvs)) && !is_decisive(beta))
+        {
+            let sharper = entry.filter(|entry| !is_decisive(entry.score) && entry.settles(eval, eval));
+            let estimate = sharper.map_or(eval, |entry| entry.score);
+            if let Some(score) =
+                self.reverse_futility(&node, estimate, beta).or_else(|| self.null_move(&node, estimate, beta))
+            {
+                return score;
+            }
+        }
+        let is_unknown =
+            self.on.has(Technique::Table) && is_whole && entry.is_none_or(|entry| entry.best == Move::NONE);
+        if self.on.has(Technique::LateMoveReductions) && is_unknown && depth >= UNKNOWN_NODE_DEPTH && (is_pv || is_cut)
+        {
+            node.depth -= 1;
+        }
+        self.search_moves(&node, entry, alpha, beta)
+    }
+
+    fn search_moves(&mut self, node: &Node, entry: Option<Entry>, mut alpha: i32, beta: i32) -> i32 {
+        let &Node { position, ply, depth, .. } = node;
+        let (window, excluded) = ([alpha, beta], self.memory.frames[ply].excluded);
+        let (mut best, mut best_move, mut count) = (-INFINITE, Move::NONE, 0);
+        let mut failed_quiets = ArrayVec::<Move, 32>::new();
+        let mut picker = Picker::new(entry.map_or(Move::NONE, |entry| entry.best), Quiets::All);
+        self.memory.frames[ply + 1].killers = [Move::NONE; 2];
+        while let Some(m) = picker.next(position, self.on, self.memory, ply) {
+            let is_quiet = position.victim(m).is_none() && m.promotion().is_none();
+            let is_lost_so_far = best < 0 && is_decisive(best);
+            if m == excluded || (!is_lost_so_far && self.is_prunable(node, m, is_quiet, count, alpha, &mut picker)) {
+                continue;
+            }
+            let mut child = *position;
+            if !child.make(m) {
+                continue;
+            }
+            count += 1;
+            let singular = match entry.filter(|entry| entry.best == m).and_then(|entry| self.rivals_score(node, entry))
+            {
+                // Another move beats beta as well, so one of the two will do.
+                Some((rivals, _)) if rivals >= beta && !node.is_pv && !is_decisive(rivals) => return rivals,
+                Some((rivals, bar)) => rivals < bar,
+                None => false,
+            };
+            let score = self.search_child(node, m, &child, count, singular, [alpha, beta]);
+            if self.stopped {
+                return 0;
+            }
+            best = best.max(score);
+            if score > alpha {
+                (alpha, best_move) = (score, m);
+                if node.is_pv {
+                    self.extend_pv(m, ply);
+                }
+                if score >= beta {
+                    if is_quiet {
+                        self.remember_refutation(node, m, &failed_quiets);
+                    }
+                    break;
+                }
+            }
+            if is_quiet {
+                let _ = failed_quiets.try_push(m);
+            }
+        }
+        if excluded != Move::NONE {
+            return best.max(window[0]);
+        } else if count == 0 {
+            return Searcher::score_without_moves(position, ply);
+        }
+        self.store(position, ply, depth, best_move, best, window);
+        best
+    }
+
+    /// Searches the `count`th move: reduced and with a null window where that is allowed, and again if it surprises.
+    #[inline]
+    pub(super) fn search_child(
+        &mut self,
+        node: &Node,
+        m: Move,
+        child: &Position,
+        count: i32,
+        singular: bool,
+        [alpha, beta]: [i32; 2],
+    ) -> i32 {
+        let checks =
+            self.on.has(Technique::CheckExtension) && child.in_check() && exchange::gains_at_least(node.position, m, 0);
+        let extends = (singular || checks) && node.ply < 2 * self.root_depth as usize;
+        let (depth, ply) = (node.depth - 1 + i32::from(extends), node.ply + 1);
+        let reduction = if count > 1 { self.reduction(node, m, child, count).min(depth - 1) } else { 0 };
+        self.descend(node.position, m, child, node.ply, |search| {
+            if reduction > 0 {
+                search.counts.reductions += 1;
+                let reply = search.search(child, depth - reduction, -alpha - 1, -alpha, ply, true);
+                if -reply <= alpha {
+                    return reply;
+                }
+            }
+            if count > 1 && node.is_pv && search.on.has(Technique::Pvs) {
+                let reply = search.search(child, depth, -alpha - 1, -alpha, ply, true);
+                if -reply <= alpha {
+                    return reply;
+                }
+            }
+            search.search(child, depth, -beta, -alpha, ply, !node.is_pv && !node.is_cut)
+        })
+    }
+
+    fn tablebase_score(&mut self, position: &Position, ply: usize) -> Option<i32> {
+        let tables = self.job.tablebases.filter(|_| self.probes_tablebases && position.halfmoves() == 0)?;
+        let value = tables.value_after_zeroing(position)?;
+        self.counts.tablebase_hits += 1;
+        Some(score::of_wdl(value, ply))
+    }
+
+    /// Evaluates the node, if a technique will use that and the side to move has a quiet choice.
+    #[inline]
+    pub(super) fn judge(&mut self, node: &mut Node) {
+        let is_used =
+            [Technique::ReverseFutility, Technique::NullMove, Technique::Futility, Technique::LateMovePruning];
+        if is_used.into_iter().any(|technique| self.on.has(technique)) && !node.position.in_check() {
+            node.eval = Some(self.evaluate(node.position, node.ply));
+        }
+        self.memory.frames[node.ply].eval = node.eval;
+        let before = node.ply.checked_sub(2).and_then(|ply| self.memory.frames[ply].eval);
+        node.improving = node.eval > before;
+    }
+
+    /// Cuts a shallow node that stands so far above beta that it should stay there.
+    fn reverse_futility(&self, node: &Node, estimate: i32, beta: i32) -> Option<i32> {
+        let margin =
+            REVERSE_FUTILITY_PER_PLY * (node.depth - i32::from(node.improving)).max(1) * volatility(node.position);
+        let cuts = self.on.has(Technique::ReverseFutility)
+            && node.depth <= REVERSE_FUTILITY_DEPTH
+            && estimate - margin >= beta;
+        cuts.then(|| estimate.midpoint(beta))
+    }
+
+    /// Cuts a node that beats beta even after a pass.
+    fn null_move(&mut self, node: &Node, estimate: i32, beta: i32) -> Option<i32> {
+        let &Node { position, ply, depth, .. } = node;
+        // With only pawns to move, the turn is often a burden.
+        let has_pieces =
+            (position.side(position.turn()) & !position.by_role(Role::Pawn) & !position.by_role(Role::King)).any();
+        let follows_pass = self.memory.frames[ply - 1].arrival.is_none();
+        if !self.on.has(Technique::NullMove)
+            || depth < NULL_MOVE_DEPTH
+            || estimate < beta
+            || !has_pieces
+            || follows_pass
+        {
+            return None;
+        }
+        let child = position.after(Move::PASS);
+        let depth = depth - 4 - depth / 3 - ((estimate - beta) / NULL_MOVE_EVAL_PER_PLY).min(3);
+        // A threat under a variant's own rules may be a quiet move, which the horizon would not see.
+        let depth = if volatility(position) > 1 { depth.max(1) } else { depth };
+        let score = self.descend(position, Move::PASS, &child, ply, |search| {
+            search.search(&child, depth, -beta, 1 - beta, ply + 1, !node.is_cut)
+        });
+        self.counts.null_cutoffs += u64::from(score >= beta);
+        (score >= beta).then_some(if is_decisive(score) { beta } else { score })
+    }
+
+    /// Whether a move is too late, too futile or too costly to be worth searching.
+    #[inline]
+    fn is_prunable(&self, node: &Node, m: Move, is_quiet: bool, count: i32, alpha: i32, picker: &mut Picker) -> bool {
+        let &Node { position, depth, .. } = node;
+        if let Some(eval) = node.eval.filter(|_| is_quiet) {
+            let is_late = self.on.has(Technique::LateMovePruning)
+                && count >= volatility(position) * (3 + depth * depth) / (2 - i32::from(node.improving));
+            let is_futile = self.on.has(Technique::Futility)
+                && depth <= FUTILITY_DEPTH
+                && eval + (FUTILITY_BASE + FUTILITY_PER_PLY * depth) * volatility(position) <= alpha;
+            if is_late || is_futile {
+                picker.skip_quiets(position);
+                if !is_urgent(position, m) {
+                    return true;
+                }
+            }
+        }
+        let bearable_loss = depth * if is_quiet { QUIET_LOSS_PER_PLY } else { CAPTURE_LOSS_PER_PLY };
+        self.on.has(Technique::ExchangePruning)
+            && depth <= EXCHANGE_DEPTH
+            && (is_quiet || picker.is_at_losing_captures())
+            && !exchange::gains_at_least(position, m, -bearable_loss)
+            && !(position.variant().checks_to_win().is_some() && is_urgent(position, m))
+    }
+
+    /// Searches the node without the table's move, against a bar a little below that move's score. Gives what the
+    /// other moves reach, and the bar.
+    fn rivals_score(&mut self, node: &Node, entry: Entry) -> Option<(i32, i32)> {
+        let is_trusted = entry.bound != Bound::Upper && entry.depth >= node.depth - 3 && !is_decisive(entry.score);
+        if !self.on.has(Technique::SingularExtension) || node.depth < SINGULAR_DEPTH || !is_trusted {
+            return None;
+        }
+        let bar = entry.score - 2 * node.depth;
+        self.memory.frames[node.ply].excluded = entry.best;
+        let rivals = self.interior(node.position, (node.depth - 1) / 2, bar - 1, bar, node.ply, node.is_cut);
+        self.memory.frames[node.ply].excluded = Move::NONE;
+        Some((if rivals >= bar { bar } else { rivals }, bar))
+    }
+
+    /// How many plies less a late move is searched at first.
+    #[inline]
+    fn reduction(&self, node: &Node, m: Move, child: &Position, count: i32) -> i32 {
+        if !self.on.has(Technique::LateMoveReductions) || node.depth < 3 || count <= 1 + i32::from(node.is_pv) {
+            return 0;
+        }
+        let base = i32::from(REDUCTIONS[node.depth.min(63) as usize][count.min(63) as usize]);
+        if node.position.victim(m).is_some() || m.promotion().is_some() {
+            return base / 2 - i32::from(node.is_pv);
+        }
+        let history = self.memory.history.score(node.position, m, self.memory.earlier_arrivals(node.ply));
+        let is_forcing = child.in_check() || child.must_capture() || self.memory.frames[node.ply].killers.contains(&m);
+        base + i32::from(node.is_cut) + i32::from(!node.improving && node.eval.is_some())
+            - i32::from(node.is_pv)
+            - i32::from(is_forcing)
+            - history / HISTORY_PER_REDUCED_PLY
+    }
+
+    fn remember_refutation(&mut self, node: &Node, m: Move, failed: &[Move]) {
+        let killers = &mut self.memory.frames[node.ply].killers;
+        if self.on.has(Technique::Killers) && killers[0] != m {
+            *killers = [m, killers[0]];
+        }
+        if self.on.has(Technique::History) {
+            let bonus = (HISTORY_BONUS_PER_PLY * node.depth - HISTORY_BONUS_PER_PLY / 2).min(MAX_HISTORY_BONUS);
+            let earlier = self.memory.earlier_arrivals(node.ply);
+            self.memory.history.reward(node.position, m, earlier, bonus);
+            failed.iter().for_each(|&other| self.memory.history.reward(node.position, other, earlier, -bonus));
+        }
+    }
+}
+
+/// How many times wider the margins must be than in standard chess, where one quiet move changes least.
+#[inline]
+fn volatility(position: &Position) -> i32 {
+    let variant = position.variant();
+    1 + i32::from(
+        variant.has_explosions() || variant.has_drops() || variant.checks_to_win().is_some() || variant.is_race(),
+    )
+}

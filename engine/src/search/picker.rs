@@ -1,0 +1,187 @@
+//! Hands out a position's moves, the most promising first, and generates them only when they are needed.
+
+use arrayvec::ArrayVec;
+use assay_rules::{Move, MoveList, Position, Role, Stage, attacks};
+
+use super::exchange;
+use super::memory::Memory;
+use super::techniques::{Technique, Techniques};
+
+const KILLER: i32 = 1 << 20;
+/// Losing captures beyond this many are tried with the good ones.
+const MAX_DEFERRED: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    Stored,
+    MakeNoisy,
+    Noisy,
+    MakeQuiet,
+    Quiet,
+    Deferred,
+}
+
+/// Which quiet moves are still wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quiets {
+    All,
+    /// Only those that [`is_urgent`].
+    Urgent,
+    None,
+}
+
+/// Whether a quiet move can decide the game under the variant's rules, and so must not be pruned unseen.
+#[inline]
+pub(super) fn is_urgent(position: &Position, m: Move) -> bool {
+    let (variant, us, role) = (position.variant(), position.turn(), position.mover(m));
+    let checks = |king| attacks::attacks(m.to(), role.of(us), position.occupied()).contains(king);
+    (role == Role::King && attacks::king_attacks(m.to()).intersects(variant.goal()))
+        || ((variant.has_drops() || variant.checks_to_win().is_some()) && position.king(!us).is_some_and(checks))
+}
+
+pub(super) struct Picker {
+    step: Step,
+    stored: Move,
+    quiets: Quiets,
+    moves: MoveList,
+    /// One for each move; empty when the moves go in the order of generation.
+    scores: ArrayVec<i32, 1024>,
+    next: usize,
+    deferred: ArrayVec<Move, MAX_DEFERRED>,
+}
+
+impl Picker {
+    /// `stored` is tried first, if it is a candidate.
+    #[inline]
+    pub(super) fn new(stored: Move, quiets: Quiets) -> Picker {
+        Picker {
+            step: Step::Stored,
+            stored,
+            quiets,
+            moves: MoveList::new(),
+            scores: ArrayVec::new(),
+            next: 0,
+            deferred: ArrayVec::new(),
+        }
+    }
+
+    /// Gives up the quiet moves that are not urgent.
+    pub(super) fn skip_quiets(&mut self, position: &Position) {
+        if self.quiets != Quiets::All {
+            return;
+        }
+        let variant = position.variant();
+        let has_urgent_moves = variant.goal().any() || variant.has_drops() || variant.checks_to_win().is_some();
+        self.quiets = if has_urgent_moves { Quiets::Urgent } else { Quiets::None };
+        if self.step == Step::Quiet {
+            self.drop_unwanted(position);
+        }
+    }
+
+    /// Whether the moves now coming are captures that lose material.
+    pub(super) fn is_at_losing_captures(&self) -> bool {
+        self.step == Step::Deferred
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self, position: &Position, on: Techniques, memory: &Memory, ply: usize) -> Option<Move> {
+        loop {
+            match self.step {
+                Step::Stored => {
+                    self.step = Step::MakeNoisy;
+                    if self.stored != Move::NONE && position.is_candidate(self.stored) {
+                        return Some(self.stored);
+                    }
+                }
+                Step::MakeNoisy => {
+                    position.candidates(Stage::Noisy, &mut self.moves);
+                    if on.has(Technique::MvvLva) {
+                        let worth = |&m: &Move| 16 * exchange::gain(position, m) - position.mover(m) as i32;
+                        self.scores.extend(self.moves.iter().map(worth));
+                    }
+                    self.step = Step::Noisy;
+                }
+                Step::Noisy => match self.best_remaining() {
+                    Some(m) => {
+                        let loses = on.has(Technique::ExchangePruning) && !exchange::gains_at_least(position, m, 0);
+                        if !loses || self.deferred.try_push(m).is_err() {
+                            return Some(m);
+                        }
+                    }
+                    None => self.step = Step::MakeQuiet,
+                },
+                Step::MakeQuiet => {
+                    self.make_quiets(position, on, memory, ply);
+                    self.step = Step::Quiet;
+                }
+                Step::Quiet => match self.best_remaining() {
+                    Some(m) => return Some(m),
+                    None => (self.step, self.next) = (Step::Deferred, 0),
+                },
+                Step::Deferred => {
+                    self.next += 1;
+                    return self.deferred.get(self.next - 1).copied();
+                }
+            }
+        }
+    }
+
+    fn make_quiets(&mut self, position: &Position, on: Techniques, memory: &Memory, ply: usize) {
+        self.moves.clear();
+        self.scores.clear();
+        self.next = 0;
+        if self.quiets == Quiets::None {
+            return;
+        }
+        position.candidates(Stage::Quiet, &mut self.moves);
+        if self.quiets == Quiets::Urgent {
+            self.drop_unwanted(position);
+        }
+        if on.has(Technique::History) || on.has(Technique::Killers) {
+            let (killers, earlier) = (memory.frames[ply].killers, memory.earlier_arrivals(ply));
+            self.scores.extend(self.moves.iter().map(|&m| {
+                let killer = 2 * i32::from(m == killers[0]) + i32::from(m == killers[1]);
+                KILLER * killer + memory.history.score(position, m, earlier)
+            }));
+        }
+    }
+
+    fn drop_unwanted(&mut self, position: &Position) {
+        let mut kept = self.next;
+        for index in self.next..if self.quiets == Quiets::Urgent { self.moves.len() } else { 0 } {
+            if is_urgent(position, self.moves[index]) {
+                self.swap(kept, index);
+                kept += 1;
+            }
+        }
+        self.moves.truncate(kept);
+        self.scores.truncate(kept);
+    }
+
+    #[inline]
+    fn swap(&mut self, a: usize, b: usize) {
+        self.moves.swap(a, b);
+        if !self.scores.is_empty() {
+            self.scores.swap(a, b);
+        }
+    }
+
+    #[inline]
+    fn best_remaining(&mut self) -> Option<Move> {
+        while self.next < self.moves.len() {
+            if !self.scores.is_empty() {
+                // Score and place in one number, so that the maximum needs no branch.
+                let ranked = self.scores[self.next..]
+                    .iter()
+                    .zip(0..)
+                    .map(|(&score, place)| i64::from(score) << 16 | (0xffff - place));
+                self.swap(self.next, self.next + 0xffff - (ranked.max()? & 0xffff) as usize);
+            }
+            self.next += 1;
+            if self.moves[self.next - 1] != self.stored {
+                return Some(self.moves[self.next - 1]);
+            }
+        }
+        None
+    }
+}

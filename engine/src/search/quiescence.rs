@@ -1,0 +1,110 @@
+//! The search below the horizon, which plays out captures until the position can be judged as it stands.
+
+use assay_rules::{Move, Position, Role, attacks};
+
+use super::exchange;
+use super::picker::{Picker, Quiets};
+use super::score::{INFINITE, is_decisive};
+use super::searcher::Searcher;
+use super::techniques::Technique;
+
+/// How much a capture may bring beyond its victim.
+const DELTA_MARGIN: i32 = 200;
+/// How far the features that need attack maps are trusted to move an evaluation.
+const LAZY_MARGIN: i32 = 350;
+
+impl Searcher<'_> {
+    /// The score of a position at the horizon.
+    #[inline]
+    pub(super) fn horizon(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize) -> i32 {
+        if let Some(score) = self.enter(position, ply) {
+            score
+        } else if self.on.has(Technique::Quiescence) {
+            self.quiesce(position, alpha, beta, ply)
+        } else if position.can_move() {
+            self.stand_pat(position, alpha, beta, ply)
+        } else {
+            Searcher::score_without_moves(position, ply)
+        }
+    }
+
+    #[inline]
+    fn stand_pat(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize) -> i32 {
+        match self.on.has(Technique::LazyEval).then(|| self.job.evaluator.rough(position)).flatten() {
+            Some(rough) if rough - LAZY_MARGIN >= beta => rough - LAZY_MARGIN,
+            Some(rough) if rough + LAZY_MARGIN <= alpha => rough + LAZY_MARGIN,
+            _ => self.evaluate(position, ply),
+        }
+    }
+
+    fn quiesce(&mut self, position: &Position, mut alpha: i32, beta: i32, ply: usize) -> i32 {
+        let window = [alpha, beta];
+        let entry = self.probe(position, ply);
+        if let Some(entry) = entry.filter(|entry| beta - alpha == 1 && entry.settles(alpha, beta)) {
+            return entry.score;
+        }
+        // Standing pat assumes that a harmless quiet move exists.
+        let is_forced = position.in_check() || position.must_capture();
+        let (mut best, mut best_move) = (-INFINITE, Move::NONE);
+        if !is_forced {
+            if !position.variant().is_race() && !position.can_move() {
+                return Searcher::score_without_moves(position, ply);
+            }
+            best = self.stand_pat(position, alpha, beta, ply);
+            if best >= beta {
+                return best;
+            }
+            alpha = alpha.max(best);
+        }
+        let standing = best;
+        let near_goal = |king| attacks::king_attacks(king).intersects(position.variant().goal());
+        let can_arrive = position.king(position.turn()).is_some_and(near_goal);
+        let quiets = if position.in_check() {
+            Quiets::All
+        } else if can_arrive {
+            Quiets::Urgent
+        } else {
+            Quiets::None
+        };
+        let stored = entry.map(|entry| entry.best).filter(|&m| is_forced || position.victim(m).is_some());
+        let mut picker = Picker::new(stored.unwrap_or_default(), quiets);
+        while let Some(m) = picker.next(position, self.on, self.memory, ply) {
+            let is_quiet = position.victim(m).is_none() && m.promotion().is_none();
+            let arrives = can_arrive && position.mover(m) == Role::King && position.variant().goal().contains(m.to());
+            if !is_decisive(best) && !arrives && !position.must_capture() {
+                let is_hopeless =
+                    || !is_forced && self.on.has(Technique::Futility) && self.is_hopeless(position, m, standing, alpha);
+                if picker.is_at_losing_captures() || (is_quiet && !can_arrive) {
+                    break;
+                } else if is_quiet || m.promotion().is_some_and(|role| role != Role::Queen) || is_hopeless() {
+                    continue;
+                }
+            }
+            let mut child = *position;
+            if !child.make(m) {
+                continue;
+            }
+            let score = self.descend(position, m, &child, ply, |search| search.horizon(&child, -beta, -alpha, ply + 1));
+            best = best.max(score);
+            if score > alpha {
+                (alpha, best_move) = (score, m);
+                if score >= beta {
+                    break;
+                }
+            }
+        }
+        if best == -INFINITE {
+            return Searcher::score_without_moves(position, ply);
+        }
+        self.store(position, ply, 0, best_move, best, window);
+        best
+    }
+
+    /// Whether a capture cannot lift the score to `alpha` even if it is not answered.
+    fn is_hopeless(&self, position: &Position, m: Move, standing: i32, alpha: i32) -> bool {
+        let variant = position.variant();
+        // A man that goes to the pocket counts twice.
+        let gain = exchange::gain(position, m) * if variant.has_drops() { 2 } else { 1 };
+        standing + gain * 3 / 2 + DELTA_MARGIN <= alpha && !super::picker::is_urgent(position, m)
+    }
+}

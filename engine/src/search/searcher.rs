@@ -1,0 +1,235 @@
+//! One search thread's state, and the services that its nodes use.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::{Duration, Instant};
+
+use assay_rules::{Move, Position, Rng};
+
+use super::Job;
+use super::limits::Timer;
+use super::memory::{Memory, arrival};
+use super::report::{Observer, Signal};
+use super::score::{self, MAX_PLY};
+use super::table::{Bound, Entry, Table};
+use super::techniques::{Technique, Techniques};
+use crate::eval::MAX_EVAL;
+
+const NODES_BETWEEN_CHECKS: u64 = 1024;
+/// A search this short is over before the observer is disturbed, which spares the lab's games a thread hand-over.
+const FIRST_POLL: Duration = Duration::from_millis(2);
+/// How far back a repetition is looked for.
+const REPETITION_PLIES: usize = 100;
+
+/// What the threads of one search share.
+pub(super) struct Shared<'a> {
+    pub(super) job: &'a Job<'a>,
+    pub(super) table: &'a Table,
+    pub(super) started: Instant,
+    pub(super) stop: AtomicBool,
+    /// The nodes of the helper threads.
+    pub(super) helper_nodes: AtomicU64,
+}
+
+/// What only the main thread has.
+pub(super) struct Main<'a> {
+    pub(super) timer: Timer,
+    pub(super) observer: &'a mut dyn Observer,
+}
+
+#[derive(Default)]
+pub(super) struct Counts {
+    pub(super) nodes: u64,
+    pub(super) selective_depth: usize,
+    pub(super) table_hits: u64,
+    pub(super) null_cutoffs: u64,
+    pub(super) reductions: u64,
+    pub(super) tablebase_hits: u64,
+}
+
+pub(super) struct Searcher<'a> {
+    pub(super) shared: &'a Shared<'a>,
+    pub(super) job: &'a Job<'a>,
+    pub(super) on: Techniques,
+    pub(super) memory: &'a mut Memory,
+    pub(super) main: Option<Main<'a>>,
+    pub(super) counts: Counts,
+    pub(super) stopped: bool,
+    pub(super) root_depth: i32,
+    /// Off when the root's moves are already ranked by the tables.
+    pub(super) probes_tablebases: bool,
+    next_check: u64,
+}
+
+impl<'a> Searcher<'a> {
+    pub(super) fn new(shared: &'a Shared<'a>, memory: &'a mut Memory, main: Option<Main<'a>>) -> Searcher<'a> {
+        let job = shared.job;
+        let earlier = job.game.earlier_keys();
+        memory.keys.clear();
+        memory.keys.reserve(REPETITION_PLIES + MAX_PLY);
+        memory.keys.extend(&earlier[earlier.len().saturating_sub(REPETITION_PLIES)..]);
+        memory.is_clean &= !job.techniques.has(Technique::History) && !job.techniques.has(Technique::EvalCache);
+        let next_check = job.limits.nodes.filter(|_| main.is_some()).unwrap_or(u64::MAX).min(NODES_BETWEEN_CHECKS);
+        let (counts, probes_tablebases) = (Counts::default(), job.tablebases.is_some());
+        Searcher {
+            shared,
+            job,
+            on: job.techniques,
+            memory,
+            main,
+            counts,
+            stopped: false,
+            root_depth: 0,
+            probes_tablebases,
+            next_check,
+        }
+    }
+
+    pub(super) fn all_nodes(&self) -> u64 {
+        self.counts.nodes + self.shared.helper_nodes.load(Relaxed)
+    }
+
+    /// Searches the position after a move with `search`, and turns its score round.
+    #[inline(always)]
+    pub(super) fn descend(
+        &mut self,
+        parent: &Position,
+        m: Move,
+        child: &Position,
+        ply: usize,
+        search: impl FnOnce(&mut Self) -> i32,
+    ) -> i32 {
+        if self.on.has(Technique::Table) {
+            self.shared.table.prefetch(child.key());
+        }
+        self.counts.nodes += 1;
+        if self.counts.nodes >= self.next_check {
+            self.check_limits();
+        }
+        self.memory.frames[ply].arrival = (m != Move::PASS).then(|| arrival(parent, m));
+        self.memory.keys.push(parent.key());
+        let score = -search(self);
+        self.memory.keys.pop();
+        score
+    }
+
+    #[cold]
+    fn check_limits(&mut self) {
+        let nodes = self.all_nodes();
+        self.next_check = self.counts.nodes + NODES_BETWEEN_CHECKS;
+        let Some(main) = &mut self.main else {
+            self.shared.helper_nodes.fetch_add(NODES_BETWEEN_CHECKS, Relaxed);
+            self.stopped = self.shared.stop.load(Relaxed);
+            return;
+        };
+        let elapsed = self.shared.started.elapsed();
+        match if elapsed < FIRST_POLL || self.stopped { Signal::Continue } else { main.observer.poll(elapsed, nodes) } {
+            Signal::Continue => {}
+            Signal::Stop => self.stopped = true,
+            Signal::PonderHit => main.timer.ponder_hit(),
+        }
+        let nodes_left = self.job.limits.nodes.map_or(u64::MAX, |limit| limit.saturating_sub(nodes));
+        self.next_check = self.counts.nodes + nodes_left.min(NODES_BETWEEN_CHECKS);
+        self.stopped |= nodes_left == 0 || main.timer.is_up();
+    }
+
+    /// The score of a position that the rules decide without a look at its moves, or that is too deep to search.
+    #[inline]
+    pub(super) fn enter(&mut self, position: &Position, ply: usize) -> Option<i32> {
+        self.memory.frames[ply].pv.clear();
+        self.counts.selective_depth = self.counts.selective_depth.max(ply);
+        if let Some((outcome, _)) = position.variant_ending() {
+            return Some(score::of_outcome(outcome, position.turn(), ply));
+        }
+        let is_drawn = (position.halfmoves() == 0 && position.is_dead())
+            || (position.is_fifty_moves() && position.can_move())
+            || self.repeats(position, ply);
+        if is_drawn || self.stopped {
+            return Some(0);
+        }
+        (ply >= MAX_PLY - 1).then(|| self.evaluate(position, ply))
+    }
+
+    /// Whether the position stands for the third time, or for the second within the search, which could repeat it.
+    #[inline]
+    fn repeats(&self, position: &Position, ply: usize) -> bool {
+        let keys = &self.memory.keys;
+        let (key, mut seen, mut back) = (position.key(), false, 4);
+        while back <= position.reversible_plies().min(keys.len()) {
+            if keys[keys.len() - back] == key && (std::mem::replace(&mut seen, true) || back < ply) {
+                // A line with a pass in it repeats nothing.
+                return self.memory.frames[ply.saturating_sub(back)..ply].iter().all(|frame| frame.arrival.is_some());
+            }
+            back += 2;
+        }
+        false
+    }
+
+    /// The score of a position in which the side to move has no legal move.
+    pub(super) fn score_without_moves(position: &Position, ply: usize) -> i32 {
+        score::of_outcome(position.ending_without_moves().0, position.turn(), ply)
+    }
+
+    #[inline]
+    pub(super) fn evaluate(&mut self, position: &Position, _ply: usize) -> i32 {
+        let (key, caches) = (position.key(), self.on.has(Technique::EvalCache));
+        let mut eval = match caches.then(|| self.memory.cached_eval(key)).flatten() {
+            Some(eval) => eval,
+            None => {
+                let eval = self.job.evaluator.evaluate(position);
+                if caches {
+                    self.memory.cache_eval(key, eval);
+                }
+                eval
+            }
+        };
+        if self.job.noise > 0 {
+            let error =
+                Rng::derive(&[self.job.seed, key]).below(2 * self.job.noise as usize + 1) as i32 - self.job.noise;
+            eval = (eval + error).clamp(-MAX_EVAL, MAX_EVAL);
+        }
+        eval
+    }
+
+    #[inline]
+    pub(super) fn probe(&mut self, position: &Position, ply: usize) -> Option<Entry> {
+        let entry = self.on.has(Technique::Table).then(|| self.shared.table.probe(position.key()))??;
+        self.counts.table_hits += 1;
+        Some(Entry { score: score::rebase(entry.score, -(ply as i32)), ..entry })
+    }
+
+    /// Stores the result of a search whose window was `alpha..beta`.
+    #[inline]
+    pub(super) fn store(
+        &self,
+        position: &Position,
+        ply: usize,
+        depth: i32,
+        best: Move,
+        score: i32,
+        [alpha, beta]: [i32; 2],
+    ) {
+        if self.on.has(Technique::Table) && !self.stopped {
+            let bound = if score >= beta {
+                Bound::Lower
+            } else if score > alpha {
+                Bound::Exact
+            } else {
+                Bound::Upper
+            };
+            self.shared
+                .table
+                .store(position.key(), Entry { best, score: score::rebase(score, ply as i32), depth, bound });
+        }
+    }
+
+    /// Makes the line at `ply` a move followed by the line below it.
+    #[inline]
+    pub(super) fn extend_pv(&mut self, m: Move, ply: usize) {
+        if let [here, below, ..] = &mut self.memory.frames[ply..] {
+            here.pv.clear();
+            here.pv.push(m);
+            here.pv.extend(below.pv.iter().copied());
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The transposition table, shared by all threads. An entry is one atomic word, so it can never be torn.
+
+use std::alloc::Layout;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use assay_rules::Move;
+
+const BUCKET: usize = 4;
+const AGES: u8 = 64;
+
+/// How a stored score relates to the true one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Bound {
+    Upper = 1,
+    Lower = 2,
+    Exact = 3,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) best: Move,
+    pub(super) score: i32,
+    pub(super) depth: i32,
+    pub(super) bound: Bound,
+}
+
+impl Entry {
+    /// Whether the score settles a search with this window.
+    #[inline]
+    pub(super) fn settles(&self, alpha: i32, beta: i32) -> bool {
+        match self.bound {
+            Bound::Exact => true,
+            Bound::Lower => self.score >= beta,
+            Bound::Upper => self.score <= alpha,
+        }
+    }
+}
+
+/// From the top, a word holds 16 bits each of key, move and score, 8 of depth, 6 of age and 2 of bound.
+fn unpack(word: u64) -> Entry {
+    let bound = [Bound::Upper, Bound::Upper, Bound::Lower, Bound::Exact][word as usize & 3];
+    Entry {
+        best: Move::from_bits((word >> 32) as u16),
+        score: ((word >> 16) as i16).into(),
+        depth: ((word >> 8) as u8).into(),
+        bound,
+    }
+}
+
+fn holds(word: u64, key: u64) -> bool {
+    word >> 48 == key & 0xffff && word & 3 != 0
+}
+
+pub(crate) struct Table {
+    buckets: Box<[[AtomicU64; BUCKET]]>,
+    age: u8,
+    is_clean: bool,
+}
+
+impl Table {
+    /// A table of this size, unless the memory cannot be had. Its pages cost nothing until they are used.
+    pub(crate) fn new(megabytes: usize) -> Option<Table> {
+        let count = megabytes.max(1).checked_mul(1 << 20)? / size_of::<[AtomicU64; BUCKET]>();
+        let layout = Layout::array::<[AtomicU64; BUCKET]>(count).ok()?;
+        // SAFETY: the layout is that of the slice and is not empty, and zero bits are a valid atomic.
+        let buckets = unsafe {
+            let memory = std::ptr::NonNull::new(std::alloc::alloc_zeroed(layout))?;
+            Box::from_raw(std::ptr::slice_from_raw_parts_mut(memory.cast().as_ptr(), count))
+        };
+        Some(Table { buckets, age: 0, is_clean: true })
+    }
+
+    pub(crate) fn clear(&mut self) {
+        if !std::mem::replace(&mut self.is_clean, true) {
+            self.buckets.as_flattened_mut().iter_mut().for_each(|word| *word.get_mut() = 0);
+            self.age = 0;
+        }
+    }
+
+    pub(super) fn begin_search(&mut self) {
+        (self.age, self.is_clean) = ((self.age + 1) % AGES, false);
+    }
+
+    #[inline]
+    fn bucket(&self, key: u64) -> &[AtomicU64; BUCKET] {
+        &self.buckets[((u128::from(key) * self.buckets.len() as u128) >> 64) as usize]
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, key: u64) {
+        let _bucket = self.bucket(key);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch changes no state, and every x86-64 processor has the instruction.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_bucket.as_ptr().cast(), std::arch::x86_64::_MM_HINT_T0);
+        }
+    }
+
+    #[inline]
+    pub(super) fn probe(&self, key: u64) -> Option<Entry> {
+        self.bucket(key).iter().map(|word| word.load(Relaxed)).find(|&word| holds(word, key)).map(unpack)
+    }
+
+    fn searches_ago(&self, word: u64) -> i32 {
+        (self.age.wrapping_sub(word as u8 >> 2) % AGES).into()
+    }
+
+    #[inline]
+    pub(super) fn store(&self, key: u64, mut entry: Entry) {
+        let worth = |slot: &&AtomicU64| match slot.load(Relaxed) {
+            word if holds(word, key) => i32::MIN,
+            0 => i32::MIN + 1,
+            word => unpack(word).depth - 4 * self.searches_ago(word),
+        };
+        let Some(slot) = self.bucket(key).iter().min_by_key(worth) else { return };
+        let old = slot.load(Relaxed);
+        if holds(old, key) {
+            if entry.bound != Bound::Exact && entry.depth + 4 < unpack(old).depth && self.searches_ago(old) == 0 {
+                return;
+            } else if entry.best == Move::NONE {
+                entry.best = unpack(old).best;
+            }
+        }
+        let low = u64::from(entry.score as u16) << 16 | u64::from(entry.depth as u8) << 8 | u64::from(self.age) << 2;
+        slot.store(key << 48 | u64::from(entry.best.bits()) << 32 | low | entry.bound as u64, Relaxed);
+    }
+
+    /// How many of a thousand entries this search has written.
+    pub(super) fn permille_full(&self) -> usize {
+        let sample = self.buckets.as_flattened().iter().take(if self.is_clean { 0 } else { 1000 });
+        sample.map(|word| word.load(Relaxed)).filter(|&word| word != 0 && self.searches_ago(word) == 0).count()
+    }
+}

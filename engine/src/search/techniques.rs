@@ -1,0 +1,87 @@
+//! The search techniques. Each is a `Search_<name>` option, and so a factor that the lab can measure.
+
+use assay_rules::Variant;
+
+/// One row of the table.
+pub(crate) struct Row {
+    pub(crate) technique: Technique,
+    pub(crate) name: &'static str,
+    /// Whether the rules leave the technique's assumptions standing.
+    is_sound: fn(&Variant) -> bool,
+    /// Whether it can make the search miss a mate within its depth.
+    prunes: bool,
+}
+
+macro_rules! techniques {
+    ($($technique:ident, $name:literal, $is_sound:expr, $prunes:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Technique { $($technique),* }
+
+        pub(crate) const TECHNIQUES: &[Row] =
+            &[$(Row { technique: Technique::$technique, name: $name, is_sound: $is_sound, prunes: $prunes }),*];
+    };
+}
+
+const EXACT: bool = false;
+const PRUNES: bool = true;
+
+techniques! {
+    IterativeDeepening, "iterative_deepening",  always,            EXACT;
+    Aspiration,         "aspiration",           always,            EXACT;
+    Pvs,                "pvs",                  always,            EXACT;
+    Table,              "transposition_table",  always,            EXACT;
+    Quiescence,         "quiescence",           always,            EXACT;
+    CheckExtension,     "check_extension",      always,            EXACT;
+    SingularExtension,  "singular_extension",   always,            PRUNES;
+    NullMove,           "null_move",            moving_is_a_right, PRUNES;
+    LateMoveReductions, "late_move_reductions", always,            PRUNES;
+    LateMovePruning,    "late_move_pruning",    moving_is_a_right, PRUNES;
+    Futility,           "futility",             moving_is_a_right, PRUNES;
+    ReverseFutility,    "reverse_futility",     moving_is_a_right, PRUNES;
+    ExchangePruning,    "see_pruning",          captures_gain,     PRUNES;
+    MvvLva,             "mvv_lva",              always,            EXACT;
+    Killers,            "killers",              always,            EXACT;
+    History,            "history",              always,            EXACT;
+    EvalCache,          "eval_cache",           always,            EXACT;
+    LazyEval,           "lazy_eval",            material_decides,  EXACT;
+}
+
+fn always(_: &Variant) -> bool {
+    true
+}
+
+/// Where captures are forced, a quiet move can start a forced line, and the turn is often a burden.
+fn moving_is_a_right(variant: &Variant) -> bool {
+    !variant.captures_are_forced()
+}
+
+fn captures_gain(variant: &Variant) -> bool {
+    !variant.men_are_a_burden() && !variant.captures_are_forced()
+}
+
+/// Whether the men alone come near the whole evaluation.
+fn material_decides(variant: &Variant) -> bool {
+    captures_gain(variant) && variant.goal().is_empty() && variant.checks_to_win().is_none()
+}
+
+/// The techniques in use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Techniques(u32);
+
+impl Techniques {
+    /// The sound techniques that are switched on, or that nobody switched and are on by default in the variant.
+    pub(crate) fn choose(variant: &Variant, switches: &[Option<bool>], find_every_mate: bool) -> Techniques {
+        let off_by_default = crate::builtin::techniques_off(variant);
+        let on = TECHNIQUES.iter().zip(switches).filter(|(row, switch)| {
+            switch.unwrap_or_else(|| !off_by_default.contains(&row.name))
+                && (row.is_sound)(variant)
+                && !(row.prunes && find_every_mate)
+        });
+        Techniques(on.fold(0, |bits, (row, _)| bits | 1 << row.technique as u32))
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(self, technique: Technique) -> bool {
+        self.0 >> technique as u32 & 1 != 0
+    }
+}

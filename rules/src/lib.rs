@@ -1,0 +1,35 @@
+//! The rules of every variant, and the notations that carry them: FEN, SAN, UCI and PGN.
+//!
+//! A variant is a row of data ([`Variant`]) that one move generator reads. Other crates ask about a rule, never for
+//! a variant's name.
+
+mod ending;
+mod fen;
+mod game;
+mod make;
+mod movegen;
+mod moves;
+mod notation;
+pub mod pgn;
+mod polyglot;
+mod position;
+mod rng;
+mod syzygy;
+pub mod text;
+mod tokens;
+mod variant;
+mod zobrist;
+
+pub use ending::{Ending, Outcome};
+pub use fen::FenError;
+pub use game::Game;
+pub use movegen::Stage;
+pub use moves::{Move, MoveList};
+pub use notation::MoveError;
+pub use polyglot::PolyglotBook;
+pub use position::Position;
+pub use rng::Rng;
+pub use shakmaty::{Bitboard, Color, File, Piece, Rank, Role, Square, attacks};
+pub use syzygy::{Tablebases, Wdl};
+pub use tokens::Tokens;
+pub use variant::{UnknownVariant, Variant};

@@ -1,0 +1,275 @@
+//! Finding the games in a piece of PGN.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::movetext::{self, BOM, Sink, line_end, parse_result};
+use crate::{Game, Move, Outcome, Position, Variant, text};
+
+/// Plies that stand for the opening of a game that marks no book moves and has no FEN.
+const UNMARKED_OPENING_PLIES: u32 = 4;
+/// The most tags that a game may have.
+const MAX_TAGS: usize = 1000;
+
+/// One game as it stands in the file. It borrows from the text and is reused from game to game.
+#[derive(Debug, Default)]
+pub struct RawGame<'a> {
+    tags: Vec<(&'a [u8], &'a [u8])>,
+    movetext: &'a [u8],
+    span: Range<usize>,
+    line: MainLine,
+    closing_result: Option<Option<Outcome>>,
+    problem: Option<&'static str>,
+}
+
+/// What one pass over the moves learns without playing them.
+#[derive(Debug, Default)]
+struct MainLine {
+    plies: u32,
+    hash: u64,
+    early_hash: u64,
+    book_hash: Option<u64>,
+}
+
+impl Sink<'_> for MainLine {
+    #[inline]
+    fn mv(&mut self, _: &[u8], word: u64) {
+        self.hash = (self.hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.plies = self.plies.wrapping_add(1);
+        if self.plies <= UNMARKED_OPENING_PLIES {
+            self.early_hash = self.hash;
+        }
+    }
+
+    #[inline]
+    fn comment(&mut self, text: &[u8]) {
+        if text.trim_ascii_start().starts_with(b"book") {
+            self.book_hash = Some(self.hash);
+        }
+    }
+}
+
+struct Replay {
+    game: Game,
+    max_plies: usize,
+    error: Option<String>,
+}
+
+impl Sink<'_> for Replay {
+    fn mv(&mut self, text: &[u8], _: u64) {
+        if self.error.is_some() || self.game.moves().len() >= self.max_plies {
+            return;
+        }
+        let position = self.game.position();
+        let passes = matches!(text, b"--" | b"Z0" | b"0000") && position.is_safe(Move::PASS);
+        match if passes { Ok(Move::PASS) } else { position.parse_move(text) } {
+            Ok(m) => self.game.play(m),
+            Err(error) => self.error = Some(format!("{error} at {}'s move {}", position.turn(), position.fullmoves())),
+        }
+    }
+
+    fn comment(&mut self, _: &[u8]) {}
+}
+
+impl<'a> RawGame<'a> {
+    /// The tags in order, as bytes, with their escapes still in them.
+    pub fn raw_tags(&self) -> &[(&'a [u8], &'a [u8])] {
+        &self.tags
+    }
+
+    /// The text of a raw tag value.
+    pub fn decode(value: &[u8]) -> Cow<'_, str> {
+        let text = text::decode(value.trim_ascii());
+        if !text.contains('\\') {
+            return text;
+        }
+        let (mut plain, mut chars) = (String::new(), text.chars().peekable());
+        while let Some(c) = chars.next() {
+            plain.push(chars.next_if(|next| c == '\\' && matches!(next, '"' | '\\')).unwrap_or(c));
+        }
+        Cow::Owned(plain)
+    }
+
+    fn raw_tag(&self, name: &str) -> Option<&'a [u8]> {
+        self.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name.as_bytes())).map(|tag| tag.1)
+    }
+
+    /// A tag's value. Names are compared without case.
+    pub fn tag(&self, name: &str) -> Option<Cow<'a, str>> {
+        self.raw_tag(name).map(RawGame::decode)
+    }
+
+    /// Where the game stands in the text.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// The length of the main line.
+    pub fn plies(&self) -> u32 {
+        self.line.plies
+    }
+
+    /// A hash of the main line's text.
+    pub fn moves_hash(&self) -> u64 {
+        self.line.hash
+    }
+
+    /// A hash of the opening's moves: those marked `{book}`, or else the first few unless a FEN gives the opening.
+    pub fn opening_hash(&self, has_fen: bool) -> u64 {
+        self.line.book_hash.unwrap_or(if has_fen { 0 } else { self.line.early_hash })
+    }
+
+    /// Whether the moves end in a result, as those of a game that was written to its end do.
+    pub fn is_closed(&self) -> bool {
+        self.closing_result.is_some()
+    }
+
+    /// What is wrong with the game's text, if anything.
+    pub fn problem(&self) -> Option<&'static str> {
+        self.problem
+    }
+
+    /// The result, from the tag or the end of the moves; `None` for an unfinished game.
+    pub fn result(&self) -> Result<Option<Outcome>, String> {
+        let tag = self.raw_tag("Result").unwrap_or_default();
+        match (parse_result(tag), self.closing_result.flatten()) {
+            (Some(Some(tagged)), Some(closing)) if tagged != closing => {
+                Err(format!("the Result tag says {} but the moves end in {}", tagged.as_str(), closing.as_str()))
+            }
+            (Some(tagged), closing) => Ok(tagged.or(closing)),
+            (None, Some(closing)) => Ok(Some(closing)),
+            (None, None) => Err(format!("'{}' is not a result", text::excerpt(&RawGame::decode(tag)))),
+        }
+    }
+
+    /// Plays up to `max_plies` of the main line under a variant's rules, from the `FEN` tag if there is one.
+    pub fn replay(&self, variant: &'static Variant, max_plies: usize) -> Result<Game, String> {
+        let start = match self.tag("FEN").filter(|fen| !fen.is_empty()) {
+            Some(fen) => Position::from_fen(variant, &fen).map_err(|error| error.to_string())?,
+            None => Position::start(variant),
+        };
+        let mut replay = Replay { game: Game::new(start), max_plies, error: None };
+        movetext::scan(self.movetext, 0, &mut replay);
+        replay.error.map_or(Ok(replay.game), Err)
+    }
+}
+
+/// The games of a text, one after another.
+pub struct Games<'a> {
+    data: &'a [u8],
+    at: usize,
+    game: RawGame<'a>,
+}
+
+impl<'a> Games<'a> {
+    /// A reader at the start of `data`.
+    pub fn new(data: &'a [u8]) -> Games<'a> {
+        Games { data, at: 0, game: RawGame::default() }
+    }
+
+    /// The next game. Comments between games are passed over; any other text is a game without tags.
+    pub fn next_game(&mut self) -> Option<&RawGame<'a>> {
+        loop {
+            self.skip_gap();
+            if self.at >= self.data.len() {
+                return None;
+            }
+            let start = self.at;
+            self.game.problem = None;
+            self.game.line = MainLine::default();
+            let tags_alone = self.read_tags();
+            let moves_start = self.at;
+            self.game.closing_result = None;
+            if !tags_alone {
+                let stop = movetext::scan(self.data, self.at, &mut self.game.line);
+                (self.at, self.game.closing_result) = (stop.at, stop.result);
+                self.game.problem = self.game.problem.or(stop.problem);
+            }
+            self.game.movetext = &self.data[moves_start..self.at];
+            self.game.span = start..self.at;
+            if !self.game.tags.is_empty() || self.game.line.plies > 0 || self.game.problem.is_some() {
+                return Some(&self.game);
+            }
+        }
+    }
+
+    /// Passes white space, byte order marks and line comments.
+    #[inline]
+    fn skip_gap(&mut self) {
+        while let Some(&byte) = self.data.get(self.at) {
+            match byte {
+                0..=b' ' => self.at += 1,
+                b'%' | b';' => self.at = line_end(self.data, self.at),
+                0xef if self.data[self.at..].starts_with(BOM) => self.at += BOM.len(),
+                0xc2 if self.data.get(self.at + 1) == Some(&0xa0) => self.at += 2,
+                _ => break,
+            }
+        }
+    }
+
+    /// Reads the tags, and says whether the next game's tags follow them directly.
+    fn read_tags(&mut self) -> bool {
+        self.game.tags.clear();
+        let mut seen = 0u8;
+        while self.data.get(self.at) == Some(&b'[') {
+            match tag(&self.data[self.at..]) {
+                Some((name, value, length)) => {
+                    let bit = once_per_game(name);
+                    let follows_stray_text = self.game.tags.is_empty() && self.game.problem.is_some();
+                    if follows_stray_text && movetext::follows_empty_line(self.data, self.at) {
+                        return true;
+                    }
+                    if seen & bit != 0 || self.game.tags.first().is_some_and(|first| first.0 == name) {
+                        return true;
+                    }
+                    seen |= bit;
+                    self.at += length;
+                    if self.game.tags.len() < MAX_TAGS {
+                        self.game.tags.push((name, value));
+                    } else {
+                        self.game.problem = Some("the game has more than 1000 tags");
+                    }
+                }
+                None => {
+                    self.game.problem = Some("a tag is not of the form [Name \"value\"]");
+                    self.at = line_end(self.data, self.at);
+                }
+            }
+            self.skip_gap();
+        }
+        false
+    }
+}
+
+/// A bit for each tag whose second appearance means that a new game has begun.
+#[inline]
+fn once_per_game(name: &[u8]) -> u8 {
+    let is = |known: &[u8]| u8::from(name.eq_ignore_ascii_case(known));
+    match name.len() {
+        5 => is(b"Event") | is(b"White") << 1 | is(b"Black") << 2,
+        6 => is(b"Result") << 3,
+        _ => 0,
+    }
+}
+
+/// The name, raw value and length of the tag that `text` starts with. Quotes inside the value need not be escaped.
+#[inline]
+fn tag(text: &[u8]) -> Option<(&[u8], &[u8], usize)> {
+    let open = text.iter().position(|&byte| matches!(byte, b'"' | b'\n' | b'\r')).filter(|&at| text[at] == b'"')?;
+    let name = text[1..open].trim_ascii();
+    let (mut at, mut escaped_close) = (open + 1, None);
+    let close = loop {
+        let found = memchr::memchr3(b'"', b'\n', b'\r', &text[at..]).map(|length| at + length);
+        // A value such as `C:\` ends in a backslash that escapes nothing.
+        let Some(quote) = found.filter(|&at| text[at] == b'"') else { break escaped_close? };
+        at = quote + 1;
+        let spaces = text[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        if text.get(at + spaces) == Some(&b']') {
+            if text[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
+                break (quote, at + spaces + 1);
+            }
+            escaped_close = Some((quote, at + spaces + 1));
+        }
+    };
+    (!name.is_empty()).then_some((name, &text[open + 1..close.0], close.1))
+}

@@ -1,0 +1,18 @@
+//! PGN in and out.
+//!
+//! [`Chunks`] cuts a stream into pieces of whole games, which can be read in parallel; [`Games`] finds the games in
+//! a piece; [`RawGame::replay`] plays a game's moves. Nothing is skipped silently: what cannot be read is a problem
+//! of that one game.
+
+mod chunks;
+mod games;
+mod movetext;
+mod source;
+pub mod tags;
+mod writer;
+
+pub use chunks::{Chunks, count_lines};
+pub use games::{Games, RawGame};
+pub use movetext::parse_result;
+pub use source::open;
+pub use writer::Writer;

@@ -1,0 +1,168 @@
+//! The tokens of a game's moves.
+
+use shakmaty::Color;
+
+use crate::Outcome;
+
+pub(super) const BOM: &[u8] = b"\xef\xbb\xbf";
+
+const RESULTS: [(&str, Outcome); 2] = [("1-0", Outcome::Win(Color::White)), ("0-1", Outcome::Win(Color::Black))];
+const DRAWS: [&str; 6] = ["1/2-1/2", "½-½", "0.5-0.5", "0,5-0,5", "1/2", "½"];
+
+/// Reads a result in any usual spelling. `Some(None)` is an unfinished game; `None` is not a result.
+pub fn parse_result(text: &[u8]) -> Option<Option<Outcome>> {
+    let known = |text: &[u8]| match RESULTS.iter().find(|(spelling, _)| spelling.as_bytes() == text) {
+        Some(&(_, outcome)) => Some(Some(outcome)),
+        None if DRAWS.iter().any(|spelling| spelling.as_bytes() == text) => Some(Some(Outcome::Draw)),
+        None => matches!(text, b"*" | b"?" | b"").then_some(None),
+    };
+    known(text)
+        .or_else(|| known(crate::text::decode(text).replace(['–', '—', '−', ':'], "-").replace(' ', "").as_bytes()))
+}
+
+/// Receives the main line.
+pub(super) trait Sink<'a> {
+    /// A move. `word` is its first eight bytes.
+    fn mv(&mut self, text: &'a [u8], word: u64);
+    fn comment(&mut self, text: &'a [u8]);
+}
+
+/// Where and how a game's moves stop.
+pub(super) struct Stop {
+    pub(super) at: usize,
+    /// The result that closed the moves, if one did.
+    pub(super) result: Option<Option<Outcome>>,
+    pub(super) problem: Option<&'static str>,
+}
+
+/// Whether `text` starts like `[Name "`.
+pub(super) fn starts_with_tag(text: &[u8]) -> bool {
+    let Some(text) = text.strip_prefix(BOM).unwrap_or(text).strip_prefix(b"[") else { return false };
+    let text = text.trim_ascii_start();
+    let name = text.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+    name > 0 && text[name..].trim_ascii_start().starts_with(b"\"")
+}
+
+/// The end of the line that `at` is in.
+pub(super) fn line_end(data: &[u8], at: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &data[at..]).map_or(data.len(), |length| at + length)
+}
+
+/// Whether the line before the one that starts at `at` is empty.
+pub(super) fn follows_empty_line(data: &[u8], at: usize) -> bool {
+    let gap = &data[data[..at].trim_ascii_end().len()..at];
+    let count = |end: u8| gap.iter().filter(|&&byte| byte == end).count();
+    count(b'\n') > 1 || count(b'\r') > 1
+}
+
+/// The number of leading bytes of `word` that can belong to a plain move or move number.
+#[inline]
+fn plain_length(word: u64) -> usize {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;
+    let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let from_brace = word.wrapping_add(ONES * 5) | word;
+    // Borrows and carries spoil only the bytes after the first hit.
+    ((below(word, b'+') | equal(b'.') | equal(b';') | from_brace) & (ONES << 7)).trailing_zeros() as usize / 8
+}
+
+/// Reads moves from `at` up to the result, the next game's tags or the end of `data`.
+#[inline]
+pub(super) fn scan<'a>(data: &'a [u8], mut at: usize, sink: &mut impl Sink<'a>) -> Stop {
+    let (mut variations, mut problem) = (0u32, None);
+    while at < data.len() {
+        // Nearly every token is a short move or a move number, which one load of eight bytes settles.
+        if let Some(window) = data[at..].first_chunk::<10>() {
+            let word = u64::from_le_bytes(*window.first_chunk().expect("ten bytes hold eight"));
+            let length = plain_length(word);
+            if window[0].is_ascii_alphabetic() && length < 8 && window[length] <= b' ' && length > 1 {
+                if variations == 0 && window[..length] != *b"ep" {
+                    sink.mv(&data[at..at + length], word & ((1 << (8 * length)) - 1));
+                }
+                at += length + 1;
+                continue;
+            } else if matches!(window[0], b'1'..=b'9') && length < 4 && window[length] == b'.' {
+                at += length + 1 + usize::from(window[length + 1] == b' ');
+                continue;
+            }
+        }
+        match data[at] {
+            0..=b' ' | b'.' => at += 1,
+            b'{' => match comment_end(data, at) {
+                Ok(end) => {
+                    if variations == 0 {
+                        sink.comment(&data[at + 1..end]);
+                    }
+                    at = end + 1 + usize::from(data.get(end + 1) == Some(&b' '));
+                }
+                Err(at) => return Stop { at, result: None, problem: Some("a comment is never closed") },
+            },
+            b';' => at = line_end(data, at),
+            b'%' if at == 0 || matches!(data[at - 1], b'\n' | b'\r') => at = line_end(data, at),
+            b'(' => (variations, at) = (variations.saturating_add(1), at + 1),
+            b')' if variations > 0 => (variations, at) = (variations - 1, at + 1),
+            b')' | b'}' => (problem, at) = (Some("a bracket closes nothing"), at + 1),
+            b'[' | 0xef if starts_with_tag(&data[at..]) => break,
+            _ => {
+                let (token, length) = token(&data[at..]);
+                match token {
+                    Token::Move(text) if variations == 0 => {
+                        sink.mv(text, text.iter().take(8).rev().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+                    }
+                    Token::Result(result) if variations == 0 => {
+                        return Stop { at: at + length, result: Some(result), problem };
+                    }
+                    _ => {}
+                }
+                at += length;
+            }
+        }
+    }
+    Stop { at, result: None, problem: problem.or((variations > 0).then_some("a variation is never closed")) }
+}
+
+/// The closing brace of the comment at `at`, or else where the next game starts: at a tag after an empty line.
+#[inline]
+fn comment_end(data: &[u8], mut at: usize) -> Result<usize, usize> {
+    while let Some(found) = memchr::memchr3(b'}', b'\n', b'\r', &data[at..]) {
+        at += found + 1;
+        if data[at - 1] == b'}' {
+            return Ok(at - 1);
+        } else if starts_with_tag(&data[at..]) && follows_empty_line(data, at) {
+            return Err(at);
+        }
+    }
+    Err(data.len())
+}
+
+enum Token<'a> {
+    Move(&'a [u8]),
+    Result(Option<Outcome>),
+    /// A move number or an annotation.
+    Other,
+}
+
+/// The token at the start of `text` and its length, which is at least 1.
+fn token(text: &[u8]) -> (Token<'_>, usize) {
+    let ends = |at: usize| text[at] <= b' ' || b"{}();$[".contains(&text[at]) || text[at..].starts_with(BOM);
+    let word_end = |from: usize| (from + 1..text.len()).find(|&at| ends(at)).unwrap_or(text.len());
+    let word = &text[..word_end(0)];
+    if word[0].is_ascii_digit() || matches!(word[0], b'*' | 0xc2 | 0xbd) {
+        // `1 - 0` is three words.
+        let spaced = text[word.len()..].starts_with(b" - ") && text.len() > word.len() + 3;
+        let length = if spaced { word_end(word.len() + 3) } else { word.len() };
+        if let Some(result) = parse_result(&text[..length]) {
+            return (Token::Result(result), length);
+        }
+        let digits = word.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        if digits > 0
+            && word != b"0000"
+            && (digits == word.len() || word[digits] == b'.' || word[digits..].starts_with("…".as_bytes()))
+        {
+            return (Token::Other, digits + if word[digits..].starts_with("…".as_bytes()) { "…".len() } else { 0 });
+        }
+    }
+    let is_annotation = word[0] == b'$' || word == b"e.p." || word == b"ep" || word == b"N";
+    let is_move = !is_annotation && (word == b"--" || word.iter().any(u8::is_ascii_alphanumeric));
+    (if is_move { Token::Move(word) } else { Token::Other }, word.len())
+}

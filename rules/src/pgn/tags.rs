@@ -1,0 +1,59 @@
+//! The tags that assay adds to a game, which carry all that analysis and resuming need.
+
+/// The version of these tags.
+pub const VERSION: u32 = 1;
+
+/// [`VERSION`].
+pub const FORMAT: &str = "AssayFormat";
+/// Identifies the plan that the game belongs to.
+pub const RUN: &str = "AssayRun";
+/// The game's number in that plan, from 1.
+pub const GAME: &str = "AssayGame";
+/// Shared by the two games of one opening.
+pub const PAIR: &str = "AssayPair";
+/// [`SCREEN`], [`FINAL`] or [`ROUND_ROBIN`]; absent outside experiments.
+pub const STAGE: &str = "AssayStage";
+/// The plan's seed.
+pub const SEED: &str = "AssaySeed";
+/// The search limits, such as `depth 2`.
+pub const LIMITS: &str = "AssayLimits";
+/// The options that every agent shares.
+pub const OPTIONS: &str = "AssayOptions";
+/// The experiment's factors, separated by commas.
+pub const FACTORS: &str = "AssayFactors";
+/// What "off" and "on" mean for the factors that are not plain switches.
+pub const LEVELS: &str = "AssayLevels";
+/// Why the game ended, in a few fixed words.
+pub const ENDING: &str = "AssayEnding";
+/// White's level of each factor, as a string of `0` and `1`.
+pub const WHITE_FACTORS: &str = "WhiteFactors";
+/// Black's level of each factor.
+pub const BLACK_FACTORS: &str = "BlackFactors";
+/// The name that White's engine gave itself.
+pub const WHITE_ENGINE: &str = "WhiteEngine";
+/// The name that Black's engine gave itself.
+pub const BLACK_ENGINE: &str = "BlackEngine";
+
+/// The stage of a factorial's random subsets.
+pub const SCREEN: &str = "screen";
+/// The stage of a factorial's closing round robin.
+pub const FINAL: &str = "final";
+/// The only stage of a round robin.
+pub const ROUND_ROBIN: &str = "round-robin";
+
+/// The [`ENDING`] of a game that reached the ply limit.
+pub const CUT_OFF: &str = "maximum length";
+
+const AGENT: &str = "Agent_";
+
+/// The name of the agent that has these factors on.
+pub fn agent_name<'a>(factors: impl IntoIterator<Item = &'a str>) -> String {
+    let mut factors: Vec<&str> = factors.into_iter().collect();
+    factors.sort_unstable();
+    format!("{AGENT}{}", factors.join("__"))
+}
+
+/// The factors that an agent's name lists; `None` for any other player.
+pub fn agent_factors(name: &str) -> Option<impl Iterator<Item = &str>> {
+    Some(name.strip_prefix(AGENT)?.split("__").filter(|factor| !factor.is_empty()))
+}

@@ -1,0 +1,131 @@
+//! Writing a game as PGN.
+
+use std::fmt::{Display, Write};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use shakmaty::Color;
+
+use crate::{Game, Outcome, Position};
+
+const LINE_WIDTH: usize = 79;
+
+/// Builds the text of one game: tags, then moves.
+#[derive(Default)]
+pub struct Writer {
+    text: String,
+    line_start: usize,
+    scratch: String,
+}
+
+impl Writer {
+    /// Starts a game with the seven tags that every game has, dated today.
+    pub fn new(
+        event: &str,
+        site: &str,
+        round: impl Display,
+        [white, black]: [&str; 2],
+        result: Option<Outcome>,
+    ) -> Writer {
+        let mut writer = Writer { text: String::with_capacity(4096), ..Writer::default() };
+        writer.tag("Event", event).tag("Site", site).tag("Date", today()).tag("Round", round);
+        writer.tag("White", white).tag("Black", black).tag("Result", result.map_or("*", Outcome::as_str));
+        writer
+    }
+
+    /// Adds a tag. Whatever the value holds stays inside it.
+    pub fn tag(&mut self, name: &str, value: impl Display) -> &mut Writer {
+        self.scratch.clear();
+        let _ = write!(self.scratch, "{value}");
+        self.text.extend(["[", name, " \""]);
+        for c in self.scratch.chars() {
+            if matches!(c, '"' | '\\') {
+                self.text.push('\\');
+            }
+            self.text.push(if c.is_control() { ' ' } else { c });
+        }
+        self.text.push_str("\"]\n");
+        self
+    }
+
+    /// Adds `Variant`, and `FEN` and `SetUp` unless the game starts from the usual position.
+    pub fn start_tags(&mut self, start: &Position) -> &mut Writer {
+        self.tag("Variant", start.variant().pgn_name());
+        let fen = start.fen();
+        if start.variant().is_shuffled() || fen != Position::start(start.variant()).fen() {
+            self.tag("FEN", fen).tag("SetUp", 1);
+        }
+        self
+    }
+
+    /// Adds the moves and the result. `comment` may write a comment for each ply, and is then asked once more if
+    /// the game has no moves.
+    pub fn finish(
+        mut self,
+        game: &Game,
+        result: Option<Outcome>,
+        mut comment: impl FnMut(usize, &mut String),
+    ) -> String {
+        self.text.push('\n');
+        self.line_start = self.text.len();
+        let mut word = String::new();
+        for (ply, (position, m)) in game.steps().enumerate() {
+            word.clear();
+            if position.turn() == Color::White || ply == 0 {
+                let _ = write!(word, "{}{} ", position.fullmoves(), position.turn().fold_wb(".", "..."));
+            }
+            word.push_str(&position.san(m));
+            self.word(&word);
+            self.comment(ply, &mut comment, &mut word);
+        }
+        if game.moves().is_empty() {
+            self.comment(0, &mut comment, &mut word);
+        }
+        self.word(result.map_or("*", Outcome::as_str));
+        self.text + "\n\n"
+    }
+
+    fn comment(&mut self, ply: usize, comment: &mut impl FnMut(usize, &mut String), word: &mut String) {
+        self.scratch.clear();
+        comment(ply, &mut self.scratch);
+        if !self.scratch.is_empty() {
+            word.clear();
+            word.push('{');
+            word.extend(self.scratch.chars().map(|c| if c.is_control() || matches!(c, '{' | '}') { ' ' } else { c }));
+            word.push('}');
+            self.word(word);
+        }
+    }
+
+    fn word(&mut self, word: &str) {
+        let used = self.text.len() - self.line_start;
+        if used > 0 && used + 1 + word.len() > LINE_WIDTH {
+            self.text.push('\n');
+            self.line_start = self.text.len();
+        } else if used > 0 {
+            self.text.push(' ');
+        }
+        self.text.push_str(word);
+    }
+}
+
+/// Today's date in UTC.
+fn today() -> String {
+    date(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() / 86_400))
+}
+
+fn date(mut days: u64) -> String {
+    let (mut year, mut month) = (1970, 0);
+    loop {
+        let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+        let length = [31, 28 + u64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
+        if days < length {
+            return format!("{year}.{:02}.{:02}", month + 1, days + 1);
+        }
+        (days, year, month) = (days - length, year + month / 11, (month + 1) % 12);
+    }
+}
+
+#[test]
+fn dates_know_leap_years() {
+    assert_eq!([date(0), date(11_016), date(20_812)], ["1970.01.01", "2000.02.29", "2026.12.25"]);
+}

@@ -1,0 +1,63 @@
+//! `assay tune`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use assay_engine::{FeatureSet, Weights};
+use assay_rules::{Role, text};
+use assay_train::{Data, Tuning};
+
+use crate::output::{note, say};
+
+/// Fit the feature weights and piece-square tables to data sets
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  assay tune atomic.data --out atomic-weights.toml")]
+pub(crate) struct Args {
+    /// Data sets of one variant, from `assay datagen`
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// The weights file, for the engine's Weights option
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The features to fit; the others weigh nothing
+    #[arg(long, value_name = "LIST", default_value = "all", value_parser = FeatureSet::parse)]
+    features: FeatureSet,
+    /// Passes over the data
+    #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..))]
+    epochs: u32,
+    /// The search score's share of each label; the rest is the game's result
+    #[arg(long, value_name = "SHARE", default_value_t = 0.25)]
+    score_weight: f32,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let data = Data::open(&args.data, args.score_weight)?;
+    let tuned = Tuning { features: args.features, epochs: args.epochs, seed: args.seed }.run(&data, |epoch| {
+        note(format_args!(
+            "epoch {}/{}: training loss {:.5}, validation loss {:.5}",
+            epoch.number, args.epochs, epoch.training_loss, epoch.validation_loss
+        ));
+    })?;
+    text::write_file(&args.out, tuned.weights.to_toml())?;
+    let [before, after] = tuned.losses;
+    say(format_args!(
+        "{} positions of {}; validation loss {before:.5} untuned, {after:.5} tuned",
+        data.training_positions(),
+        data.variant().name()
+    ))?;
+    if args.features.contains(Weights::feature_of(Weights::piece_parameter(Role::Pawn))) {
+        say(
+            "Piece values in centipawns, apart from what the other features give a piece:\n          middlegame  endgame",
+        )?;
+        for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook, Role::Queen]
+            .into_iter()
+            .skip(usize::from(!data.variant().has_pawns()))
+        {
+            let [middlegame, endgame] = tuned.weights.parameters()[Weights::piece_parameter(role)];
+            say(format_args!("  {:8}{middlegame:10.0}{endgame:9.0}", format!("{role:?}").to_lowercase()))?;
+        }
+    }
+    Ok(say(format_args!("Wrote {}", args.out.display()))?)
+}

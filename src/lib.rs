@@ -1,0 +1,35 @@
+//! The command line of the three binaries. Each is a call to one function here.
+
+mod commands;
+mod output;
+mod progress;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Reports a failure with all its causes. A reader that has gone away, as `head` does, is none.
+fn finish(result: anyhow::Result<()>) -> ExitCode {
+    match result {
+        Err(error)
+            if !error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) =>
+        {
+            output::note(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// `assay`.
+pub fn main() -> ExitCode {
+    finish(commands::Command::parse().run())
+}
+
+/// `assay-engine`.
+pub fn engine_main() -> ExitCode {
+    finish(commands::engine::run(commands::engine::Args::parse()))
+}

@@ -1,0 +1,71 @@
+//! Progress on standard error: a bar on a terminal, sparse lines otherwise.
+
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+
+const LINE_INTERVAL: Duration = Duration::from_secs(10);
+const BAR_INTERVAL: Duration = Duration::from_millis(100);
+
+pub(crate) struct Progress {
+    label: String,
+    unit: &'static str,
+    bar: Option<ProgressBar>,
+    /// The time and count of the first update, from which the rate is measured.
+    first: Option<(Instant, u64)>,
+    last_shown: Instant,
+}
+
+impl Progress {
+    pub(crate) fn new(label: &str, unit: &'static str) -> Progress {
+        let style = ProgressStyle::with_template("{prefix} [{wide_bar}] {msg}").expect("the template is valid");
+        let bar = std::io::stderr()
+            .is_terminal()
+            .then(|| ProgressBar::new(1).with_style(style.progress_chars("=> ")).with_prefix(label.to_owned()));
+        Progress { label: label.into(), unit, bar, first: None, last_shown: Instant::now() }
+    }
+
+    /// Shows that `done` are done, of `total` if that is known.
+    pub(crate) fn update(&mut self, done: u64, total: Option<u64>) {
+        let now = Instant::now();
+        let (since, done_before) = *self.first.get_or_insert((now, done));
+        if now - self.last_shown < if self.bar.is_some() { BAR_INTERVAL } else { LINE_INTERVAL } {
+            return;
+        }
+        self.last_shown = now;
+        let rate = done.saturating_sub(done_before) as f64 / (now - since).as_secs_f64().max(1e-3);
+        let shown_rate = if rate < 10.0 { format!("{rate:.2}") } else { format!("{rate:.0}") };
+        let mut message =
+            format!("{done}{} {}, {shown_rate}/s", total.map_or(String::new(), |total| format!("/{total}")), self.unit);
+        if let Some(left) =
+            total.and_then(|total| Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate).ok())
+        {
+            message += &format!(", {} left", HumanDuration(left));
+        }
+        match &self.bar {
+            Some(bar) => {
+                bar.update(|state| {
+                    state.set_len(total.unwrap_or(u64::MAX));
+                    state.set_pos(done);
+                });
+                bar.set_message(message);
+            }
+            None => crate::output::note(format_args!("{}: {message}", self.label)),
+        }
+    }
+
+    /// Runs code that prints, with the bar out of its way.
+    pub(crate) fn suspend(&self, print: impl FnOnce()) {
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

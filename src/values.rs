@@ -1,0 +1,33 @@
+//! Parsers for values that several commands take.
+
+use assay_rules::Variant;
+
+pub(crate) fn variant(name: &str) -> Result<&'static Variant, String> {
+    Variant::find(name).map_err(|error| error.to_string())
+}
+
+/// `I/N`, with I from 1.
+pub(crate) fn shard(text: &str) -> Result<(u32, u32), String> {
+    let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    parts
+        .filter(|&(index, count)| (1..=count).contains(&index) && count <= 100_000)
+        .ok_or_else(|| "expected I/N with 1 <= I <= N <= 100000, such as 2/8".into())
+}
+
+/// `NAME=VALUE`.
+pub(crate) fn option(text: &str) -> Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().into(), value.trim().into()))
+        .ok_or_else(|| "expected NAME=VALUE".into())
+}
+
+pub(crate) fn workers(text: &str) -> Result<usize, String> {
+    text.parse()
+        .ok()
+        .filter(|workers| (1..=1024).contains(workers))
+        .ok_or_else(|| "expected a number from 1 to 1024".into())
+}
+
+pub(crate) fn every_core() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

@@ -1,0 +1,39 @@
+//! Data and programs from outside the repository. A test that lacks one says that it skipped; in CI it fails.
+#![allow(dead_code)]
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+pub(crate) fn or_skip<T>(found: Option<T>, what: &str) -> Option<T> {
+    if found.is_none() {
+        assert!(std::env::var_os("CI").is_none(), "{what} is missing, and CI may not skip");
+        // Not `eprintln!`, which the test runner would swallow.
+        let test = std::thread::current().name().unwrap_or("a test").to_owned();
+        writeln!(std::io::stderr(), "SKIPPED {test}: {what} is missing").unwrap();
+    }
+    found
+}
+
+pub(crate) fn repository() -> PathBuf {
+    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    folders.find(|folder| folder.join("Cargo.lock").exists()).unwrap().to_owned()
+}
+
+/// A path in the shared folder: `ASSAY_SHARED`, or `shared` beside the repository.
+pub(crate) fn shared(path: &str) -> Option<PathBuf> {
+    let root = std::env::var_os("ASSAY_SHARED").map_or_else(|| repository().join("../shared"), PathBuf::from);
+    or_skip(root.join(path).canonicalize().ok(), &format!("shared/{path}"))
+}
+
+/// A program on `PATH`, or in the folders where Debian puts games and daemons.
+pub(crate) fn program(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&path).chain(["/usr/games", "/usr/sbin"].map(PathBuf::from));
+    or_skip(folders.map(|folder| folder.join(name)).find(|path| path.is_file()), name)
+}
+
+/// Settings that make a property test quick and the same on every run.
+pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

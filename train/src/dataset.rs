@@ -1,0 +1,165 @@
+//! The data set format: a header, then one checksummed record for each game, at four bytes a position.
+
+use std::fs::File;
+use std::io::{BufReader, ErrorKind, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use assay_rules::{Color, Move, Outcome, Position, Variant, text};
+
+const MAGIC: &[u8; 8] = b"ASSAYDAT";
+const FORMAT: u32 = 1;
+/// The largest block. It holds a game of 16,000 plies.
+const MAX_BLOCK_BYTES: usize = 1 << 16;
+pub(crate) const MAX_PLIES: usize = 10_000;
+
+/// In place of a score: the position is not to be learned from.
+pub(crate) const SKIP: i16 = i16::MIN;
+/// In place of a score: only the game's result is known.
+pub(crate) const UNSCORED: i16 = i16::MIN + 1;
+
+const OUTCOMES: [Outcome; 3] = [Outcome::Win(Color::Black), Outcome::Draw, Outcome::Win(Color::White)];
+
+/// One game.
+pub(crate) struct Record {
+    pub(crate) number: u32,
+    pub(crate) outcome: Outcome,
+    pub(crate) start: Position,
+    /// Each move, with the score of the position before it for the side to move.
+    pub(crate) plies: Vec<(Move, i16)>,
+}
+
+impl Record {
+    pub(crate) fn positions(&self) -> u64 {
+        self.plies.iter().filter(|ply| ply.1 != SKIP).count() as u64
+    }
+
+    fn encode(&self) -> Vec<u8> {
+        let fen = self.start.fen();
+        let mut bytes = self.number.to_le_bytes().to_vec();
+        bytes.extend([self.outcome.half_points(Color::White), fen.len() as u8]);
+        bytes.extend(fen.bytes());
+        bytes.extend(self.plies.iter().flat_map(|(m, score)| [m.bits().to_le_bytes(), score.to_le_bytes()]).flatten());
+        bytes
+    }
+
+    fn decode(bytes: &[u8], variant: &'static Variant) -> Option<Record> {
+        let (&[n0, n1, n2, n3, outcome, fen_length], rest) = bytes.split_first_chunk()?;
+        let (fen, plies) = rest.split_at_checked(fen_length.into())?;
+        let ply = |&[a, b, c, d]: &[u8; 4]| (Move::from_bits(u16::from_le_bytes([a, b])), i16::from_le_bytes([c, d]));
+        Some(Record {
+            number: u32::from_le_bytes([n0, n1, n2, n3]),
+            outcome: *OUTCOMES.get(usize::from(outcome))?,
+            start: Position::from_fen(variant, std::str::from_utf8(fen).ok()?).ok()?,
+            plies: plies.as_chunks().0.iter().map(ply).collect(),
+        })
+    }
+}
+
+/// Bytes between their length and their checksum.
+fn block(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u32).to_le_bytes(), bytes, &(text::fingerprint(bytes) as u32).to_le_bytes()].concat()
+}
+
+pub(crate) struct Reader {
+    path: PathBuf,
+    input: BufReader<File>,
+    pub(crate) variant: &'static Variant,
+    /// How the data was made.
+    recipe: String,
+    /// The end of the last whole block.
+    offset: u64,
+}
+
+impl Reader {
+    pub(crate) fn open(path: &Path) -> Result<Reader> {
+        let open = || {
+            let (mut input, mut head) = (BufReader::with_capacity(1 << 16, File::open(path)?), [0; 12]);
+            ensure!(input.read_exact(&mut head).is_ok() && head.starts_with(MAGIC), "it is not an assay data set");
+            let format = u32::from_le_bytes([head[8], head[9], head[10], head[11]]);
+            ensure!(format == FORMAT, "it has format {format}, and this version reads format {FORMAT}");
+            let mut reader =
+                Reader { path: path.into(), input, variant: Variant::standard(), recipe: String::new(), offset: 12 };
+            let header = String::from_utf8(reader.block()?.context("its header is cut off")?)?;
+            let (variant, recipe) = header.split_once('\n').context("its header is damaged")?;
+            (reader.variant, reader.recipe) = (Variant::find(variant)?, recipe.into());
+            Ok(reader)
+        };
+        open().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// The next block; `None` at the end, or at a last block that was cut off.
+    fn block(&mut self) -> Result<Option<Vec<u8>>> {
+        let mut read = |length: usize| {
+            let mut bytes = vec![0; length];
+            match self.input.read_exact(&mut bytes) {
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(None),
+                result => result.map(|()| Some(bytes)),
+            }
+        };
+        let Some(head) = read(4)? else { return Ok(None) };
+        let length = u32::from_le_bytes([head[0], head[1], head[2], head[3]]) as usize;
+        ensure!(length <= MAX_BLOCK_BYTES, "it is damaged at byte {}", self.offset);
+        let Some(mut bytes) = read(length + 4)? else { return Ok(None) };
+        let checksum = bytes.split_off(length);
+        ensure!(checksum == (text::fingerprint(&bytes) as u32).to_le_bytes(), "it is damaged at byte {}", self.offset);
+        self.offset += length as u64 + 8;
+        Ok(Some(bytes))
+    }
+
+    pub(crate) fn next_record(&mut self) -> Result<Option<Record>> {
+        let offset = self.offset;
+        let bytes = self.block().with_context(|| format!("cannot read {}", self.path.display()))?;
+        let decode = |bytes: Vec<u8>| {
+            Record::decode(&bytes, self.variant)
+                .with_context(|| format!("{} is damaged at byte {offset}", self.path.display()))
+        };
+        bytes.map(decode).transpose()
+    }
+}
+
+pub(crate) struct Writer {
+    path: PathBuf,
+    file: File,
+}
+
+impl Writer {
+    /// Creates a data set, or reopens one of the same recipe and shows its games to `existing`.
+    pub(crate) fn open(
+        path: &Path,
+        variant: &Variant,
+        recipe: &str,
+        mut existing: impl FnMut(Record),
+    ) -> Result<Writer> {
+        let shown = path.display();
+        if let Some(folder) = path.parent() {
+            std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder of {shown}"))?;
+        }
+        if !path.exists() {
+            let header = block(format!("{}\n{recipe}", variant.name()).as_bytes());
+            text::write_file(path, [MAGIC, &FORMAT.to_le_bytes()[..], &header].concat())?;
+        }
+        let mut file = File::options().write(true).open(path).with_context(|| format!("cannot write {shown}"))?;
+        let mut reader = Reader::open(path)?;
+        if reader.variant != variant || reader.recipe != recipe {
+            bail!("{shown} was made differently ({}, {}); choose another --out", reader.variant.name(), reader.recipe);
+        }
+        // Only Unix has advisory locks; on Windows this one would keep the reader out too.
+        #[cfg(unix)]
+        ensure!(
+            !matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)),
+            "another process is writing {shown}"
+        );
+        while let Some(record) = reader.next_record()? {
+            existing(record);
+        }
+        file.set_len(reader.offset)
+            .and_then(|()| file.seek(std::io::SeekFrom::End(0)))
+            .with_context(|| format!("cannot write {shown}"))?;
+        Ok(Writer { path: path.into(), file })
+    }
+
+    pub(crate) fn append(&mut self, record: &Record) -> Result<()> {
+        self.file.write_all(&block(&record.encode())).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}

@@ -1,0 +1,88 @@
+//! Data from PGN archives.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use assay_rules::pgn::{self, Chunks, Games, RawGame};
+use assay_rules::{Move, Variant};
+
+use crate::Totals;
+use crate::datagen::is_quiet;
+use crate::dataset::{MAX_PLIES, Record, SKIP, UNSCORED, Writer};
+
+/// Opening plies that are left out: they repeat from game to game and say little about the result.
+const BOOK_PLIES: usize = 8;
+
+/// A plan to take positions from games. They are labelled with the game's result.
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub variant: &'static Variant,
+    pub files: Vec<PathBuf>,
+    /// Both players must be rated at least this.
+    pub min_rating: Option<u32>,
+    /// This share's number, from 1, and the number of shares.
+    pub shard: (u32, u32),
+    pub only_quiet: bool,
+}
+
+impl Import {
+    /// Adds the games that the file lacks. `progress` hears of each, and `warn` of each that cannot be read.
+    pub fn run(&self, path: &Path, mut progress: impl FnMut(Totals), mut warn: impl FnMut(String)) -> Result<Totals> {
+        let inputs =
+            self.files.iter().map(|file| pgn::open(file).with_context(|| format!("cannot read {}", file.display())));
+        let inputs: Vec<_> = inputs.collect::<Result<_>>()?;
+        let names = assay_rules::text::fingerprint(format!("{:?}", self.files).as_bytes());
+        let recipe = format!(
+            "PGN files {names:x}, shard {:?}, rating {:?}, only quiet {}",
+            self.shard, self.min_rating, self.only_quiet
+        );
+        let (mut totals, mut first_new) = (Totals::default(), 0);
+        let mut writer = Writer::open(path, self.variant, &recipe, |record| {
+            totals.add(&record);
+            first_new = record.number + 1;
+        })?;
+        let (mut numbers, mut chunk) = (0u32.., Vec::new());
+        for (file, input) in self.files.iter().zip(inputs) {
+            let (mut chunks, mut lines) = (Chunks::new(input), 1);
+            while chunks.read(&mut chunk).with_context(|| format!("cannot read {}", file.display()))? {
+                let mut games = Games::new(&chunk);
+                while let Some((raw, number)) = games.next_game().and_then(|raw| Some((raw, numbers.next()?))) {
+                    if number < first_new || number % self.shard.1 != self.shard.0 - 1 {
+                        continue;
+                    }
+                    match self.record(raw, number) {
+                        Ok(None) => {}
+                        Ok(Some(record)) => {
+                            writer.append(&record)?;
+                            totals.add(&record);
+                            progress(totals);
+                        }
+                        Err(error) => warn(format!(
+                            "{}:{}: {error}",
+                            file.display(),
+                            lines + pgn::count_lines(&chunk[..raw.span().start])
+                        )),
+                    }
+                }
+                lines += pgn::count_lines(&chunk);
+            }
+        }
+        ensure!(totals.games > 0, "no finished {} game passed the filters", self.variant.name());
+        Ok(totals)
+    }
+
+    fn record(&self, raw: &RawGame, number: u32) -> Result<Option<Record>, String> {
+        raw.problem().map_or(Ok(()), Err)?;
+        let is_strong = |tag| raw.tag(tag).and_then(|rating| rating.parse().ok()) >= self.min_rating;
+        let is_wanted = self.variant.is_called(&raw.tag("Variant").unwrap_or("chess".into()))
+            && is_strong("WhiteElo")
+            && is_strong("BlackElo");
+        let Some(outcome) = raw.result()?.filter(|_| is_wanted) else { return Ok(None) };
+        let game = raw.replay(self.variant, MAX_PLIES)?;
+        let label = |(ply, (position, m))| {
+            (m, if ply < BOOK_PLIES || (self.only_quiet && !is_quiet(&position, m)) { SKIP } else { UNSCORED })
+        };
+        let plies = game.steps().take_while(|step| step.1 != Move::PASS).enumerate().map(label).collect();
+        Ok(Some(Record { number, outcome, start: *game.start(), plies }))
+    }
+}

@@ -1,0 +1,145 @@
+//! Data sets as a shuffled stream of labelled positions, in memory that does not grow with them.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use assay_engine::SCORE_SCALE;
+use assay_rules::{Move, Position, Rng, Variant};
+
+use crate::dataset::{Reader, Record, SKIP, UNSCORED};
+
+/// One game in this many is held out for validation.
+const VALIDATION_SHARE: usize = 20;
+/// Positions that are mixed before any is handed out.
+const SHUFFLE_SAMPLES: usize = 1 << 17;
+
+/// A position, the move that was played, and the score that the side to move should expect, from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    pub(crate) position: Position,
+    pub(crate) played: Move,
+    pub(crate) target: f32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Split {
+    Training,
+    Validation,
+}
+
+pub(crate) fn sigmoid(logit: f32) -> f32 {
+    1.0 / (1.0 + (-logit).exp())
+}
+
+/// The cross-entropy of a prediction, given as a logit.
+pub(crate) fn loss(logit: f32, target: f32) -> f32 {
+    logit.max(0.0) - logit * target + (-logit.abs()).exp().ln_1p()
+}
+
+/// Some data sets of one variant.
+pub struct Data {
+    paths: Vec<PathBuf>,
+    pub(crate) variant: &'static Variant,
+    /// The search score's share of a label; the rest is the game's result.
+    pub(crate) score_weight: f32,
+    /// In the training and the validation split.
+    pub(crate) positions: [u64; 2],
+}
+
+/// The split is by game, so that no position is validated on its neighbour.
+fn split_of(record: &Record) -> Split {
+    let held_out = Rng::derive(&[record.number.into(), record.start.key()]).below(VALIDATION_SHARE) == 0;
+    if held_out { Split::Validation } else { Split::Training }
+}
+
+impl Data {
+    /// Checks the files and counts their positions.
+    pub fn open(paths: &[PathBuf], score_weight: f32) -> Result<Data> {
+        ensure!((0.0..=1.0).contains(&score_weight), "--score-weight must be from 0 to 1");
+        let variant = Reader::open(paths.first().context("no data set was named")?)?.variant;
+        let mut positions = [0; 2];
+        for path in paths {
+            let mut reader = Reader::open(path)?;
+            let (found, wanted) = (reader.variant.uci_name(), variant.uci_name());
+            ensure!(
+                found == wanted,
+                "{} holds {found} games, and {} holds {wanted}",
+                path.display(),
+                paths[0].display()
+            );
+            while let Some(record) = reader.next_record()? {
+                positions[split_of(&record) as usize] += record.positions();
+            }
+        }
+        ensure!(
+            !positions.contains(&0),
+            "the data has too few games to hold some out for validation; a hundred or more are needed"
+        );
+        Ok(Data { paths: paths.to_vec(), variant, score_weight, positions })
+    }
+
+    /// The variant of the games.
+    pub fn variant(&self) -> &'static Variant {
+        self.variant
+    }
+
+    /// The positions that are trained on.
+    pub fn training_positions(&self) -> u64 {
+        self.positions[Split::Training as usize]
+    }
+
+    /// Hands one split to `take` in batches, in an order that `seed` decides.
+    pub(crate) fn batches(&self, split: Split, size: usize, seed: u64, mut take: impl FnMut(&[Sample])) -> Result<()> {
+        let mut rng = Rng::new(seed);
+        let open = |path: &PathBuf| Ok((Reader::open(path)?, path.metadata()?.len().div_ceil(1 << 10) as u32));
+        let mut readers: Vec<(Reader, u32)> = self.paths.iter().map(open).collect::<Result<_>>()?;
+        let (mut pool, mut batch) = (Vec::with_capacity(SHUFFLE_SAMPLES), Vec::with_capacity(size));
+        let mut emit = |sample: Sample| {
+            batch.push(sample);
+            if batch.len() == size {
+                take(&batch);
+                batch.clear();
+            }
+        };
+        // Files are read side by side, each at the pace that makes them end together.
+        let mut paces: Vec<(usize, u32)> = readers.iter().map(|reader| reader.1).enumerate().collect();
+        while let Some(index) = rng.choose_weighted(&paces) {
+            match readers[index].0.next_record()? {
+                None => paces[index].1 = 0,
+                Some(record) if split_of(&record) != split => {}
+                Some(record) => self
+                    .unpack(&record, |sample| match pool.len() {
+                        SHUFFLE_SAMPLES => emit(std::mem::replace(&mut pool[rng.below(SHUFFLE_SAMPLES)], sample)),
+                        _ => pool.push(sample),
+                    })
+                    .with_context(|| {
+                        format!("{}: game {} has an illegal move", self.paths[index].display(), record.number)
+                    })?,
+            }
+        }
+        rng.shuffle(&mut pool);
+        pool.into_iter().for_each(emit);
+        if !batch.is_empty() {
+            take(&batch);
+        }
+        Ok(())
+    }
+
+    fn unpack(&self, record: &Record, mut take: impl FnMut(Sample)) -> Option<()> {
+        let mut position = record.start;
+        for &(played, score) in &record.plies {
+            position.is_candidate(played).then_some(())?;
+            let result = f32::from(record.outcome.half_points(position.turn())) / 2.0;
+            match score {
+                SKIP => {}
+                UNSCORED => take(Sample { position, played, target: result }),
+                _ => {
+                    let target = result + self.score_weight * (sigmoid(f32::from(score) / SCORE_SCALE) - result);
+                    take(Sample { position, played, target });
+                }
+            }
+            position.make(played).then_some(())?;
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,152 @@
+//! Logistic regression of the feature weights.
+
+use anyhow::Result;
+use assay_engine::{FeatureSet, SCORE_SCALE, Weights, phase};
+use assay_rules::{Role, Square};
+
+use crate::Epoch;
+use crate::adam::{Adam, annealed};
+use crate::samples::{Data, Sample, Split, loss, sigmoid};
+
+const BATCH: usize = 1024;
+/// Centipawns a step, for a term whose values are about 1.
+const LEARNING_RATE: f32 = 3.0;
+/// The pull of the piece-square tables towards zero: a normal prior of this many centipawns.
+const TABLE_PRIOR: f32 = 25.0;
+/// Positions of one game share its result, so about this many of them are worth one observation.
+const POSITIONS_PER_OBSERVATION: f32 = 10.0;
+
+/// A plan for tuning.
+#[derive(Clone, Debug)]
+pub struct Tuning {
+    pub features: FeatureSet,
+    pub epochs: u32,
+    pub seed: u64,
+}
+
+/// What tuning found.
+#[non_exhaustive]
+pub struct Tuned {
+    pub weights: Weights,
+    /// The validation loss of the untuned weights, and of these.
+    pub losses: [f32; 2],
+}
+
+/// The evaluation as a linear model. Its tables are the same on both wings, which halves what must be learned.
+struct Model {
+    weights: Weights,
+    features: FeatureSet,
+    /// The parameter that each one shares its value with.
+    tied_to: Vec<usize>,
+}
+
+fn table_parameters() -> impl Iterator<Item = (Role, Square, usize)> {
+    Role::ALL
+        .into_iter()
+        .flat_map(|role| Square::ALL.map(|square| (role, square, Weights::table_parameter(role, square))))
+}
+
+impl Model {
+    fn new(data: &Data, features: FeatureSet) -> Model {
+        let mut weights = Weights::untuned(data.variant);
+        let parameters = weights.parameters_mut();
+        for (index, pair) in parameters.iter_mut().enumerate() {
+            *pair = if features.contains(Weights::feature_of(index)) { *pair } else { [0.0; 2] };
+        }
+        let mut tied_to: Vec<usize> = (0..parameters.len()).collect();
+        for (role, square, index) in table_parameters() {
+            tied_to[index] = Weights::table_parameter(role, square.min(square.flip_horizontal()));
+        }
+        Model { weights, features, tied_to }
+    }
+
+    /// The summed loss of a batch. Its gradient is added to `gradient`.
+    fn learn(&self, batch: &[Sample], gradient: &mut [[f32; 2]]) -> f32 {
+        let (parameters, mut terms, mut total) = (self.weights.parameters(), Vec::new(), 0.0);
+        for sample in batch {
+            terms.clear();
+            Weights::terms(&sample.position, self.features, |index, value| terms.push((self.tied_to[index], value)));
+            let early = phase(&sample.position);
+            let shares = [early / SCORE_SCALE, (1.0 - early) / SCORE_SCALE];
+            let logit: f32 = terms
+                .iter()
+                .map(|&(index, value)| value * (parameters[index][0] * shares[0] + parameters[index][1] * shares[1]))
+                .sum();
+            total += loss(logit, sample.target);
+            let error = sigmoid(logit) - sample.target;
+            for &(index, value) in &terms {
+                gradient[index] = [0, 1].map(|stage| gradient[index][stage] + error * value * shares[stage]);
+            }
+        }
+        total
+    }
+
+    fn validation_loss(&self, data: &Data) -> Result<f32> {
+        let (mut total, mut unused) = (0.0, vec![[0.0; 2]; self.tied_to.len()]);
+        data.batches(Split::Validation, BATCH, 0, |batch| total += f64::from(self.learn(batch, &mut unused)))?;
+        Ok((total / data.positions[Split::Validation as usize] as f64) as f32)
+    }
+
+    /// The root mean square of each term, and how often it occurs, in the validation games.
+    fn survey(&self, data: &Data) -> Result<Vec<(f32, f32)>> {
+        let mut sums = vec![(0.0f64, 0.0f64); self.tied_to.len()];
+        data.batches(Split::Validation, BATCH, 0, |batch| {
+            for sample in batch {
+                Weights::terms(&sample.position, self.features, |index, value| {
+                    sums[index] = (sums[index].0 + f64::from(value * value), sums[index].1 + 1.0);
+                });
+            }
+        })?;
+        Ok(sums.into_iter().map(|(squares, count)| ((squares / count.max(1.0)).sqrt() as f32, count as f32)).collect())
+    }
+
+    /// Copies tied values, and moves each table's mean into its piece's value, which changes no evaluation.
+    fn finish(mut self, survey: &[(f32, f32)]) -> Weights {
+        let parameters = self.weights.parameters_mut();
+        (0..parameters.len()).for_each(|index| parameters[index] = parameters[self.tied_to[index]]);
+        for role in Role::ALL {
+            let (piece, table) =
+                (Weights::piece_parameter(role), Square::ALL.map(|square| Weights::table_parameter(role, square)));
+            let seen: f32 = table.iter().map(|&index| survey[index].1).sum();
+            for stage in (0..2).filter(|_| seen > 0.0 && self.features.contains(Weights::feature_of(piece))) {
+                let mean = table.iter().map(|&index| parameters[index][stage] * survey[index].1).sum::<f32>() / seen;
+                table.iter().for_each(|&index| parameters[index][stage] -= mean);
+                parameters[piece][stage] += mean;
+            }
+        }
+        self.weights
+    }
+}
+
+impl Tuning {
+    /// Fits the weights. `progress` hears of each epoch.
+    pub fn run(&self, data: &Data, mut progress: impl FnMut(Epoch)) -> Result<Tuned> {
+        let mut model = Model::new(data, self.features.offered_in(data.variant).without_redundant());
+        let (survey, untuned_loss) = (model.survey(data)?, model.validation_loss(data)?);
+        let (mut adam, mut gradient) = (Adam::new(2 * survey.len()), vec![[0.0; 2]; survey.len()]);
+        let positions = data.training_positions() as f32;
+        let pull = POSITIONS_PER_OBSERVATION / (TABLE_PRIOR * TABLE_PRIOR * positions);
+        let (mut seen, mut validation_loss) = (0u64, untuned_loss);
+        for number in 1..=self.epochs {
+            let mut total = 0.0;
+            data.batches(Split::Training, BATCH, self.seed.wrapping_add(number.into()), |batch| {
+                gradient.fill([0.0; 2]);
+                total += f64::from(model.learn(batch, &mut gradient));
+                let parameters = model.weights.parameters_mut();
+                for (_, _, index) in table_parameters() {
+                    gradient[index] = [0, 1]
+                        .map(|stage| gradient[index][stage] + pull * batch.len() as f32 * parameters[index][stage]);
+                }
+                adam.directions(gradient.as_flattened_mut());
+                seen += batch.len() as u64;
+                let rate = LEARNING_RATE * annealed(seen as f32 / positions / self.epochs as f32);
+                for ((pair, step), (spread, _)) in parameters.iter_mut().zip(&gradient).zip(&survey) {
+                    *pair = [0, 1].map(|stage| pair[stage] - rate * step[stage] / spread.max(1.0));
+                }
+            })?;
+            validation_loss = model.validation_loss(data)?;
+            progress(Epoch { number, training_loss: total as f32 / positions, validation_loss });
+        }
+        Ok(Tuned { weights: model.finish(&survey), losses: [untuned_loss, validation_loss] })
+    }
+}
