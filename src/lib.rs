@@ -1,6 +1,8 @@
 //! The command line of the three binaries. Each is a call to one function here.
 
+mod catalogue;
 mod commands;
+mod interrupt;
 mod output;
 mod progress;
 mod values;
@@ -12,6 +14,10 @@ use clap::Parser;
 /// Reports a failure with all its causes. A reader that has gone away, as `head` does, is none.
 fn finish(result: anyhow::Result<()>) -> ExitCode {
     match result {
+        Err(error) if error.is::<interrupt::Interrupted>() => {
+            output::note(error);
+            interrupt::EXIT_CODE.into()
+        }
         Err(error)
             if !error
                 .downcast_ref::<std::io::Error>()
@@ -32,4 +38,9 @@ pub fn main() -> ExitCode {
 /// `assay-engine`.
 pub fn engine_main() -> ExitCode {
     finish(commands::engine::run(commands::engine::Args::parse()))
+}
+
+/// `assay-analysis`.
+pub fn analysis_main() -> ExitCode {
+    finish(commands::analyze::run(commands::analyze::Args::parse()))
 }

@@ -9,7 +9,26 @@ struct Learned {
     techniques_off: &'static [&'static str],
 }
 
-const LEARNED: &[Learned] = &[];
+macro_rules! learned {
+    ($variant:literal, $techniques_off:expr) => {
+        Learned {
+            variant: $variant,
+            weights: include_str!(concat!("../data/weights/", $variant, ".toml")),
+            techniques_off: &$techniques_off,
+        }
+    };
+}
+
+const LEARNED: &[Learned] = &[
+    learned!("chess", []),
+    learned!("atomic", []),
+    learned!("antichess", []),
+    learned!("kingofthehill", []),
+    learned!("3check", []),
+    learned!("horde", []),
+    learned!("crazyhouse", []),
+    learned!("racingkings", []),
+];
 
 fn learned(variant: &Variant) -> Option<&'static Learned> {
     LEARNED.iter().find(|row| row.variant == variant.uci_name())

@@ -13,6 +13,7 @@ pub use bench::bench_games;
 pub use engine::Engine;
 pub use eval::{FEATURES, Feature, FeatureSet, SCORE_SCALE, Weights, phase, raw_values};
 pub use front::{listen, serve_stdio};
+pub use options::search_options;
 pub use search::{Clock, Iteration, Limits, Observer, Score, SearchResult, Signal, Silent};
 
 /// The name that the engine gives itself: its version, and a fingerprint of its source and data.

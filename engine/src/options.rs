@@ -43,6 +43,11 @@ fn infallible<T>(set: impl Fn(&mut Engine, T) + Send + Sync + 'static) -> Setter
     })
 }
 
+/// The names of the options that switch the search techniques.
+pub fn search_options() -> impl Iterator<Item = String> {
+    TECHNIQUES.iter().map(|row| format!("Search_{}", row.name))
+}
+
 pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
     let variants = Variant::all().iter().filter(|variant| !variant.is_shuffled()).map(Variant::uci_name).collect();
     let fixed = [
@@ -80,9 +85,9 @@ pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
         };
         (format!("Eval_{}", feature.name()), check(true, set))
     });
-    let techniques = TECHNIQUES.iter().enumerate().map(|(index, row)| {
-        (format!("Search_{}", row.name), check(true, move |engine, on| engine.settings.techniques[index] = Some(on)))
-    });
+    let techniques = search_options()
+        .enumerate()
+        .map(|(index, name)| (name, check(true, move |engine, on| engine.settings.techniques[index] = Some(on))));
     let all = fixed.into_iter().map(|(name, kind)| (name.to_owned(), kind)).chain(features).chain(techniques);
     all.map(|(name, kind)| EngineOption { name, kind }).collect()
 });

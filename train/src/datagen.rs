@@ -12,13 +12,14 @@ use crate::dataset::{Record, SKIP, Writer};
 
 const OPENING_PLIES: usize = 8;
 const MAX_GAME_PLIES: usize = 400;
-/// A game is won once both sides have seen such a lead for [`WIN_PLIES`].
-const WIN_SCORE: i32 = 1200;
-const WIN_PLIES: u32 = 4;
+/// A game is won once one side has had such a lead for so many plies. The second rule keeps the endings that a
+/// shallow search fails to win from teaching that a queen is worth a draw.
+const WINNING_LEADS: [(i32, i32); 2] = [(1500, 4), (400, 30)];
 /// A game of [`DRAW_AFTER`] plies is drawn once its score has been this level for [`DRAW_PLIES`].
 const DRAW_SCORE: i32 = 8;
 const DRAW_PLIES: u32 = 10;
 const DRAW_AFTER: usize = 70;
+const SHUFFLING_PLIES: u16 = 24;
 const STACK_BYTES: usize = 8 << 20;
 
 /// What a data set holds.
@@ -35,9 +36,13 @@ impl Totals {
     }
 }
 
-/// Whether a position can be judged as it stands: nothing is forced, and the move played changes no material.
+/// Whether a position can be judged as it stands: nothing is forced, the move played changes no material, and
+/// the game is not going round in circles.
 pub(crate) fn is_quiet(position: &Position, m: Move) -> bool {
-    !position.in_check() && position.victim(m).is_none() && m.promotion().is_none()
+    !position.in_check()
+        && position.victim(m).is_none()
+        && m.promotion().is_none()
+        && position.halfmoves() < SHUFFLING_PLIES
 }
 
 /// A plan for self-play. Each game follows from the plan and its number alone.
@@ -113,7 +118,7 @@ impl SelfPlay {
         let (start, mut plies) = (*opening.position(), Vec::new());
         engine.set_game(Game::new(start));
         engine.forget();
-        let (limits, mut winning, mut level) = (Limits::about_nodes(self.nodes), 0, 0);
+        let (limits, mut leads, mut level) = (Limits::about_nodes(self.nodes), [0i32; 2], 0);
         let outcome = loop {
             let position = *engine.game().position();
             let ahead = |score: i32| Outcome::Win(if score > 0 { position.turn() } else { !position.turn() });
@@ -133,9 +138,13 @@ impl SelfPlay {
             ));
             engine.play(m);
             let score = score.unwrap_or(DRAW_SCORE + 1);
-            winning = if score.abs() >= WIN_SCORE { winning + 1 } else { 0 };
+            // A streak is positive while White leads.
+            let leader = position.turn().fold_wb(score, -score).signum();
+            for (streak, (lead, _)) in leads.iter_mut().zip(WINNING_LEADS) {
+                *streak = if score.abs() >= lead && *streak * leader >= 0 { *streak + leader } else { 0 };
+            }
             level = if score.abs() <= DRAW_SCORE { level + 1 } else { 0 };
-            if winning >= WIN_PLIES {
+            if leads.iter().zip(WINNING_LEADS).any(|(streak, (_, plies))| streak.abs() >= plies) {
                 break ahead(score);
             } else if level >= DRAW_PLIES && plies.len() >= DRAW_AFTER {
                 break Outcome::Draw;

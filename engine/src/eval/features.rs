@@ -155,6 +155,11 @@ impl FeatureSet {
         self.with(NEGATIVE_MATERIAL, self.contains(NEGATIVE_MATERIAL) && !self.contains(MATERIAL))
     }
 
+    /// The set without the two features that only count men.
+    pub fn without_material(self) -> FeatureSet {
+        self.with(MATERIAL, false).with(NEGATIVE_MATERIAL, false)
+    }
+
     /// Its features that mean something in a variant.
     pub fn offered_in(self, variant: &Variant) -> FeatureSet {
         self.filter(|index| FEATURES[index].applies_to(variant))

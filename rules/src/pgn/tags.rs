@@ -44,6 +44,11 @@ pub const ROUND_ROBIN: &str = "round-robin";
 /// The [`ENDING`] of a game that reached the ply limit.
 pub const CUT_OFF: &str = "maximum length";
 
+/// Whether an [`ENDING`] is an engine's fault. These are the words of the `Termination` tag too.
+pub fn is_fault(ending: &str) -> bool {
+    ["abandoned", "stalled connection", "time forfeit", "illegal move", "rules infraction"].contains(&ending)
+}
+
 const AGENT: &str = "Agent_";
 
 /// The name of the agent that has these factors on.

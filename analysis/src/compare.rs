@@ -1,0 +1,219 @@
+//! Runs side by side, with the differences between their effects that are real.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use assay_rules::text;
+use assay_stats::Estimate;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{FORMAT, Finding, Marginal};
+use crate::render::document::{Cell, Document, Section, signed};
+use crate::render::{self, charts, data, plain};
+
+const MAX_RUNS: usize = 50;
+const NAMED_DIFFERENCES: usize = 5;
+const SHOWN_DIFFERENCES: usize = 40;
+
+#[derive(Deserialize)]
+struct Conditions {
+    variant: String,
+    limits: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Run {
+    format: u32,
+    marginals: Vec<Marginal>,
+    summary: Option<Conditions>,
+    #[serde(skip)]
+    label: String,
+}
+
+impl Run {
+    fn load(path: &Path) -> Result<Run> {
+        let file = if path.is_dir() { path.join("results.json") } else { path.into() };
+        let read =
+            || anyhow::Ok(serde_json::from_reader::<_, Run>(std::io::BufReader::new(std::fs::File::open(&file)?))?);
+        let run = read().with_context(|| format!("cannot read {}", file.display()))?;
+        ensure!(run.format <= FORMAT, "{} was written by a later version of assay", file.display());
+        ensure!(!run.marginals.is_empty(), "{} has no effects to compare", file.display());
+        let label = run
+            .summary
+            .as_ref()
+            .map(|summary| [vec![summary.variant.clone()], summary.limits.clone()].concat().join(" "));
+        Ok(Run { label: text::excerpt(&label.unwrap_or_default()), ..run })
+    }
+
+    fn effect(&self, feature: &str) -> Option<Finding> {
+        self.marginals
+            .iter()
+            .find(|row| row.feature == feature)
+            .map(|row| row.finding)
+            .filter(|finding| finding.elo.parts().is_some())
+    }
+
+    fn estimate(&self, feature: &str) -> Option<Estimate> {
+        let (elo, margin) = self.effect(feature)?.elo.parts()?;
+        Some(Estimate::new(elo, margin / Estimate::new(0.0, 1.0).margin()))
+    }
+}
+
+#[derive(Default, Serialize)]
+struct Effect {
+    feature: String,
+    run: String,
+    #[serde(flatten)]
+    finding: Finding,
+}
+
+/// A feature's effect in run `b`, less that in run `a`.
+#[derive(Default, Serialize)]
+struct Difference {
+    feature: String,
+    a: String,
+    b: String,
+    #[serde(flatten)]
+    finding: Finding,
+}
+
+/// Every difference between two runs, marked as one family, the surest first.
+fn differences(runs: &[Run], features: &[&str]) -> Vec<Difference> {
+    let pairs = (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| (&runs[a], &runs[b])));
+    let cases = pairs.flat_map(|(a, b)| {
+        features
+            .iter()
+            .filter_map(move |&feature| Some(((feature, a, b), Some(b.estimate(feature)?.minus(a.estimate(feature)?)))))
+    });
+    let (cases, estimates): (Vec<_>, Vec<_>) = cases.unzip();
+    let row = |((feature, a, b), finding): ((&str, &Run, &Run), Finding)| Difference {
+        feature: feature.into(),
+        a: a.label.clone(),
+        b: b.label.clone(),
+        finding,
+    };
+    let mut rows: Vec<Difference> = cases.into_iter().zip(Finding::family(&estimates)).map(row).collect();
+    let sureness = |row: &Difference| row.finding.elo.parts().map_or(0.0, |(elo, margin)| elo.abs() / margin);
+    rows.sort_by(|a, b| sureness(b).total_cmp(&sureness(a)));
+    rows
+}
+
+fn document(runs: &[Run], features: &[&str], differences: &[Difference]) -> Result<Document> {
+    let real: Vec<&Difference> = differences.iter().filter(|row| row.finding.significant).collect();
+    let differs = |feature: &str, run: &Run| {
+        real.iter().any(|row| row.feature == feature && row.a == runs[0].label && row.b == run.label)
+    };
+    let titles: Vec<String> = runs.iter().zip(1..).map(|(run, number)| format!("{number}. {}", run.label)).collect();
+    let columns: Vec<&str> = ["Factor"].into_iter().chain(titles.iter().map(String::as_str)).collect();
+    let mut effects = Section::new(
+        "Effects",
+        "Elo, with its 95% margin. A star marks a real difference from the first run.",
+        &columns,
+        features,
+        usize::MAX,
+        |&feature| {
+            let cell = |run: &Run| {
+                let (parts, star) = (
+                    run.effect(feature).and_then(|effect| effect.elo.parts()),
+                    if differs(feature, run) { "* " } else { "" },
+                );
+                Cell::number(parts.map(|parts| parts.0), |elo| {
+                    format!("{star}{} ± {:.0}", signed(elo), parts.map_or(0.0, |parts| parts.1))
+                })
+            };
+            [Cell::text(feature)].into_iter().chain(runs.iter().map(cell)).collect()
+        },
+    );
+    let tile = |row: usize, column: usize| {
+        runs[column].effect(features[row])?.elo.elo.map(|elo| (elo, signed(elo), differs(features[row], &runs[column])))
+    };
+    let names: Vec<String> = features.iter().map(|&feature| feature.into()).collect();
+    effects.charts.extend(charts::heat_map(
+        "Elo in each run; framed if it differs from the first",
+        &names,
+        runs.len(),
+        tile,
+    )?);
+    let table = Section::new(
+        "Real differences",
+        "",
+        &["Factor", "From", "To", "Elo", "95% interval"],
+        &real,
+        SHOWN_DIFFERENCES,
+        |row| {
+            vec![
+                Cell::text(&row.feature),
+                Cell::text(&row.a),
+                Cell::text(&row.b),
+                Cell::elo(row.finding.elo),
+                Cell::interval(row.finding.elo),
+            ]
+        },
+    );
+    let mut conclusions = vec![format!(
+        "Differences that are real, at a false-discovery rate of 5%: {} of {}.",
+        real.len(),
+        differences.len()
+    )];
+    conclusions.extend(real.iter().take(NAMED_DIFFERENCES).filter_map(|row| {
+        let (elo, margin) = row.finding.elo.parts()?;
+        Some(format!(
+            "{} is worth {:.0} ± {margin:.0} Elo {} in {} than in {}.",
+            row.feature,
+            elo.abs(),
+            if elo > 0.0 { "more" } else { "less" },
+            row.b,
+            row.a
+        ))
+    }));
+    let is_uneven = runs.iter().any(|run| run.marginals.len() != features.len());
+    Ok(Document {
+        title: "Runs compared".into(),
+        subtitle: format!("{} runs, {} factors", runs.len(), features.len()),
+        conclusions,
+        warnings: is_uneven.then(|| "The runs have different factors. An effect is an average over the others, so that alone can change it.".into()).into_iter().collect(),
+        sections: [effects, table].into_iter().filter(|section| !section.rows.is_empty()).collect(),
+        notes: vec!["The runs are taken as independent. Runs with one seed share their openings and subsets, which makes the test cautious.".into()],
+        ..Document::default()
+    })
+}
+
+/// Compares run folders or their `results.json` files, and gives the text for a terminal. With `out` it also writes
+/// `compare.html`, `compare.md`, `compare.json` and the CSV files.
+pub fn compare(paths: &[PathBuf], out: Option<&Path>) -> Result<String> {
+    ensure!((2..=MAX_RUNS).contains(&paths.len()), "compare takes from 2 to {MAX_RUNS} runs");
+    let mut runs: Vec<Run> = paths.iter().map(|path| Run::load(path)).collect::<Result<_>>()?;
+    let labels: Vec<String> = runs.iter().map(|run| run.label.clone()).collect();
+    for ((run, path), number) in runs
+        .iter_mut()
+        .zip(paths)
+        .zip(1..)
+        .filter(|((run, _), _)| labels.iter().filter(|&label| *label == run.label).count() > 1)
+    {
+        run.label = format!("{} #{number}", text::excerpt(&path.file_name().unwrap_or_default().to_string_lossy()));
+    }
+    let mut seen = std::collections::HashSet::new();
+    let features: Vec<&str> = runs
+        .iter()
+        .flat_map(|run| &run.marginals)
+        .map(|row| row.feature.as_str())
+        .filter(|&feature| seen.insert(feature))
+        .collect();
+    let differences = differences(&runs, &features);
+    let document = document(&runs, &features, &differences)?;
+    if let Some(folder) = out {
+        let effect = |run: &Run, row: &Marginal| Effect {
+            feature: row.feature.clone(),
+            run: run.label.clone(),
+            finding: row.finding,
+        };
+        let effects: Vec<Effect> =
+            runs.iter().flat_map(|run| run.marginals.iter().map(move |row| effect(run, row))).collect();
+        render::write_document(&document, folder, "compare")?;
+        data::write_table(&folder.join("effects.csv"), &effects)?;
+        data::write_table(&folder.join("differences.csv"), &differences)?;
+        let json = serde_json::json!({ "format": FORMAT, "warnings": document.warnings, "effects": effects, "differences": differences });
+        data::write_json(&folder.join("compare.json"), &json)?;
+    }
+    Ok(plain::terminal(&document))
+}

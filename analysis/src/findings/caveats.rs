@@ -1,0 +1,89 @@
+//! Warnings about the games themselves.
+
+use super::some_of;
+use crate::model::{Reading, Report};
+use crate::read::{MAX_FINGERPRINTS, Tally};
+
+/// Duplicates or cut-off games are common from this share on.
+const COMMON: f64 = 0.05;
+
+pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
+    let (summary, warnings) = (&report.summary, &mut report.warnings);
+    if reading.unreadable > 0 {
+        let named = if reading.unreadable > reading.problems.len() as u64 { "; the first are named here" } else { "" };
+        warnings.push(format!("Games that could not be read or verified are left out: {}{named}.", reading.unreadable));
+    }
+    warnings.extend(reading.problems.iter().cloned());
+    let is_common = |count: u64, of: u64| count as f64 > COMMON * of as f64;
+    let compared = summary.games.min(MAX_FINGERPRINTS as u64);
+    let counted = [
+        (summary.unfinished, true, "Unfinished games are left out", ""),
+        (tally.copies, true, "Games that stand in the input twice are counted once", ""),
+        (
+            summary.faults,
+            true,
+            "Games decided by an engine's fault, such as a crash or a loss on time",
+            " They count as they were scored.",
+        ),
+        (
+            summary.duplicates,
+            is_common(summary.duplicates, compared),
+            "Games that repeat another move for move",
+            " A repeat is no new evidence, so the intervals are too narrow; use more varied openings.",
+        ),
+        (
+            summary.cut_off,
+            is_common(summary.cut_off, summary.games),
+            "Games cut off by the ply limit and scored as draws",
+            " That shrinks every difference; raise the limit.",
+        ),
+    ];
+    for (count, _, what, advice) in counted.into_iter().filter(|row| row.0 > 0 && row.1) {
+        warnings.push(format!("{what}: {count}.{advice}"));
+    }
+    let conditions = &tally.conditions;
+    let kinds = [
+        (&conditions.limits, "limits or time controls"),
+        (&conditions.options, "engine options"),
+        (&conditions.factor_lists, "lists of factors"),
+        (&conditions.meanings, "factor levels"),
+        (&conditions.engines, "engine builds"),
+    ];
+    for (values, kind) in
+        kinds.map(|(labels, kind)| (labels.values(), kind)).into_iter().filter(|(values, _)| values.len() > 1)
+    {
+        warnings.push(format!("Games under different {kind} are pooled: {}.", some_of(values)));
+    }
+    let mut changed = tally
+        .players
+        .iter()
+        .filter(|player| player.engine.1 && player.levels.is_none())
+        .map(|player| &player.name)
+        .peekable();
+    if changed.peek().is_some() {
+        warnings.push(format!("Different engine builds are pooled under one name: {}.", some_of(changed)));
+    }
+    if tally.has_too_many_factors {
+        warnings.push(format!(
+            "The agents have more than {} features between them, so no effects are fitted.",
+            assay_stats::MAX_FACTORS
+        ));
+    }
+    if summary.screening_games > 0 && summary.screening_games == summary.games {
+        warnings.push(
+            "There is no final, so the leaderboard rests on the screen, where each agent played only a few games."
+                .into(),
+        );
+    }
+    if summary.games > compared {
+        report.notes.push(format!("Duplicates are counted among the first {MAX_FINGERPRINTS} different games."));
+    }
+    let described = [
+        ("Engine", &conditions.engines),
+        ("Shared options", &conditions.options),
+        ("Factor levels, from off to on", &conditions.meanings),
+    ];
+    for (title, labels) in described {
+        report.notes.extend(labels.values().first().map(|value| format!("{title}: {value}.")));
+    }
+}

@@ -1,0 +1,128 @@
+//! The findings in plain words. Nothing is called real unless it stands under false-discovery control.
+
+use crate::model::{Elo, Finding, Report, Standing};
+
+/// The likelihood of superiority from which a lead is called clear.
+const CLEAR_LEAD: f64 = 0.975;
+const NAMED_SYNERGIES: usize = 3;
+
+fn with_margin(elo: Elo) -> String {
+    elo.parts().map_or("unknown".into(), |(elo, margin)| format!("{:+.0} ± {margin:.0}", elo.round() + 0.0))
+}
+
+fn listed(items: Vec<String>) -> String {
+    match items.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// 1 for a real gain, −1 for a real loss, 0 for neither.
+fn direction(finding: &Finding) -> i32 {
+    finding.elo.elo.filter(|_| finding.significant).map_or(0, |elo| elo.signum() as i32)
+}
+
+pub(super) fn of(report: &Report) -> Vec<String> {
+    let mut said = Vec::new();
+    effects(report, &mut said);
+    leader(report, &mut said);
+    let pieces = report.positions.iter().filter(|row| row.kind == "piece" && row.term != "pawn");
+    let worths: Vec<String> = pieces.filter_map(|row| Some(format!("a {} like {:.1}", row.term, row.pawns?))).collect();
+    if !worths.is_empty() {
+        said.push(format!(
+            "In these games, counted in pawns, {} goes with winning. This is association, not cause.",
+            listed(worths)
+        ));
+    }
+    let summary = &report.summary;
+    if summary.games > 0 {
+        let share = |count: u64| 100.0 * count as f64 / summary.games as f64;
+        let advantage = report
+            .white_advantage
+            .elo
+            .map_or(String::new(), |_| format!("; playing White is worth {} Elo", with_margin(report.white_advantage)));
+        said.push(format!(
+            "White won {:.0}% of the games and Black {:.0}%, and {:.0}% were drawn{advantage}.",
+            share(summary.white_wins),
+            share(summary.black_wins),
+            share(summary.draws)
+        ));
+    } else {
+        said.push("No game is finished, so nothing can be concluded.".into());
+    }
+    if let Some((model, (widest, more))) =
+        report.model.as_ref().and_then(|model| Some((model, model.widest_margin.zip(model.more_games_needed)?)))
+    {
+        let wanted = model.wanted_margin;
+        said.push(match more {
+            0 => format!("Every effect is known to ± {widest:.1} Elo or better."),
+            _ => format!("Effects are known to ± {widest:.1} Elo or better. For ± {wanted}, play about {} more games, or run with --precision {wanted}.", more.next_multiple_of(100)),
+        });
+    }
+    said
+}
+
+fn effects(report: &Report, said: &mut Vec<String>) {
+    let named = |wanted: i32| {
+        let rows =
+            report.marginals.iter().filter(|row| direction(&row.finding) == wanted && row.finding.elo.elo.is_some());
+        let mut names: Vec<String> =
+            rows.map(|row| format!("{} ({})", row.feature, with_margin(row.finding.elo))).collect();
+        if wanted < 0 {
+            names.reverse();
+        }
+        Some(listed(names)).filter(|names| !names.is_empty())
+    };
+    said.extend(named(1).map(|names| format!("What wins games, in Elo gained by switching it on: {names}.")));
+    said.extend(named(-1).map(|names| format!("What loses games: {names}.")));
+    said.extend(named(0).map(|names| format!("These games show no clear effect of {names}.")));
+    let fitted = report.synergies.iter().filter(|row| row.finding.elo.elo.is_some()).count();
+    for (wanted, opening) in [(1, "Worth more together than apart"), (-1, "Worth less together than apart")] {
+        let mut rows: Vec<_> = report.synergies.iter().filter(|row| direction(&row.finding) == wanted).collect();
+        if wanted < 0 {
+            rows.reverse();
+        }
+        let mut names: Vec<String> = rows
+            .iter()
+            .take(NAMED_SYNERGIES)
+            .map(|row| format!("{} with {} ({})", row.a, row.b, with_margin(row.finding.elo)))
+            .collect();
+        names.extend(
+            rows.len().checked_sub(NAMED_SYNERGIES).filter(|&more| more > 0).map(|more| format!("{more} more")),
+        );
+        said.extend((!names.is_empty()).then(|| format!("{opening}: {}.", listed(names))));
+    }
+    if fitted > 0 && report.synergies.iter().all(|row| !row.finding.significant) {
+        said.push(format!("No synergy stands out from chance, of the {fitted} tested."));
+    }
+    if !report.three_way.is_empty() {
+        let real = report.three_way.iter().filter(|row| row.finding.significant).count();
+        said.push(format!("Three-way terms that stand out from chance: {real} of {}.", report.three_way.len()));
+    }
+}
+
+fn leader(report: &Report, said: &mut Vec<String>) {
+    let summary = &report.summary;
+    let ([first, second, ..], true) = (&report.leaderboard[..], summary.screening_games < summary.games) else {
+        return;
+    };
+    let (Some(chance), Some(gap)) =
+        (first.los_next, first.elo.elo.zip(second.elo.elo).map(|(first, second)| first - second))
+    else {
+        return;
+    };
+    let describe = |row: &Standing| match &row.agent.features[..] {
+        _ if summary.screening_games == 0 => row.agent.name.clone(),
+        [] => "everything off".into(),
+        all if all.len() == report.marginals.len() => "everything on".into(),
+        some => listed(some.to_vec()),
+    };
+    let certainty = if chance >= CLEAR_LEAD { "clearly" } else { "but not clearly" };
+    let shown_chance = if chance > 0.999 { "over 99.9".into() } else { format!("{:.1}", 100.0 * chance) };
+    let lead = format!("{gap:.0} Elo ahead of the runner-up, {certainty} (likelihood of superiority {shown_chance}%)");
+    said.push(match summary.screening_games {
+        0 if summary.groups > 1 => format!("{} leads the largest group, {lead}.", describe(first)),
+        0 => format!("{} leads, {lead}.", describe(first)),
+        _ => format!("Recommended: {}. It won the final on fresh openings, {lead}.", describe(first)),
+    });
+}

@@ -1,0 +1,158 @@
+//! From a tally of games to the model of results.
+
+mod caveats;
+mod conclusions;
+mod effects;
+mod positions;
+mod ratings;
+
+use anyhow::{Result, bail};
+use assay_rules::pgn::tags;
+use assay_rules::text;
+use assay_stats::Encounter;
+
+use crate::Options;
+use crate::model::{Agent, FORMAT, Length, Reading, Report, Summary, Termination};
+use crate::read::{LENGTH_STEP, Tally};
+
+/// The players in order of name, so that the order of the games changes nothing.
+struct Roster {
+    names: Vec<String>,
+    levels: Vec<Option<u64>>,
+    factors: Vec<String>,
+}
+
+/// Each player's losses, draws and wins.
+fn records(players: usize, encounters: &[Encounter]) -> Vec<[u64; 3]> {
+    let mut records = vec![[0; 3]; players];
+    for (player, _, points, count) in encounters.iter().flat_map(sides) {
+        records[player as usize][points] += count;
+    }
+    records
+}
+
+/// Each side of each game of an encounter: the player, its opponent, its half points, and how often.
+fn sides(game: &Encounter) -> impl Iterator<Item = (u32, u32, usize, u64)> + use<> {
+    let Encounter { white, black, first, second, count } = *game;
+    let points = [first].into_iter().chain(second.map(|second| 2 - second)).map(usize::from);
+    points.flat_map(move |points| [(white, black, points, count.into()), (black, white, 2 - points, count.into())])
+}
+
+impl Roster {
+    fn agent(&self, player: usize, record: [u64; 3]) -> Agent {
+        let on = self
+            .factors
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.levels[player].is_some_and(|levels| levels >> index & 1 == 1));
+        let mut features: Vec<String> = on.map(|(_, factor)| factor.clone()).collect();
+        features.sort();
+        Agent { name: self.names[player].clone(), features, record: record.into() }
+    }
+}
+
+/// An anchor that names nobody is a mistake, which would otherwise leave the ratings silently on another scale.
+pub(crate) fn check_anchors(tallies: &[Tally], options: &Options) -> Result<()> {
+    let names = || tallies.iter().flat_map(|tally| &tally.players).map(|player| player.name.as_str());
+    match options.anchors.iter().find(|anchor| names().all(|name| name != anchor.0)) {
+        Some((name, _)) => bail!("--anchor: {}", text::unknown("player", name, names())),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> Report {
+    let mut order: Vec<usize> = (0..tally.players.len()).collect();
+    order.sort_unstable_by_key(|&player| &tally.players[player].name);
+    let mut numbers = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&player, number)| numbers[player] = number);
+    let has_factors = !tally.has_too_many_factors;
+    let roster = Roster {
+        names: order.iter().map(|&player| tally.players[player].name.clone()).collect(),
+        levels: order.iter().map(|&player| tally.players[player].levels.filter(|_| has_factors)).collect(),
+        factors: if has_factors { tally.factors.clone() } else { Vec::new() },
+    };
+    let [screen, others] = [&mut tally.screen, &mut tally.others].map(|stage| std::mem::take(stage).finish(&numbers));
+    let mut report =
+        Report { format: FORMAT, variant: tally.variant.clone(), games: tally.games(), ..Report::default() };
+    describe_games(&tally, reading, &mut report);
+    report.summary.verified = options.verify;
+    report.summary.screening_games = screen.iter().map(Encounter::games).sum();
+    report.summary.pairs =
+        screen.iter().chain(&others).filter(|game| game.second.is_some()).map(|game| u64::from(game.count)).sum();
+    let totals = records(order.len(), &screen).into_iter().zip(records(order.len(), &others));
+    report.agents = totals
+        .enumerate()
+        .map(|(player, (a, b))| roster.agent(player, [0, 1, 2].map(|kind| a[kind] + b[kind])))
+        .collect();
+    caveats::add(&tally, reading, &mut report);
+
+    // The winner of a screen is overrated by it, so the leaderboard comes from the games after it.
+    let top = ratings::add(&roster, if others.is_empty() { &screen } else { &others }, options, &mut report);
+    effects::add(&roster, if screen.is_empty() { &others } else { &screen }, &top, options, &mut report);
+    positions::add(&tally, options, &mut report);
+    report.conclusions = conclusions::of(&report);
+    if report.games > tally.rows.len() as u64 {
+        report.notes.push(format!(
+            "The table of games has the first {} of {}; --max-rows raises that.",
+            tally.rows.len(),
+            report.games
+        ));
+    }
+    report.game_list = tally.rows;
+    report
+}
+
+/// Sites write who won into the tag, as in "Anna won on time".
+fn tidy_ending(label: &str) -> String {
+    let label = label.to_lowercase();
+    label
+        .rsplit_once(" won ")
+        .map_or(if label.is_empty() { "not given".into() } else { label.clone() }, |(_, how)| format!("won {how}"))
+}
+
+fn describe_games(tally: &Tally, reading: &Reading, report: &mut Report) {
+    let endings = tally.endings.sorted(tidy_ending).into_iter();
+    report.terminations = endings
+        .map(|(termination, [black_wins, draws, white_wins])| Termination {
+            termination,
+            games: white_wins + draws + black_wins,
+            white_wins,
+            draws,
+            black_wins,
+        })
+        .collect();
+    let used = tally.lengths.iter().rposition(|&games| games > 0).map_or(0, |last| last + 1);
+    let length = |(&games, index): (&u64, u32)| {
+        let plies_to = (index as usize + 1 < tally.lengths.len()).then_some((index + 1) * LENGTH_STEP - 1);
+        Length { plies_from: index * LENGTH_STEP, plies_to, games }
+    };
+    report.game_lengths = tally.lengths[..used].iter().zip(0..).map(length).collect();
+    let ([black_wins, draws, white_wins], measured) = (tally.results, tally.lengths.iter().sum::<u64>());
+    report.summary = Summary {
+        variant: tally.variant.clone(),
+        limits: tally.conditions.limits.values(),
+        games: tally.games(),
+        players: tally.players.len(),
+        white_wins,
+        draws,
+        black_wins,
+        mean_plies: (measured > 0).then(|| tally.plies as f64 / measured as f64),
+        unfinished: tally.unfinished,
+        duplicates: tally.duplicates,
+        cut_off: report.terminations.iter().find(|row| row.termination == tags::CUT_OFF).map_or(0, |row| row.games),
+        faults: tally.faults,
+        reading: reading.clone(),
+        ..Summary::default()
+    };
+}
+
+/// The first few of some names, and how many more there are.
+fn some_of(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const SHOWN: usize = 5;
+    let mut names = names.into_iter();
+    let shown: Vec<String> = names.by_ref().take(SHOWN).map(|name| text::excerpt(name.as_ref())).collect();
+    match names.count() {
+        0 => shown.join("; "),
+        more => format!("{} and {more} more", shown.join("; ")),
+    }
+}

@@ -1,0 +1,148 @@
+//! The leaderboard, and who beat whom.
+
+use std::collections::BTreeMap;
+
+use assay_stats::{Encounter, RatingOptions, Ratings};
+
+use super::{Roster, records, sides, some_of};
+use crate::Options;
+use crate::model::{HeadToHead, Matchups, Record, Report, Standing};
+
+/// The players in the matchup matrix.
+const MATRIX_PLAYERS: usize = 16;
+/// The groups that a warning names.
+const NAMED_GROUPS: usize = 5;
+
+/// Fills in the leaderboard, and gives its players from the top down.
+pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, report: &mut Report) -> Vec<usize> {
+    let records = records(roster.names.len(), games);
+    // Only those who met someone else are rated. They are numbered afresh, so that the others cost nothing.
+    let mut has_opponent = vec![false; records.len()];
+    games
+        .iter()
+        .filter(|game| game.white != game.black)
+        .for_each(|game| [game.white, game.black].into_iter().for_each(|player| has_opponent[player as usize] = true));
+    let rated: Vec<usize> = (0..records.len()).filter(|&player| has_opponent[player]).collect();
+    let mut seats = vec![None; records.len()];
+    rated.iter().enumerate().for_each(|(seat, &player)| seats[player] = Some(seat));
+    let reseat = |game: &Encounter| {
+        Some(Encounter {
+            white: seats[game.white as usize]? as u32,
+            black: seats[game.black as usize]? as u32,
+            ..*game
+        })
+    };
+    let encounters: Vec<Encounter> = games.iter().filter(|game| game.white != game.black).filter_map(reseat).collect();
+    let mut settings = RatingOptions::default();
+    let anchor = |(name, elo): &(String, f64)| Some((seats[roster.names.binary_search(name).ok()?]? as u32, *elo));
+    (settings.anchors, settings.advantage, settings.prior) = (
+        options.anchors.iter().filter_map(anchor).collect(),
+        options.white_advantage,
+        options.prior.unwrap_or(settings.prior),
+    );
+    let ratings = Ratings::fit(rated.len(), &encounters, &settings);
+
+    let mut order: Vec<usize> = (0..records.len()).filter(|&player| records[player] != [0; 3]).collect();
+    order.sort_by_cached_key(|&player| {
+        seats[player].map_or((usize::MAX, 0), |seat| {
+            (ratings.group(seat), (-1000.0 * ratings.rating(seat).elo()).round() as i64)
+        })
+    });
+    let superiority = |a: usize, b: usize| Some(ratings.difference(seats[a]?, seats[b]?)?.chance_positive());
+    let groups = rated.iter().enumerate().map(|(seat, _)| ratings.group(seat) + 1).max().unwrap_or(0);
+    let standing = |(place, &player): (usize, &usize)| Standing {
+        rank: place + 1,
+        agent: roster.agent(player, records[player]),
+        elo: seats[player].map(|seat| ratings.rating(seat)).into(),
+        los_next: order.get(place + 1).and_then(|&next| superiority(player, next)),
+        group: seats[player].map_or(groups, |seat| ratings.group(seat)) + 1,
+        anchor: settings.anchors.iter().any(|anchor| Some(anchor.0 as usize) == seats[player]),
+    };
+    report.leaderboard = order.iter().enumerate().map(standing).collect();
+    (report.white_advantage, report.summary.groups) = (ratings.advantage().into(), groups);
+    add_meetings(roster, games, &order, options.max_rows, superiority, report);
+
+    let warnings = &mut report.warnings;
+    let against_itself: u64 = games.iter().filter(|game| game.white == game.black).map(Encounter::games).sum();
+    if against_itself > 0 {
+        warnings.push(format!("Games with the same name on both sides say nothing about ratings: {against_itself}. A player with no others has none."));
+    }
+    if groups > 1 {
+        let members =
+            |group| report.leaderboard.iter().filter(move |row| row.group == group).map(|row| &row.agent.name);
+        let named: Vec<String> = (1..=groups.min(NAMED_GROUPS))
+            .map(|group| format!("group {group} is {}", some_of(members(group))))
+            .collect();
+        warnings.push(format!("The players form {groups} groups that never met. Each is rated apart, and only anchors make them comparable: {}.", named.join(", and ")));
+    }
+    let mut sweeps =
+        (0..rated.len()).filter(|&seat| ratings.is_sweep(seat)).map(|seat| &roster.names[rated[seat]]).peekable();
+    if sweeps.peek().is_some() {
+        warnings.push(format!(
+            "These players won every game or lost every game, so only the prior keeps their ratings finite: {}.",
+            some_of(sweeps)
+        ));
+    }
+    if settings.anchors.len() < options.anchors.len() {
+        warnings.push("Not every anchor has games on this leaderboard; a group without one is centred on 0.".into());
+    }
+    if ratings.is_approximate() {
+        warnings.push("With this many players, each rating's interval takes the opponents' ratings as known. That makes it too narrow for players whose opponents have few games, and for comparing players who are far apart.".into());
+    }
+    match options.white_advantage {
+        Some(elo) => report.notes.push(format!("White's advantage is fixed at {elo} Elo.")),
+        None if ratings.advantage().is_none() && !rated.is_empty() => warnings.push(
+            "White's advantage cannot be told from the ratings, since the colours never vary; it is taken as 0.".into(),
+        ),
+        None => {}
+    }
+    order
+}
+
+/// The head-to-head table and the matchup matrix.
+fn add_meetings(
+    roster: &Roster,
+    games: &[Encounter],
+    order: &[usize],
+    max_rows: usize,
+    superiority: impl Fn(usize, usize) -> Option<f64>,
+    report: &mut Report,
+) {
+    let mut places = vec![0; roster.names.len()];
+    order.iter().enumerate().for_each(|(place, &player)| places[player] = place);
+    // Keyed by the lower player's place first, so that the top of the leaderboard survives the cap.
+    let (mut meetings, mut is_capped) = (BTreeMap::<(usize, usize), [u64; 3]>::new(), false);
+    for (player, opponent, points, count) in games.iter().flat_map(sides) {
+        let key = (places[opponent as usize], places[player as usize]);
+        if key.1 < key.0 && (!is_capped || meetings.last_key_value().is_some_and(|(last, _)| key <= *last)) {
+            meetings.entry(key).or_default()[points] += count;
+            if meetings.len() > max_rows.max(MATRIX_PLAYERS * MATRIX_PLAYERS) {
+                is_capped = meetings.pop_last().is_some();
+            }
+        }
+    }
+    let top = order.len().min(MATRIX_PLAYERS);
+    let rate = |a: usize, b: usize| {
+        meetings
+            .get(&(a.max(b), a.min(b)))
+            .map(|&results| Record::from(results).score_rate)
+            .map(|rate| if a < b { rate } else { 1.0 - rate })
+    };
+    report.matchup_matrix = Matchups {
+        players: order[..top].iter().map(|&player| roster.names[player].clone()).collect(),
+        score_rates: (0..top).map(|a| (0..top).map(|b| rate(a, b)).collect()).collect(),
+    };
+    let row = |(&(b, a), &results): (&(usize, usize), &[u64; 3])| HeadToHead {
+        a: roster.names[order[a]].clone(),
+        b: roster.names[order[b]].clone(),
+        record: results.into(),
+        los: superiority(order[a], order[b]),
+    };
+    report.head_to_head = meetings.iter().take(max_rows).map(row).collect();
+    if is_capped || meetings.len() > max_rows {
+        report.notes.push(format!("The head-to-head table has the {max_rows} pairings nearest the top of the leaderboard; --max-rows raises that."));
+    }
+    if order.len() > top {
+        report.notes.push(format!("The matchup matrix has the top {top} of {} players.", order.len()));
+    }
+}

@@ -1,0 +1,274 @@
+//! The one model of results. Its fields are those of `results.json` and the columns of the CSV files.
+
+use assay_stats::Estimate;
+use serde::{Deserialize, Serialize};
+
+pub(crate) const FORMAT: u32 = 1;
+
+/// An estimate with its 95% interval; all `null` where the games cannot determine it.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Elo {
+    pub(crate) elo: Option<f64>,
+    pub(crate) elo_low: Option<f64>,
+    pub(crate) elo_high: Option<f64>,
+}
+
+/// Two decimals: what lies beyond them is noise, and would make equal runs differ.
+pub(crate) fn rounded(elo: f64) -> f64 {
+    (elo * 100.0).round() / 100.0 + 0.0
+}
+
+impl From<Option<Estimate>> for Elo {
+    fn from(estimate: Option<Estimate>) -> Elo {
+        let at = |margins: f64| estimate.map(|estimate| rounded(estimate.elo() + margins * estimate.margin()));
+        Elo { elo: at(0.0), elo_low: at(-1.0), elo_high: at(1.0) }
+    }
+}
+
+impl Elo {
+    /// The estimate and its margin.
+    pub(crate) fn parts(self) -> Option<(f64, f64)> {
+        Some((self.elo?, (self.elo_high? - self.elo_low?) / 2.0))
+    }
+}
+
+/// A term of the model, and whether it stands under false-discovery control.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Finding {
+    #[serde(flatten)]
+    pub(crate) elo: Elo,
+    pub(crate) p_value: Option<f64>,
+    pub(crate) significant: bool,
+}
+
+impl Finding {
+    /// Marks the estimates of one family.
+    pub(crate) fn family(estimates: &[Option<Estimate>]) -> Vec<Finding> {
+        let marked = estimates.iter().zip(assay_stats::discoveries(estimates));
+        marked
+            .map(|(&estimate, significant)| Finding {
+                elo: estimate.into(),
+                p_value: estimate.map(Estimate::p_value),
+                significant,
+            })
+            .collect()
+    }
+}
+
+/// Results from one side.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Record {
+    pub(crate) games: u64,
+    pub(crate) wins: u64,
+    pub(crate) draws: u64,
+    pub(crate) losses: u64,
+    pub(crate) score_rate: f64,
+}
+
+impl From<[u64; 3]> for Record {
+    fn from([losses, draws, wins]: [u64; 3]) -> Record {
+        let games = losses + draws + wins;
+        Record { games, wins, draws, losses, score_rate: (wins as f64 + draws as f64 / 2.0) / games.max(1) as f64 }
+    }
+}
+
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Agent {
+    pub(crate) name: String,
+    pub(crate) features: Vec<String>,
+    #[serde(flatten)]
+    pub(crate) record: Record,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Standing {
+    pub(crate) rank: usize,
+    #[serde(flatten)]
+    pub(crate) agent: Agent,
+    #[serde(flatten)]
+    pub(crate) elo: Elo,
+    /// The likelihood that it is stronger than the next row.
+    pub(crate) los_next: Option<f64>,
+    /// From 1. Ratings of different groups cannot be compared unless both have anchors.
+    pub(crate) group: usize,
+    pub(crate) anchor: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Marginal {
+    pub(crate) feature: String,
+    pub(crate) score_with: Option<f64>,
+    pub(crate) score_without: Option<f64>,
+    pub(crate) marginal: Option<f64>,
+    pub(crate) top_k_frequency: Option<f64>,
+    #[serde(flatten)]
+    pub(crate) finding: Finding,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Synergy {
+    pub(crate) a: String,
+    pub(crate) b: String,
+    pub(crate) score_both: Option<f64>,
+    pub(crate) synergy: Option<f64>,
+    #[serde(flatten)]
+    pub(crate) finding: Finding,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Triple {
+    pub(crate) a: String,
+    pub(crate) b: String,
+    pub(crate) c: String,
+    #[serde(flatten)]
+    pub(crate) finding: Finding,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct HeadToHead {
+    pub(crate) a: String,
+    pub(crate) b: String,
+    #[serde(flatten)]
+    pub(crate) record: Record,
+    /// The likelihood that `a` is stronger, from the joint ratings.
+    pub(crate) los: Option<f64>,
+}
+
+/// Each row's score rate against each column, for the top of the leaderboard.
+#[derive(Default, Serialize)]
+pub(crate) struct Matchups {
+    pub(crate) players: Vec<String>,
+    pub(crate) score_rates: Vec<Vec<Option<f64>>>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Termination {
+    pub(crate) termination: String,
+    pub(crate) games: u64,
+    pub(crate) white_wins: u64,
+    pub(crate) draws: u64,
+    pub(crate) black_wins: u64,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Length {
+    pub(crate) plies_from: u32,
+    /// `null` for the last, open, range.
+    pub(crate) plies_to: Option<u32>,
+    pub(crate) games: u64,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct ByCount {
+    pub(crate) feature_count: u32,
+    pub(crate) agents: u64,
+    pub(crate) games: u64,
+    pub(crate) score_rate: Option<f64>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct ByPresence {
+    pub(crate) feature: String,
+    pub(crate) present: bool,
+    pub(crate) agents: u64,
+    pub(crate) games: u64,
+    pub(crate) score_rate: Option<f64>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct GameRow {
+    pub(crate) file: String,
+    /// Its place in the file, from 1.
+    pub(crate) game: u64,
+    pub(crate) white: String,
+    pub(crate) black: String,
+    pub(crate) result: &'static str,
+    pub(crate) plies: u32,
+    pub(crate) termination: String,
+    pub(crate) stage: String,
+}
+
+/// What one unit of a piece or feature goes with, in people's games.
+#[derive(Default, Serialize)]
+pub(crate) struct Worth {
+    pub(crate) kind: &'static str,
+    pub(crate) term: String,
+    pub(crate) pawns: Option<f64>,
+    #[serde(flatten)]
+    pub(crate) finding: Finding,
+}
+
+/// What became of the input, whatever its variant.
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Reading {
+    pub(crate) files: u64,
+    pub(crate) unreadable: u64,
+    pub(crate) broken_files: u64,
+    pub(crate) filtered_out: u64,
+    /// The first few, each with its file and line.
+    #[serde(skip)]
+    pub(crate) problems: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Summary {
+    pub(crate) variant: String,
+    /// The search limits or time controls.
+    pub(crate) limits: Vec<String>,
+    pub(crate) games: u64,
+    pub(crate) players: usize,
+    pub(crate) white_wins: u64,
+    pub(crate) draws: u64,
+    pub(crate) black_wins: u64,
+    pub(crate) mean_plies: Option<f64>,
+    pub(crate) pairs: u64,
+    pub(crate) screening_games: u64,
+    pub(crate) unfinished: u64,
+    pub(crate) duplicates: u64,
+    pub(crate) cut_off: u64,
+    pub(crate) faults: u64,
+    pub(crate) groups: usize,
+    pub(crate) verified: bool,
+    #[serde(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// How the factor model was fitted, and how well it does.
+#[derive(Default, Serialize)]
+pub(crate) struct ModelFit {
+    pub(crate) games: u64,
+    /// The most factors in one term.
+    pub(crate) order: usize,
+    /// The share of the variance of held-out results that is explained, with terms up to order 1, 2 and 3.
+    pub(crate) held_out_r2: Vec<Option<f64>>,
+    pub(crate) widest_margin: Option<f64>,
+    pub(crate) wanted_margin: f64,
+    pub(crate) more_games_needed: Option<u64>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Report {
+    pub(crate) format: u32,
+    pub(crate) variant: String,
+    pub(crate) games: u64,
+    pub(crate) conclusions: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+    /// How figures were made, and which tables are capped.
+    pub(crate) notes: Vec<String>,
+    pub(crate) summary: Summary,
+    pub(crate) white_advantage: Elo,
+    pub(crate) model: Option<ModelFit>,
+    pub(crate) leaderboard: Vec<Standing>,
+    pub(crate) marginals: Vec<Marginal>,
+    pub(crate) synergies: Vec<Synergy>,
+    pub(crate) three_way: Vec<Triple>,
+    pub(crate) positions: Vec<Worth>,
+    pub(crate) matchup_matrix: Matchups,
+    pub(crate) head_to_head: Vec<HeadToHead>,
+    pub(crate) terminations: Vec<Termination>,
+    pub(crate) game_lengths: Vec<Length>,
+    pub(crate) score_by_feature_count: Vec<ByCount>,
+    pub(crate) score_by_feature_presence: Vec<ByPresence>,
+    pub(crate) agents: Vec<Agent>,
+    pub(crate) game_list: Vec<GameRow>,
+}

@@ -1,0 +1,85 @@
+//! What the user asks of an analysis.
+
+use assay_rules::{Position, Variant};
+
+/// Measures evaluation features, for the fit on positions.
+#[derive(Clone, Copy)]
+pub struct FeatureProbe {
+    /// The features that are measured in a variant.
+    pub names: fn(&Variant) -> Vec<&'static str>,
+    /// Appends their raw values for the side to move.
+    pub values: fn(&Position, &mut Vec<f32>),
+}
+
+/// Which games count. A game that lacks the tag that a filter needs does not pass it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Filters {
+    pub variant: Option<&'static Variant>,
+    /// Games of any of these players.
+    pub players: Vec<String>,
+    /// Year, month and day, both ends included.
+    pub since: Option<[u32; 3]>,
+    pub until: Option<[u32; 3]>,
+    /// Any of these `TimeControl` tags.
+    pub time_controls: Vec<String>,
+    /// For both players.
+    pub min_rating: Option<u32>,
+    pub max_rating: Option<u32>,
+}
+
+impl Filters {
+    /// Reads a date such as `2024.03.09`, `2024-03` or `2024.??.??`. Missing parts become `missing`.
+    pub fn date(text: &str, missing: u32) -> Option<[u32; 3]> {
+        let mut parts = text.trim().split(['.', '-', '/']);
+        let year = parts.next().filter(|year| year.len() == 4)?.parse().ok()?;
+        let mut part = |most| {
+            parts
+                .next()
+                .filter(|part| !part.starts_with('?'))
+                .map_or(Some(missing), |part| part.parse().ok().filter(|n| (1..=most).contains(n)))
+        };
+        Some([year, part(12)?, part(31)?])
+    }
+}
+
+/// The settings of an analysis.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Options {
+    pub filters: Filters,
+    /// Replay every move and check each result.
+    pub verify: bool,
+    /// Fit results on the positions along the games.
+    pub positions: Option<FeatureProbe>,
+    /// Players whose ratings are given.
+    pub anchors: Vec<(String, f64)>,
+    /// In Elo; `None` to estimate it.
+    pub white_advantage: Option<f64>,
+    /// The width of the ratings' prior, in Elo; `None` for the usual one.
+    pub prior: Option<f64>,
+    /// The most factors in one term of the model: 1, 2 or 3.
+    pub order: usize,
+    pub top_k: usize,
+    /// The margin, in Elo, for which the games needed are worked out.
+    pub precision: f64,
+    /// The most rows in the tables of games and of head-to-head results.
+    pub max_rows: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            filters: Filters::default(),
+            verify: false,
+            positions: None,
+            anchors: Vec::new(),
+            white_advantage: None,
+            prior: None,
+            order: 2,
+            top_k: 10,
+            precision: 10.0,
+            max_rows: 20_000,
+        }
+    }
+}

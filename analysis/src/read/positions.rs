@@ -1,0 +1,53 @@
+//! Measurements along a game, for the fit of results on positions.
+
+use assay_rules::{Color, Game, Position, Rng, Role, Variant};
+
+use crate::FeatureProbe;
+
+/// The most games of a variant that are measured.
+pub(crate) const MAX_GAMES: usize = 100_000;
+const POSITIONS_PER_GAME: usize = 4;
+/// The opening says little yet.
+const FIRST_PLY: usize = 10;
+
+/// The kinds of men whose number can differ between the sides.
+fn roles(variant: &Variant) -> impl Iterator<Item = Role> {
+    Role::ALL.into_iter().filter(|&role| match role {
+        Role::Pawn => variant.has_pawns(),
+        Role::King => variant.men_are_a_burden(),
+        _ => true,
+    })
+}
+
+/// The kind and name of each column: the controls, the pieces, and then the features.
+pub(crate) fn columns(variant: &Variant, probe: FeatureProbe) -> Vec<(&'static str, String)> {
+    let controls = ["playing White", "having the move", "100 rating points"].map(|name| ("control", name.to_owned()));
+    let pieces = roles(variant).map(|role| ("piece", format!("{role:?}").to_lowercase()));
+    controls
+        .into_iter()
+        .chain(pieces)
+        .chain((probe.names)(variant).into_iter().map(|name| ("feature", name.into())))
+        .collect()
+}
+
+/// Rows for a few quiet positions, from White's side. Each ply is drawn with the same chance whatever comes later:
+/// a share of each game would favour the short games, whose results are the clearest.
+pub(super) fn measure(game: &Game, ratings: Option<[u32; 2]>, probe: FeatureProbe, seed: u64) -> Vec<f32> {
+    const PLIES_BETWEEN: usize = 20;
+    let (mut rng, mut follows_capture, mut rows) = (Rng::new(seed), false, Vec::new());
+    let is_quiet = |(position, m): &(Position, _)| {
+        let captures = position.victim(*m).is_some();
+        !std::mem::replace(&mut follows_capture, captures) && !captures && !position.in_check()
+    };
+    let drawn = game.steps().skip(FIRST_PLY).filter(is_quiet).filter(|_| rng.below(PLIES_BETWEEN) == 0);
+    for (position, _) in drawn.take(POSITIONS_PER_GAME) {
+        let sign = position.turn().fold_wb(1.0, -1.0);
+        rows.extend([1.0, sign, ratings.map_or(0.0, |[white, black]| (white as f32 - black as f32) / 100.0)]);
+        let count = |color, role| position.men(color, role).count() as f32 + f32::from(position.pocket(color, role));
+        rows.extend(roles(position.variant()).map(|role| count(Color::White, role) - count(Color::Black, role)));
+        let features = rows.len();
+        (probe.values)(&position, &mut rows);
+        rows[features..].iter_mut().for_each(|value| *value *= sign);
+    }
+    rows
+}

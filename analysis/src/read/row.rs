@@ -1,0 +1,203 @@
+//! What the analysis needs of one game. This is the part of reading that runs in parallel.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use assay_rules::pgn::{RawGame, tags};
+use assay_rules::{Outcome, Variant, text};
+
+use super::positions;
+use crate::{FeatureProbe, Filters, Options};
+
+/// The raw values of the tags that matter; empty where a game has none.
+#[derive(Default)]
+pub(super) struct Tags<'a> {
+    event: &'a [u8],
+    date: &'a [u8],
+    utc_date: &'a [u8],
+    variant: &'a [u8],
+    fen: &'a [u8],
+    format: &'a [u8],
+    run: &'a [u8],
+    number: &'a [u8],
+    pair: &'a [u8],
+    ply_count: &'a [u8],
+    names: [&'a [u8]; 2],
+    ratings: [&'a [u8]; 2],
+    pub(super) levels: [&'a [u8]; 2],
+    pub(super) engines: [&'a [u8]; 2],
+    pub(super) factors: &'a [u8],
+    pub(super) meanings: &'a [u8],
+    pub(super) stage: &'a [u8],
+    pub(super) termination: &'a [u8],
+    pub(super) ending: &'a [u8],
+    pub(super) time_control: &'a [u8],
+    pub(super) limits: &'a [u8],
+    pub(super) options: &'a [u8],
+}
+
+impl<'a> Tags<'a> {
+    fn of(raw: &RawGame<'a>) -> Tags<'a> {
+        let mut found = Tags::default();
+        for &(name, value) in raw.raw_tags() {
+            macro_rules! assign {
+                ($($tag:expr => $field:expr,)*) => {
+                    $(if name.len() == $tag.len() && name.eq_ignore_ascii_case($tag.as_bytes()) { $field = value } else)* {}
+                };
+            }
+            assign! {
+                "Event" => found.event,
+                "Date" => found.date,
+                "UTCDate" => found.utc_date,
+                "White" => found.names[0],
+                "Black" => found.names[1],
+                "WhiteElo" => found.ratings[0],
+                "BlackElo" => found.ratings[1],
+                "Variant" => found.variant,
+                "FEN" => found.fen,
+                "PlyCount" => found.ply_count,
+                "TimeControl" => found.time_control,
+                "Termination" => found.termination,
+                tags::FORMAT => found.format,
+                tags::RUN => found.run,
+                tags::GAME => found.number,
+                tags::PAIR => found.pair,
+                tags::STAGE => found.stage,
+                tags::ENDING => found.ending,
+                tags::LIMITS => found.limits,
+                tags::OPTIONS => found.options,
+                tags::FACTORS => found.factors,
+                tags::LEVELS => found.meanings,
+                tags::WHITE_FACTORS => found.levels[0],
+                tags::BLACK_FACTORS => found.levels[1],
+                tags::WHITE_ENGINE => found.engines[0],
+                tags::BLACK_ENGINE => found.engines[1],
+            }
+        }
+        found
+    }
+
+    fn ratings(&self) -> Option<[u32; 2]> {
+        let [white, black] = self.ratings.map(number);
+        Some([white.filter(|&rating| rating > 0)?, black.filter(|&rating| rating > 0)?])
+    }
+}
+
+fn number(value: &[u8]) -> Option<u32> {
+    std::str::from_utf8(value).ok()?.trim().parse().ok()
+}
+
+fn hash(value: impl std::hash::Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
+}
+
+pub(super) struct Row<'a> {
+    pub(super) tags: Tags<'a>,
+    pub(super) variant: Cow<'a, str>,
+    /// White and Black.
+    pub(super) names: [Cow<'a, str>; 2],
+    /// `None` for an unfinished game.
+    pub(super) outcome: Option<Outcome>,
+    /// `None` if the game has neither moves nor a `PlyCount`.
+    pub(super) plies: Option<u32>,
+    /// Equal for the two games of a pair.
+    pub(super) pair_key: Option<u64>,
+    /// Equal for games with the same players and moves.
+    pub(super) moves_key: Option<u64>,
+    /// Equal for two copies of one game of ours.
+    pub(super) copy_key: Option<u64>,
+    /// Rows for the fit on positions.
+    pub(super) measurements: Vec<f32>,
+}
+
+#[allow(clippy::large_enum_variant, reason = "nearly all are games, and boxing each would slow reading")]
+pub(super) enum Parsed<'a> {
+    Game(Row<'a>),
+    FilteredOut,
+    Problem(String),
+}
+
+fn passes(filters: &Filters, tags: &Tags, variant: Option<&Variant>, names: &[Cow<str>; 2]) -> bool {
+    let date = |missing| {
+        [tags.date, tags.utc_date].into_iter().find_map(|date| Filters::date(&RawGame::decode(date), missing))
+    };
+    let all_rated = |test: &dyn Fn(u32) -> bool| tags.ratings().is_some_and(|ratings| ratings.into_iter().all(test));
+    filters.variant.is_none_or(|wanted| Some(wanted) == variant)
+        && (filters.players.is_empty()
+            || filters.players.iter().any(|player| names.iter().any(|name| name.eq_ignore_ascii_case(player))))
+        && (filters.time_controls.is_empty()
+            || filters.time_controls.iter().any(|wanted| wanted.as_bytes() == tags.time_control.trim_ascii()))
+        && filters.since.is_none_or(|since| date(1).is_some_and(|date| date >= since))
+        && filters.until.is_none_or(|until| date(12).is_some_and(|date| date <= until))
+        && filters.min_rating.is_none_or(|least| all_rated(&|rating| rating >= least))
+        && filters.max_rating.is_none_or(|most| all_rated(&|rating| rating <= most))
+}
+
+pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<FeatureProbe>) -> Parsed<'a> {
+    let read = || {
+        raw.problem().map_or(Ok(()), Err)?;
+        let tags = Tags::of(raw);
+        if tags.names.iter().any(|name| name.is_empty()) && (raw.tag("White").is_none() || raw.tag("Black").is_none()) {
+            return Err("this is not a game with White and Black tags".into());
+        } else if tags.event.starts_with(b"assay ") && !raw.is_closed() {
+            return Err("the game is cut off".into());
+        } else if !tags.format.is_empty() && number(tags.format).is_none_or(|format| format > tags::VERSION) {
+            return Err("the game was written by a later version of assay".into());
+        }
+        let named = RawGame::decode(tags.variant);
+        let variant = if named.is_empty() || named == "?" {
+            Some(Variant::standard())
+        } else {
+            Variant::all().iter().find(|variant| variant.is_called(&named))
+        };
+        let names =
+            tags.names.map(|name| Some(RawGame::decode(name)).filter(|name| !name.is_empty()).unwrap_or("?".into()));
+        if !passes(&options.filters, &tags, variant, &names) {
+            return Ok(Parsed::FilteredOut);
+        }
+        let (outcome, mut measurements) = (raw.result()?, Vec::new());
+        if options.verify || (probe.is_some() && variant.is_some()) {
+            let game = raw.replay(
+                variant.ok_or_else(|| format!("the rules of '{}' are not known", text::excerpt(&named)))?,
+                usize::MAX,
+            )?;
+            let by_rules = game.position().ending().filter(|ending| options.verify && !ending.1.is_claimed());
+            if let Some((claimed, (ruled, ending))) =
+                outcome.zip(by_rules).filter(|(claimed, ruled)| *claimed != ruled.0)
+            {
+                return Err(format!(
+                    "the result is given as {}, but the game ends {} by {}",
+                    claimed.as_str(),
+                    ruled.as_str(),
+                    ending.as_str()
+                ));
+            }
+            measurements =
+                probe.map_or_else(Vec::new, |probe| positions::measure(&game, tags.ratings(), probe, raw.moves_hash()));
+        }
+        let (players, has_moves) = (names.each_ref().map(hash), raw.plies() > 0);
+        let opening = (
+            players[0].min(players[1]),
+            players[0].max(players[1]),
+            hash(tags.fen),
+            raw.opening_hash(!tags.fen.is_empty()),
+        );
+        let is_ours = !tags.run.is_empty();
+        Ok(Parsed::Game(Row {
+            variant: variant.map_or(named, |variant| variant.name().into()),
+            outcome,
+            plies: if has_moves { Some(raw.plies()) } else { number(tags.ply_count) },
+            pair_key: if is_ours {
+                (!tags.pair.is_empty()).then(|| hash((tags.run, tags.pair, opening.0)))
+            } else {
+                (has_moves || !tags.fen.is_empty()).then(|| hash(opening))
+            },
+            moves_key: has_moves.then(|| hash((players, opening.2, raw.moves_hash()))),
+            copy_key: is_ours.then(|| hash((tags.run, tags.number, players, raw.moves_hash()))),
+            measurements,
+            names,
+            tags,
+        }))
+    };
+    read().unwrap_or_else(Parsed::Problem)
+}

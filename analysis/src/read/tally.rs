@@ -1,0 +1,214 @@
+//! What is kept of one variant's games. For a fixed set of players it does not grow with their number.
+
+use std::collections::BTreeMap;
+
+use assay_rules::pgn::{RawGame, tags};
+use assay_rules::{Color, text};
+use assay_stats::{MAX_FACTORS, Observations};
+use foldhash::{HashMap, HashSet};
+
+use super::pairs::Encounters;
+use super::positions;
+use super::row::Row;
+use crate::model::GameRow;
+
+/// Plies in each range of game lengths.
+pub(crate) const LENGTH_STEP: u32 = 10;
+const LENGTH_RANGES: usize = 61;
+/// The most games that are remembered to find duplicates.
+pub(crate) const MAX_FINGERPRINTS: usize = 1_000_000;
+/// The most different values of one tag that are counted apart.
+const MAX_LABELS: usize = 200;
+
+/// How often each value of a tag came with a loss, a draw and a win for White.
+#[derive(Default)]
+pub(crate) struct Labels(HashMap<Box<[u8]>, [u64; 3]>);
+
+impl Labels {
+    #[inline]
+    fn add(&mut self, label: &[u8], points: u8) {
+        if let Some(counts) = self.0.get_mut(label) {
+            counts[usize::from(points)] += 1;
+        } else {
+            let label = if self.0.len() < MAX_LABELS { label } else { b"other" };
+            self.0.entry(label.into()).or_default()[usize::from(points)] += 1;
+        }
+    }
+
+    /// The values, the commonest first, after `tidy` has merged their spellings.
+    pub(crate) fn sorted(&self, tidy: impl Fn(&str) -> String) -> Vec<(String, [u64; 3])> {
+        let mut merged = BTreeMap::<String, [u64; 3]>::new();
+        for (label, counts) in &self.0 {
+            let sums = merged.entry(tidy(&text::one_line(&RawGame::decode(label)))).or_default();
+            *sums = [0, 1, 2].map(|kind| sums[kind] + counts[kind]);
+        }
+        let mut sorted: Vec<_> = merged.into_iter().collect();
+        sorted.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.iter().sum::<u64>()));
+        sorted
+    }
+
+    /// The values that are not empty, the commonest first.
+    pub(crate) fn values(&self) -> Vec<String> {
+        self.sorted(str::to_owned)
+            .into_iter()
+            .map(|(label, _)| label)
+            .filter(|label| !["", "-", "?"].contains(&label.as_str()))
+            .collect()
+    }
+}
+
+/// The conditions that games were played under. Games that differ in one are different instruments.
+#[derive(Default)]
+pub(crate) struct Conditions {
+    pub(crate) limits: Labels,
+    pub(crate) options: Labels,
+    pub(crate) factor_lists: Labels,
+    pub(crate) meanings: Labels,
+    /// The builds that played the agents of experiments.
+    pub(crate) engines: Labels,
+}
+
+pub(crate) struct Player {
+    pub(crate) name: String,
+    /// A bit for each factor that is on; `None` for a player that is no agent.
+    pub(crate) levels: Option<u64>,
+    /// The build that it first played as, and whether it later played as another.
+    pub(crate) engine: (Box<[u8]>, bool),
+}
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub(crate) variant: String,
+    numbers: HashMap<Box<str>, u32>,
+    pub(crate) players: Vec<Player>,
+    pub(crate) factors: Vec<String>,
+    pub(crate) has_too_many_factors: bool,
+    pub(crate) screen: Encounters,
+    /// All games but those of a screen.
+    pub(crate) others: Encounters,
+    pub(crate) endings: Labels,
+    pub(crate) conditions: Conditions,
+    pub(crate) lengths: Vec<u64>,
+    pub(crate) plies: u64,
+    pub(crate) results: [u64; 3],
+    pub(crate) unfinished: u64,
+    pub(crate) duplicates: u64,
+    pub(crate) copies: u64,
+    pub(crate) faults: u64,
+    fingerprints: [HashSet<u64>; 2],
+    max_rows: usize,
+    pub(crate) rows: Vec<GameRow>,
+    pub(crate) observations: Observations,
+}
+
+/// Remembers a key while there is room, and says whether it was known.
+fn is_known(keys: &mut HashSet<u64>, key: Option<u64>) -> bool {
+    key.is_some_and(|key| keys.len() < MAX_FINGERPRINTS && !keys.insert(key))
+}
+
+impl Tally {
+    pub(super) fn new(variant: &str, max_rows: usize) -> Tally {
+        Tally { variant: text::excerpt(variant), max_rows, lengths: vec![0; LENGTH_RANGES], ..Tally::default() }
+    }
+
+    pub(crate) fn games(&self) -> u64 {
+        self.results.iter().sum()
+    }
+
+    pub(super) fn has_enough_positions(&self) -> bool {
+        self.observations.games() >= positions::MAX_GAMES
+    }
+
+    fn bit(&mut self, factor: &str) -> u64 {
+        let index = self.factors.iter().position(|known| known == factor).unwrap_or(self.factors.len());
+        if index == MAX_FACTORS {
+            self.has_too_many_factors = true;
+            return 0;
+        } else if index == self.factors.len() {
+            self.factors.push(factor.into());
+        }
+        1 << index
+    }
+
+    /// A side's number. A new player's factors come from our tags, or else from its name.
+    #[inline]
+    fn player(&mut self, row: &Row, side: usize) -> Result<u32, String> {
+        let (name, engine) = (&*row.names[side], row.tags.engines[side]);
+        if let Some(&number) = self.numbers.get(name) {
+            if !matches!(engine, b"" | b"?") {
+                let (first, has_changed) = &mut self.players[number as usize].engine;
+                *has_changed |= !matches!(**first, [] | [b'?']) && **first != *engine;
+            }
+            return Ok(number);
+        }
+        let (factors, digits) = (RawGame::decode(row.tags.factors), row.tags.levels[side]);
+        let levels = if factors.is_empty() || digits.is_empty() {
+            tags::agent_factors(name).map(|factors| factors.fold(0, |levels, factor| levels | self.bit(factor)))
+        } else if factors.split(',').count() == digits.len() && digits.iter().all(|digit| b"01".contains(digit)) {
+            Some(
+                factors
+                    .split(',')
+                    .zip(digits)
+                    .fold(0, |levels, (factor, digit)| levels | (self.bit(factor) * u64::from(digit - b'0'))),
+            )
+        } else {
+            return Err(format!("the factor levels do not match the {} tag", tags::FACTORS));
+        };
+        self.numbers.insert(name.into(), self.players.len() as u32);
+        self.players.push(Player { name: text::one_line(name), levels, engine: (engine.into(), false) });
+        Ok(self.players.len() as u32 - 1)
+    }
+
+    /// Adds the `place`th game of a file.
+    pub(super) fn add(&mut self, row: &Row, file: &str, place: u64) -> Result<(), String> {
+        let Some(outcome) = row.outcome else {
+            self.unfinished += 1;
+            return Ok(());
+        };
+        if is_known(&mut self.fingerprints[0], row.copy_key) {
+            self.copies += 1;
+            return Ok(());
+        }
+        let (white, black, points, found) =
+            (self.player(row, 0)?, self.player(row, 1)?, outcome.half_points(Color::White), &row.tags);
+        let stage = if found.stage == tags::SCREEN.as_bytes() { &mut self.screen } else { &mut self.others };
+        stage.add((white, black, points), row.pair_key);
+        self.results[usize::from(points)] += 1;
+        self.duplicates += u64::from(is_known(&mut self.fingerprints[1], row.moves_key));
+        if let Some(plies) = row.plies {
+            self.lengths[((plies / LENGTH_STEP) as usize).min(LENGTH_RANGES - 1)] += 1;
+            self.plies += u64::from(plies);
+        }
+        let ending = if found.ending.is_empty() { found.termination } else { found.ending };
+        self.endings.add(ending, points);
+        self.faults += u64::from(!found.ending.is_empty() && tags::is_fault(&RawGame::decode(found.ending)));
+        let conditions = &mut self.conditions;
+        conditions.limits.add(if found.limits.is_empty() { found.time_control } else { found.limits }, points);
+        if !found.factors.is_empty() {
+            conditions.options.add(found.options, points);
+            conditions.factor_lists.add(found.factors, points);
+            conditions.meanings.add(found.meanings, points);
+            conditions.engines.add(found.engines[0], points);
+        }
+        if !row.measurements.is_empty() && !self.has_enough_positions() {
+            self.observations.push(&row.measurements, points);
+        }
+        if self.rows.len() < self.max_rows {
+            let ([white, black], [termination, stage]) = (
+                row.names.each_ref().map(|name| text::one_line(name)),
+                [ending, found.stage].map(|tag| RawGame::decode(tag).into()),
+            );
+            self.rows.push(GameRow {
+                file: file.into(),
+                game: place,
+                white,
+                black,
+                result: outcome.as_str(),
+                plies: row.plies.unwrap_or(0),
+                termination,
+                stage,
+            });
+        }
+        Ok(())
+    }
+}

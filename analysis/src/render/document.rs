@@ -1,0 +1,104 @@
+//! A report as a reader meets it, before it is set in HTML, Markdown or a terminal.
+
+use crate::model::{Elo, Finding};
+
+#[derive(Default)]
+pub(crate) struct Document {
+    pub(crate) title: String,
+    pub(crate) subtitle: String,
+    pub(crate) conclusions: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+    /// A label, and the address of another document without its extension.
+    pub(crate) links: Vec<(String, String)>,
+    pub(crate) sections: Vec<Section>,
+    pub(crate) notes: Vec<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Section {
+    pub(crate) title: &'static str,
+    pub(crate) explanation: String,
+    /// SVG, which only HTML shows.
+    pub(crate) charts: Vec<String>,
+    pub(crate) columns: Vec<String>,
+    pub(crate) rows: Vec<Vec<Cell>>,
+    /// Rows that the table leaves out.
+    pub(crate) omitted: usize,
+}
+
+impl Section {
+    /// A section with up to `most` of the rows.
+    pub(crate) fn new<T>(
+        title: &'static str,
+        explanation: &str,
+        columns: &[&str],
+        rows: &[T],
+        most: usize,
+        cells: impl Fn(&T) -> Vec<Cell>,
+    ) -> Section {
+        Section {
+            title,
+            explanation: explanation.into(),
+            charts: Vec::new(),
+            columns: columns.iter().map(|&column| column.into()).collect(),
+            rows: rows.iter().take(most).map(cells).collect(),
+            omitted: rows.len().saturating_sub(most),
+        }
+    }
+
+    /// Whether a column holds text, and so is set flush left.
+    pub(crate) fn is_text(&self, column: usize) -> bool {
+        self.rows.first().is_some_and(|row| row[column].is_text)
+    }
+}
+
+pub(crate) struct Cell {
+    pub(crate) text: String,
+    /// What the column is sorted by.
+    pub(crate) value: Option<f64>,
+    is_text: bool,
+}
+
+impl Cell {
+    pub(crate) fn text(text: impl Into<String>) -> Cell {
+        Cell { text: text.into(), value: None, is_text: true }
+    }
+
+    pub(crate) fn number(value: Option<f64>, show: impl Fn(f64) -> String) -> Cell {
+        Cell { text: value.map_or("n/a".into(), show), value, is_text: false }
+    }
+
+    pub(crate) fn count(count: u64) -> Cell {
+        Cell::number(Some(count as f64), |_| count.to_string())
+    }
+
+    pub(crate) fn percent(rate: Option<f64>) -> Cell {
+        Cell::number(rate, |rate| format!("{:.1}%", 100.0 * rate))
+    }
+
+    /// A difference of rates, in percentage points.
+    pub(crate) fn points(difference: Option<f64>) -> Cell {
+        Cell::number(difference, |difference| format!("{:+.1}", (1000.0 * difference).round() / 10.0 + 0.0))
+    }
+
+    pub(crate) fn elo(elo: Elo) -> Cell {
+        Cell::number(elo.elo, signed)
+    }
+
+    pub(crate) fn interval(elo: Elo) -> Cell {
+        Cell::number(elo.elo_low, |low| format!("{} to {}", signed(low), signed(elo.elo_high.unwrap_or(low))))
+    }
+
+    /// The estimate, its interval and its mark.
+    pub(crate) fn finding(finding: Finding) -> [Cell; 3] {
+        let mark = Cell::number(Some(u8::from(finding.significant).into()), |_| {
+            if finding.significant { "yes" } else { "" }.into()
+        });
+        [Cell::elo(finding.elo), Cell::interval(finding.elo), mark]
+    }
+}
+
+/// A whole number with its sign, and never a negative zero.
+pub(crate) fn signed(value: f64) -> String {
+    if value.round() == 0.0 { "0".into() } else { format!("{:+.0}", value.round()) }
+}

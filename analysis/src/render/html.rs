@@ -1,0 +1,84 @@
+//! A document as one HTML file that needs nothing else.
+
+use super::document::{Document, Section};
+
+/// A table with more rows than this starts folded, if a chart shows the same.
+const OPEN_ROWS: usize = 15;
+/// Warnings beyond this many start folded.
+const OPEN_WARNINGS: usize = 6;
+
+pub(super) fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+fn list(items: &[String]) -> String {
+    format!("<ul>{}</ul>", items.iter().map(|item| format!("<li>{}</li>\n", escape(item))).collect::<String>())
+}
+
+fn table(section: &Section) -> String {
+    let class = |column: usize| if section.is_text(column) { " class=\"text\"" } else { "" };
+    let mut html = String::from("<div class=\"scroll\"><table><thead><tr>");
+    html.extend(
+        section
+            .columns
+            .iter()
+            .enumerate()
+            .map(|(column, name)| format!("<th scope=\"col\"{}><button>{}</button></th>", class(column), escape(name))),
+    );
+    html += "</tr></thead><tbody>\n";
+    for row in &section.rows {
+        html += "<tr>";
+        for (column, cell) in row.iter().enumerate() {
+            let value = cell.value.map_or(String::new(), |value| format!(" data-value=\"{value}\""));
+            html += &format!("<td{}{value}>{}</td>", class(column), escape(&cell.text));
+        }
+        html += "</tr>\n";
+    }
+    html += "</tbody></table></div>";
+    if section.omitted > 0 {
+        html += &format!("<p class=\"muted\">{} more rows are in the CSV file.</p>", section.omitted);
+    }
+    let is_folded = !section.charts.is_empty() && (section.rows.len() > OPEN_ROWS || section.columns.len() > OPEN_ROWS);
+    if is_folded { format!("<details><summary>The table</summary>{html}</details>") } else { html }
+}
+
+pub(super) fn page(document: &Document) -> String {
+    let title = escape(&document.title);
+    let mut body = format!("<header><h1>{title}</h1><p class=\"muted\">{}</p></header>\n", escape(&document.subtitle));
+    if !document.conclusions.is_empty() {
+        body +=
+            &format!("<section class=\"conclusions\"><h2>Conclusions</h2>{}</section>\n", list(&document.conclusions));
+    }
+    if !document.warnings.is_empty() {
+        let (open, folded) = document.warnings.split_at(document.warnings.len().min(OPEN_WARNINGS));
+        let more = if folded.is_empty() {
+            String::new()
+        } else {
+            format!("<details><summary>{} more</summary>{}</details>", folded.len(), list(folded))
+        };
+        body += &format!("<section class=\"warnings\"><h2>Warnings</h2>{}{more}</section>\n", list(open));
+    }
+    body.extend(
+        document
+            .links
+            .iter()
+            .map(|(label, address)| format!("<p><a href=\"{address}.html\">{}</a></p>\n", escape(label))),
+    );
+    for section in &document.sections {
+        let (explanation, charts) = (escape(&section.explanation), section.charts.concat());
+        body += &format!(
+            "<section><h2>{}</h2><p class=\"muted\">{explanation}</p><div class=\"charts\">{charts}</div>{}</section>\n",
+            section.title,
+            table(section)
+        );
+    }
+    if !document.notes.is_empty() {
+        body += &format!("<section class=\"muted\"><h2>Method and notes</h2>{}</section>\n", list(&document.notes));
+    }
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <link rel=\"icon\" href=\"data:,\">\n<title>{title}</title>\n<style>\n{}</style>\n</head>\n<body>\n<main>\n{body}</main>\n<script>\n{}</script>\n</body>\n</html>\n",
+        include_str!("report.css"),
+        include_str!("report.js"),
+    )
+}

@@ -1,0 +1,66 @@
+//! The model of results as files and as text.
+
+pub(crate) mod charts;
+pub(crate) mod data;
+pub(crate) mod document;
+pub(crate) mod html;
+pub(crate) mod plain;
+mod sections;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use assay_rules::text;
+use document::Document;
+
+use crate::model::{FORMAT, Reading, Report};
+
+/// Writes a document as `NAME.md` and `NAME.html`.
+pub(crate) fn write_document(document: &Document, folder: &Path, name: &str) -> Result<()> {
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
+    text::write_file(&folder.join(format!("{name}.md")), plain::markdown(document))?;
+    Ok(text::write_file(&folder.join(format!("{name}.html")), html::page(document))?)
+}
+
+fn write_report(report: &Report, folder: &Path) -> Result<()> {
+    write_document(&sections::document(report)?, folder, "report")?;
+    data::write_json(&folder.join("results.json"), report)?;
+    data::write_tables(report, &folder.join("csv"))
+}
+
+pub(crate) fn write(reports: &[Report], reading: &Reading, folder: &Path) -> Result<()> {
+    if let [only] = reports {
+        return write_report(only, folder);
+    }
+    let (mut links, mut entries) = (Vec::<(String, String)>::new(), Vec::new());
+    for (index, report) in reports.iter().enumerate() {
+        // A variant's name comes from the PGN, so only its letters and digits may name a folder.
+        let letters: String =
+            report.variant.chars().filter(char::is_ascii_alphanumeric).take(40).collect::<String>().to_lowercase();
+        let is_ours = assay_rules::Variant::find(&report.variant).is_ok();
+        let name = if is_ours { letters } else { format!("variant-{}-{letters}", index + 1) };
+        write_report(report, &folder.join(&name))?;
+        links.push((format!("{}: {} games", report.variant, report.games), format!("{name}/report")));
+        entries.push(serde_json::json!({ "variant": report.variant, "games": report.games, "folder": name }));
+    }
+    let mut warnings =
+        vec![format!("The input has {} variants. Each is reported apart, in a folder of its own.", reports.len())];
+    warnings.extend(reading.problems.iter().cloned());
+    let games: u64 = reports.iter().map(|report| report.games).sum();
+    let index = serde_json::json!({
+        "format": FORMAT, "games": games, "warnings": warnings, "variants": entries, "leaderboard": [], "marginals": [], "synergies": [],
+    });
+    data::write_json(&folder.join("results.json"), &index)?;
+    let document = Document {
+        title: "Results by variant".into(),
+        subtitle: format!("{games} games"),
+        warnings,
+        links,
+        ..Document::default()
+    };
+    write_document(&document, folder, "report")
+}
+
+pub(crate) fn terminal(report: &Report) -> String {
+    plain::terminal(&sections::brief(report))
+}

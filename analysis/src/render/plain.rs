@@ -1,0 +1,102 @@
+//! A document as Markdown, and as text for a terminal.
+
+use super::document::{Document, Section};
+
+const TERMINAL_WIDTH: usize = 100;
+const TERMINAL_WARNINGS: usize = 12;
+
+/// Keeps text from being read as Markdown or HTML. An underscore inside a word means nothing, and stays readable.
+fn escape(text: &str) -> String {
+    let chars: Vec<char> = text.chars().collect();
+    let mut escaped = String::new();
+    for (index, &c) in chars.iter().enumerate() {
+        let word_on =
+            |side: &mut dyn Iterator<Item = &char>| side.filter(|&&c| c != '_').take(1).any(|c| c.is_alphanumeric());
+        let is_inner = c == '_'
+            && word_on(&mut chars[..index].iter().rev().take(3))
+            && word_on(&mut chars[index..].iter().take(3));
+        match c {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' if !is_inner => escaped.extend(['\\', c]),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+/// The header and the rows, with each cell padded to its column.
+fn aligned(section: &Section, show: impl Fn(&str) -> String) -> Vec<Vec<String>> {
+    let header = section.columns.iter().map(|column| show(column)).collect();
+    let mut rows: Vec<Vec<String>> = [header]
+        .into_iter()
+        .chain(section.rows.iter().map(|row| row.iter().map(|cell| show(&cell.text)).collect()))
+        .collect();
+    for column in 0..section.columns.len() {
+        let width = rows.iter().map(|row| row[column].chars().count()).fold(2, usize::max).min(TERMINAL_WIDTH);
+        for cell in rows.iter_mut().map(|row| &mut row[column]) {
+            *cell = if section.is_text(column) { format!("{cell:<width$}") } else { format!("{cell:>width$}") };
+        }
+    }
+    rows
+}
+
+pub(super) fn markdown(document: &Document) -> String {
+    let list = |title: &str, items: &[String]| {
+        let bullets: String = items.iter().map(|item| format!("- {}\n", escape(item))).collect();
+        if items.is_empty() { String::new() } else { format!("\n## {title}\n\n{bullets}") }
+    };
+    let mut text = format!("# {}\n\n{}\n", escape(&document.title), escape(&document.subtitle));
+    text += &(list("Conclusions", &document.conclusions) + &list("Warnings", &document.warnings));
+    text.extend(document.links.iter().map(|(label, address)| format!("\n[{}]({address}.md)\n", escape(label))));
+    for section in &document.sections {
+        let mut rows = aligned(section, escape);
+        let rule = |(column, cell): (usize, &String)| {
+            "-".repeat(cell.chars().count() - 1) + if section.is_text(column) { "-" } else { ":" }
+        };
+        rows.insert(1, rows[0].iter().enumerate().map(rule).collect());
+        text += &format!("\n## {}\n\n{}\n\n", section.title, escape(&section.explanation));
+        text.extend(rows.iter().map(|row| format!("| {} |\n", row.join(" | "))));
+        if section.omitted > 0 {
+            text += &format!("\n{} more rows are in the CSV file.\n", section.omitted);
+        }
+    }
+    text + &list("Method and notes", &document.notes)
+}
+
+/// Breaks text into lines, the first after `lead` and the others under it.
+fn wrapped(lead: &str, text: &str) -> String {
+    let (mut out, mut used) = (lead.to_owned(), lead.len());
+    for word in text.split(' ') {
+        if used > lead.len() && used + word.chars().count() >= TERMINAL_WIDTH {
+            (out, used) = (format!("{out}\n{}", " ".repeat(lead.len())), lead.len());
+        }
+        out.extend([" ", word]);
+        used += word.chars().count() + 1;
+    }
+    out + "\n"
+}
+
+pub(crate) fn terminal(document: &Document) -> String {
+    let mut text = format!("{} ({})\n", document.title, document.subtitle);
+    for section in &document.sections {
+        text += &format!("\n{}\n", section.title);
+        if !section.explanation.is_empty() {
+            text += &wrapped(" ", &section.explanation);
+        }
+        text.extend(
+            aligned(section, assay_rules::text::excerpt).iter().map(|row| format!("  {}\n", row.join("  ").trim_end())),
+        );
+        if section.omitted > 0 {
+            text += &format!("  and {} more\n", section.omitted);
+        }
+    }
+    text.push('\n');
+    text.extend(document.conclusions.iter().map(|conclusion| wrapped("-", conclusion)));
+    text.extend(document.warnings.iter().take(TERMINAL_WARNINGS).map(|warning| wrapped("warning:", warning)));
+    if let Some(more @ 1..) = document.warnings.len().checked_sub(TERMINAL_WARNINGS) {
+        text += &format!("{more} more warnings are in the report.\n");
+    }
+    text
+}

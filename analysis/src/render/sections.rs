@@ -1,0 +1,319 @@
+//! Which tables and charts a report has.
+
+use anyhow::Result;
+
+use super::charts::{self, Mark};
+use super::document::{Cell, Document, Section, signed};
+use crate::model::{Report, Standing};
+
+const MOST_ROWS: usize = 200;
+const CHART_ROWS: usize = 25;
+const TERMINAL_ROWS: usize = 10;
+
+fn heading(report: &Report) -> Document {
+    let (summary, subject) = (&report.summary, if report.marginals.is_empty() { "Ratings" } else { "What wins" });
+    let mut facts = vec![format!("{} games", summary.games), format!("{} players", summary.players)];
+    if summary.screening_games > 0 {
+        facts[1] = format!("{} in the screen", summary.screening_games);
+    }
+    if let [limits] = &summary.limits[..] {
+        facts.push(limits.clone());
+    }
+    let (conclusions, warnings) = (report.conclusions.clone(), report.warnings.clone());
+    Document {
+        title: format!("{subject} in {}", report.variant),
+        subtitle: facts.join(", "),
+        conclusions,
+        warnings,
+        ..Document::default()
+    }
+}
+
+/// What a terminal shows.
+pub(super) fn brief(report: &Report) -> Document {
+    let effects =
+        Section::new("Effects", "", &["Factor", "Elo", "95% interval", "Real"], &report.marginals, MOST_ROWS, |row| {
+            [Cell::text(&row.feature)].into_iter().chain(Cell::finding(row.finding)).collect()
+        });
+    let leaderboard = Section::new(
+        "Leaderboard",
+        "",
+        &["#", "Elo", "95% interval", "Games", "Score", "Player"],
+        &report.leaderboard,
+        TERMINAL_ROWS,
+        |row| {
+            let record = row.agent.record;
+            vec![
+                Cell::count(row.rank as u64),
+                Cell::elo(row.elo),
+                Cell::interval(row.elo),
+                Cell::count(record.games),
+                Cell::percent(Some(record.score_rate)),
+                Cell::text(label(row, report)),
+            ]
+        },
+    );
+    Document {
+        sections: [effects, leaderboard, positions(report)]
+            .into_iter()
+            .filter(|section| !section.rows.is_empty())
+            .collect(),
+        ..heading(report)
+    }
+}
+
+/// A player's name, or for an agent the shorter of what it has and what it lacks.
+fn label(row: &Standing, report: &Report) -> String {
+    let (has, group) = (
+        &row.agent.features,
+        if report.summary.groups > 1 { format!(" (group {})", row.group) } else { String::new() },
+    );
+    let mut lacks: Vec<&str> = report
+        .marginals
+        .iter()
+        .map(|row| row.feature.as_str())
+        .filter(|factor| !has.iter().any(|own| own == factor))
+        .collect();
+    lacks.sort_unstable();
+    let name = match (has.len(), lacks.len()) {
+        (0, _) => row.agent.name.clone(),
+        (2.., 0) => "everything".into(),
+        (on, off) if off > 0 && off + 1 < on => format!("all but {}", lacks.join(", ")),
+        _ => has.join(", "),
+    };
+    name + &group
+}
+
+pub(super) fn document(report: &Report) -> Result<Document> {
+    let sections = [
+        effects(report)?,
+        synergies(report)?,
+        triples(report),
+        positions(report),
+        leaderboard(report)?,
+        matchups(report)?,
+        endings(report)?,
+        by_count(report),
+    ];
+    let mut notes = report.notes.clone();
+    if let Some(model) = &report.model {
+        let fits = model.held_out_r2.iter().zip(["effects alone", "with synergies", "with three-way terms"]);
+        let fits: Vec<String> =
+            fits.filter_map(|(fit, terms)| Some(format!("{:.1}% {terms}", 100.0 * (*fit)?))).collect();
+        notes.push(format!("Effects come from a logistic model of {} games. \"Real\" marks what stands at a false-discovery rate of 5%.", model.games));
+        notes.extend((!fits.is_empty()).then(|| {
+            format!(
+                "The model is an approximation. Of the variance in held-out games it explains: {}.",
+                fits.join(", ")
+            )
+        }));
+    }
+    let summary = &report.summary;
+    notes.push(format!("Intervals are 95%, clustered by game pair; {} pairs were found.", summary.pairs));
+    notes.push(format!(
+        "Duplicate games: {}. Cut off by the ply limit: {}. Unfinished: {}. Filtered out: {}.",
+        summary.duplicates, summary.cut_off, summary.unfinished, summary.reading.filtered_out
+    ));
+    notes.extend(
+        summary
+            .verified
+            .then(|| "Every move was replayed, and every result checked against the final position.".into()),
+    );
+    Ok(Document {
+        sections: sections.into_iter().filter(|section| !section.rows.is_empty()).collect(),
+        notes,
+        ..heading(report)
+    })
+}
+
+fn effects(report: &Report) -> Result<Section> {
+    let explanation = "An effect is the Elo gained by switching a factor on, averaged over the others. The last four columns are \
+        descriptive: the mean score of the agents with it and without it, their difference in points, and its share of the top agents.";
+    let columns = ["Factor", "Elo", "95% interval", "Real", "With", "Without", "Marginal", "In top"];
+    let section = Section::new("Effects", explanation, &columns, &report.marginals, MOST_ROWS, |row| {
+        let classic = [
+            Cell::percent(row.score_with),
+            Cell::percent(row.score_without),
+            Cell::points(row.marginal),
+            Cell::percent(row.top_k_frequency),
+        ];
+        [Cell::text(&row.feature)].into_iter().chain(Cell::finding(row.finding)).chain(classic).collect()
+    });
+    let marks =
+        report.marginals.iter().filter_map(|row| Mark::new(&row.feature, row.finding.elo, row.finding.significant));
+    let chart =
+        charts::intervals("Elo from switching on; hollow if not clearly real", &marks.collect::<Vec<_>>(), true)?;
+    Ok(Section { charts: chart.into_iter().collect(), ..section })
+}
+
+fn synergies(report: &Report) -> Result<Section> {
+    let explanation = "A synergy is how much more one factor gains when the other is on. The largest come first, either way. The last two \
+        columns are descriptive: the mean score of the agents with both, and how many points that is above the sum of the parts.";
+    let mut rows: Vec<_> = report.synergies.iter().collect();
+    rows.sort_by(|a, b| b.finding.elo.elo.unwrap_or(0.0).abs().total_cmp(&a.finding.elo.elo.unwrap_or(0.0).abs()));
+    let section = Section::new(
+        "Synergies",
+        explanation,
+        &["Factor", "With", "Elo", "95% interval", "Real", "Both", "Classic"],
+        &rows,
+        MOST_ROWS,
+        |row| {
+            [Cell::text(&row.a), Cell::text(&row.b)]
+                .into_iter()
+                .chain(Cell::finding(row.finding))
+                .chain([Cell::percent(row.score_both), Cell::points(row.synergy)])
+                .collect()
+        },
+    );
+    let names: Vec<String> = report.marginals.iter().take(CHART_ROWS).map(|row| row.feature.clone()).collect();
+    let tile = |a: usize, b: usize| {
+        let finding = rows
+            .iter()
+            .find(|row| [&row.a, &row.b] == [&names[a], &names[b]] || [&row.b, &row.a] == [&names[a], &names[b]])?
+            .finding;
+        finding.elo.elo.map(|elo| (elo, signed(elo), finding.significant))
+    };
+    let chart = charts::heat_map("Synergy in Elo; framed if clearly real", &names, names.len(), tile)?;
+    Ok(Section { charts: chart.into_iter().collect(), ..section })
+}
+
+fn triples(report: &Report) -> Section {
+    let mut rows: Vec<_> = report.three_way.iter().collect();
+    rows.sort_by(|a, b| a.finding.p_value.unwrap_or(1.0).total_cmp(&b.finding.p_value.unwrap_or(1.0)));
+    let explanation = "How much the synergy of two factors changes when the third is on. The surest come first.";
+    Section::new(
+        "Three-way terms",
+        explanation,
+        &["Factors", "Elo", "95% interval", "Real"],
+        &rows,
+        CHART_ROWS,
+        |row| {
+            [Cell::text(format!("{}, {}, {}", row.a, row.b, row.c))]
+                .into_iter()
+                .chain(Cell::finding(row.finding))
+                .collect()
+        },
+    )
+}
+
+fn positions(report: &Report) -> Section {
+    let explanation = "Association, not cause: the Elo that one more of each goes with, allowing for the players' ratings. Pieces are fitted \
+        alone, and features with the pieces and the other features held equal. Better players may simply reach such positions more often.";
+    Section::new(
+        "Pieces and features in the positions",
+        explanation,
+        &["Term", "Kind", "Elo", "95% interval", "Real", "In pawns"],
+        &report.positions,
+        MOST_ROWS,
+        |row| {
+            [Cell::text(&row.term), Cell::text(row.kind)]
+                .into_iter()
+                .chain(Cell::finding(row.finding))
+                .chain([Cell::number(row.pawns, |pawns| format!("{pawns:.2}"))])
+                .collect()
+        },
+    )
+}
+
+fn leaderboard(report: &Report) -> Result<Section> {
+    let source =
+        if (1..report.games).contains(&report.summary.screening_games) { "The final, on fresh openings. " } else { "" };
+    let explanation = format!(
+        "{source}Ratings are fitted jointly, and centred on 0 unless anchored. LOS is the likelihood of being stronger than the next row."
+    );
+    let columns = ["#", "Player", "Elo", "95% interval", "LOS", "Games", "Wins", "Draws", "Losses", "Score"];
+    let section = Section::new("Leaderboard", &explanation, &columns, &report.leaderboard, MOST_ROWS, |row| {
+        let (record, head) = (
+            row.agent.record,
+            [
+                Cell::count(row.rank as u64),
+                Cell::text(label(row, report)),
+                Cell::elo(row.elo),
+                Cell::interval(row.elo),
+                Cell::percent(row.los_next),
+            ],
+        );
+        head.into_iter()
+            .chain([record.games, record.wins, record.draws, record.losses].map(Cell::count))
+            .chain([Cell::percent(Some(record.score_rate))])
+            .collect()
+    });
+    // Other groups are on other scales, and do not belong on this axis.
+    let top = report.leaderboard.iter().take(CHART_ROWS).filter(|row| row.group == 1);
+    let marks: Vec<Mark> =
+        top.filter_map(|row| Mark::new(&format!("{}. {}", row.rank, label(row, report)), row.elo, true)).collect();
+    Ok(Section {
+        charts: charts::intervals("Elo, with 95% intervals", &marks, false)?.into_iter().collect(),
+        ..section
+    })
+}
+
+fn matchups(report: &Report) -> Result<Section> {
+    let rates = &report.matchup_matrix.score_rates;
+    let names: Vec<String> = report.leaderboard.iter().take(rates.len()).map(|row| label(row, report)).collect();
+    let chart = charts::heat_map("Score of each row against each column, in %", &names, names.len(), |a, b| {
+        rates[a][b].map(|rate| (rate - 0.5, format!("{:.0}", 100.0 * rate), false))
+    })?;
+    let numbers: Vec<String> = (1..=rates.len()).map(|number| number.to_string()).collect();
+    let columns: Vec<&str> = ["#", "Player"].into_iter().chain(numbers.iter().map(String::as_str)).collect();
+    let players: Vec<usize> = (0..rates.len()).filter(|_| chart.is_some()).collect();
+    let section = Section::new(
+        "Matchups",
+        "The top of the leaderboard against each other, numbered by rank.",
+        &columns,
+        &players,
+        MOST_ROWS,
+        |&a| {
+            [Cell::count(a as u64 + 1), Cell::text(&names[a])]
+                .into_iter()
+                .chain(rates[a].iter().map(|&rate| Cell::percent(rate)))
+                .collect()
+        },
+    );
+    Ok(Section { charts: chart.into_iter().collect(), ..section })
+}
+
+fn endings(report: &Report) -> Result<Section> {
+    let explanation =
+        report.summary.mean_plies.map_or(String::new(), |plies| format!("A game lasts {plies:.0} plies on average."));
+    let section = Section::new(
+        "Lengths and endings",
+        &explanation,
+        &["Ending", "Games", "White wins", "Draws", "Black wins"],
+        &report.terminations,
+        CHART_ROWS,
+        |row| {
+            [Cell::text(&row.termination)]
+                .into_iter()
+                .chain([row.games, row.white_wins, row.draws, row.black_wins].map(Cell::count))
+                .collect()
+        },
+    );
+    let lengths: Vec<u64> = report.game_lengths.iter().map(|row| row.games).collect();
+    let endings: Vec<(&str, u64)> =
+        report.terminations.iter().take(TERMINAL_ROWS).map(|row| (row.termination.as_str(), row.games)).collect();
+    let charts = [
+        charts::histogram("Games by length in plies", crate::read::LENGTH_STEP, &lengths)?,
+        charts::bars("Games by ending", &endings)?,
+    ];
+    Ok(Section { charts: charts.into_iter().flatten().collect(), ..section })
+}
+
+fn by_count(report: &Report) -> Section {
+    let explanation = "Descriptive: the mean score of the agents with so many factors on.";
+    Section::new(
+        "Score by number of factors",
+        explanation,
+        &["Factors", "Agents", "Games", "Score"],
+        &report.score_by_feature_count,
+        MOST_ROWS,
+        |row| {
+            vec![
+                Cell::count(row.feature_count.into()),
+                Cell::count(row.agents),
+                Cell::count(row.games),
+                Cell::percent(row.score_rate),
+            ]
+        },
+    )
+}

@@ -1,0 +1,202 @@
+//! Playing an experiment, or what is left of it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use assay_rules::pgn::tags;
+use assay_rules::{Color, Position};
+use assay_stats::{Encounter, FactorData, FactorModel};
+
+use super::Experiment;
+use super::folder::Folder;
+use super::plan::Stage;
+use crate::adjudication::Adjudication;
+use crate::pool::{Arena, Listener, Stop};
+use crate::record::{Played, Style};
+use crate::store::{GameFile, MAX_GAMES, Results};
+
+/// News of a running experiment.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum RunEvent<'a> {
+    /// `done` of a stage's games have been played.
+    Progress { stage: &'a str, done: u64, total: u64 },
+    /// Something that the user should hear.
+    Note(String),
+}
+
+/// How a run ended.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct RunSummary {
+    /// Whether every game of the run, or of the shard, has been played.
+    pub is_complete: bool,
+    /// The games that this call played.
+    pub played: u64,
+}
+
+struct Session<'a> {
+    experiment: &'a Experiment,
+    file: GameFile,
+    results: Results,
+    report: &'a mut (dyn FnMut(RunEvent) + Send),
+    /// The current stage, its games so far and its games in all.
+    progress: (&'static str, u64, u64),
+    played: u64,
+}
+
+impl Listener for Session<'_> {
+    fn finished(&mut self, played: &Played, pgn: &str) -> Result<bool> {
+        self.file.append(pgn.as_bytes())?;
+        self.results.insert(played.assignment.number, played.verdict.outcome);
+        if played.verdict.culprit().is_some() {
+            (self.report)(RunEvent::Note(format!("game {}: {}", played.assignment.number, played.verdict.describe())));
+        }
+        (self.played, self.progress.1) = (self.played + 1, self.progress.1 + 1);
+        self.show_progress();
+        Ok(true)
+    }
+}
+
+impl Session<'_> {
+    fn show_progress(&mut self) {
+        let (stage, done, total) = self.progress;
+        (self.report)(RunEvent::Progress { stage, done, total });
+    }
+
+    /// Plays what a shard of a stage lacks, and says whether it is now whole.
+    fn play(&mut self, arena: &Arena, stage: &Stage, shard: (u32, u32)) -> Result<bool> {
+        let (experiment, missing) = (self.experiment, self.results.missing(stage.share(shard)));
+        let (total, left) = (stage.share(shard).count() as u64, missing.clone().count() as u64);
+        self.progress = (stage.name, total - left, total);
+        if left > 0 {
+            self.show_progress();
+            arena.play(missing, |number| experiment.assign(stage, number), self)?;
+        }
+        Ok(self.progress.1 == total)
+    }
+
+    /// The model of a finished screen.
+    fn fit(&self, screen: &Stage) -> FactorModel {
+        let (mut players, mut levels, mut counts) = (HashMap::new(), Vec::new(), BTreeMap::new());
+        let white_points = |number| {
+            self.results
+                .get(number)
+                .filter(|_| screen.numbers.contains(&number))
+                .map(|outcome| outcome.half_points(Color::White))
+        };
+        for number in screen.numbers.clone().step_by(2) {
+            let [white, black] = screen.fixture(number).levels.map(|agent| {
+                *players.entry(agent).or_insert_with(|| {
+                    levels.push(agent);
+                    levels.len() as u32 - 1
+                })
+            });
+            *counts.entry((white, black, white_points(number).unwrap_or(1), white_points(number + 1))).or_insert(0) +=
+                1;
+        }
+        let encounters: Vec<_> = counts
+            .into_iter()
+            .map(|((white, black, first, second), count)| Encounter { white, black, first, second, count })
+            .collect();
+        let data = FactorData { factors: self.experiment.factors.len(), levels: &levels, encounters: &encounters };
+        data.fit(data.supported_order(2))
+    }
+
+    /// Plays the screen, for as long as the wanted precision takes, and then the final.
+    fn play_factorial(&mut self, arena: &Arena, mut screen: Stage) -> Result<bool> {
+        let (experiment, config) = (self.experiment, &self.experiment.config);
+        let model = loop {
+            if !self.play(arena, &screen, (1, 1))? {
+                return Ok(false);
+            }
+            let (model, games) = (self.fit(&screen), screen.numbers.end - 1);
+            let Some(wanted) = config.precision.filter(|_| games < MAX_GAMES) else { break model };
+            let needed = model.widest_effect().map_or(u64::MAX, |widest| widest.games_for_margin(games, wanted));
+            if needed <= games {
+                break model;
+            }
+            // A little more than the estimate, which is rough after few games and is made again after these.
+            let games = (needed.min(4 * games) * 102 / 100).next_multiple_of(100).min(MAX_GAMES);
+            screen = Stage::screen(experiment.factors.len(), games, experiment.seed);
+        };
+        let best_single =
+            (0..experiment.factors.len()).map(|factor| 1 << factor).max_by_key(|&single| model.rank(single));
+        let mut agents = model.best_subsets(config.finalists.unwrap_or_default());
+        for levels in [(1 << experiment.factors.len()) - 1].into_iter().chain(best_single) {
+            if !agents.contains(&levels) {
+                agents.push(levels);
+            }
+        }
+        self.play(
+            arena,
+            &Stage::all_play_all(tags::FINAL, screen.numbers.end, agents, config.final_games.unwrap_or_default()),
+            (1, 1),
+        )
+    }
+}
+
+impl Experiment {
+    /// Checks the engine against every level of every factor, and gives the arena and the engine's own name.
+    pub(super) fn arena(&self, stop: &Stop) -> Result<(Arena, String)> {
+        let cores = crate::cores::usable();
+        let workers =
+            self.config.workers.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let levels = [self.options(0), self.options(u64::MAX)];
+        let has_threads = self
+            .engine
+            .options
+            .iter()
+            .chain(levels.iter().flatten())
+            .any(|(name, value)| name.eq_ignore_ascii_case("Threads") && value != "1");
+        let arena = Arena {
+            engines: vec![self.engine.clone()],
+            adjudication: Adjudication { max_plies: self.config.max_plies, ..Adjudication::default() },
+            style: Style {
+                event: "assay experiment".into(),
+                site: "?".into(),
+                seed: self.seed,
+                times: self.engine.limits.is_timed(),
+                ..Style::default()
+            },
+            workers,
+            cores: if self.config.affinity.unwrap_or(!has_threads) { cores } else { Vec::new() },
+            stop: stop.clone(),
+            ..Arena::default()
+        };
+        let identity = arena.inspect(&Position::start(self.variant), &levels)?.concat();
+        Ok((arena, identity))
+    }
+
+    /// Plays the games that the folder lacks. A shard, numbered from 1, plays only its share of the first stage.
+    pub fn run(
+        &self,
+        shard: Option<(u32, u32)>,
+        stop: &Stop,
+        report: &mut (dyn FnMut(RunEvent) + Send),
+    ) -> Result<RunSummary> {
+        let (mut arena, identity) = self.arena(stop)?;
+        let folder = Folder::claim(&self.out, &self.config)?;
+        let (file, history) = shard.map_or_else(|| folder.open_whole(), |shard| folder.open_shard(shard))?;
+        arena.style.run = folder.id;
+        let stage = self.first_stage();
+        if let Some(openings) = self.openings.count().filter(|&openings| 2 * openings < stage.numbers.end - 1) {
+            report(RunEvent::Note(format!(
+                "the file has only {openings} openings, so they will be played more than once"
+            )));
+        }
+        let mut session =
+            Session { experiment: self, file, results: history.results, report, progress: ("", 0, 0), played: 0 };
+        let is_complete = match shard {
+            None if stage.name == tags::SCREEN => session.play_factorial(&arena, stage),
+            _ => session.play(&arena, &stage, shard.unwrap_or((1, 1))),
+        }?;
+        session.file.sync()?;
+        if let Some(earlier) = history.engine.filter(|earlier| *earlier != identity && session.played > 0) {
+            (session.report)(RunEvent::Note(format!(
+                "the run was begun by {earlier} and has been resumed by {identity}"
+            )));
+        }
+        Ok(RunSummary { is_complete, played: session.played })
+    }
+}

@@ -1,0 +1,24 @@
+//! Plays games between engine processes and records them as PGN: experiments, tournaments and cluster jobs.
+
+mod adjudication;
+mod clock;
+mod cores;
+mod experiment;
+mod guard;
+mod log;
+mod openings;
+mod pool;
+mod process;
+mod protocol;
+mod record;
+mod referee;
+mod settings;
+mod spec;
+mod store;
+mod tournament;
+mod verdict;
+mod worker;
+
+pub use experiment::{Catalogue, Experiment, ExperimentConfig, RunEvent, RunSummary, Submission};
+pub use pool::Stop;
+pub use tournament::{Tournament, TournamentConfig};

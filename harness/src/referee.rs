@@ -1,0 +1,59 @@
+//! One game between two players, with every move checked and timed.
+
+use std::time::Instant;
+
+use assay_rules::{Color, Game, Outcome};
+
+use crate::adjudication::{Adjudication, Streaks};
+use crate::clock::Clock;
+use crate::protocol::{Player, Thought, Turn};
+use crate::verdict::{Cause, Fault, Verdict};
+
+pub(crate) fn forfeit(game: &Game, culprit: Color, fault: Fault) -> Verdict {
+    let is_drawn = fault == Fault::OutOfTime && !game.position().can_win(!culprit);
+    Verdict {
+        outcome: if is_drawn { Outcome::Draw } else { Outcome::Win(!culprit) },
+        cause: Cause::Fault(culprit, fault),
+    }
+}
+
+/// Plays `game` to its end. `players` are Black and White; `thoughts` gets one entry for each move played.
+pub(crate) async fn play(
+    players: [&mut Player<'_>; 2],
+    game: &mut Game,
+    rules: &Adjudication,
+    thoughts: &mut Vec<Thought>,
+) -> Verdict {
+    let specs = [players[0].spec(), players[1].spec()];
+    let mut clocks = specs.map(|spec| spec.limits.tc.as_ref().map(Clock::new));
+    let mut streaks = Streaks::default();
+    if let Some((outcome, ending)) = game.ending() {
+        return Verdict { outcome, cause: Cause::Rules(ending) };
+    }
+    loop {
+        let us = game.position().turn();
+        let (spec, player) = (specs[us as usize], &mut *players[us as usize]);
+        let allowed = clocks[us as usize]
+            .as_ref()
+            .map(|clock| clock.left)
+            .or(spec.limits.move_time)
+            .map(|time| time + spec.margin);
+        let started = Instant::now();
+        let deadline = started + allowed.unwrap_or(spec.stall);
+        let (m, thought) = match player.think(&Turn { game, clocks: &clocks, deadline }).await {
+            Ok((Some(m), thought)) => (m, Thought { time: started.elapsed(), ..thought }),
+            Ok((None, _)) => return Verdict { outcome: Outcome::Win(!us), cause: Cause::Resignation },
+            Err(Fault::Stalled) if allowed.is_some() => return forfeit(game, us, Fault::OutOfTime),
+            Err(fault) => return forfeit(game, us, fault),
+        };
+        clocks[us as usize].iter_mut().for_each(|clock| clock.charge(thought.time));
+        thoughts.push(thought);
+        game.play(m);
+        let by_rules = game.ending().map(|(outcome, ending)| Verdict { outcome, cause: Cause::Rules(ending) });
+        if let Some(verdict) = by_rules.or_else(|| rules.judge(game, thought.score, &mut streaks)) {
+            return verdict;
+        } else if let Err(fault) = player.ponder(&Turn { game, clocks: &clocks, deadline }).await {
+            return forfeit(game, us, fault);
+        }
+    }
+}

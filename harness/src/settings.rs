@@ -1,0 +1,55 @@
+//! Reading TOML settings, with errors that name the line and suggest the nearest key.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use assay_rules::text;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// Rewrites serde's complaint about an unknown name as a suggestion.
+pub(crate) fn explain(error: &toml::de::Error) -> String {
+    let message = error.message();
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match (message.split(" `").next(), quoted.next()) {
+        (Some("unknown field"), Some(name)) => text::unknown("key", name, quoted),
+        (Some("unknown variant"), Some(name)) => text::unknown("value", name, quoted),
+        _ => text::one_line(message.trim()),
+    }
+}
+
+pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let source = text::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
+    toml::from_str(&source).map_err(|error| {
+        let line = source.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count();
+        let quoted = text::excerpt(source.lines().nth(line).unwrap_or_default().trim());
+        anyhow!("{}:{}: {} (in `{quoted}`)", path.display(), line + 1, explain(&error))
+    })
+}
+
+/// Makes a path in a settings file relative to that file's folder.
+pub(crate) fn anchor(path: &mut PathBuf, file: &Path) {
+    *path = file.parent().unwrap_or(Path::new("")).join(&path);
+}
+
+/// A value that may be written as text, a number or a truth value, and is sent to an engine as text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected text, a number, true or false")]
+pub(crate) enum Scalar {
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Scalar::Bool(value) => value.fmt(f),
+            Scalar::Integer(value) => value.fmt(f),
+            Scalar::Float(value) => value.fmt(f),
+            Scalar::Text(value) => value.fmt(f),
+        }
+    }
+}

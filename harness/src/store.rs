@@ -1,0 +1,159 @@
+//! A PGN file that games are appended to, and that is read again to resume.
+
+use std::fs::{File, TryLockError};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use assay_rules::Outcome;
+use assay_rules::pgn::{Chunks, Games, RawGame, tags};
+
+/// A whole game of ours in a file.
+pub(crate) struct Stored<'a> {
+    pub(crate) run: &'a str,
+    pub(crate) number: u64,
+    pub(crate) outcome: Outcome,
+    pub(crate) raw: &'a RawGame<'a>,
+    pub(crate) text: &'a [u8],
+}
+
+/// Shows each whole game of ours to `take`. Gives the offset of the last game if it is ours and was cut off.
+pub(crate) fn scan(input: impl Read, mut take: impl FnMut(Stored) -> Result<()>) -> Result<Option<u64>> {
+    let (mut chunks, mut chunk, mut offset, mut torn) = (Chunks::new(input), Vec::new(), 0, None);
+    while chunks.read(&mut chunk)? {
+        let mut games = Games::new(&chunk);
+        while let Some(raw) = games.next_game() {
+            let (text, format) = (&chunk[raw.span()], raw.tag(tags::FORMAT));
+            let outcome = raw.result().ok().flatten().filter(|outcome| {
+                raw.is_closed() && raw.problem().is_none() && text.ends_with(outcome.as_str().as_bytes())
+            });
+            // The format tag follows the seven standard ones, so a game that was cut earlier has no more than those.
+            let is_stub = raw.raw_tags().len() <= 7 && raw.plies() == 0 && !raw.is_closed();
+            torn = (outcome.is_none() && (format.is_some() || is_stub)).then_some(offset + raw.span().start as u64);
+            let number = raw.tag(tags::GAME).and_then(|number| number.parse().ok());
+            if let (Some(format), Some(run), Some(number), Some(outcome)) =
+                (format, raw.tag(tags::RUN), number, outcome)
+            {
+                ensure!(
+                    format.parse().is_ok_and(|format: u32| format <= tags::VERSION),
+                    "it was written by a later version of assay"
+                );
+                take(Stored { run: &run, number, outcome, raw, text })?;
+            }
+        }
+        offset += chunk.len() as u64;
+    }
+    Ok(torn)
+}
+
+pub(crate) struct GameFile {
+    path: PathBuf,
+    file: File,
+    /// Where the last whole game ends; `None` for a pipe or terminal.
+    length: Option<u64>,
+}
+
+impl GameFile {
+    /// Opens a file for this process alone, shows its games to `take`, and sets aside a last game that was cut off.
+    pub(crate) fn open(path: &Path, take: impl FnMut(Stored) -> Result<()>) -> Result<GameFile> {
+        let (shown, is_stream) = (path.display(), path.metadata().is_ok_and(|found| !found.is_file()));
+        let file = File::options()
+            .read(!is_stream)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)
+            .with_context(|| format!("cannot write {shown}"))?;
+        let mut games = GameFile { path: path.into(), file, length: None };
+        if !is_stream {
+            // A file system without locks, as some clusters have, is no reason to refuse.
+            if let Err(TryLockError::WouldBlock) = games.file.try_lock() {
+                bail!("another run is writing {shown}");
+            }
+            let torn = scan(&games.file, take).with_context(|| format!("cannot resume from {shown}"))?;
+            games.mend(torn).with_context(|| format!("cannot write {shown}"))?;
+        }
+        Ok(games)
+    }
+
+    fn mend(&mut self, torn: Option<u64>) -> std::io::Result<()> {
+        if let Some(start) = torn {
+            self.file.seek(SeekFrom::Start(start))?;
+            std::io::copy(
+                &mut self.file,
+                &mut File::options().append(true).create(true).open(self.path.with_extension("torn"))?,
+            )?;
+            self.file.set_len(start)?;
+        }
+        let (length, mut end) = (self.file.seek(SeekFrom::End(0))?, Vec::new());
+        self.file.seek(SeekFrom::Start(length.saturating_sub(2)))?;
+        self.file.read_to_end(&mut end)?;
+        if length > 0 && end != b"\n\n" {
+            self.file.write_all(b"\n\n")?;
+        }
+        self.length = Some(self.file.stream_position()?);
+        Ok(())
+    }
+
+    /// Empties the file.
+    pub(crate) fn clear(&mut self) -> Result<()> {
+        if self.length.is_some() {
+            self.file
+                .set_len(0)
+                .and_then(|()| self.file.rewind())
+                .with_context(|| format!("cannot write {}", self.path.display()))?;
+            self.length = Some(0);
+        }
+        Ok(())
+    }
+
+    /// Appends a game with one write. If that fails, as on a full disk, the file is left without a part of it.
+    pub(crate) fn append(&mut self, pgn: &[u8]) -> Result<()> {
+        let written = self.file.write_all(pgn);
+        match (&written, &mut self.length) {
+            (Ok(()), Some(length)) => *length += pgn.len() as u64,
+            (Err(_), Some(length)) => _ = self.file.set_len(*length).and_then(|()| self.file.seek(SeekFrom::End(0))),
+            _ => {}
+        }
+        written.with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    /// Waits until the games are on the disk.
+    pub(crate) fn sync(&self) -> Result<()> {
+        self.length
+            .map_or(Ok(()), |_| self.file.sync_data())
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+/// The result of each game by its number, at a byte a game.
+#[derive(Default)]
+pub(crate) struct Results(Vec<Option<Outcome>>);
+
+/// The most games in one plan.
+pub(crate) const MAX_GAMES: u64 = 100_000_000;
+
+impl Results {
+    pub(crate) fn get(&self, number: u64) -> Option<Outcome> {
+        self.0.get(number as usize).copied().flatten()
+    }
+
+    /// Notes a result, and says whether the game was new.
+    pub(crate) fn insert(&mut self, number: u64, outcome: Outcome) -> bool {
+        let is_new = (1..=2 * MAX_GAMES).contains(&number) && self.get(number).is_none();
+        if is_new {
+            self.0.resize(self.0.len().max(number as usize + 1), None);
+            self.0[number as usize] = Some(outcome);
+        }
+        is_new
+    }
+
+    /// Those of the numbers that have no result now.
+    pub(crate) fn missing<I: Iterator<Item = u64> + Clone>(
+        &self,
+        numbers: I,
+    ) -> impl Iterator<Item = u64> + Clone + use<I> {
+        let known: std::sync::Arc<[Option<Outcome>]> = self.0.as_slice().into();
+        numbers.filter(move |&number| known.get(number as usize).is_none_or(Option::is_none))
+    }
+}

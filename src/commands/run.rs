@@ -1,0 +1,154 @@
+//! `assay run` and `assay submit`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use assay_harness::{Experiment, ExperimentConfig, RunEvent, Submission};
+
+use crate::interrupt::{self, Interrupted};
+use crate::output::{note, say};
+use crate::progress::Progress;
+use crate::{catalogue, values};
+
+/// The flags that override a config. Each field is the config's key of the same name.
+#[derive(clap::Args, serde::Serialize)]
+struct Settings {
+    /// An experiment's TOML file; see configs/
+    #[serde(skip)]
+    config: Option<PathBuf>,
+    /// See `assay variants` [default: chess]
+    #[arg(long)]
+    variant: Option<String>,
+    /// A comma list, `classic` or `all`; see `assay features` [default: classic]
+    #[arg(long, value_name = "LIST")]
+    features: Option<String>,
+    /// `equal`, `tuned` or a weights file [default: equal]
+    #[arg(long)]
+    weights: Option<String>,
+    /// [default: plain]
+    #[arg(long, value_parser = ["plain", "full"])]
+    search: Option<String>,
+    /// [default: factorial]
+    #[arg(long, value_parser = ["factorial", "round-robin"])]
+    design: Option<String>,
+    /// Plies for each move [default: 2]
+    #[arg(long, value_name = "N", group = "limit")]
+    depth: Option<u32>,
+    /// Nodes for each move
+    #[arg(long, value_name = "N", group = "limit")]
+    nodes: Option<u64>,
+    /// A time control, such as 1+0.01
+    #[arg(long, value_name = "T", group = "limit")]
+    tc: Option<String>,
+    /// A factorial's screening games [default: 10000], or a round robin's games per pairing [default: 2]
+    #[arg(long, value_name = "N")]
+    games: Option<u64>,
+    /// Screen on until every effect's 95% margin is this small
+    #[arg(long, value_name = "ELO")]
+    precision: Option<f64>,
+    /// The most agents in a round robin [default: 64]
+    #[arg(long, value_name = "N")]
+    max_agents: Option<usize>,
+    /// Longer games are cut off as draws [default: 300]
+    #[arg(long, value_name = "N")]
+    max_plies: Option<usize>,
+    /// How many of the best agents `top_k_frequency` counts in [default: 10]
+    #[arg(long, value_name = "N")]
+    top_k: Option<usize>,
+    /// [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// The run's folder [default: runs/VARIANT-ID]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Games at once [default: every core, or 1 in each Slurm job]
+    #[arg(long, value_name = "N", value_parser = values::workers)]
+    workers: Option<usize>,
+    /// Do not keep each worker and its engines on one core
+    #[arg(long = "no-affinity", action = clap::ArgAction::SetFalse)]
+    #[serde(skip_serializing_if = "Clone::clone")]
+    affinity: bool,
+}
+
+impl Settings {
+    fn experiment(&self) -> Result<Experiment> {
+        let config = self.config.as_deref().map(ExperimentConfig::load).transpose()?.unwrap_or_default();
+        Experiment::new(config.overridden(self)?, &catalogue::catalogue()?)
+    }
+}
+
+/// Run an experiment, from schedule to report. The same command resumes it
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  assay run configs/atomic.toml\n  assay run --variant horde --features material,mobility,king_safety --design round-robin --games 100"
+)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    settings: Settings,
+    /// Play only this share of the games, into a file of its own
+    #[arg(long, value_name = "I/N", value_parser = values::shard)]
+    shard: Option<(u32, u32)>,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let (experiment, stop) = (args.settings.experiment()?, interrupt::on_signal()?);
+    let mut current: Option<(String, Progress)> = None;
+    let summary = experiment.run(args.shard, &stop, &mut |event| match event {
+        RunEvent::Progress { stage, done, total } => {
+            current.take_if(|current| current.0 != stage);
+            let (_, progress) = current.get_or_insert_with(|| {
+                note(format_args!(
+                    "{stage}: {total} games{}",
+                    if done > 0 { format!(", of which {done} are already played") } else { String::new() }
+                ));
+                (stage.into(), Progress::new(stage, "games"))
+            });
+            progress.update(done, Some(total));
+        }
+        RunEvent::Note(text) => match &current {
+            Some((_, progress)) => progress.suspend(|| note(format_args!("warning: {text}"))),
+            None => note(format_args!("warning: {text}")),
+        },
+        _ => {}
+    });
+    drop(current);
+    let (summary, folder) = (summary?, experiment.folder());
+    anyhow::ensure!(
+        summary.is_complete,
+        Interrupted("The finished games are kept, and the same command resumes the run.")
+    );
+    if let Some((index, count)) = args.shard {
+        return Ok(say(format_args!(
+            "Shard {index}/{count} is complete in {}. Once all are, run the command without --shard to finish.",
+            folder.display()
+        ))?);
+    }
+    let mut options = assay_analysis::Options::default();
+    (options.top_k, options.precision) = (experiment.top_k(), experiment.precision().unwrap_or(options.precision));
+    super::analyze::report(&[experiment.games_file()], &options, Some(folder), false)
+}
+
+/// Send an experiment to Slurm as a job array. Submitting again redoes only what is missing
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  assay submit configs/atomic.toml --games 1000000 --shards 50 --workers 4 --sbatch=--time=30"
+)]
+pub(crate) struct SubmitArgs {
+    #[command(flatten)]
+    settings: Settings,
+    /// Jobs in the array
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    shards: u32,
+    /// An argument for sbatch, such as --sbatch=--partition=short
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+    /// Write the job scripts, and submit nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(crate) fn submit(args: SubmitArgs) -> Result<()> {
+    let SubmitArgs { settings, shards, sbatch, dry_run } = args;
+    let submission = Submission { program: catalogue::own_program()?, shards, sbatch_args: sbatch, dry_run };
+    Ok(say(settings.experiment()?.submit(&submission)?.join("\n"))?)
+}

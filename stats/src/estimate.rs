@@ -1,0 +1,66 @@
+//! A figure with its uncertainty.
+
+/// The half-width of a 95% normal interval, in standard errors.
+pub(crate) const Z95: f64 = 1.959_963_984_540_054;
+
+pub(crate) fn normal_cdf(z: f64) -> f64 {
+    0.5 * libm::erfc(-z / std::f64::consts::SQRT_2)
+}
+
+/// An estimate in Elo.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    elo: f64,
+    error: f64,
+}
+
+impl Estimate {
+    /// An estimate and its standard error.
+    pub fn new(elo: f64, error: f64) -> Estimate {
+        Estimate { elo, error }
+    }
+
+    pub(crate) fn from_logits(value: f64, variance: f64) -> Estimate {
+        Estimate::new(value * crate::ELO_PER_LOGIT, variance.max(0.0).sqrt() * crate::ELO_PER_LOGIT)
+    }
+
+    /// The best guess.
+    pub fn elo(self) -> f64 {
+        self.elo
+    }
+
+    /// Half the width of the 95% interval.
+    pub fn margin(self) -> f64 {
+        Z95 * self.error
+    }
+
+    /// The chance that the true value is above zero.
+    pub fn chance_positive(self) -> f64 {
+        if self.elo == 0.0 { 0.5 } else { normal_cdf(self.elo / self.error) }
+    }
+
+    /// The two-sided p-value against zero.
+    pub fn p_value(self) -> f64 {
+        2.0 * Estimate::new(-self.elo.abs(), self.error).chance_positive()
+    }
+
+    /// The difference from an independent estimate.
+    pub fn minus(self, other: Estimate) -> Estimate {
+        Estimate::new(self.elo - other.elo, self.error.hypot(other.error))
+    }
+
+    /// How many games in all would narrow the margin to `wanted`, if `games` gave this one.
+    pub fn games_for_margin(self, games: u64, wanted: f64) -> u64 {
+        (games as f64 * (self.margin() / wanted).powi(2)).ceil() as u64
+    }
+}
+
+/// Which of a family of estimates differ from zero at a false-discovery rate of 5% (Benjamini and Hochberg).
+pub fn discoveries(family: &[Option<Estimate>]) -> Vec<bool> {
+    const RATE: f64 = 0.05;
+    let mut sorted: Vec<f64> = family.iter().flatten().map(|estimate| estimate.p_value()).collect();
+    sorted.sort_by(f64::total_cmp);
+    let passing = sorted.iter().zip(1..).filter(|&(&p, rank)| p <= RATE * f64::from(rank) / sorted.len() as f64);
+    let bar = passing.last().map_or(-1.0, |(&p, _)| p);
+    family.iter().map(|estimate| estimate.is_some_and(|estimate| estimate.p_value() <= bar)).collect()
+}

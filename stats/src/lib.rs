@@ -1,0 +1,28 @@
+//! Ratings, factor models and sequential tests. No chess and no I/O.
+
+mod dense;
+mod encounter;
+mod estimate;
+mod factors;
+mod links;
+mod ratings;
+mod regression;
+mod sparse;
+mod sprt;
+
+pub use encounter::Encounter;
+pub use estimate::{Estimate, discoveries};
+pub use factors::{FactorData, FactorModel, MAX_FACTORS, Term};
+pub use ratings::{RatingOptions, Ratings};
+pub use regression::Observations;
+pub use sprt::{EloModel, Scores, Sprt};
+
+/// Elo points in one unit of log-odds.
+const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
+/// The standard deviation, in Elo, of the prior on a rating, an effect or White's advantage.
+const WEAK_PRIOR: f64 = 1000.0;
+
+/// The precision, per squared unit of log-odds, of a normal prior this many Elo wide.
+fn precision(prior_elo: f64) -> f64 {
+    (ELO_PER_LOGIT / prior_elo).powi(2)
+}

@@ -1,0 +1,68 @@
+//! What the graph of who met whom allows to be estimated.
+
+use crate::Encounter;
+
+/// Each player's group: players are in one group if a chain of games links them. Groups count from 0, largest first.
+pub(crate) fn groups(players: usize, encounters: &[Encounter]) -> Vec<usize> {
+    let mut links = Links::new(players);
+    encounters.iter().for_each(|game| _ = links.join(game.white as usize, game.black as usize, 0));
+    let mut roots: Vec<usize> = (0..players).filter(|&player| links.parent[player] == player).collect();
+    roots.sort_by_key(|&root| std::cmp::Reverse(links.size[root]));
+    let mut numbers = vec![0; players];
+    roots.iter().enumerate().for_each(|(number, &root)| numbers[root] = number);
+    (0..players).map(|player| numbers[links.root(player).0]).collect()
+}
+
+/// A union-find in which each player also has an offset from its root.
+struct Links {
+    parent: Vec<usize>,
+    offset: Vec<i64>,
+    size: Vec<usize>,
+}
+
+impl Links {
+    fn new(players: usize) -> Links {
+        Links { parent: (0..players).collect(), offset: vec![0; players], size: vec![1; players] }
+    }
+
+    fn root(&self, mut player: usize) -> (usize, i64) {
+        let mut offset = 0;
+        while self.parent[player] != player {
+            (offset, player) = (offset + self.offset[player], self.parent[player]);
+        }
+        (player, offset)
+    }
+
+    /// Demands that `a` stands `gap` above `b`, and says whether that fits what was demanded before.
+    fn join(&mut self, a: usize, b: usize, gap: i64) -> bool {
+        let ((a, above_a), (b, above_b)) = (self.root(a), self.root(b));
+        let gap = gap - above_a + above_b;
+        if a != b {
+            let (small, large, offset) = if self.size[a] <= self.size[b] { (a, b, gap) } else { (b, a, -gap) };
+            (self.parent[small], self.offset[small]) = (large, offset);
+            self.size[large] += self.size[small];
+        }
+        a != b || gap == 0
+    }
+}
+
+/// White's advantage cannot be told from the ratings if some shift of them raises every White by the same amount.
+pub(crate) fn advantage_is_separable(players: usize, encounters: &[Encounter], anchors: &[(u32, f64)]) -> bool {
+    let mut links = Links::new(players);
+    anchors.windows(2).for_each(|pair| _ = links.join(pair[0].0 as usize, pair[1].0 as usize, 0));
+    encounters.iter().any(|game| game.second.is_some() || !links.join(game.white as usize, game.black as usize, 1))
+}
+
+/// Whether each player won every game or lost every game.
+pub(crate) fn sweeps(players: usize, encounters: &[Encounter]) -> Vec<bool> {
+    let mut has = vec![[false; 2]; players];
+    for game in encounters {
+        for (sign, score) in game.each_game() {
+            let (white, black) = if sign > 0.0 { (game.white, game.black) } else { (game.black, game.white) };
+            for (player, score) in [(white as usize, score), (black as usize, 1.0 - score)] {
+                has[player] = [has[player][0] || score > 0.0, has[player][1] || score < 1.0];
+            }
+        }
+    }
+    has.into_iter().map(|[scored, conceded]| scored != conceded).collect()
+}

@@ -1,0 +1,259 @@
+//! Joint maximum-likelihood ratings.
+
+use nalgebra::DMatrix;
+
+use crate::encounter::{Fit, maximise};
+use crate::links::{advantage_is_separable, groups, sweeps};
+use crate::sparse::Sparse;
+use crate::{ELO_PER_LOGIT, Encounter, Estimate, WEAK_PRIOR, precision};
+
+/// Up to this many players the intervals come from the full covariance matrix.
+const MAX_EXACT_PLAYERS: usize = 1000;
+/// Games' worth of variance that is added to what each player's results show, so that a few lucky ones prove nothing.
+const DOUBT: f64 = 2.0;
+/// The prior on White's advantage, in Elo. It is tighter than the players', or a small sample would be spent on it.
+const ADVANTAGE_PRIOR: f64 = 200.0;
+
+/// How ratings are fitted.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RatingOptions {
+    /// Players whose ratings are given, in Elo.
+    pub anchors: Vec<(u32, f64)>,
+    /// White's advantage in Elo; `None` to estimate it.
+    pub advantage: Option<f64>,
+    /// The standard deviation, in Elo, of the prior that keeps a clean sweep finite.
+    pub prior: f64,
+}
+
+impl Default for RatingOptions {
+    fn default() -> RatingOptions {
+        RatingOptions { anchors: Vec::new(), advantage: None, prior: WEAK_PRIOR }
+    }
+}
+
+/// The fit's parameters are each player's log-odds, and then White's advantage.
+struct Problem<'a> {
+    encounters: &'a [Encounter],
+    /// The prior's centre, which is also the value of a parameter that is not free.
+    centre: Vec<f64>,
+    prior: Vec<f64>,
+    is_free: Vec<bool>,
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+impl Problem<'_> {
+    fn fit(&self, game: &Encounter, values: &[f64]) -> Fit {
+        game.fit(values[game.white as usize] - values[game.black as usize], values[values.len() - 1])
+    }
+
+    fn log_posterior(&self, values: &[f64]) -> f64 {
+        let penalty: f64 =
+            (0..values.len()).map(|index| self.prior[index] * (values[index] - self.centre[index]).powi(2) / 2.0).sum();
+        self.encounters.iter().map(|game| self.fit(game, values).log_likelihood * f64::from(game.count)).sum::<f64>()
+            - penalty
+    }
+
+    /// Sums the prior and each encounter's gap × gap, gap × advantage and advantage × advantage.
+    fn gather(&self, mut weights: impl FnMut(&Encounter) -> [f64; 3]) -> Sparse<'_> {
+        let (mut diagonal, last) = (self.prior.clone(), self.prior.len() - 1);
+        let one = |game: &Encounter| {
+            let [gap, cross, advantage] = weights(game).map(|weight| weight * f64::from(game.count));
+            diagonal[game.white as usize] += gap;
+            diagonal[game.black as usize] += gap;
+            diagonal[last] += advantage;
+            [gap, cross]
+        };
+        Sparse { encounters: self.encounters, weights: self.encounters.iter().map(one).collect(), diagonal }
+    }
+
+    /// The information matrix and the gradient of the log-posterior.
+    fn curvature(&self, values: &[f64]) -> (Sparse<'_>, Vec<f64>) {
+        let mut gradient: Vec<f64> =
+            (0..values.len()).map(|index| self.prior[index] * (self.centre[index] - values[index])).collect();
+        let information = self.gather(|game| {
+            let (fit, count) = (self.fit(game, values), f64::from(game.count));
+            gradient[game.white as usize] += count * fit.by_gap;
+            gradient[game.black as usize] -= count * fit.by_gap;
+            gradient[values.len() - 1] += count * fit.by_advantage;
+            [fit.weight, fit.cross_weight, fit.weight]
+        });
+        (information, gradient)
+    }
+
+    /// Solves for Newton's step by conjugate gradients, which needs no dense matrix.
+    fn newton_step(&self, values: &[f64]) -> Vec<f64> {
+        let (information, mut residual) = self.curvature(values);
+        let scaled = |residual: &[f64]| -> Vec<f64> {
+            (0..residual.len())
+                .map(|index| if self.is_free[index] { residual[index] / information.diagonal[index] } else { 0.0 })
+                .collect()
+        };
+        let (mut step, mut direction) = (vec![0.0; values.len()], scaled(&residual));
+        let mut size = dot(&residual, &direction);
+        let goal = size * 1e-6;
+        for _ in 0..2000 {
+            if size <= goal {
+                break;
+            }
+            let image = information.times(&direction);
+            let length = size / dot(&direction, &image);
+            step.iter_mut().zip(&direction).for_each(|(step, along)| *step += length * along);
+            residual.iter_mut().zip(&image).for_each(|(residual, image)| *residual -= length * image);
+            let (next, old_size) = (scaled(&residual), size);
+            size = dot(&residual, &next);
+            direction.iter_mut().zip(&next).for_each(|(along, next)| *along = next + size / old_size * *along);
+        }
+        step
+    }
+
+    /// The meat of the sandwich: the spread of the residuals, each made up for its `leverage`, and some doubt.
+    fn spread(
+        &self,
+        values: &[f64],
+        information: &Sparse,
+        is_sweep: &[bool],
+        leverage: impl Fn(usize, usize) -> f64,
+    ) -> Sparse<'_> {
+        let mut clusters = vec![0.0; values.len()];
+        let mut spread = self.gather(|game| {
+            let (white, black) = (game.white as usize, game.black as usize);
+            [white, black, values.len() - 1].into_iter().for_each(|index| clusters[index] += f64::from(game.count));
+            let Fit { by_gap, by_advantage, weight, .. } = self.fit(game, values);
+            let absorbed = (weight * leverage(white, black)).min(0.9);
+            [by_gap * by_gap, by_gap * by_advantage, by_advantage * by_advantage]
+                .map(|product| product / (1.0 - absorbed))
+        });
+        for (index, diagonal) in spread.diagonal.iter_mut().enumerate() {
+            // A sweep leaves no residuals to learn the variance from.
+            let share = if is_sweep.get(index) == Some(&true) { 1.0 } else { (DOUBT / clusters[index]).min(1.0) };
+            *diagonal += share * (information.diagonal[index] - self.prior[index]);
+        }
+        spread
+    }
+}
+
+enum Covariance {
+    Exact(DMatrix<f64>),
+    /// Each player's variance if the opponents' ratings were known.
+    Diagonal(Vec<f64>),
+}
+
+/// Fitted ratings. A group without an anchor is centred on zero.
+pub struct Ratings {
+    values: Vec<f64>,
+    covariance: Covariance,
+    groups: Vec<usize>,
+    is_anchored: Vec<bool>,
+    is_sweep: Vec<bool>,
+    has_advantage: bool,
+}
+
+impl Ratings {
+    /// Rates `players` players. An encounter's two players must differ.
+    pub fn fit(players: usize, encounters: &[Encounter], options: &RatingOptions) -> Ratings {
+        let groups = groups(players, encounters);
+        let mut anchor_sums = vec![(0.0, 0.0); players];
+        for &(player, elo) in &options.anchors {
+            let sum = &mut anchor_sums[groups[player as usize]];
+            *sum = (sum.0 + elo / ELO_PER_LOGIT, sum.1 + 1.0);
+        }
+        let is_anchored: Vec<bool> = anchor_sums.iter().map(|sum| sum.1 > 0.0).collect();
+        let has_advantage =
+            options.advantage.is_none() && advantage_is_separable(players, encounters, &options.anchors);
+        let centres = groups.iter().map(|&group| anchor_sums[group].0 / f64::max(anchor_sums[group].1, 1.0));
+        let mut problem = Problem {
+            encounters,
+            centre: centres.chain([options.advantage.unwrap_or(0.0) / ELO_PER_LOGIT]).collect(),
+            prior: std::iter::repeat_n(options.prior, players).chain([ADVANTAGE_PRIOR]).map(precision).collect(),
+            is_free: std::iter::repeat_n(true, players).chain([has_advantage]).collect(),
+        };
+        for &(player, elo) in &options.anchors {
+            (problem.centre[player as usize], problem.is_free[player as usize]) = (elo / ELO_PER_LOGIT, false);
+        }
+        let mut values = problem.centre.clone();
+        maximise(&mut values, |values| problem.log_posterior(values), |values| problem.newton_step(values));
+        let covariance = Covariance::Diagonal(Vec::new());
+        let mut ratings =
+            Ratings { values, covariance, groups, is_anchored, is_sweep: sweeps(players, encounters), has_advantage };
+        ratings.covariance = ratings.sandwich(&problem);
+        let mut values = std::mem::take(&mut ratings.values);
+        ratings.centre(&mut values);
+        Ratings { values, ..ratings }
+    }
+
+    /// Subtracts its mean from each group that has no anchor.
+    fn centre(&self, values: &mut [f64]) {
+        let mut sums = vec![(0.0, 0.0); self.groups.len()];
+        self.groups
+            .iter()
+            .zip(&*values)
+            .for_each(|(&group, value)| sums[group] = (sums[group].0 + value, sums[group].1 + 1.0));
+        for (&group, value) in self.groups.iter().zip(values).filter(|(group, _)| !self.is_anchored[**group]) {
+            *value -= sums[group].0 / sums[group].1;
+        }
+    }
+
+    fn sandwich(&self, problem: &Problem) -> Covariance {
+        let (information, _) = problem.curvature(&self.values);
+        let dense = (self.groups.len() <= MAX_EXACT_PLAYERS)
+            .then(|| information.dense(&problem.is_free, 1.0).cholesky())
+            .flatten();
+        let Some(mut bread) = dense.map(|factor| factor.inverse()) else {
+            let inverse = |index: usize| if problem.is_free[index] { 1.0 / information.diagonal[index] } else { 0.0 };
+            let spread = problem.spread(&self.values, &information, &self.is_sweep, |a, b| inverse(a) + inverse(b));
+            return Covariance::Diagonal(
+                spread.diagonal.iter().enumerate().map(|(index, meat)| meat * inverse(index).powi(2)).collect(),
+            );
+        };
+        (0..bread.nrows()).filter(|&index| !problem.is_free[index]).for_each(|index| bread[(index, index)] = 0.0);
+        let spread = problem.spread(&self.values, &information, &self.is_sweep, |a, b| {
+            bread[(a, a)] + bread[(b, b)] - 2.0 * bread[(a, b)]
+        });
+        bread.as_mut_slice().chunks_mut(self.values.len()).for_each(|column| self.centre(column));
+        Covariance::Exact(&bread * spread.dense(&problem.is_free, 0.0) * bread.transpose())
+    }
+
+    fn covariance(&self, a: usize, b: usize) -> f64 {
+        match &self.covariance {
+            Covariance::Exact(matrix) => matrix[(a, b)],
+            Covariance::Diagonal(variances) => variances[a] * f64::from(a == b),
+        }
+    }
+
+    /// A player's rating.
+    pub fn rating(&self, player: usize) -> Estimate {
+        Estimate::from_logits(self.values[player], self.covariance(player, player))
+    }
+
+    /// How much stronger `a` is than `b`; `None` if neither games nor anchors link them.
+    pub fn difference(&self, a: usize, b: usize) -> Option<Estimate> {
+        let (group_a, group_b) = (self.groups[a], self.groups[b]);
+        let variance = self.covariance(a, a) + self.covariance(b, b) - 2.0 * self.covariance(a, b);
+        let are_linked = group_a == group_b || (self.is_anchored[group_a] && self.is_anchored[group_b]);
+        are_linked.then(|| Estimate::from_logits(self.values[a] - self.values[b], variance))
+    }
+
+    /// White's advantage, if it was estimated.
+    pub fn advantage(&self) -> Option<Estimate> {
+        self.has_advantage.then(|| self.rating(self.groups.len()))
+    }
+
+    /// A player's group of those that a chain of games links. Groups count from 0, largest first.
+    pub fn group(&self, player: usize) -> usize {
+        self.groups[player]
+    }
+
+    /// Whether a player won every game or lost every game, so that only the prior keeps the rating finite.
+    pub fn is_sweep(&self, player: usize) -> bool {
+        self.is_sweep[player]
+    }
+
+    /// Whether the intervals take the opponents' ratings as known, because there are too many players for more.
+    pub fn is_approximate(&self) -> bool {
+        matches!(self.covariance, Covariance::Diagonal(_))
+    }
+}

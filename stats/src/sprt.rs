@@ -1,0 +1,170 @@
+//! Two-player statistics and the generalised sequential probability ratio test, as fishtest defines them.
+
+use crate::estimate::{Z95, normal_cdf};
+use crate::{ELO_PER_LOGIT, Estimate};
+
+/// What stands in for a count of zero, which the likelihood could not otherwise move away from.
+const EMPTY_COUNT: f64 = 1e-3;
+
+/// One player's results against another.
+#[derive(Clone, Debug)]
+pub struct Scores {
+    /// How often each total came up, from none of the points to all of them.
+    counts: Vec<u64>,
+}
+
+impl Scores {
+    /// Pairs of games, by the player's half points in the pair.
+    pub fn pairs(pentanomial: [u64; 5]) -> Scores {
+        Scores { counts: pentanomial.into() }
+    }
+
+    /// Single games: losses, draws and wins.
+    pub fn games(trinomial: [u64; 3]) -> Scores {
+        Scores { counts: trinomial.into() }
+    }
+
+    fn games_per_sample(&self) -> f64 {
+        (self.counts.len() / 2) as f64
+    }
+
+    fn samples(&self) -> f64 {
+        self.counts.iter().sum::<u64>() as f64
+    }
+
+    fn distribution(&self, empty: f64) -> Distribution {
+        let weights = self.counts.iter().map(|&count| if count == 0 { empty } else { count as f64 });
+        let total: f64 = weights.clone().sum();
+        Distribution(weights.map(|weight| weight / total).collect())
+    }
+
+    /// The mean score and its standard error, unless all samples are alike and so show no variance.
+    fn mean(&self) -> Option<(f64, f64)> {
+        let (mean, variance) = self.distribution(0.0).moments();
+        (variance > 0.0).then(|| (mean, (variance / self.samples()).sqrt()))
+    }
+
+    /// The difference in Elo, if the score is neither nothing nor everything.
+    pub fn elo(&self) -> Option<f64> {
+        Some(elo_of(self.distribution(0.0).moments().0)).filter(|elo| elo.is_finite())
+    }
+
+    /// Half the width of the 95% interval of [`Scores::elo`], if the results bound it.
+    pub fn elo_margin(&self) -> Option<f64> {
+        let (mean, error) = self.mean()?;
+        Some((elo_of(mean + Z95 * error) - elo_of(mean - Z95 * error)) / 2.0).filter(|margin| margin.is_finite())
+    }
+
+    /// The difference in normalised Elo, which measures the score in its own standard deviations.
+    pub fn normalised_elo(&self) -> Option<Estimate> {
+        let (mean, error) = self.mean()?;
+        let per_error = 2.0 * ELO_PER_LOGIT / (self.samples() * self.games_per_sample()).sqrt();
+        Some(Estimate::new((mean - 0.5) / error * per_error, per_error))
+    }
+
+    /// The likelihood of superiority.
+    pub fn superiority(&self) -> Option<f64> {
+        self.mean().map(|(mean, error)| normal_cdf((mean - 0.5) / error))
+    }
+}
+
+fn elo_of(score: f64) -> f64 {
+    ELO_PER_LOGIT * (score / (1.0 - score)).ln()
+}
+
+/// Chances of evenly spaced scores from 0 to 1.
+struct Distribution(Vec<f64>);
+
+impl Distribution {
+    fn points(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
+        self.0.iter().enumerate().map(|(index, &chance)| (index as f64 / (self.0.len() - 1) as f64, chance))
+    }
+
+    fn moments(&self) -> (f64, f64) {
+        let mean: f64 = self.points().map(|(score, chance)| score * chance).sum();
+        (mean, self.points().map(|(score, chance)| (score - mean).powi(2) * chance).sum())
+    }
+
+    /// The distribution most likely to have given this one, among those under which `excess` has a mean of zero.
+    fn nearest_with(&self, excess: impl Fn(f64) -> f64) -> Distribution {
+        let points: Vec<(f64, f64)> = self.points().map(|(score, chance)| (excess(score), chance)).collect();
+        let (least, most) =
+            points.iter().fold((-1e-12f64, 1e-12f64), |(least, most), point| (least.min(point.0), most.max(point.0)));
+        let (mut low, mut high) = (-1.0 / most, -1.0 / least);
+        for _ in 0..100 {
+            let middle = low.midpoint(high);
+            let slope: f64 = points.iter().map(|(excess, chance)| chance * excess / (1.0 + middle * excess)).sum();
+            if slope > 0.0 { low = middle } else { high = middle }
+        }
+        Distribution(points.iter().map(|(excess, chance)| chance / (1.0 + low.midpoint(high) * excess)).collect())
+    }
+
+    /// The nearest distribution whose mean lies `t` standard deviations above one half.
+    fn nearest_with_t(&self, t: f64) -> Distribution {
+        let uniform = Distribution(vec![1.0 / self.0.len() as f64; self.0.len()]);
+        (0..20).fold(uniform, |guess, _| {
+            let (mean, variance) = guess.moments();
+            self.nearest_with(|score| {
+                score - 0.5 - t * variance.sqrt() * (1.0 + (score - mean).powi(2) / variance) / 2.0
+            })
+        })
+    }
+}
+
+/// The scale of an SPRT's bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EloModel {
+    Logistic,
+    Normalised,
+}
+
+/// A test between two hypotheses about a difference in strength.
+#[derive(Clone, Copy, Debug)]
+pub struct Sprt {
+    elo: [f64; 2],
+    bounds: [f64; 2],
+    model: EloModel,
+}
+
+impl Sprt {
+    /// The test of `elo0` against `elo1`, which wrongly accepts the second with chance `alpha` and the first with `beta`.
+    pub fn new([elo0, elo1]: [f64; 2], alpha: f64, beta: f64, model: EloModel) -> Result<Sprt, String> {
+        // A normalised Elo much beyond this describes no distribution of scores.
+        let limit = if model == EloModel::Normalised { 200.0 } else { 1000.0 };
+        if !(-limit <= elo0 && elo0 < elo1 && elo1 <= limit) {
+            Err(format!("elo0 must be less than elo1, and both within ±{limit}"))
+        } else if !(alpha > 0.0 && beta > 0.0 && alpha + beta < 1.0) {
+            Err("alpha and beta must be above 0, and their sum below 1".into())
+        } else {
+            Ok(Sprt { elo: [elo0, elo1], bounds: [(beta / (1.0 - alpha)).ln(), ((1.0 - beta) / alpha).ln()], model })
+        }
+    }
+
+    /// The two hypotheses.
+    pub fn hypotheses(&self) -> [f64; 2] {
+        self.elo
+    }
+
+    /// The log-likelihood ratios at which the first and the second hypothesis are accepted.
+    pub fn bounds(&self) -> [f64; 2] {
+        self.bounds
+    }
+
+    /// The log-likelihood ratio of the second hypothesis to the first.
+    pub fn llr(&self, scores: &Scores) -> f64 {
+        let seen = scores.distribution(EMPTY_COUNT);
+        let [null, alternative] = self.elo.map(|elo| match self.model {
+            EloModel::Logistic => seen.nearest_with(|score| score - 1.0 / (1.0 + (-elo / ELO_PER_LOGIT).exp())),
+            EloModel::Normalised => seen.nearest_with_t(elo / (2.0 * ELO_PER_LOGIT) * scores.games_per_sample().sqrt()),
+        });
+        scores.samples()
+            * (0..seen.0.len()).map(|index| seen.0[index] * (alternative.0[index] / null.0[index]).ln()).sum::<f64>()
+    }
+
+    /// `Some(true)` once the second hypothesis is accepted, `Some(false)` once the first is.
+    pub fn verdict(&self, scores: &Scores) -> Option<bool> {
+        let llr = self.llr(scores);
+        (llr <= self.bounds[0] || llr >= self.bounds[1]).then_some(llr > 0.0)
+    }
+}
