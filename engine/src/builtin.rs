@@ -1,33 +1,42 @@
 //! What was measured or learned for each variant and is built into the engine.
 
+use std::sync::{Arc, OnceLock};
+
 use assay_rules::Variant;
+
+use crate::network::Network;
 
 struct Learned {
     variant: &'static str,
     weights: &'static str,
+    /// Only where a network beats the weights.
+    network: Option<&'static [u8]>,
+    parsed_network: OnceLock<Arc<Network>>,
     /// Search techniques that lose Elo in the variant.
     techniques_off: &'static [&'static str],
 }
 
 macro_rules! learned {
-    ($variant:literal, $techniques_off:expr) => {
+    ($variant:literal, $network:expr, $techniques_off:expr) => {
         Learned {
             variant: $variant,
             weights: include_str!(concat!("../data/weights/", $variant, ".toml")),
+            network: $network,
+            parsed_network: OnceLock::new(),
             techniques_off: &$techniques_off,
         }
     };
 }
 
-const LEARNED: &[Learned] = &[
-    learned!("chess", []),
-    learned!("atomic", []),
-    learned!("antichess", []),
-    learned!("kingofthehill", []),
-    learned!("3check", []),
-    learned!("horde", []),
-    learned!("crazyhouse", []),
-    learned!("racingkings", []),
+static LEARNED: [Learned; 8] = [
+    learned!("chess", Some(include_bytes!("../data/networks/chess.net")), []),
+    learned!("atomic", None, []),
+    learned!("antichess", None, []),
+    learned!("kingofthehill", None, []),
+    learned!("3check", None, []),
+    learned!("horde", None, []),
+    learned!("crazyhouse", None, []),
+    learned!("racingkings", None, []),
 ];
 
 fn learned(variant: &Variant) -> Option<&'static Learned> {
@@ -36,6 +45,15 @@ fn learned(variant: &Variant) -> Option<&'static Learned> {
 
 pub(crate) fn weights(variant: &Variant) -> Option<&'static str> {
     learned(variant).map(|row| row.weights)
+}
+
+pub(crate) fn network(variant: &Variant) -> Option<Arc<Network>> {
+    let (row, bytes) = learned(variant).and_then(|row| Some((row, row.network?)))?;
+    Some(
+        row.parsed_network
+            .get_or_init(|| Network::from_bytes(bytes).expect("a test reads every built-in network").into())
+            .clone(),
+    )
 }
 
 pub(crate) fn techniques_off(variant: &Variant) -> &'static [&'static str] {

@@ -6,7 +6,8 @@ use std::time::Duration;
 use assay_rules::{Game, Move, Position, Rng, Tablebases, Variant};
 
 use crate::book::Book;
-use crate::eval::{Evaluator, FEATURES, FeatureSet, Weights};
+use crate::choice::{Choice, Evaluation};
+use crate::eval::FEATURES;
 use crate::options::FULL_SKILL;
 use crate::search::{self, Job, Limits, Memory, Observer, SearchResult, TECHNIQUES, Table, Techniques};
 
@@ -27,27 +28,12 @@ pub(crate) struct Settings {
     pub(crate) techniques: [Option<bool>; TECHNIQUES.len()],
 }
 
-enum WeightsChoice {
-    Equal,
-    BuiltIn,
-    File(String, Weights),
-}
-
-/// The options that choose the evaluation.
-pub(crate) struct EvaluationChoice {
-    pub(crate) listed: FeatureSet,
-    pub(crate) checked: FeatureSet,
-    weights: WeightsChoice,
-}
-
 /// A chess engine.
 pub struct Engine {
     pub(crate) settings: Settings,
-    choice: EvaluationChoice,
+    choice: Choice,
     /// Built from the choice when it is first needed.
-    evaluator: Option<Evaluator>,
-    /// The current variant's, once they have been read.
-    built_in_weights: Option<Weights>,
+    evaluation: Option<Evaluation>,
     game: Game,
     table: Table,
     memories: Vec<Memory>,
@@ -60,13 +46,8 @@ impl Default for Engine {
     fn default() -> Engine {
         let mut engine = Engine {
             settings: Settings::default(),
-            choice: EvaluationChoice {
-                listed: FeatureSet::ALL,
-                checked: FeatureSet::ALL,
-                weights: WeightsChoice::BuiltIn,
-            },
-            evaluator: None,
-            built_in_weights: None,
+            choice: Choice::default(),
+            evaluation: None,
             game: Game::new(Position::start(Variant::standard())),
             table: Table::new(1).expect("one megabyte is free"),
             memories: Vec::new(),
@@ -88,7 +69,7 @@ impl Engine {
     /// Replaces the game. Its variant becomes the engine's.
     pub fn set_game(&mut self, game: Game) {
         if game.start().variant() != self.variant() {
-            (self.evaluator, self.built_in_weights) = (None, None);
+            self.evaluation = None;
         }
         self.game = game;
     }
@@ -134,7 +115,7 @@ impl Engine {
         {
             return SearchResult::unsearched(Some(m));
         }
-        let evaluator = self.take_evaluator();
+        let evaluation = self.take_evaluation();
         let (settings, handicap) = (&self.settings, (FULL_SKILL - self.settings.skill) as i32);
         let weakened = (handicap > 0).then(|| {
             let depth = 1 + settings.skill as u32 / 2;
@@ -143,7 +124,8 @@ impl Engine {
         let job = Job {
             game: &self.game,
             limits: weakened.as_ref().unwrap_or(limits),
-            evaluator: &evaluator,
+            evaluator: &evaluation.features,
+            network: evaluation.network.as_deref(),
             techniques: Techniques::choose(self.variant(), &settings.techniques, limits.mate.is_some()),
             tablebases: self.tablebases.as_ref(),
             multi_pv: settings.multi_pv,
@@ -152,7 +134,7 @@ impl Engine {
             overhead: settings.overhead,
         };
         let result = search::search(&job, &mut self.table, &mut self.memories, observer);
-        self.evaluator = Some(evaluator);
+        self.evaluation = Some(evaluation);
         if let Some(failure) = self.tablebases.as_ref().and_then(Tablebases::take_failure) {
             self.notes.push(format!("{failure}; searching on without it"));
         }
@@ -175,51 +157,33 @@ impl Engine {
     }
 
     /// The evaluation's options, to be changed.
-    pub(crate) fn evaluation(&mut self) -> &mut EvaluationChoice {
-        self.evaluator = None;
+    pub(crate) fn evaluation(&mut self) -> &mut Choice {
+        self.evaluation = None;
         &mut self.choice
-    }
-
-    /// The weights in use, and their name.
-    fn weights(&mut self) -> (Option<&Weights>, &str) {
-        let variant = self.variant();
-        match &self.choice.weights {
-            WeightsChoice::Equal => (None, "equal weights"),
-            WeightsChoice::BuiltIn => {
-                (Some(self.built_in_weights.get_or_insert_with(|| Weights::built_in(variant))), "tuned weights")
-            }
-            WeightsChoice::File(path, weights) => (Some(weights), path),
-        }
     }
 
     /// Builds the evaluation if an option has changed it, and notes which one is in use.
     pub(crate) fn prepare(&mut self) {
-        if self.evaluator.is_some() {
-            return;
-        }
-        let (variant, checked) = (self.variant(), self.choice.checked);
-        let active = self.choice.listed.filter(|index| checked.contains(index)).offered_in(variant);
-        let (weights, name) = self.weights();
-        let mut note = format!("evaluation: {} features, {name}", active.indices().count());
-        if let Some(other) = weights.map(Weights::variant).filter(|other| other.uci_name() != variant.uci_name()) {
-            note += &format!(" (tuned for {}, not {})", other.name(), variant.name());
-        }
-        self.evaluator = Some(Evaluator::new(active, weights));
-        self.notes.push(note);
-        self.forget();
+        self.evaluation = Some(self.take_evaluation());
     }
 
-    fn take_evaluator(&mut self) -> Evaluator {
-        self.prepare();
-        self.evaluator.take().expect("it has just been prepared")
+    fn take_evaluation(&mut self) -> Evaluation {
+        self.evaluation.take().unwrap_or_else(|| {
+            self.forget();
+            self.choice.build(self.variant(), &mut self.notes)
+        })
     }
 
-    /// Each active feature's name, raw value and contribution for the side to move, and the total in centipawns.
+    /// Each active feature's name, raw value and contribution for the side to move, and their total in centipawns.
+    /// If a network is in use, its score comes as a note.
     pub fn explain(&mut self) -> (Vec<(&'static str, f32, f32)>, i32) {
-        let (evaluator, position) = (self.take_evaluator(), *self.game.position());
-        let rows = evaluator.trace(&position, self.weights().0);
-        let total = evaluator.evaluate(&position);
-        self.evaluator = Some(evaluator);
+        let (evaluation, position) = (self.take_evaluation(), *self.game.position());
+        let rows = evaluation.features.trace(&position, evaluation.weights.as_deref());
+        let total = evaluation.features.evaluate(&position);
+        self.notes.extend(evaluation.network.iter().map(|network| {
+            format!("the network, which the search uses, gives {}", network.evaluate_plainly(&position))
+        }));
+        self.evaluation = Some(evaluation);
         (rows.into_iter().map(|(index, raw, share)| (FEATURES[index].name(), raw, share)).collect(), total)
     }
 
@@ -238,15 +202,6 @@ impl Engine {
 
     pub(crate) fn set_threads(&mut self, threads: i64) {
         self.memories.resize_with(threads as usize, Memory::new);
-    }
-
-    pub(crate) fn set_weights(&mut self, choice: &str) -> Result<(), String> {
-        self.evaluation().weights = match choice.to_ascii_lowercase().as_str() {
-            "equal" => WeightsChoice::Equal,
-            "tuned" | "" => WeightsChoice::BuiltIn,
-            _ => WeightsChoice::File(choice.to_owned(), Weights::load(Path::new(choice))?),
-        };
-        Ok(())
     }
 
     pub(crate) fn set_book(&mut self, path: &str) -> Result<(), String> {

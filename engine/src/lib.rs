@@ -3,9 +3,11 @@
 mod bench;
 mod book;
 mod builtin;
+mod choice;
 mod engine;
 mod eval;
 mod front;
+mod network;
 mod options;
 mod search;
 
@@ -13,6 +15,7 @@ pub use bench::bench_games;
 pub use engine::Engine;
 pub use eval::{FEATURES, Feature, FeatureSet, SCORE_SCALE, Weights, phase, raw_values};
 pub use front::{listen, serve_stdio};
+pub use network::{Accumulators, INPUTS, Network, each_input};
 pub use options::search_options;
 pub use search::{Clock, Iteration, Limits, Observer, Score, SearchResult, Signal, Silent};
 

@@ -76,7 +76,9 @@ pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
                 set: |engine, list| FeatureSet::parse(list).map(|set| engine.evaluation().listed = set),
             },
         ),
-        ("Weights", Kind::Text { default: "tuned", set: Engine::set_weights }),
+        ("Weights", Kind::Text { default: "tuned", set: |engine, choice| engine.evaluation().set_weights(choice) }),
+        ("UseNN", check(true, |engine, on| engine.evaluation().use_network = on)),
+        ("NNModelPath", Kind::Text { default: "", set: |engine, path| engine.evaluation().set_network(path) }),
     ];
     let features = FEATURES.iter().enumerate().map(|(index, feature)| {
         let set = move |engine: &mut Engine, on| {

@@ -63,7 +63,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .unwrap_or(format!("depth={}", args.depth.unwrap_or(2)));
     let mut words =
         vec!["-each".into(), format!("cmd={}", catalogue::own_program()?.display()), "arg=engine".into(), limit];
-    words.extend([format!("option.Weights={}", args.weights), format!("option.Seed={}", args.seed)]);
+    words.extend([
+        format!("option.Weights={}", args.weights),
+        format!("option.Seed={}", args.seed),
+        "option.UseNN=false".into(),
+    ]);
     words.extend(
         assay_engine::search_options()
             .filter(|_| args.search == "plain")

@@ -8,6 +8,7 @@ mod lists;
 mod play;
 mod run;
 mod tournament;
+mod train;
 mod tune;
 
 /// A laboratory for chess and its variants: which parts of an engine win games, by how much, and which work together
@@ -27,6 +28,7 @@ pub(crate) enum Command {
     Engine(engine::Args),
     Datagen(datagen::Args),
     Tune(tune::Args),
+    Train(train::Args),
 }
 
 impl Command {
@@ -44,6 +46,7 @@ impl Command {
             Command::Engine(args) => engine::run(args),
             Command::Datagen(args) => datagen::run(args),
             Command::Tune(args) => tune::run(args),
+            Command::Train(args) => train::run(args),
         }
     }
 }

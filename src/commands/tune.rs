@@ -34,12 +34,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let data = Data::open(&args.data, args.score_weight)?;
-    let tuned = Tuning { features: args.features, epochs: args.epochs, seed: args.seed }.run(&data, |epoch| {
-        note(format_args!(
-            "epoch {}/{}: training loss {:.5}, validation loss {:.5}",
-            epoch.number, args.epochs, epoch.training_loss, epoch.validation_loss
-        ));
-    })?;
+    let tuned = Tuning { features: args.features, epochs: args.epochs, seed: args.seed }.run(&data, note)?;
     text::write_file(&args.out, tuned.weights.to_toml())?;
     let [before, after] = tuned.losses;
     say(format_args!(

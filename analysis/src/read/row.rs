@@ -137,8 +137,8 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
     let read = || {
         raw.problem().map_or(Ok(()), Err)?;
         let tags = Tags::of(raw);
-        if tags.names.iter().any(|name| name.is_empty()) && (raw.tag("White").is_none() || raw.tag("Black").is_none()) {
-            return Err("this is not a game with White and Black tags".into());
+        if raw.raw_tags().is_empty() && !raw.is_closed() {
+            return Err("this text has neither tags nor a result".into());
         } else if tags.event.starts_with(b"assay ") && !raw.is_closed() {
             return Err("the game is cut off".into());
         } else if !tags.format.is_empty() && number(tags.format).is_none_or(|format| format > tags::VERSION) {

@@ -8,6 +8,7 @@ mod weights;
 use assay_rules::{Color, Position, Role};
 pub use features::{FEATURES, Feature, FeatureSet};
 use features::{MATERIAL, ONE, PIECE_POSITION, each_raw};
+pub(crate) use tables::rank_flip;
 pub(crate) use view::PAWNS;
 pub use weights::Weights;
 

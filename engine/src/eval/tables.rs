@@ -66,6 +66,6 @@ pub(super) fn sum(tables: &Tables, position: &Position, us: Color) -> [i32; 2] {
 
 /// What mirrors a square's index for Black. In a race both sides run the same way, so nothing does.
 #[inline(always)]
-pub(super) fn rank_flip(position: &Position, color: Color) -> usize {
+pub(crate) fn rank_flip(position: &Position, color: Color) -> usize {
     if color == Color::Black && !position.variant().is_race() { 56 } else { 0 }
 }

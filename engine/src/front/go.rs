@@ -26,8 +26,9 @@ pub(super) struct Go {
 pub(super) fn parse(mut tokens: Tokens, position: &Position) -> Go {
     let mut go = Go::default();
     let (mut times, mut increments, mut moves_to_go) = ([None; 2], [Duration::ZERO; 2], None);
-    let mut reading_moves = false;
+    let (mut reading_moves, mut names_a_limit) = (false, false);
     while let Some(word) = tokens.next() {
+        names_a_limit |= ["winc", "binc", "movestogo"].contains(&word);
         let limits = &mut go.limits;
         let side = usize::from(word.starts_with('w'));
         let positive = |number: i64| number.clamp(1, u32::MAX.into()) as u32;
@@ -59,7 +60,7 @@ pub(super) fn parse(mut tokens: Tokens, position: &Position) -> Go {
         go.limits = Limits { time: None, clock: None, ..go.limits };
     } else if go.limits.is_unlimited() && !go.limits.ponder {
         // A bare `go` is infinite. One whose limit could not be read answers at once, so that nobody waits for ever.
-        if go.problems.is_empty() && moves_to_go.is_none() { go.infinite = true } else { go.limits.depth = Some(1) }
+        if go.problems.is_empty() && !names_a_limit { go.infinite = true } else { go.limits.depth = Some(1) }
     }
     go
 }

@@ -1,14 +1,22 @@
 //! What one search thread remembers from move to move.
 
 use arrayvec::ArrayVec;
-use assay_rules::{Move, Position};
+use assay_rules::{Color, Move, Position, Role};
 
 use super::score::MAX_PLY;
+use crate::eval::MAX_EVAL;
+use crate::network::{Accumulators, Network};
 
 /// Kinds of man times squares, for each side.
 const ARRIVALS: usize = 2 * 6 * 64;
 const MAX_HISTORY: i32 = 16_384;
 const CACHED_EVALS: usize = 1 << 15;
+const CORRECTION_BITS: u32 = 14;
+/// A correction is kept in this many parts of a centipawn, and may reach this many centipawns.
+const CORRECTION_GRAIN: i32 = 256;
+const MAX_CORRECTION: i32 = 60;
+/// An evaluation would fade to nothing in this many plies without progress.
+const FADING_PLIES: i32 = 200;
 
 /// A line of moves.
 pub(super) type Line = ArrayVec<Move, MAX_PLY>;
@@ -64,6 +72,9 @@ pub(crate) struct Memory {
     pub(super) keys: Vec<u64>,
     /// Each word is a key's upper 48 bits and an evaluation.
     evals: Box<[u64]>,
+    /// How far searches have ended from the evaluation: by the pawns, and by each side's pieces.
+    corrections: Box<[[i16; 1 << CORRECTION_BITS]]>,
+    accumulators: Option<Accumulators>,
     pub(super) is_clean: bool,
 }
 
@@ -77,16 +88,20 @@ impl Memory {
             frames: vec![Frame::default(); MAX_PLY + 2].into(),
             keys: Vec::new(),
             evals: vec![0; CACHED_EVALS].into(),
+            corrections: vec![[0; 1 << CORRECTION_BITS]; 3].into(),
+            accumulators: None,
             is_clean: true,
         }
     }
 
     pub(crate) fn clear(&mut self) {
+        self.accumulators = None;
         self.frames.iter_mut().for_each(|frame| frame.killers = [Move::NONE; 2]);
         if !std::mem::replace(&mut self.is_clean, true) {
             self.history.by_move.as_flattened_mut().fill(0);
             self.history.by_earlier_arrival.as_flattened_mut().fill(0);
             self.evals.fill(0);
+            self.corrections.as_flattened_mut().fill(0);
         }
     }
 
@@ -99,6 +114,48 @@ impl Memory {
     #[inline]
     pub(super) fn cache_eval(&mut self, key: u64, eval: i32) {
         self.evals[key as usize % CACHED_EVALS] = key & !0xffff | u64::from(eval as u16);
+    }
+
+    #[inline]
+    pub(super) fn ask_network(&mut self, network: &Network, position: &Position, ply: usize) -> i32 {
+        self.accumulators
+            .get_or_insert_with(|| Accumulators::new(network, MAX_PLY))
+            .evaluate(network, position, ply, &self.keys)
+    }
+
+    #[inline]
+    fn correction_slots(position: &Position) -> [usize; 3] {
+        let pawns = position.by_role(Role::Pawn);
+        let own_pawns = position.men(Color::White, Role::Pawn).0.rotate_left(29);
+        [pawns.0 ^ own_pawns, (position.side(Color::White) & !pawns).0, (position.side(Color::Black) & !pawns).0].map(
+            |bits| {
+                (((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CORRECTION_BITS)) as usize)
+                    ^ position.turn() as usize
+            },
+        )
+    }
+
+    /// An evaluation, faded as the fifty-move rule nears and moved by what searches of like positions have found.
+    #[inline]
+    pub(super) fn corrected(&self, position: &Position, eval: i32) -> i32 {
+        let learned: i32 = self
+            .corrections
+            .iter()
+            .zip(Memory::correction_slots(position))
+            .map(|(table, slot)| i32::from(table[slot]))
+            .sum();
+        let idle =
+            if position.variant().has_drops() { 0 } else { i32::from(position.halfmoves()).min(FADING_PLIES / 2) };
+        (eval * (FADING_PLIES - idle) / FADING_PLIES + learned / CORRECTION_GRAIN).clamp(-MAX_EVAL, MAX_EVAL)
+    }
+
+    /// Notes that a search of this depth ended `error` centipawns above the corrected evaluation.
+    pub(super) fn correct(&mut self, position: &Position, error: i32, depth: i32) {
+        let most = MAX_CORRECTION * CORRECTION_GRAIN;
+        let bonus = (2 * error * depth).clamp(-most / 4, most / 4);
+        for (table, slot) in self.corrections.iter_mut().zip(Memory::correction_slots(position)) {
+            table[slot] += (bonus - i32::from(table[slot]) * bonus.abs() / most) as i16;
+        }
     }
 
     /// The arrivals of the last two moves. A white king on a1 stands in where there was none.

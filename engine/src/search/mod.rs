@@ -27,6 +27,7 @@ pub(crate) use table::Table;
 pub(crate) use techniques::{TECHNIQUES, Techniques};
 
 use crate::eval::Evaluator;
+use crate::network::Network;
 
 /// The stack that the deepest search needs, with room to spare.
 pub(crate) const STACK_BYTES: usize = 8 << 20;
@@ -36,6 +37,8 @@ pub(crate) struct Job<'a> {
     pub(crate) game: &'a Game,
     pub(crate) limits: &'a Limits,
     pub(crate) evaluator: &'a Evaluator,
+    /// If there is one, it takes the evaluator's place.
+    pub(crate) network: Option<&'a Network>,
     pub(crate) techniques: Techniques,
     pub(crate) tablebases: Option<&'a Tablebases>,
     pub(crate) multi_pv: usize,

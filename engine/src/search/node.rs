@@ -161,6 +161,17 @@ impl Searcher<'_> {
         } else if count == 0 {
             return Searcher::score_without_moves(position, ply);
         }
+        if self.on.has(Technique::Correction)
+            && position.victim(best_move).is_none_or(|_| best_move == Move::NONE)
+            && !is_decisive(best)
+        {
+            // A bound says something only if the evaluation lies beyond it.
+            let error = node
+                .eval
+                .map(|eval| best - eval)
+                .filter(|&error| if error > 0 { best > window[0] } else { best < beta });
+            error.into_iter().for_each(|error| self.memory.correct(position, error, depth));
+        }
         self.store(position, ply, depth, best_move, best, window);
         best
     }
@@ -209,8 +220,13 @@ impl Searcher<'_> {
     /// Evaluates the node, if a technique will use that and the side to move has a quiet choice.
     #[inline]
     pub(super) fn judge(&mut self, node: &mut Node) {
-        let is_used =
-            [Technique::ReverseFutility, Technique::NullMove, Technique::Futility, Technique::LateMovePruning];
+        let is_used = [
+            Technique::ReverseFutility,
+            Technique::NullMove,
+            Technique::Futility,
+            Technique::LateMovePruning,
+            Technique::Correction,
+        ];
         if is_used.into_iter().any(|technique| self.on.has(technique)) && !node.position.in_check() {
             node.eval = Some(self.evaluate(node.position, node.ply));
         }

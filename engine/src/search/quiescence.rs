@@ -30,7 +30,8 @@ impl Searcher<'_> {
 
     #[inline]
     fn stand_pat(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize) -> i32 {
-        match self.on.has(Technique::LazyEval).then(|| self.job.evaluator.rough(position)).flatten() {
+        let is_lazy = self.on.has(Technique::LazyEval) && self.job.network.is_none();
+        match is_lazy.then(|| self.job.evaluator.rough(position)).flatten() {
             Some(rough) if rough - LAZY_MARGIN >= beta => rough - LAZY_MARGIN,
             Some(rough) if rough + LAZY_MARGIN <= alpha => rough + LAZY_MARGIN,
             _ => self.evaluate(position, ply),

@@ -68,7 +68,9 @@ impl<'a> Searcher<'a> {
         memory.keys.clear();
         memory.keys.reserve(REPETITION_PLIES + MAX_PLY);
         memory.keys.extend(&earlier[earlier.len().saturating_sub(REPETITION_PLIES)..]);
-        memory.is_clean &= !job.techniques.has(Technique::History) && !job.techniques.has(Technique::EvalCache);
+        memory.is_clean &= ![Technique::History, Technique::EvalCache, Technique::Correction]
+            .into_iter()
+            .any(|technique| job.techniques.has(technique));
         let next_check = job.limits.nodes.filter(|_| main.is_some()).unwrap_or(u64::MAX).min(NODES_BETWEEN_CHECKS);
         let (counts, probes_tablebases) = (Counts::default(), job.tablebases.is_some());
         Searcher {
@@ -171,18 +173,24 @@ impl<'a> Searcher<'a> {
     }
 
     #[inline]
-    pub(super) fn evaluate(&mut self, position: &Position, _ply: usize) -> i32 {
+    pub(super) fn evaluate(&mut self, position: &Position, ply: usize) -> i32 {
         let (key, caches) = (position.key(), self.on.has(Technique::EvalCache));
         let mut eval = match caches.then(|| self.memory.cached_eval(key)).flatten() {
             Some(eval) => eval,
             None => {
-                let eval = self.job.evaluator.evaluate(position);
+                let eval = match self.job.network {
+                    Some(network) => self.memory.ask_network(network, position, ply),
+                    None => self.job.evaluator.evaluate(position),
+                };
                 if caches {
                     self.memory.cache_eval(key, eval);
                 }
                 eval
             }
         };
+        if self.on.has(Technique::Correction) {
+            eval = self.memory.corrected(position, eval);
+        }
         if self.job.noise > 0 {
             let error =
                 Rng::derive(&[self.job.seed, key]).below(2 * self.job.noise as usize + 1) as i32 - self.job.noise;

@@ -181,7 +181,8 @@ fn engine_spec(
     let mut words: Vec<String> = options.iter().map(|(name, value)| format!("{name}={value}")).collect();
     let mut implied = Options::new();
     if !features.is_empty() {
-        implied.push(("Features".into(), features.join(",")));
+        // The agent that has every feature must not turn into the network.
+        implied.extend([("Features".into(), features.join(",")), ("UseNN".into(), "false".into())]);
     }
     if config.search == Some(Search::Plain) {
         implied.extend(catalogue.search_options.iter().map(|option| (option.clone(), "false".into())));

@@ -1,0 +1,142 @@
+//! The analysis of a large archive.
+
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Instant;
+
+use assay_rules::pgn::Writer;
+use assay_rules::{Color, Game, Outcome, Position, Rng, Variant};
+
+use crate::measure::{Target, amount, measure, ratio};
+use crate::outside;
+
+const PLAYERS: usize = 200;
+
+/// Writes an archive in the shape of a Lichess dump, with clock comments in every other game.
+fn write_archive(path: &Path, bytes: usize) {
+    let mut rng = Rng::new(1);
+    let random_moves = |index: usize| {
+        let (mut game, plies) = (Game::new(Position::start(Variant::standard())), 30 + rng.below(90));
+        while game.moves().len() < plies {
+            let m = *rng.choose(&game.position().legal_moves()).unwrap();
+            game.play(m);
+            if game.ending().is_some() {
+                game.truncate(0);
+            }
+        }
+        let clock = |ply: usize, out: &mut String| {
+            _ = index.is_multiple_of(2).then(|| write!(out, " [%clk 0:02:{:02}] ", 59 - ply / 2))
+        };
+        let text = Writer::default().finish(&game, None, clock).replace('\n', " ");
+        text.trim().trim_end_matches('*').to_owned()
+    };
+    let games: Vec<String> = (0..20_000).map(random_moves).collect();
+    let (mut file, mut written) = (std::io::BufWriter::new(File::create(path).unwrap()), 0);
+    while written < bytes {
+        let white = rng.below(PLAYERS);
+        let black = (white + 1 + rng.below(PLAYERS - 1)) % PLAYERS;
+        let (ratings, luck) = ([white, black].map(|player| 1500 + 3 * player), rng.unit());
+        let expected = 1.0 / (1.0 + 10f64.powf((ratings[1] as f64 - ratings[0] as f64 - 30.0) / 400.0));
+        let result = if (luck - expected).abs() < 0.02 {
+            Outcome::Draw
+        } else {
+            Outcome::Win(Color::from_white(luck < expected))
+        }
+        .as_str();
+        let text = format!(
+            "[Event \"Rated Blitz game\"]\n[Site \"https://example.org/{:08x}\"]\n[Date \"2024.03.09\"]\n[Round \"-\"]\n[White \"player{white}\"]\n\
+             [Black \"player{black}\"]\n[Result \"{result}\"]\n[UTCDate \"2024.03.09\"]\n[UTCTime \"12:00:00\"]\n[WhiteElo \"{}\"]\n[BlackElo \"{}\"]\n\
+             [WhiteRatingDiff \"+5\"]\n[BlackRatingDiff \"-5\"]\n[ECO \"A00\"]\n[Opening \"Irregular Opening\"]\n[TimeControl \"180+0\"]\n\
+             [Termination \"Normal\"]\n\n{}{result}\n\n",
+            rng.next_u64() as u32,
+            ratings[0],
+            ratings[1],
+            rng.choose(&games).unwrap(),
+        );
+        file.write_all(text.as_bytes()).unwrap();
+        written += text.len();
+    }
+    file.into_inner().unwrap().sync_all().unwrap();
+}
+
+/// Sees every tag, and skips the moves.
+struct TagsAlone(usize);
+
+impl pgn_reader::Visitor for TagsAlone {
+    type Tags = ();
+    type Movetext = ();
+    type Output = ();
+
+    fn begin_tags(&mut self) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+
+    fn tag(&mut self, (): &mut (), _: &[u8], value: pgn_reader::RawTag) -> ControlFlow<()> {
+        self.0 += value.as_bytes().len();
+        ControlFlow::Continue(())
+    }
+
+    fn begin_movetext(&mut self, (): ()) -> ControlFlow<()> {
+        ControlFlow::Break(())
+    }
+
+    fn end_game(&mut self, (): ()) {}
+}
+
+fn tags_pass(path: &Path) -> f64 {
+    let (started, mut reader, mut visitor) =
+        (Instant::now(), pgn_reader::Reader::new(File::open(path).unwrap()), TagsAlone(0));
+    while reader.read_game(&mut visitor).unwrap().is_some() {}
+    assert!(visitor.0 > 0);
+    started.elapsed().as_secs_f64()
+}
+
+/// The largest difference between our ratings and Ordo's, with its scale set to the logistic Elo's.
+fn distance_from_ordo(folder: &Path, ordo: &Path) -> f64 {
+    let scale = 400.0 * (0.76f64 / 0.24).log10();
+    measure(folder, &format!("'{}' -q -W -a 0 -z {scale} -N 3 -p tenth.pgn -c ordo.csv", ordo.display()));
+    let ours: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("tenth/results.json")).unwrap()).unwrap();
+    let table = std::fs::read_to_string(folder.join("ordo.csv")).unwrap();
+    let distance = |row: &serde_json::Value| {
+        let theirs = table.split(&format!("{},", row["name"])).nth(1).unwrap().split(',').next().unwrap();
+        (theirs.parse::<f64>().unwrap() - row["elo"].as_f64().unwrap()).abs()
+    };
+    ours["leaderboard"].as_array().unwrap().iter().map(distance).fold(0.0, f64::max)
+}
+
+pub(crate) fn run(folder: &Path) {
+    const MB: f64 = 1000.0;
+    write_archive(&folder.join("whole.pgn"), 1_000_000_000);
+    write_archive(&folder.join("tenth.pgn"), 100_000_000);
+    let best_of_three = |time: &dyn Fn() -> f64| (0..3).map(|_| time()).fold(f64::MAX, f64::min);
+    let analyze = |name: &str| measure(folder, &format!("assay analyze {name}.pgn --out {name}"));
+    let (whole, tenth) = (best_of_three(&|| analyze("whole").seconds), best_of_three(&|| analyze("tenth").seconds));
+    ratio(
+        "Analysis of 1 GB, with its reports",
+        MB / whole,
+        "pgn-reader on tags",
+        MB / best_of_three(&|| tags_pass(&folder.join("whole.pgn"))),
+        "MB/s",
+        Target::AtLeast(1.5),
+    );
+    ratio("Time for ten times the games", whole, "0.1 GB", tenth, "s", Target::AtMost(10.5));
+    amount("Memory for 1 GB", analyze("whole").memory[0], " MB", Target::AtMost(200.0));
+    if let Some(extract) = outside::program("pgn-extract") {
+        let [ours, theirs] =
+            ["assay analyze --verify --strict".into(), format!("'{}' -r --quiet -s", extract.display())]
+                .map(|program: String| MB / measure(folder, &format!("{program} whole.pgn")).seconds);
+        ratio("`--verify` of 1 GB", ours, "pgn-extract -r", theirs, "MB/s", Target::AtLeast(3.0));
+    }
+    if let Some(ordo) = outside::program("ordo") {
+        amount(
+            "Largest difference from Ordo's ratings, 0.1 GB",
+            distance_from_ordo(folder, &ordo),
+            " Elo",
+            Target::AtMost(1.0),
+        );
+    }
+}

@@ -1,0 +1,121 @@
+//! What the harness costs.
+
+use std::path::Path;
+use std::time::Instant;
+
+use assay_engine::{Engine, Limits, Silent};
+use assay_rules::Variant;
+use assay_rules::pgn::{Games, tags};
+
+use crate::measure::{Target, amount, measure, ratio};
+use crate::outside;
+
+/// The seconds that a run's searches take in this process: the same positions, features and depth.
+fn searches_alone(pgn: &[u8]) -> f64 {
+    let (mut reader, mut games) = (Games::new(pgn), Vec::new());
+    while let Some(raw) = reader.next_game() {
+        let features = ["Black", "White"]
+            .map(|side| tags::agent_factors(&raw.tag(side).unwrap()).unwrap().collect::<Vec<_>>().join(","));
+        let book_plies = String::from_utf8_lossy(&pgn[raw.span()]).matches("{book}").count();
+        games.push((raw.replay(Variant::standard(), usize::MAX).unwrap(), features, book_plies));
+    }
+    let mut engines = [(); 2].map(|()| Engine::default());
+    let started = Instant::now();
+    for (game, features, book_plies) in &games {
+        for (engine, features) in engines.iter_mut().zip(features) {
+            engine.use_plain_search();
+            engine.set_option("Weights", "equal").and_then(|()| engine.set_option("Features", features)).unwrap();
+            engine.set_game(assay_rules::Game::new(*game.start()));
+        }
+        for (ply, &m) in game.moves().iter().enumerate() {
+            if ply >= *book_plies {
+                std::hint::black_box(
+                    engines[engines[0].game().position().turn() as usize].think(&Limits::depth(2), &mut Silent),
+                );
+            }
+            engines.iter_mut().for_each(|engine| engine.play(m));
+        }
+    }
+    started.elapsed().as_secs_f64()
+}
+
+pub(crate) fn lab(folder: &Path) {
+    let [one, two] = [1, 2]
+        .map(|workers| measure(folder, &format!("assay run --games 1500 --workers {workers} --out {workers}")).seconds);
+    let pgn = std::fs::read(folder.join("1/games.pgn")).unwrap();
+    let games = String::from_utf8_lossy(&pgn).matches("[Event ").count() as f64;
+    ratio(
+        "Depth-2 factorial run, one worker",
+        one,
+        "its searches in one process",
+        searches_alone(&pgn),
+        "s",
+        Target::AtMost(1.5),
+    );
+    ratio("The same run, two workers", games / two, "one worker", games / one, "games/s", Target::AtLeast(1.7));
+}
+
+/// Builds the replay engine and the pipe floor, and gives the start of a tournament between two replay engines.
+fn replay_engines(folder: &Path) -> Option<&'static str> {
+    let tools = outside::shared("tools")?;
+    for name in ["replay-engine", "pipe-floor"] {
+        measure(folder, &format!("cc -O2 -o {name} '{}'", tools.join(name).with_extension("c").display()));
+    }
+    Some("-engine cmd=./replay-engine name=a -engine cmd=./replay-engine name=b -each tc=10+0.1 -repeat")
+}
+
+pub(crate) fn tournament(folder: &Path) {
+    let Some(engines) = replay_engines(folder) else { return };
+    let rate = |program: &str, games: u32| {
+        f64::from(games)
+            / measure(
+                folder,
+                &format!("taskset -c 0 {program} {engines} -rounds {} -pgnout file={games}.pgn", games / 2),
+            )
+            .seconds
+    };
+    let (ours, floor) = (
+        rate("assay tournament", 3000),
+        3000.0 / measure(folder, "taskset -c 0 ./pipe-floor ./replay-engine 3000").seconds,
+    );
+    ratio("Tournament of replay engines, one core", ours, "pipe floor", floor, "games/s", Target::AtLeast(0.4));
+    if let Some(fastchess) = outside::program("fastchess") {
+        ratio(
+            "The same",
+            ours,
+            "fastchess",
+            rate(&format!("'{}'", fastchess.display()), 500),
+            "games/s",
+            Target::AtLeast(4.0),
+        );
+    }
+    let crowded = measure(folder, &format!("assay tournament {engines} -rounds 500 -concurrency 32"));
+    assert_eq!(crowded.output.matches("Finished game").count(), 1000);
+    amount(
+        "Losses on time in 1,000 games at 10+0.1, 32 at once",
+        crowded.output.matches("on time").count() as f64,
+        "",
+        Target::AtMost(0.0),
+    );
+}
+
+pub(crate) fn memory(folder: &Path) {
+    // What is kept of a game does not depend on its length, so these games are short.
+    for games in [10_000, 100_000] {
+        let [harness, engine] =
+            measure(folder, &format!("assay run --games {games} --max-plies 16 --out {games}")).memory;
+        amount(&format!("Harness memory, run of {games} games with its report"), harness, " MB", Target::AtMost(50.0));
+        amount(&format!("Engine memory, run of {games} games"), engine, " MB", Target::AtMost(30.0));
+    }
+    let Some(engines) = replay_engines(folder) else { return };
+    let [few, many] = [5_000, 50_000].map(|rounds| {
+        measure(
+            folder,
+            &format!(
+                "assay tournament {engines} -rounds {rounds} -concurrency 2 -use-affinity -pgnout file={rounds}.pgn"
+            ),
+        )
+        .memory[0]
+    });
+    ratio("Memory, tournament of 100,000 games", many, "10,000 games", few, "MB", Target::AtMost(1.2));
+}

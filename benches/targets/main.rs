@@ -1,0 +1,35 @@
+//! Measures each speed and memory target against its peer or baseline, in one run, and prints a Markdown table.
+//!
+//! `cargo bench` runs it all; `cargo bench -- search analysis` runs those parts. It needs Linux and a quiet machine.
+
+mod analysis;
+mod harness;
+mod measure;
+#[path = "../../tests/support/outside.rs"]
+mod outside;
+mod search;
+
+use std::path::Path;
+
+type Part = (&'static str, fn(&Path));
+
+const PARTS: [Part; 5] = [
+    ("search", search::run),
+    ("lab", harness::lab),
+    ("tournament", harness::tournament),
+    ("memory", harness::memory),
+    ("analysis", analysis::run),
+];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    assert!(
+        wanted.iter().all(|name| PARTS.iter().any(|part| part.0 == name)),
+        "the parts are {:?}",
+        PARTS.map(|part| part.0)
+    );
+    println!("| measure | assay | against | result | target | |\n|---|---|---|---|---|---|");
+    for (_, run) in PARTS.iter().filter(|part| wanted.is_empty() || wanted.iter().any(|name| name == part.0)) {
+        run(tempfile::tempdir().unwrap().path());
+    }
+}

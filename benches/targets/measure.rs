@@ -1,0 +1,94 @@
+//! Timing commands, watching their memory, and printing the rows.
+
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+pub(crate) const ASSAY: &str = env!("CARGO_BIN_EXE_assay");
+
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+fn row(measure: &str, ours: &str, theirs: &str, result: f64, unit: &str, target: Target) {
+    let (sign, bound, is_met) = match target {
+        Target::AtLeast(bound) => ("≥", bound, result >= bound),
+        Target::AtMost(bound) => ("≤", bound, result <= bound),
+    };
+    let decimals = if unit == "×" { 2 } else { usize::from(result.fract() != 0.0) };
+    println!(
+        "| {measure} | {ours} | {theirs} | {result:.decimals$}{unit} | {sign} {bound}{unit} | {} |",
+        if is_met { "met" } else { "**missed**" }
+    );
+}
+
+pub(crate) fn ratio(measure: &str, ours: f64, peer: &str, theirs: f64, unit: &str, target: Target) {
+    let show = |value: f64| if value < 100.0 { format!("{value:.2} {unit}") } else { format!("{value:.0} {unit}") };
+    row(measure, &show(ours), &format!("{peer}: {}", show(theirs)), ours / theirs, "×", target);
+}
+
+pub(crate) fn amount(measure: &str, value: f64, unit: &str, target: Target) {
+    row(measure, "", "", value, unit, target);
+}
+
+/// The most memory that a process has had, in MB.
+pub(crate) fn peak_memory(pid: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    Some(status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+}
+
+pub(crate) struct Measured {
+    pub(crate) seconds: f64,
+    pub(crate) output: String,
+    /// Peaks in MB: of the process, and of its largest child.
+    pub(crate) memory: [f64; 2],
+}
+
+/// Runs a command line in a folder. `assay` stands for our binary.
+pub(crate) fn measure(folder: &Path, line: &str) -> Measured {
+    let words: Vec<String> = shlex::split(line)
+        .unwrap()
+        .iter()
+        .map(|word| if word == "assay" { ASSAY.into() } else { word.clone() })
+        .collect();
+    let (log, started, is_done) = (folder.join("output"), Instant::now(), AtomicBool::new(false));
+    let mut child = Command::new(&words[0])
+        .args(&words[1..])
+        .current_dir(folder)
+        .stdout(std::fs::File::create(&log).unwrap())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let pid = child.id().to_string();
+    let watch = || {
+        let mut memory = [0.0f64; 2];
+        while !is_done.load(Ordering::Relaxed) {
+            let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+            let children: String =
+                threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
+            let is_engine = |child: &&str| {
+                std::fs::read(format!("/proc/{child}/cmdline")).is_ok_and(|line| line.ends_with(b"engine\0"))
+            };
+            memory = [
+                memory[0].max(peak_memory(&pid).unwrap_or(0.0)),
+                children.split_whitespace().filter(is_engine).filter_map(peak_memory).fold(memory[1], f64::max),
+            ];
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        memory
+    };
+    let (status, seconds, memory) = std::thread::scope(|scope| {
+        let watcher = scope.spawn(watch);
+        let (status, seconds) = (child.wait().unwrap(), started.elapsed().as_secs_f64());
+        is_done.store(true, Ordering::Relaxed);
+        (status, seconds, watcher.join().unwrap())
+    });
+    assert!(status.success(), "{line}: {status}");
+    let mut output = String::new();
+    std::fs::File::open(log).unwrap().read_to_string(&mut output).unwrap();
+    Measured { seconds, output, memory }
+}

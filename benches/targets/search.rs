@@ -1,0 +1,82 @@
+//! The search's speed and memory, with both engines driven over UCI on the same positions.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use assay_engine::{bench_games, search_options};
+use assay_rules::Variant;
+
+use crate::measure::{ASSAY, Target, amount, peak_memory, ratio};
+use crate::outside;
+
+const HASH_MB: f64 = 16.0;
+
+/// Millions of nodes a second over the variant's bench positions, and the peak of memory.
+fn speed(program: &Path, variant: &'static Variant, options: &[(String, &str)]) -> (f64, f64) {
+    let args = if program == Path::new(ASSAY) { &["engine"][..] } else { &[] };
+    let mut child = Command::new(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut lines) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap));
+    writeln!(
+        input,
+        "uci\nsetoption name UCI_Variant value {}\nsetoption name UCI_Chess960 value {}",
+        variant.uci_name(),
+        variant.is_shuffled()
+    )
+    .unwrap();
+    writeln!(input, "setoption name Hash value {HASH_MB}").unwrap();
+    options.iter().for_each(|(name, value)| writeln!(input, "setoption name {name} value {value}").unwrap());
+    let (mut nodes, mut seconds) = (0.0, 0.0);
+    for game in bench_games(variant) {
+        writeln!(input, "ucinewgame\nposition fen {}\nisready", game.position().fen()).unwrap();
+        lines.find(|line| line == "readyok");
+        let started = Instant::now();
+        writeln!(input, "go movetime 250").unwrap();
+        let counts = lines
+            .by_ref()
+            .take_while(|line| !line.starts_with("bestmove"))
+            .filter_map(|line| line.split(" nodes ").nth(1)?.split(' ').next()?.parse::<f64>().ok());
+        (nodes, seconds) = (nodes + counts.last().unwrap(), seconds + started.elapsed().as_secs_f64());
+    }
+    let memory = peak_memory(&child.id().to_string()).unwrap();
+    writeln!(input, "quit").unwrap();
+    child.wait().unwrap();
+    (nodes / seconds / 1e6, memory)
+}
+
+pub(crate) fn run(_: &Path) {
+    let (ours, chess) = (Path::new(ASSAY), Variant::standard());
+    if let Some(peer) = outside::program("fairy-stockfish") {
+        let theirs = speed(&peer, chess, &[]).0;
+        for (features, target) in [("classic", 2.0), ("material", 8.0)] {
+            let options: Vec<_> = search_options()
+                .map(|option| (option, "false"))
+                .chain([("Weights".into(), "equal"), ("Features".into(), features)])
+                .collect();
+            ratio(
+                &format!("Plain search, {features}"),
+                speed(ours, chess, &options).0,
+                "fairy-stockfish",
+                theirs,
+                "Mnodes/s",
+                Target::AtLeast(target),
+            );
+        }
+        // Debian's build has no atomic.
+        for variant in Variant::all().iter().filter(|variant| !variant.has_explosions()) {
+            ratio(
+                &format!("Full search, {}", variant.name()),
+                speed(ours, variant, &[]).0,
+                "fairy-stockfish",
+                speed(&peer, variant, &[]).0,
+                "Mnodes/s",
+                Target::AtLeast(2.0),
+            );
+        }
+    }
+    let (one, (two, memory)) = (speed(ours, chess, &[]).0, speed(ours, chess, &[("Threads".into(), "2")]));
+    ratio("Two threads", two, "one thread", one, "Mnodes/s", Target::AtLeast(1.8));
+    amount("Engine memory beyond `Hash`, two threads", memory - HASH_MB, " MB", Target::AtMost(30.0));
+}

@@ -1,0 +1,119 @@
+//! Which evaluation the options select.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use assay_rules::Variant;
+
+use crate::builtin;
+use crate::eval::{Evaluator, FeatureSet, Weights};
+use crate::network::Network;
+
+/// Where weights or a network come from.
+enum Source<T> {
+    None,
+    BuiltIn,
+    File(String, Arc<T>),
+}
+
+/// The options that choose the evaluation.
+pub(crate) struct Choice {
+    pub(crate) listed: FeatureSet,
+    pub(crate) checked: FeatureSet,
+    pub(crate) use_network: bool,
+    /// `None` means equal weights.
+    weights: Source<Weights>,
+    network: Source<Network>,
+    /// The built-in weights that were last read.
+    cached: Option<Arc<Weights>>,
+}
+
+pub(crate) struct Evaluation {
+    pub(crate) features: Evaluator,
+    pub(crate) weights: Option<Arc<Weights>>,
+    pub(crate) network: Option<Arc<Network>>,
+}
+
+impl Default for Choice {
+    fn default() -> Choice {
+        Choice {
+            listed: FeatureSet::ALL,
+            checked: FeatureSet::ALL,
+            use_network: true,
+            weights: Source::BuiltIn,
+            network: Source::BuiltIn,
+            cached: None,
+        }
+    }
+}
+
+impl Choice {
+    pub(crate) fn set_weights(&mut self, choice: &str) -> Result<(), String> {
+        self.weights = match choice.to_ascii_lowercase().as_str() {
+            "equal" => Source::None,
+            "tuned" | "" => Source::BuiltIn,
+            _ => Source::File(choice.into(), Weights::load(Path::new(choice))?.into()),
+        };
+        Ok(())
+    }
+
+    /// A file that cannot be used leaves the features, and not another network, in its place.
+    pub(crate) fn set_network(&mut self, path: &str) -> Result<(), String> {
+        self.network = Source::None;
+        self.network = if path.is_empty() {
+            Source::BuiltIn
+        } else {
+            Source::File(path.into(), Network::load(Path::new(path))?.into())
+        };
+        Ok(())
+    }
+
+    fn network(&self, variant: &Variant, notes: &mut Vec<String>) -> Option<(Arc<Network>, &str)> {
+        match &self.network {
+            Source::None => None,
+            Source::BuiltIn => Some((builtin::network(variant)?, "built in")),
+            Source::File(path, network) if network.variant().uci_name() == variant.uci_name() => {
+                Some((network.clone(), path))
+            }
+            Source::File(path, network) => {
+                notes.push(format!(
+                    "error: the network {path} is for {}, not {}",
+                    network.variant().name(),
+                    variant.name()
+                ));
+                None
+            }
+        }
+    }
+
+    /// Builds the evaluation, and notes which one it is.
+    pub(crate) fn build(&mut self, variant: &'static Variant, notes: &mut Vec<String>) -> Evaluation {
+        let active = self.listed.filter(|index| self.checked.contains(index)).offered_in(variant);
+        self.cached.take_if(|weights| weights.variant() != variant);
+        let (weights, name) = match &self.weights {
+            Source::None => (None, "equal weights"),
+            Source::BuiltIn => {
+                (Some(self.cached.get_or_insert_with(|| Weights::built_in(variant).into()).clone()), "tuned weights")
+            }
+            Source::File(path, weights) => (Some(weights.clone()), path.as_str()),
+        };
+        let is_untouched = active == FeatureSet::ALL.offered_in(variant) && matches!(self.weights, Source::BuiltIn);
+        let network = (self.use_network && is_untouched).then(|| self.network(variant, notes)).flatten();
+        let other = weights.as_deref().map(Weights::variant).filter(|other| other.uci_name() != variant.uci_name());
+        notes.push(match (&network, other) {
+            (Some((network, name)), _) => format!("evaluation: network of {} units, {name}", network.hidden()),
+            (None, Some(other)) => format!(
+                "evaluation: {} features, {name} (tuned for {}, not {})",
+                active.indices().count(),
+                other.name(),
+                variant.name()
+            ),
+            (None, None) => format!("evaluation: {} features, {name}", active.indices().count()),
+        });
+        Evaluation {
+            features: Evaluator::new(active, weights.as_deref()),
+            weights,
+            network: network.map(|network| network.0),
+        }
+    }
+}

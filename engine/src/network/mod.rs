@@ -1,0 +1,153 @@
+//! The value network: one hidden layer, seen from both sides, with a squared clipped ReLU; and its file.
+
+mod accumulator;
+mod inputs;
+
+use std::io::Read;
+use std::path::Path;
+
+pub use accumulator::Accumulators;
+use assay_rules::{Position, Variant, text};
+pub use inputs::{INPUTS, each_input};
+
+use crate::eval::{MAX_EVAL, SCORE_SCALE};
+
+const MAGIC: &[u8; 8] = b"ASSAYNET";
+const FORMAT: u32 = 1;
+/// The magic, the format, the numbers of inputs and hidden units, the checksum, and the variant's name.
+const HEADER_BYTES: usize = 64;
+const NAME_AT: usize = 28;
+/// An activation of 1.
+const ONE: i16 = 255;
+/// An output weight of 1.
+const OUTPUT_ONE: i16 = 64;
+/// Hidden units that are worked on together.
+const LANES: usize = 64;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Block([i16; LANES]);
+
+/// A quantised network.
+pub struct Network {
+    variant: &'static Variant,
+    /// In each row.
+    blocks: usize,
+    /// A row for each input, one of biases, and the output weights of the side to move and of the other.
+    rows: Vec<Block>,
+    output_bias: i16,
+}
+
+impl Network {
+    /// The largest weight. With it, an activation times an output weight still fits in sixteen bits.
+    pub const MAX_WEIGHT: f32 = 1.98;
+    const MAX_HIDDEN: usize = 1024;
+    const ROWS: usize = INPUTS + 3;
+
+    /// How many parameters a network of this hidden size has, or why there is none.
+    pub fn parameters(hidden: usize) -> Result<usize, String> {
+        let is_possible = (1..=Network::MAX_HIDDEN).contains(&hidden) && hidden.is_multiple_of(LANES);
+        is_possible
+            .then_some(Network::ROWS * hidden + 1)
+            .ok_or_else(|| format!("the hidden size must be a multiple of {LANES}, up to {}", Network::MAX_HIDDEN))
+    }
+
+    /// Rounds trained parameters: the inputs' rows, the biases, the two rows of output weights, and the output's bias.
+    pub fn quantise(variant: &'static Variant, parameters: &[f32]) -> Network {
+        let hidden = parameters.len() / Network::ROWS;
+        let outputs = (INPUTS + 1) * hidden..parameters.len() - 1;
+        let scale = |index: usize| f32::from(if outputs.contains(&index) { OUTPUT_ONE } else { ONE });
+        Network::from_values(
+            variant,
+            &parameters
+                .iter()
+                .enumerate()
+                .map(|(index, value)| (value * scale(index)).round() as i16)
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    fn from_values(variant: &'static Variant, values: &[i16]) -> Network {
+        let rows: Vec<Block> = values.as_chunks().0.iter().copied().map(Block).collect();
+        Network { variant, blocks: rows.len() / Network::ROWS, rows, output_bias: values[values.len() - 1] }
+    }
+
+    /// The bytes of a network file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut body = self.variant.name().as_bytes().to_vec();
+        body.resize(HEADER_BYTES - NAME_AT, 0);
+        body.extend(self.rows.iter().flat_map(|block| block.0).chain([self.output_bias]).flat_map(i16::to_le_bytes));
+        let shape = [FORMAT, INPUTS as u32, self.hidden() as u32].map(u32::to_le_bytes).concat();
+        [MAGIC, &shape[..], &text::fingerprint(&body).to_le_bytes(), &body].concat()
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Network, String> {
+        let (header, values) = bytes
+            .split_at_checked(HEADER_BYTES)
+            .filter(|_| bytes.starts_with(MAGIC))
+            .ok_or("it is not an assay network")?;
+        let [format, inputs, hidden] = [2, 3, 4].map(|word| u32::from_le_bytes(header.as_chunks().0[word]) as usize);
+        if format != FORMAT as usize || inputs != INPUTS {
+            return Err(format!(
+                "it has format {format} with {inputs} inputs, and this version reads format {FORMAT} with {INPUTS}"
+            ));
+        } else if values.len() != 2 * Network::parameters(hidden)?
+            || header[20..NAME_AT] != text::fingerprint(&bytes[NAME_AT..]).to_le_bytes()
+        {
+            return Err("it is damaged: its size or checksum is wrong".into());
+        }
+        let variant = Variant::find(text::decode(&header[NAME_AT..]).trim_end_matches('\0'))
+            .map_err(|error| error.to_string())?;
+        Ok(Network::from_values(
+            variant,
+            &values.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect::<Vec<_>>(),
+        ))
+    }
+
+    /// Reads a network file.
+    pub fn load(path: &Path) -> Result<Network, String> {
+        let (mut bytes, most) = (Vec::new(), 4 * Network::ROWS * Network::MAX_HIDDEN);
+        let read = std::fs::File::open(path)
+            .and_then(|file| file.take(most as u64).read_to_end(&mut bytes))
+            .map_err(|error| error.to_string());
+        read.and_then(|_| Network::from_bytes(&bytes))
+            .map_err(|error| format!("cannot use the network {}: {error}", path.display()))
+    }
+
+    /// The variant that it was trained for.
+    pub fn variant(&self) -> &'static Variant {
+        self.variant
+    }
+
+    pub(crate) fn hidden(&self) -> usize {
+        self.blocks * LANES
+    }
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> &[Block] {
+        &self.rows[row * self.blocks..][..self.blocks]
+    }
+
+    /// Centipawns, from the sum of the squared activations times their weights.
+    #[inline(always)]
+    fn centipawns(&self, sum: i32) -> i32 {
+        let (one, output_one) = (i64::from(ONE), i64::from(OUTPUT_ONE));
+        let logit = i64::from(sum) / one + i64::from(self.output_bias) * output_one;
+        ((logit * SCORE_SCALE as i64 / (one * output_one)) as i32).clamp(-MAX_EVAL, MAX_EVAL)
+    }
+
+    /// Centipawns for the side to move, from scratch and a unit at a time. The search's code must equal it bit for bit.
+    pub fn evaluate_plainly(&self, position: &Position) -> i32 {
+        let (mut sum, weight) = (0i32, |row: usize, unit: usize| self.row(row)[unit / LANES].0[unit % LANES]);
+        for (side, color) in [position.turn(), !position.turn()].into_iter().enumerate() {
+            let mut rows = vec![INPUTS];
+            each_input(position, color, |input| rows.push(input));
+            for unit in 0..self.hidden() {
+                let active = rows.iter().fold(0i16, |total, &row| total.wrapping_add(weight(row, unit))).clamp(0, ONE);
+                sum = sum
+                    .wrapping_add(i32::from(active.wrapping_mul(weight(INPUTS + 1 + side, unit))) * i32::from(active));
+            }
+        }
+        self.centipawns(sum)
+    }
+}

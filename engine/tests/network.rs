@@ -1,0 +1,75 @@
+//! The network's incremental evaluation, and its file.
+
+use assay_engine::{Accumulators, Engine, Limits, Network, Silent};
+use assay_rules::{Game, Position, Rng, Variant};
+
+fn random_network(variant: &'static Variant, hidden: usize) -> Network {
+    let mut rng = Rng::new(1);
+    Network::quantise(
+        variant,
+        &(0..Network::parameters(hidden).unwrap()).map(|_| 0.6 * (rng.unit() as f32 - 0.48)).collect::<Vec<_>>(),
+    )
+}
+
+#[test]
+fn incremental_vector_code_equals_the_plain_evaluation() {
+    for (variant, hidden) in Variant::all().iter().zip([64, 128, 256].into_iter().cycle()) {
+        let (network, mut rng, mut scores) =
+            (random_network(variant, hidden), Rng::new(2), std::collections::HashSet::new());
+        let (mut accumulators, mut game) =
+            (Accumulators::new(&network, 120), Game::new(Position::random_start(variant, &mut rng)));
+        for _ in 0..3000 {
+            // Like a search, it backs up at times and does not evaluate every position.
+            match rng.choose(&game.position().legal_moves()).filter(|_| game.moves().len() < 119 && rng.below(50) > 0) {
+                Some(&m) => game.play(m),
+                None => game.truncate(rng.below(game.moves().len() + 1)),
+            }
+            if rng.below(4) > 0 {
+                let score = accumulators.evaluate(&network, game.position(), game.moves().len(), game.earlier_keys());
+                assert_eq!(score, network.evaluate_plainly(game.position()), "{:?}", game.position());
+                scores.insert(score);
+            }
+        }
+        assert!(scores.len() > 100);
+    }
+}
+
+#[test]
+fn a_wrong_or_damaged_file_is_refused_and_the_features_play_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, good) = (folder.path().join("my.net"), random_network(Variant::standard(), 64).to_bytes());
+    let changed = |at: usize| [&good[..at], &[good[at] ^ 1], &good[at + 1..]].concat();
+    let for_atomic = random_network(Variant::find("atomic").unwrap(), 64).to_bytes();
+    for (bytes, words) in [
+        (good.clone(), "evaluation: network of 64 units"),
+        (changed(0), "my.net: it is not an assay network"),
+        (changed(8), "my.net: it has format 0"),
+        (changed(30), "my.net: it is damaged"),
+        (changed(9000), "my.net: it is damaged"),
+        (good[..9000].to_vec(), "my.net: it is damaged"),
+        (for_atomic, "my.net is for atomic, not chess"),
+    ] {
+        std::fs::write(&path, &bytes).unwrap();
+        let mut engine = Engine::default();
+        let refusal = engine.set_option("NNModelPath", path.to_str().unwrap()).err().unwrap_or_default();
+        assert!(engine.think(&Limits::depth(3), &mut Silent).best.is_some());
+        let said = refusal + &engine.take_notes().concat();
+        assert!(said.contains(words) && said.contains("features, tuned weights") == (bytes != good), "{said}");
+    }
+}
+
+#[test]
+fn narrowing_the_features_or_changing_the_weights_selects_the_features() {
+    for (name, value, uses_network) in [
+        ("Hash", "1", true),
+        ("UseNN", "false", false),
+        ("Features", "classic", false),
+        ("Eval_pins", "false", false),
+        ("Weights", "equal", false),
+    ] {
+        let mut engine = Engine::default();
+        engine.set_option(name, value).unwrap();
+        engine.think(&Limits::depth(1), &mut Silent);
+        assert_eq!(engine.take_notes().concat().contains("network"), uses_network, "{name}");
+    }
+}

@@ -1,0 +1,178 @@
+//! The search, against minimax, tablebases and its own promises.
+
+#[path = "../../tests/support/outside.rs"]
+mod outside;
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use assay_engine::{Engine, Limits, Score, Silent, bench_games, search_options};
+use assay_rules::{Game, Position, Rng, Tablebases, Variant, Wdl};
+
+thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every call is passed on to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises are those that `System` needs.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn engine_at(variant: &str, fen: &str) -> Engine {
+    let mut engine = Engine::default();
+    engine.set_game(Game::new(Position::from_fen(Variant::find(variant).unwrap(), fen).unwrap()));
+    engine
+}
+
+fn minimax(judge: &mut Engine, position: &Position, depth: u32) -> i32 {
+    if let Some((outcome, _)) = position.ending() {
+        return 100_000 * (i32::from(outcome.half_points(position.turn())) - 1);
+    } else if depth == 0 {
+        judge.set_game(Game::new(*position));
+        return judge.explain().1;
+    }
+    position.legal_moves().iter().map(|&m| -minimax(judge, &position.after(m), depth - 1)).max().unwrap()
+}
+
+#[test]
+fn plain_search_and_its_exact_techniques_equal_minimax() {
+    for variant in Variant::all() {
+        let [mut judge, mut engine] = [(); 2].map(|()| Engine::default());
+        for player in [&mut judge, &mut engine] {
+            player.use_plain_search();
+            player.set_option("Weights", "equal").unwrap();
+            player.set_option("Features", "material,mobility,piece_position").unwrap();
+        }
+        for seed in 0..4 {
+            let position = *Game::random_opening(variant, 12, &mut Rng::new(seed)).position();
+            let expected = minimax(&mut judge, &position, 3);
+            for on in ["false", "true"] {
+                for technique in
+                    ["iterative_deepening", "pvs", "mvv_lva", "killers", "history", "eval_cache", "transposition_table"]
+                {
+                    engine.set_option(&format!("Search_{technique}"), on).unwrap();
+                }
+                engine.set_game(Game::new(position));
+                engine.forget();
+                match engine.think(&Limits::depth(3), &mut Silent).score.unwrap() {
+                    Score::Centipawns(score) => assert_eq!(score, expected, "{position:?}"),
+                    Score::Mate(moves) => assert_eq!(100_000 * moves.signum(), expected, "{position:?}"),
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn it_wins_by_each_variants_rules() {
+    for (variant, fen, best, moves) in [
+        ("chess", "k7/8/1K6/8/8/8/8/7R w - -", "Rh8#", 1),
+        ("chess", "5r1k/6pp/7N/3Q4/8/8/8/4K3 w - -", "Qg8+", 2),
+        ("atomic", "4k3/4p3/8/8/8/8/8/K3R3 w - -", "Rxe7", 1),
+        ("antichess", "7r/8/8/8/8/8/8/R7 w - -", "", 1),
+        ("koth", "4k3/8/8/8/8/8/3K4/8 w - -", "", 2),
+        ("3check", "4k3/8/8/8/8/8/7P/R3K3 w - - 1+3 0 1", "Ra8#", 1),
+        ("crazyhouse", "6rk/6pp/8/8/8/8/8/4K3[N] w - -", "N@f7#", 1),
+        ("horde", "4k3/8/8/8/8/8/r6P/8 b - -", "Rxh2", 1),
+        ("racingkings", "8/8/7K/8/8/8/8/k7 w - -", "", 2),
+    ] {
+        let mut engine = engine_at(variant, fen);
+        let result = engine.think(&Limits::depth(8), &mut Silent);
+        assert_eq!(result.score, Some(Score::Mate(moves)), "{fen}");
+        assert!(engine.game().position().san(result.best.unwrap()).starts_with(best), "{fen}");
+    }
+}
+
+#[test]
+fn ties_at_the_root_follow_the_seed_and_favour_no_move() {
+    let mut engine = engine_at("chess", "4k3/8/8/3p4/4P3/8/P7/7K w - -");
+    engine.use_plain_search();
+    engine.set_option("Features", "none").unwrap();
+    let mut counts = std::collections::HashMap::<_, u32>::new();
+    for seed in 0..700 {
+        engine.set_option("Seed", &seed.to_string()).unwrap();
+        *counts.entry(engine.think(&Limits::depth(2), &mut Silent).best).or_default() += 1;
+    }
+    assert!(counts.len() == 7 && counts.values().all(|count| (65..135).contains(count)), "{counts:?}");
+}
+
+#[test]
+fn every_technique_does_something_and_searches_repeat() {
+    let nodes = |off: Option<&str>| {
+        let mut engine = Engine::default();
+        engine.set_option("Features", "classic").unwrap();
+        search_options()
+            .for_each(|option| engine.set_option(&option, &(Some(option.as_str()) != off).to_string()).unwrap());
+        let search = |game| {
+            engine.set_game(game);
+            engine.forget();
+            engine.think(&Limits::depth(8), &mut Silent).nodes
+        };
+        bench_games(Variant::standard()).into_iter().take(3).map(search).sum::<u64>()
+    };
+    let usual = nodes(None);
+    for option in search_options() {
+        // The cache saves time and must change nothing else.
+        assert_eq!(nodes(Some(&option)) == usual, option == "Search_eval_cache", "{option}");
+    }
+}
+
+#[test]
+fn nothing_is_allocated_below_the_root() {
+    let mut engine = Engine::default();
+    let mut allocations = |depth| {
+        let before = ALLOCATIONS.get();
+        engine.think(&Limits::depth(depth), &mut Silent);
+        ALLOCATIONS.get() - before
+    };
+    allocations(1);
+    assert_eq!(allocations(10), allocations(2));
+}
+
+#[test]
+fn tablebases_keep_the_value_of_every_position() {
+    let Some(folder) = outside::shared("data/public/syzygy") else { return };
+    let (tables, mut engine) = (Tablebases::open(folder.to_str().unwrap(), &mut Vec::new()), Engine::default());
+    engine.set_option("SyzygyPath", folder.to_str().unwrap()).unwrap();
+    let mut checked = 0;
+    for line in std::fs::read_to_string(folder.join("endgame.epd")).unwrap().lines() {
+        let fen = line.split(' ').take(4).collect::<Vec<_>>().join(" ");
+        let position = Position::from_fen(Variant::standard(), &fen).unwrap();
+        if !tables.may_cover(&position) || position.ending().is_some() {
+            continue;
+        }
+        let stated: i32 = line.split("; wdl ").nth(1).unwrap().split(';').next().unwrap().parse().unwrap();
+        engine.set_game(Game::new(position));
+        // It plays both sides to the end, so a win must also arrive within the fifty moves.
+        while engine.game().ending().is_none() && (stated != 0 || engine.game().moves().len() < 6) {
+            let best = engine.think(&Limits::depth(1), &mut Silent).best.unwrap();
+            engine.play(best);
+        }
+        let outcome =
+            engine.game().ending().map(|ending| ending.0).or_else(|| tables.outcome(engine.game().position())).unwrap();
+        assert_eq!(i32::from(outcome.half_points(position.turn())) - 1, stated / 2, "{line}");
+        checked += 1;
+    }
+    assert!(checked > 150);
+
+    // With five men the root is not covered, and the search has to find the won ending.
+    let position = Position::from_fen(Variant::standard(), "7k/8/8/n7/8/8/8/R1B1K3 w - -").unwrap();
+    engine.set_game(Game::new(position));
+    let result = engine.think(&Limits::depth(2), &mut Silent);
+    assert_eq!(
+        (result.score, tables.value_after_zeroing(&position.after(result.best.unwrap()))),
+        (Some(Score::Centipawns(20_000)), Some(Wdl::Loss))
+    );
+}

@@ -1,0 +1,59 @@
+//! What users have stored must keep opening. These files are never regenerated: a new format gets a new fixture.
+
+use crate::outside;
+use crate::sandbox::{Dialogue, Sandbox, assert_has};
+
+fn copy(sandbox: &Sandbox, name: &str) {
+    sandbox.write(name, std::fs::read(outside::repository().join("tests/fixtures").join(name)).unwrap());
+}
+
+#[test]
+fn a_run_of_format_1_resumes_with_the_games_that_were_planned() {
+    let sandbox = Sandbox::new();
+    ["run-1/experiment.toml", "run-1/games.pgn"].into_iter().for_each(|name| copy(&sandbox, name));
+    let (stored, whole) = (sandbox.games("run-1/games.pgn"), sandbox.read("run-1/games.pgn"));
+    sandbox.write("run-1/games.pgn", &whole[..whole.match_indices("[Event ").nth(3).unwrap().0]);
+    sandbox.run("run run-1/experiment.toml --out run-1");
+    let plan = |game: &crate::sandbox::Tags| {
+        (
+            ["White", "Black", "AssayRun", "AssayPair"].map(|tag| game[tag].clone()),
+            game["text"].rsplit_once("{book}").unwrap().0.to_owned(),
+        )
+    };
+    assert_eq!(
+        sandbox.games("run-1/games.pgn").iter().map(plan).collect::<Vec<_>>(),
+        stored.iter().map(plan).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn results_of_format_1_compare() {
+    assert_has(
+        &Sandbox::new().run("compare REPO/tests/fixtures/results-1.json REPO/tests/fixtures/results-1.json"),
+        ": 0 of 2.",
+    );
+}
+
+#[test]
+fn a_tournament_file_of_format_1_runs() {
+    let report = Sandbox::new().run("tournament REPO/tests/fixtures/tournament-1.toml -each cmd=ENGINE");
+    assert!(report.contains("Finished game 2 (old vs new)") && !report.contains("game 3"));
+}
+
+#[test]
+fn weights_and_a_book_of_format_1_load() {
+    let set = |option: &str, name: &str| {
+        format!("setoption name {option} value {}\n", outside::repository().join("tests/fixtures").join(name).display())
+    };
+    let mut engine = Dialogue::new();
+    engine.ask(set("BookFile", "book-1.json") + "setoption name OwnBook value true\ngo depth 1", "bestmove b2b3");
+    engine.ask(set("Weights", "weights-1.toml") + "setoption name Features value material,piece_position,passed_pawns\nposition fen 8/4P3/8/8/8/8/8/k6K w - -\neval", "total 371");
+}
+
+#[test]
+fn a_data_set_of_format_1_is_read() {
+    assert_has(
+        &Sandbox::new().run("tune REPO/tests/fixtures/data-1.data --epochs 1 --out weights.toml"),
+        " positions of atomic",
+    );
+}

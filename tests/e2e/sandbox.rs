@@ -1,0 +1,195 @@
+//! A scratch folder to run the binaries in, and a scripted dialogue with an engine.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use assay_rules::pgn::Games;
+
+use crate::outside;
+
+pub(crate) const ASSAY: &str = env!("CARGO_BIN_EXE_assay");
+pub(crate) const ENGINE: &str = env!("CARGO_BIN_EXE_assay-engine");
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+/// A game's tags, with its whole text under `text`.
+pub(crate) type Tags = BTreeMap<String, String>;
+
+pub(crate) fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !is_so() {
+        assert!(Instant::now() < deadline, "still waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+pub(crate) fn succeeds(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    assert!(
+        status.success(),
+        "{command:?}: {status}\n{}\n{}",
+        String::from_utf8_lossy(&stdout),
+        String::from_utf8_lossy(&stderr)
+    );
+    String::from_utf8(stdout).unwrap()
+}
+
+#[track_caller]
+pub(crate) fn assert_has(text: &str, wanted: &str) {
+    assert!(text.contains(wanted), "'{wanted}' is not in:\n{text}");
+}
+
+/// The tests' own Python, or else the system's, if it has the module.
+pub(crate) fn python(module: &str) -> Option<PathBuf> {
+    let has_module = |python: &PathBuf| {
+        Command::new(python)
+            .args(["-c", &format!("import {module}")])
+            .output()
+            .is_ok_and(|output| output.status.success())
+    };
+    let found =
+        [outside::repository().join("target/test-venv/bin/python"), "python3".into()].into_iter().find(has_module);
+    outside::or_skip(found, &format!("the Python module {module}"))
+}
+
+pub(crate) fn peer_script(name: &str) -> PathBuf {
+    outside::repository().join("tests/peers").join(name)
+}
+
+pub(crate) struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub(crate) fn new() -> Sandbox {
+        Sandbox(tempfile::tempdir().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.path(name)).unwrap_or_default()).into()
+    }
+
+    pub(crate) fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// `assay` with a command line, in which `ENGINE` and `REPO` stand for those paths.
+    pub(crate) fn assay(&self, line: &str) -> Command {
+        let mut command = Command::new(ASSAY);
+        let expand =
+            |word: String| word.replace("ENGINE", ENGINE).replace("REPO", outside::repository().to_str().unwrap());
+        command
+            .args(shlex::split(line).unwrap().into_iter().map(expand))
+            .current_dir(self.0.path())
+            .stdin(Stdio::null());
+        command
+    }
+
+    pub(crate) fn run(&self, line: &str) -> String {
+        succeeds(&mut self.assay(line))
+    }
+
+    pub(crate) fn spawn(&self, line: &str) -> Child {
+        self.assay(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    /// Runs a shell script in which `$0` is `assay`.
+    pub(crate) fn shell(&self, script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", script, ASSAY]).current_dir(self.0.path());
+        command
+    }
+
+    /// Checks that a command fails cleanly, with a message that has `wanted` in it.
+    #[track_caller]
+    pub(crate) fn refuses(&self, line: &str, wanted: &str) {
+        let output = self.assay(line).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            matches!(output.status.code(), Some(1 | 2)) && message.contains(wanted),
+            "{line}: {}, wanted '{wanted}' in:\n{message}",
+            output.status
+        );
+    }
+
+    /// A file's games in order of their numbers, without their dates.
+    pub(crate) fn games(&self, name: &str) -> Vec<Tags> {
+        let (text, mut found) = (self.read(name), Vec::new());
+        let mut games = Games::new(text.as_bytes());
+        while let Some(raw) = games.next_game() {
+            let names =
+                raw.raw_tags().iter().map(|tag| std::str::from_utf8(tag.0).unwrap()).filter(|&name| name != "Date");
+            let mut tags: Tags = names.map(|name| (name.into(), raw.tag(name).unwrap().into())).collect();
+            tags.insert("text".into(), text[raw.span()].split_once("\n\n").unwrap_or_default().1.replace('\n', " "));
+            found.push(tags);
+        }
+        found.sort_by_key(|tags| tags.get("AssayGame").and_then(|number| number.parse::<u64>().ok()));
+        found
+    }
+
+    pub(crate) fn wait_for_games(&self, name: &str, count: usize) {
+        wait_until("some games are played", || self.read(name).matches("[Result ").count() >= count);
+    }
+}
+
+pub(crate) struct Dialogue {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+impl Dialogue {
+    pub(crate) fn new() -> Dialogue {
+        let mut child = Command::new(ENGINE).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (output, (sender, lines)) = (child.stdout.take().unwrap(), channel());
+        std::thread::spawn(move || {
+            BufReader::new(output).lines().map_while(Result::ok).all(|line| sender.send(line).is_ok())
+        });
+        Dialogue { child, lines }
+    }
+
+    pub(crate) fn send(&mut self, lines: impl AsRef<[u8]>) {
+        self.child.stdin.as_mut().unwrap().write_all(&[lines.as_ref(), b"\n"].concat()).unwrap();
+    }
+
+    /// Sends lines, and gives the answer up to and with the line that starts with `until`.
+    pub(crate) fn ask(&mut self, lines: impl AsRef<[u8]>, until: &str) -> String {
+        self.send(&lines);
+        let (deadline, mut answer) = (Instant::now() + PATIENCE, String::new());
+        loop {
+            let line = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+            let line = line.unwrap_or_else(|_| {
+                panic!("no '{until}' after {:.2000}:\n{answer:.2000}", String::from_utf8_lossy(lines.as_ref()))
+            });
+            answer += &format!("{line}\n");
+            if line.starts_with(until) {
+                return answer;
+            }
+        }
+    }
+
+    /// Closes the engine's input after some last lines, and checks that it leaves in peace.
+    pub(crate) fn hang_up(mut self, last_words: &str) {
+        self.send(last_words);
+        drop(self.child.stdin.take());
+        wait_until("the engine exits", || self.child.try_wait().unwrap().is_some());
+        assert!(self.child.wait().unwrap().success());
+    }
+}
+
+impl Drop for Dialogue {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
