@@ -13,20 +13,16 @@ use clap::Parser;
 
 /// Reports a failure with all its causes. A reader that has gone away, as `head` does, is none.
 fn finish(result: anyhow::Result<()>) -> ExitCode {
-    match result {
-        Err(error) if error.is::<interrupt::Interrupted>() => {
-            output::note(error);
-            interrupt::EXIT_CODE.into()
-        }
-        Err(error)
-            if !error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) =>
-        {
-            output::note(format_args!("error: {error:#}"));
-            ExitCode::FAILURE
-        }
-        _ => ExitCode::SUCCESS,
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if error.is::<interrupt::Interrupted>() {
+        output::note(error);
+        interrupt::EXIT_CODE.into()
+    } else if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    {
+        ExitCode::SUCCESS
+    } else {
+        output::note(format_args!("error: {error:#}"));
+        ExitCode::FAILURE
     }
 }
 

@@ -40,19 +40,21 @@ fn searches_alone(pgn: &[u8]) -> f64 {
 }
 
 pub(crate) fn lab(folder: &Path) {
-    let [one, two] = [1, 2]
-        .map(|workers| measure(folder, &format!("assay run --games 1500 --workers {workers} --out {workers}")).seconds);
-    let pgn = std::fs::read(folder.join("1/games.pgn")).unwrap();
-    let games = String::from_utf8_lossy(&pgn).matches("[Event ").count() as f64;
-    ratio(
-        "Depth-2 factorial run, one worker",
-        one,
-        "its searches in one process",
-        searches_alone(&pgn),
-        "s",
-        Target::AtMost(1.5),
-    );
-    ratio("The same run, two workers", games / two, "one worker", games / one, "games/s", Target::AtLeast(1.7));
+    // The three take turns, so that a change in the machine's speed falls on all alike.
+    let (mut seconds, mut games) = ([0.0; 3], 0.0);
+    for seed in 1..=4 {
+        let run = |workers: u32| {
+            measure(folder, &format!("assay run --games 500 --seed {seed} --workers {workers} --out {seed}-{workers}"))
+                .seconds
+        };
+        let one = run(1);
+        let pgn = std::fs::read(folder.join(format!("{seed}-1/games.pgn"))).unwrap();
+        seconds = [seconds[0] + one, seconds[1] + searches_alone(&pgn), seconds[2] + run(2)];
+        games += String::from_utf8_lossy(&pgn).matches("[Event ").count() as f64;
+    }
+    let [one, alone, two] = seconds;
+    ratio("Depth-2 factorial runs, one worker", one, "their searches in one process", alone, "s", Target::AtMost(1.5));
+    ratio("The same runs, two workers", games / two, "one worker", games / one, "games/s", Target::AtLeast(1.7));
 }
 
 /// Builds the replay engine and the pipe floor, and gives the start of a tournament between two replay engines.

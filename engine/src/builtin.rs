@@ -30,7 +30,7 @@ macro_rules! learned {
 
 static LEARNED: [Learned; 8] = [
     learned!("chess", Some(include_bytes!("../data/networks/chess.net")), []),
-    learned!("atomic", None, []),
+    learned!("atomic", Some(include_bytes!("../data/networks/atomic.net")), []),
     learned!("antichess", None, []),
     learned!("kingofthehill", None, []),
     learned!("3check", None, []),

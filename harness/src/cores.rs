@@ -36,6 +36,16 @@ pub(crate) fn parse(list: &str) -> Result<Vec<usize>> {
     Ok(cores)
 }
 
+/// Keeps the calling thread, and the processes that it starts, from cutting in on the one that wakes them. That one is
+/// about to wait anyway, and cutting in costs two more switches of context. It would blur a clock, so timed games do without.
+pub(crate) fn take_turns() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the parameters are plain integers, for which zero is valid, and they outlive the call.
+    unsafe {
+        libc::sched_setscheduler(0, libc::SCHED_BATCH, &std::mem::zeroed());
+    }
+}
+
 /// Pins the calling thread. On Linux the processes that it starts inherit that. Failure only costs speed.
 pub(crate) fn pin(core: usize) {
     core_affinity::set_for_current(CoreId { id: core });

@@ -154,6 +154,9 @@ impl Arena {
         };
         let work = |index: usize| {
             self.cores.iter().cycle().nth(index).into_iter().for_each(|&core| cores::pin(core));
+            if !self.cores.is_empty() && self.engines.iter().all(|engine| !engine.limits.is_timed()) {
+                cores::take_turns();
+            }
             runtime()?.block_on(async {
                 let mut worker = Worker { arena: self, idle: Vec::new() };
                 let result = tokio::select! {

@@ -80,7 +80,7 @@ fn no_game_is_split_between_chunks() {
 }
 
 proptest! {
-    #![proptest_config(outside::seeded(500))]
+    #![proptest_config(outside::seeded(2000))]
 
     #[test]
     fn what_is_written_reads_back(seed: u64, name in "[a-z\"\\\\\\]\\[{ü]{1,300}", comment in "\\PC{0,20}|[\n{}\\[\"]{0,9}") {
@@ -94,6 +94,20 @@ proptest! {
         let text = writer.finish(&game, Some(Outcome::Draw), |_, out| out.push_str(&comment));
         let moves: String = game.steps().map(|(position, m)| format!(" {}", position.san(m))).collect();
         prop_assert_eq!(read(text.as_bytes()), [format!("{name} 1/2-1/2{moves}")]);
+    }
+
+    /// Tabs are left to the careful reader, so the same text with tabs for spaces checks the quick one.
+    #[test]
+    fn the_quick_reader_agrees_with_the_careful_one(words in prop::collection::vec(prop_oneof![
+        6 => prop::sample::select(&["e4 ", "Nf3+ ", "O-O ", "12. ", "10.", "3... ", "exd8=Q\n", "{ [%clk 0:01] } ", "{+0.1/2} "][..]),
+        1 => prop::sample::select(&["{book}", "{ book }", "{", "}", "(", ")", "N ", "e.p. ", "0-0 ", "1e4", "7 ", "$1", "--", "Qa1xh8=Q+!", "a.", "...", "%", "1-0 "][..]),
+    ], 0..90)) {
+        let summary = |text: String| {
+            let text = format!("[White \"a\"]\n{text}");
+            let mut games = Games::new(text.as_bytes());
+            games.next_game().map(|raw| (raw.plies(), raw.moves_hash(), raw.opening_hash(false), raw.problem(), raw.span()))
+        };
+        prop_assert_eq!(summary(words.concat()), summary(words.concat().replace(' ', "\t")));
     }
 
     #[test]

@@ -148,6 +148,7 @@ fn bad_input_is_refused_by_name() {
         ("run path.toml", "no/such/engine"),
         ("run --weights weights.toml", "did you mean 'mobility'"),
         ("run missing.toml", "cannot read missing.toml"),
+        ("run file", "file is empty"),
         ("run --games 0", "games must be from 1"),
         ("run --tc fast", "bad time control 'fast'"),
         ("run --shard 3/2", "--shard"),

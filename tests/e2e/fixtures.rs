@@ -57,3 +57,11 @@ fn a_data_set_of_format_1_is_read() {
         " positions of atomic",
     );
 }
+
+#[test]
+fn a_network_of_format_1_gives_its_score() {
+    let path = outside::repository().join("tests/fixtures/network-1.net");
+    let commands =
+        format!("setoption name NNModelPath value {}\nposition startpos moves e2e4 d7d5 e4d5\neval", path.display());
+    assert_has(&Dialogue::new().ask(commands, "total"), "uses, gives -35\n");
+}

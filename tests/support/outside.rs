@@ -9,7 +9,7 @@ pub(crate) fn or_skip<T>(found: Option<T>, what: &str) -> Option<T> {
         assert!(std::env::var_os("CI").is_none(), "{what} is missing, and CI may not skip");
         // Not `eprintln!`, which the test runner would swallow.
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        writeln!(std::io::stderr(), "SKIPPED {test}: {what} is missing").unwrap();
+        std::io::stderr().write_all(format!("SKIPPED {test}: {what} is missing\n").as_bytes()).unwrap();
     }
     found
 }

@@ -128,7 +128,7 @@ fn passes(filters: &Filters, tags: &Tags, variant: Option<&Variant>, names: &[Co
         && (filters.time_controls.is_empty()
             || filters.time_controls.iter().any(|wanted| wanted.as_bytes() == tags.time_control.trim_ascii()))
         && filters.since.is_none_or(|since| date(1).is_some_and(|date| date >= since))
-        && filters.until.is_none_or(|until| date(12).is_some_and(|date| date <= until))
+        && filters.until.is_none_or(|until| date(31).is_some_and(|date| date <= until))
         && filters.min_rating.is_none_or(|least| all_rated(&|rating| rating >= least))
         && filters.max_rating.is_none_or(|most| all_rated(&|rating| rating <= most))
 }

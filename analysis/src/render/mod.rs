@@ -24,8 +24,11 @@ pub(crate) fn write_document(document: &Document, folder: &Path, name: &str) -> 
 
 fn write_report(report: &Report, folder: &Path) -> Result<()> {
     write_document(&sections::document(report)?, folder, "report")?;
-    data::write_json(&folder.join("results.json"), report)?;
-    data::write_tables(report, &folder.join("csv"))
+    let (json, csv) = rayon::join(
+        || data::write_json(&folder.join("results.json"), report),
+        || data::write_tables(report, &folder.join("csv")),
+    );
+    json.and(csv)
 }
 
 pub(crate) fn write(reports: &[Report], reading: &Reading, folder: &Path) -> Result<()> {

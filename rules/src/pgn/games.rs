@@ -212,7 +212,7 @@ impl<'a> Games<'a> {
         self.game.tags.clear();
         let mut seen = 0u8;
         while self.data.get(self.at) == Some(&b'[') {
-            match tag(&self.data[self.at..]) {
+            match super::skim::tag(&self.data[self.at..]).or_else(|| tag(&self.data[self.at..])) {
                 Some((name, value, length)) => {
                     let bit = once_per_game(name);
                     let follows_stray_text = self.game.tags.is_empty() && self.game.problem.is_some();
@@ -253,7 +253,7 @@ fn once_per_game(name: &[u8]) -> u8 {
 }
 
 /// The name, raw value and length of the tag that `text` starts with. Quotes inside the value need not be escaped.
-#[inline]
+#[cold]
 fn tag(text: &[u8]) -> Option<(&[u8], &[u8], usize)> {
     let open = text.iter().position(|&byte| matches!(byte, b'"' | b'\n' | b'\r')).filter(|&at| text[at] == b'"')?;
     let name = text[1..open].trim_ascii();

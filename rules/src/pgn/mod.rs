@@ -7,6 +7,7 @@
 mod chunks;
 mod games;
 mod movetext;
+mod skim;
 mod source;
 pub mod tags;
 mod writer;

@@ -2,6 +2,7 @@
 
 use shakmaty::Color;
 
+use super::skim;
 use crate::Outcome;
 
 pub(super) const BOM: &[u8] = b"\xef\xbb\xbf";
@@ -55,36 +56,16 @@ pub(super) fn follows_empty_line(data: &[u8], at: usize) -> bool {
     count(b'\n') > 1 || count(b'\r') > 1
 }
 
-/// The number of leading bytes of `word` that can belong to a plain move or move number.
-#[inline]
-fn plain_length(word: u64) -> usize {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;
-    let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let from_brace = word.wrapping_add(ONES * 5) | word;
-    // Borrows and carries spoil only the bytes after the first hit.
-    ((below(word, b'+') | equal(b'.') | equal(b';') | from_brace) & (ONES << 7)).trailing_zeros() as usize / 8
-}
-
 /// Reads moves from `at` up to the result, the next game's tags or the end of `data`.
 #[inline]
 pub(super) fn scan<'a>(data: &'a [u8], mut at: usize, sink: &mut impl Sink<'a>) -> Stop {
     let (mut variations, mut problem) = (0u32, None);
     while at < data.len() {
-        // Nearly every token is a short move or a move number, which one load of eight bytes settles.
-        if let Some(window) = data[at..].first_chunk::<10>() {
-            let word = u64::from_le_bytes(*window.first_chunk().expect("ten bytes hold eight"));
-            let length = plain_length(word);
-            if window[0].is_ascii_alphabetic() && length < 8 && window[length] <= b' ' && length > 1 {
-                if variations == 0 && window[..length] != *b"ep" {
-                    sink.mv(&data[at..at + length], word & ((1 << (8 * length)) - 1));
-                }
-                at += length + 1;
-                continue;
-            } else if matches!(window[0], b'1'..=b'9') && length < 4 && window[length] == b'.' {
-                at += length + 1 + usize::from(window[length + 1] == b' ');
-                continue;
-            }
+        if variations == 0
+            && let skimmed @ 1.. = skim::moves(&data[at..], sink)
+        {
+            at += skimmed;
+            continue;
         }
         match data[at] {
             0..=b' ' | b'.' => at += 1,
