@@ -1,7 +1,7 @@
 //! Text as people really save and type it.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -38,9 +38,17 @@ pub fn read_file(path: &Path) -> io::Result<String> {
 
 /// Writes a file so that a crash or a full disk leaves either all of it or what was there before.
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    stream_file(path, |file| file.write_all(contents.as_ref()))
+}
+
+/// Like [`write_file`], for contents that need not all be in memory.
+pub fn stream_file(path: &Path, write: impl FnOnce(&mut BufWriter<std::fs::File>) -> io::Result<()>) -> io::Result<()> {
     let mut draft = path.as_os_str().to_owned();
     draft.push(format!(".{}.tmp", std::process::id()));
-    std::fs::write(&draft, contents).and_then(|()| std::fs::rename(&draft, path)).map_err(|error| {
+    let written = std::fs::File::create(&draft)
+        .map(|file| BufWriter::with_capacity(1 << 16, file))
+        .and_then(|mut file| write(&mut file).and_then(|()| file.flush()));
+    written.and_then(|()| std::fs::rename(&draft, path)).map_err(|error| {
         let _ = std::fs::remove_file(&draft);
         io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
     })

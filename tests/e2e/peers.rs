@@ -101,7 +101,8 @@ fn uci_and_xboard_engines_meet_in_every_variant() {
         plays_cleanly(variant.name(), &format!("cmd={}", fairy.display()));
     }
     for (variant, engine) in [("crazyhouse", &fairy), ("chess", &fairymax), ("antichess", &sjeng)] {
-        plays_cleanly(variant, &format!("cmd={} proto=xboard", engine.display()));
+        // Sjeng does not keep to a depth, so these have a clock too.
+ plays_cleanly(variant, &format!("cmd={} proto=xboard tc=2 timemargin=30000", engine.display()));
     }
     sandbox.refuses(
         &format!("tournament -variant atomic -engine cmd=ENGINE -engine cmd={} -each depth=1", fairy.display()),

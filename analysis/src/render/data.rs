@@ -1,5 +1,6 @@
 //! JSON and CSV.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -10,7 +11,9 @@ use serde_json::Value;
 use crate::model::Report;
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    Ok(text::write_file(path, serde_json::to_string_pretty(value)? + "\n")?)
+    Ok(text::stream_file(path, |file| {
+        serde_json::to_writer_pretty(&mut *file, value).map_err(io::Error::from).and_then(|()| writeln!(file))
+    })?)
 }
 
 /// A spreadsheet would run text that starts like a formula, so such text gets the apostrophe that marks it as text.
@@ -25,11 +28,13 @@ fn cell(value: &Value) -> String {
 }
 
 fn write_csv(path: &Path, rows: impl Iterator<Item = Result<Vec<Value>>>) -> Result<()> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in rows {
-        writer.write_record(row?.iter().map(cell))?;
-    }
-    Ok(text::write_file(path, writer.into_inner()?)?)
+    Ok(text::stream_file(path, |file| {
+        let mut writer = csv::Writer::from_writer(file);
+        for row in rows {
+            writer.write_record(row.map_err(io::Error::other)?.iter().map(cell))?;
+        }
+        writer.flush()
+    })?)
 }
 
 /// Writes rows with their JSON fields as columns. An empty table still gets its header.

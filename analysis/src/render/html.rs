@@ -12,7 +12,13 @@ pub(super) fn escape(text: &str) -> String {
 }
 
 fn list(items: &[String]) -> String {
-    format!("<ul>{}</ul>", items.iter().map(|item| format!("<li>{}</li>\n", escape(item))).collect::<String>())
+    format!(
+        "<ul>{}</ul>",
+        items
+            .iter()
+            .map(|item| format!("<li>{}</li>\n", escape(item).replace(" ± ", "&nbsp;±&nbsp;")))
+            .collect::<String>()
+    )
 }
 
 fn table(section: &Section) -> String {

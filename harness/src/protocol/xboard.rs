@@ -204,7 +204,7 @@ impl XBoard {
             (Some(nodes), _) => writeln!(commands, "st 1\nnps {nodes}"),
             (_, Some(time)) => writeln!(commands, "st {}", time.as_secs_f64()),
             // Without this an engine would keep to its default clock, and might stop short of the depth.
-            _ if limits.tc.is_none() => writeln!(commands, "st {}", line.spec.stall.as_secs().max(1)),
+            _ if limits.tc.is_none() => writeln!(commands, "st {}", (line.spec.stall.as_secs() / 2).max(1)),
             _ => Ok(()),
         };
         limits.depth.into_iter().for_each(|depth| _ = writeln!(commands, "sd {depth}"));

@@ -108,7 +108,11 @@ fn engines(config: &TournamentConfig) -> Result<Vec<EngineSpec>> {
 
 fn adjudication(config: &TournamentConfig, variant: &Variant) -> Result<Adjudication> {
     let mut problems = Vec::new();
-    let tables = config.tb.as_deref().map(|path| Tablebases::open(path, &mut problems));
+    // CuteChess separates folders with semicolons on every system.
+    let tables = config
+        .tb
+        .as_deref()
+        .map(|path| Tablebases::open(&path.replace(';', if cfg!(windows) { ";" } else { ":" }), &mut problems));
     if let Some(problem) = problems.first() {
         bail!("-tb: {problem}");
     }
