@@ -71,7 +71,9 @@ fn the_further_features_by_hand() {
 fn features_are_zero_sum_colour_blind_and_independent() {
     let mut flips = 0;
     for variant in Variant::all() {
-        let offered = FeatureSet::ALL.offered_in(variant);
+        // In a race both sides run the same way, so "the seventh rank" is not the same thing for both.
+        let names = FEATURES.iter().map(Feature::name).filter(|&name| !variant.is_race() || name != "rook_activity");
+        let offered = FeatureSet::parse(&names.collect::<Vec<_>>().join(",")).unwrap().offered_in(variant);
         for position in random_positions(variant) {
             let all = values(&position, offered);
             for index in offered.indices() {

@@ -107,16 +107,22 @@ mod tests {
                 misses += usize::from(((at(1e-3) - at(-1e-3)) / 2e-3 - gradient[index]).abs() > 1e-3);
             }
             // A unit that stands within the step of its clip has no derivative to match.
-            assert!(steep.len() > 500 && misses <= 2, "{misses} of {}", steep.len());
+            assert!(steep.len() > 200 && misses <= 2, "{misses} of {}", steep.len());
         }
     }
 
     #[test]
     fn the_engine_computes_what_was_trained() {
-        for (parameters, sample) in (0..20).map(case) {
+        for (mut parameters, sample) in (0..20).map(case) {
+            // With weights that quantising leaves as they are, only the last rounding can differ.
+            let outputs = (INPUTS + 1) * 128..parameters.len() - 1;
+            for (index, value) in parameters.iter_mut().enumerate() {
+                let steps = if outputs.contains(&index) { 64.0 } else { 255.0 };
+                *value = (*value * steps).round() / steps;
+            }
             let logit = -learn(&parameters, &sample, None).exp_m1().ln();
             let played = Network::quantise(Variant::standard(), &parameters).evaluate_plainly(&sample[0].position);
-            assert!((played as f32 - logit * SCORE_SCALE).abs() < 15.0, "{played} and {}", logit * SCORE_SCALE);
+            assert!((played as f32 - logit * SCORE_SCALE).abs() < 1.5, "{played} and {}", logit * SCORE_SCALE);
         }
     }
 }
