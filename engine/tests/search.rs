@@ -89,7 +89,7 @@ fn it_wins_by_each_variants_rules() {
         ("racingkings", "8/8/7K/8/8/8/8/k7 w - -", "", 2),
     ] {
         let mut engine = engine_at(variant, fen);
-        let result = engine.think(&Limits::depth(16), &mut Silent);
+        let result = engine.think(&Limits::depth(8), &mut Silent);
         assert_eq!(result.score, Some(Score::Mate(moves)), "{fen}");
         assert!(engine.game().position().san(result.best.unwrap()).starts_with(best), "{fen}");
     }

@@ -30,13 +30,13 @@ pub(super) enum Quiets {
     None,
 }
 
-/// Whether a quiet move can decide the game under the variant's rules, and so must not be pruned unseen.
+/// Whether a quiet move can decide the game, as a check or a step to the goal can, and so must not be pruned unseen.
 #[inline]
 pub(super) fn is_urgent(position: &Position, m: Move) -> bool {
     let (variant, us, role) = (position.variant(), position.turn(), position.mover(m));
     let checks = |king| attacks::attacks(m.to(), role.of(us), position.occupied()).contains(king);
     (role == Role::King && attacks::king_attacks(m.to()).intersects(variant.goal()))
-        || ((variant.has_drops() || variant.checks_to_win().is_some()) && position.king(!us).is_some_and(checks))
+        || (variant.has_checks() && position.king(!us).is_some_and(checks))
 }
 
 pub(super) struct Picker {
@@ -71,7 +71,7 @@ impl Picker {
             return;
         }
         let variant = position.variant();
-        let has_urgent_moves = variant.goal().any() || variant.has_drops() || variant.checks_to_win().is_some();
+        let has_urgent_moves = variant.goal().any() || variant.has_checks();
         self.quiets = if has_urgent_moves { Quiets::Urgent } else { Quiets::None };
         if self.step == Step::Quiet {
             self.drop_unwanted(position);
