@@ -176,3 +176,21 @@ fn tablebases_keep_the_value_of_every_position() {
         (Some(Score::Centipawns(20_000)), Some(Wdl::Loss))
     );
 }
+
+#[test]
+fn the_horizon_search_ends_near_the_goal() {
+    let mut engine = Engine::default();
+    for (variant, seed) in Variant::all()
+        .iter()
+        .filter(|variant| variant.goal().any())
+        .flat_map(|variant| (0..20).map(move |seed| (variant, seed)))
+    {
+        engine.set_game(Game::random_opening(variant, 4, &mut Rng::new(seed)));
+        while engine.game().ending().is_none() {
+            // It would stop at twenty times these nodes, in the middle of a depth.
+            let result = engine.think(&Limits::about_nodes(2000), &mut Silent);
+            assert!(result.nodes < 40_000, "{:?}", engine.game().position());
+            engine.play(result.best.unwrap());
+        }
+    }
+}

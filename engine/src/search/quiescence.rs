@@ -72,7 +72,9 @@ impl Searcher<'_> {
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
             let is_quiet = position.victim(m).is_none() && m.promotion().is_none();
             let arrives = can_arrive && position.mover(m) == Role::King && position.variant().goal().contains(m.to());
-            if !is_decisive(best) && !arrives && !position.must_capture() {
+            // Every answer to a check is tried until one holds. Once one does, quiet moves could go on for ever.
+            let is_lost_so_far = best < 0 && is_decisive(best);
+            if !is_lost_so_far && !arrives && !position.must_capture() {
                 let is_hopeless =
                     || !is_forced && self.on.has(Technique::Futility) && self.is_hopeless(position, m, standing, alpha);
                 if picker.is_at_losing_captures() || (is_quiet && !can_arrive) {
