@@ -1,6 +1,20 @@
-//! Parsers for values that several commands take.
+//! The flags and values that several commands take.
 
 use assay_rules::Variant;
+
+/// The flags that limit each move. At most one may be given.
+#[derive(clap::Args, serde::Serialize)]
+pub(crate) struct Limit {
+    /// Plies for each move [default: 2]
+    #[arg(long, value_name = "N", group = "limit")]
+    pub(crate) depth: Option<u32>,
+    /// Nodes for each move
+    #[arg(long, value_name = "N", group = "limit")]
+    pub(crate) nodes: Option<u64>,
+    /// A time control, such as 1+0.01
+    #[arg(long, value_name = "T", group = "limit")]
+    pub(crate) tc: Option<String>,
+}
 
 pub(crate) fn variant(name: &str) -> Result<&'static Variant, String> {
     Variant::find(name).map_err(|error| error.to_string())

@@ -29,6 +29,11 @@ pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
     })
 }
 
+/// The name of a plan in its games' tags, from the keys that decide them.
+pub(crate) fn fingerprint(keys: &toml::Table) -> Result<String> {
+    Ok(format!("{:016x}", text::fingerprint(toml::to_string(keys)?.as_bytes())))
+}
+
 /// Makes a path in a settings file relative to that file's folder.
 pub(crate) fn anchor(path: &mut PathBuf, file: &Path) {
     *path = file.parent().unwrap_or(Path::new("")).join(&path);

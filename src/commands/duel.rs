@@ -28,15 +28,8 @@ pub(crate) struct Args {
     /// Play each opening twice, with colours swapped
     #[arg(long)]
     swap: bool,
-    /// Plies for each move [default: 2]
-    #[arg(long, value_name = "N", group = "limit")]
-    depth: Option<u32>,
-    /// Nodes for each move
-    #[arg(long, value_name = "N", group = "limit")]
-    nodes: Option<u64>,
-    /// A time control, such as 1+0.01
-    #[arg(long, value_name = "T", group = "limit")]
-    tc: Option<String>,
+    #[command(flatten)]
+    limit: values::Limit,
     /// `equal`, `tuned` or a weights file
     #[arg(long, default_value = "equal")]
     weights: String,
@@ -56,11 +49,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let limit = args
-        .tc
+    let values::Limit { depth, nodes, tc } = args.limit;
+    let limit = tc
         .map(|tc| format!("tc={tc}"))
-        .or(args.nodes.map(|nodes| format!("nodes={nodes}")))
-        .unwrap_or(format!("depth={}", args.depth.unwrap_or(2)));
+        .or(nodes.map(|nodes| format!("nodes={nodes}")))
+        .unwrap_or(format!("depth={}", depth.unwrap_or(2)));
     let mut words =
         vec!["-each".into(), format!("cmd={}", catalogue::own_program()?.display()), "arg=engine".into(), limit];
     words.extend([

@@ -31,15 +31,9 @@ struct Settings {
     /// [default: factorial]
     #[arg(long, value_parser = ["factorial", "round-robin"])]
     design: Option<String>,
-    /// Plies for each move [default: 2]
-    #[arg(long, value_name = "N", group = "limit")]
-    depth: Option<u32>,
-    /// Nodes for each move
-    #[arg(long, value_name = "N", group = "limit")]
-    nodes: Option<u64>,
-    /// A time control, such as 1+0.01
-    #[arg(long, value_name = "T", group = "limit")]
-    tc: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    limit: values::Limit,
     /// A factorial's screening games [default: 10000], or a round robin's games per pairing [default: 2]
     #[arg(long, value_name = "N")]
     games: Option<u64>,

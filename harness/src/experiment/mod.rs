@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use assay_rules::pgn::tags;
-use assay_rules::{Rng, Variant, text};
+use assay_rules::{Rng, Variant};
 pub use config::{Catalogue, ExperimentConfig};
 use config::{Design, Names, Search};
 use plan::Stage;
@@ -49,7 +49,7 @@ impl Experiment {
     /// Checks a config. Nothing is written yet.
     pub fn new(config: ExperimentConfig, catalogue: &Catalogue) -> Result<Experiment> {
         let mut config = config.resolve(catalogue)?;
-        let id = format!("{:016x}", text::fingerprint(toml::to_string(&config.plan_keys()?)?.as_bytes()));
+        let id = crate::settings::fingerprint(&config.plan_keys()?)?;
         let (variant, seed) =
             (Variant::find(config.variant.as_deref().unwrap_or_default())?, config.seed.unwrap_or_default().into());
         let out =

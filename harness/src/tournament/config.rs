@@ -284,6 +284,6 @@ impl TournamentConfig {
         ];
         let mut keys = toml::Table::try_from(self)?;
         keys.retain(|key, _| !OTHER_KEYS.contains(&key));
-        Ok(format!("{:016x}", assay_rules::text::fingerprint(toml::to_string(&keys)?.as_bytes())))
+        settings::fingerprint(&keys)
     }
 }
