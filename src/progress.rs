@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
+use assay_harness::RunEvent;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
@@ -67,5 +68,46 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+/// The progress of a job whose stages follow each other.
+#[derive(Default)]
+pub(crate) struct Stages(Option<Progress>);
+
+impl Stages {
+    pub(crate) fn is_at(&self, stage: &str) -> bool {
+        self.0.as_ref().is_some_and(|progress| progress.label == stage)
+    }
+
+    pub(crate) fn update(&mut self, stage: &str, unit: &'static str, done: u64, total: u64) {
+        if !self.is_at(stage) {
+            self.0 = None;
+        }
+        self.0.get_or_insert_with(|| Progress::new(stage, unit)).update(done, Some(total));
+    }
+
+    /// Prints a remark, with the bar out of its way.
+    pub(crate) fn note(&self, text: impl std::fmt::Display) {
+        match &self.0 {
+            Some(progress) => progress.suspend(|| crate::output::note(text)),
+            None => crate::output::note(text),
+        }
+    }
+
+    /// Shows the news of a run of games.
+    pub(crate) fn follow(&mut self, event: RunEvent) {
+        match event {
+            RunEvent::Progress { stage, done, total } => {
+                if !self.is_at(stage) {
+                    let earlier =
+                        if done > 0 { format!(", of which {done} are already played") } else { String::new() };
+                    self.note(format_args!("{stage}: {total} games{earlier}"));
+                }
+                self.update(stage, "games", done, total);
+            }
+            RunEvent::Note(text) => self.note(format_args!("warning: {text}")),
+            _ => {}
+        }
     }
 }

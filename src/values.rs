@@ -41,7 +41,3 @@ pub(crate) fn workers(text: &str) -> Result<usize, String> {
         .filter(|workers| (1..=1024).contains(workers))
         .ok_or_else(|| "expected a number from 1 to 1024".into())
 }
-
-pub(crate) fn every_core() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}

@@ -167,6 +167,12 @@ impl Engine {
         self.evaluation = Some(self.take_evaluation());
     }
 
+    /// Fails if the options do not fit together, as when a network is for another variant.
+    pub fn check(&mut self) -> Result<(), String> {
+        self.prepare();
+        self.notes.iter().find_map(|note| note.strip_prefix("error: ")).map_or(Ok(()), |error| Err(error.into()))
+    }
+
     fn take_evaluation(&mut self) -> Evaluation {
         self.evaluation.take().unwrap_or_else(|| {
             self.forget();

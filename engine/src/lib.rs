@@ -15,9 +15,9 @@ pub use bench::bench_games;
 pub use engine::Engine;
 pub use eval::{FEATURES, Feature, FeatureSet, SCORE_SCALE, Weights, phase, raw_values};
 pub use front::{listen, serve_stdio};
-pub use network::{Accumulators, INPUTS, Network, each_input};
+pub use network::{Accumulators, INPUTS, Network, PolicyInputs, each_input};
 pub use options::search_options;
-pub use search::{Clock, Iteration, Limits, Observer, Score, SearchResult, Signal, Silent};
+pub use search::{Clock, Iteration, Limits, Observer, STACK_BYTES, Score, SearchResult, Signal, Silent};
 
 /// The name that the engine gives itself: its version, and a fingerprint of its source and data.
 pub const NAME: &str = concat!("assay ", env!("CARGO_PKG_VERSION"), "+", env!("ASSAY_BUILD"));

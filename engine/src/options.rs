@@ -87,9 +87,10 @@ pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
         };
         (format!("Eval_{}", feature.name()), check(true, set))
     });
-    let techniques = search_options()
-        .enumerate()
-        .map(|(index, name)| (name, check(true, move |engine, on| engine.settings.techniques[index] = Some(on))));
+    let techniques = search_options().enumerate().map(|(index, name)| {
+        let default = !crate::builtin::techniques_off(Variant::standard()).contains(&TECHNIQUES[index].name);
+        (name, check(default, move |engine, on| engine.settings.techniques[index] = Some(on)))
+    });
     let all = fixed.into_iter().map(|(name, kind)| (name.to_owned(), kind)).chain(features).chain(techniques);
     all.map(|(name, kind)| EngineOption { name, kind }).collect()
 });

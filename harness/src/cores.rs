@@ -16,6 +16,11 @@ pub(crate) fn usable() -> Vec<usize> {
     cores
 }
 
+/// The default number of workers.
+pub fn every_core() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Reads a list such as `3,5,7-11`.
 pub(crate) fn parse(list: &str) -> Result<Vec<usize>> {
     let (usable, mut cores) = (usable(), Vec::new());

@@ -19,6 +19,7 @@ mod tournament;
 mod verdict;
 mod worker;
 
+pub use cores::every_core;
 pub use experiment::{Catalogue, Experiment, ExperimentConfig, RunEvent, RunSummary, Submission};
 pub use pool::Stop;
 pub use tournament::{Tournament, TournamentConfig};

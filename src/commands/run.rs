@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_harness::{Experiment, ExperimentConfig, RunEvent, Submission};
+use assay_harness::{Experiment, ExperimentConfig, Submission};
 
 use crate::interrupt::{self, Interrupted};
-use crate::output::{note, say};
-use crate::progress::Progress;
+use crate::output::say;
+use crate::progress::Stages;
 use crate::{catalogue, values};
 
 /// The flags that override a config. Each field is the config's key of the same name.
@@ -86,26 +86,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let (experiment, stop) = (args.settings.experiment()?, interrupt::on_signal()?);
-    let mut current: Option<(String, Progress)> = None;
-    let summary = experiment.run(args.shard, &stop, &mut |event| match event {
-        RunEvent::Progress { stage, done, total } => {
-            current.take_if(|current| current.0 != stage);
-            let (_, progress) = current.get_or_insert_with(|| {
-                note(format_args!(
-                    "{stage}: {total} games{}",
-                    if done > 0 { format!(", of which {done} are already played") } else { String::new() }
-                ));
-                (stage.into(), Progress::new(stage, "games"))
-            });
-            progress.update(done, Some(total));
-        }
-        RunEvent::Note(text) => match &current {
-            Some((_, progress)) => progress.suspend(|| note(format_args!("warning: {text}"))),
-            None => note(format_args!("warning: {text}")),
-        },
-        _ => {}
-    });
-    drop(current);
+    let mut stages = Stages::default();
+    let summary = experiment.run(args.shard, &stop, &mut |event| stages.follow(event));
+    drop(stages);
     let (summary, folder) = (summary?, experiment.folder());
     anyhow::ensure!(
         summary.is_complete,

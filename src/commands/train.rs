@@ -3,45 +3,109 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_train::{Data, Training};
+use assay_rules::Variant;
+use assay_train::{Data, Generations, Step, Training};
 
 use crate::output::{note, say};
-use crate::progress::Progress;
+use crate::progress::{Progress, Stages};
+use crate::values;
 
-/// Train a value network on data sets. The same command resumes it
+/// Train a network on data sets, or by self-play. The same command resumes it
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  assay train atomic.data --hidden 128 --out atomic.net")]
+#[command(
+    after_help = "Examples:\n  assay train atomic.data --hidden 128 --out atomic.net\n  assay train --self-play --variant atomic --generations 5 --out atomic.net"
+)]
 pub(crate) struct Args {
     /// Data sets of one variant, from `assay datagen`
-    #[arg(required = true)]
+    #[arg(required_unless_present = "self_play")]
     data: Vec<PathBuf>,
     /// The network, for the engine's NNModelPath option. FILE.checkpoint and the plot FILE.svg go beside it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Hidden units for each side: a multiple of 64
-    #[arg(long, value_name = "N", default_value_t = 64)]
+    #[arg(long, value_name = "N", default_value_t = 64, conflicts_with = "from")]
     hidden: usize,
+    /// Start from this network's weights
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
     /// Passes over the data
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     epochs: u32,
     /// The search score's share of each label; the rest is the game's result
     #[arg(long, value_name = "SHARE", default_value_t = 0.8)]
     score_weight: f32,
+    /// Also train the head that orders moves
+    #[arg(long)]
+    policy: bool,
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    #[command(flatten, next_help_heading = "Self-play")]
+    loop_args: SelfPlayArgs,
+}
+
+#[derive(clap::Args)]
+struct SelfPlayArgs {
+    /// Generate games, train, gate against the champion by SPRT, promote, and repeat, in FILE.generations/
+    #[arg(long)]
+    self_play: bool,
+    #[arg(long, default_value = "chess", value_parser = values::variant, requires = "self_play")]
+    variant: &'static Variant,
+    /// More of them extend an earlier run
+    #[arg(long, value_name = "N", default_value_t = 5, requires = "self_play")]
+    generations: u32,
+    /// New games in each generation
+    #[arg(long, value_name = "N", default_value_t = 20_000, requires = "self_play", value_parser = clap::value_parser!(u32).range(200..=1_000_000_000))]
+    games: u32,
+    /// Nodes for each move, about
+    #[arg(long, value_name = "N", default_value_t = 500, requires = "self_play")]
+    nodes: u64,
+    /// Learn from this many of the latest data sets
+    #[arg(long, value_name = "N", default_value_t = 5, requires = "self_play", value_parser = clap::value_parser!(u16).range(1..=500))]
+    window: u16,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let (data, mut progress) = (Data::open(&args.data, args.score_weight)?, Progress::new("training", "positions"));
-    Training { hidden: args.hidden, epochs: args.epochs, seed: args.seed }.run(&data, &args.out, |done, epoch| {
-        progress.update(done, Some(data.training_positions() * u64::from(args.epochs)));
+    let Args { data, out, hidden, from, epochs, score_weight, policy, seed, loop_args } = args;
+    let training = Training { hidden, from, epochs, policy, seed };
+    let SelfPlayArgs { self_play, variant, generations, games, nodes, window } = loop_args;
+    if self_play {
+        let (window, earlier_data) = (window.into(), data);
+        return learn(
+            Generations { variant, generations, games, nodes, window, earlier_data, score_weight, training },
+            out,
+        );
+    }
+    let (data, mut progress) = (Data::open(&data, score_weight)?, Progress::new("training", "positions"));
+    let ranked_first = training.run(&data, &out, |done, epoch| {
+        progress.update(done, Some(data.training_positions() * u64::from(epochs)));
         epoch.into_iter().for_each(|epoch| progress.suspend(|| note(epoch)));
     })?;
     drop(progress);
-    Ok(say(format_args!(
-        "Wrote {}, from {} positions of {}",
-        args.out.display(),
-        data.training_positions(),
-        data.variant().name()
-    ))?)
+    if let Some(share) = ranked_first {
+        say(format_args!("The policy head ranks {:.1}% of the validation games' quiet moves first", 100.0 * share))?;
+    }
+    let (positions, variant) = (data.training_positions(), data.variant().name());
+    Ok(say(format_args!("Wrote {}, from {positions} positions of {variant}", out.display()))?)
+}
+
+fn learn(plan: Generations, out: PathBuf) -> Result<()> {
+    let mut stages = Stages::default();
+    let has_champion = plan.run(&out, assay_harness::every_core(), |step| match step {
+        Step::Games { generation, done, total } => {
+            stages.update(&format!("generation {generation}"), "games", done, total)
+        }
+        Step::Positions { generation, done, total } => {
+            stages.update(&format!("training {generation}"), "positions", done, total)
+        }
+        Step::Epoch(epoch) => stages.note(epoch),
+        Step::Gated(gated) => stages.note(gated),
+        _ => {}
+    })?;
+    drop(stages);
+    anyhow::ensure!(
+        has_champion,
+        "no candidate beat the champion, so {} was not written; try more --generations",
+        out.display()
+    );
+    Ok(say(format_args!("The champion is in {}", out.display()))?)
 }

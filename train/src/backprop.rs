@@ -27,7 +27,7 @@ fn pass(parameters: &[f32], samples: &[Sample], mut gradient: Option<&mut [f32]>
     let (weights, output_bias) = (parameters.as_chunks::<LANES>().0, parameters[parameters.len() - 1]);
     let blocks = weights.len() / (INPUTS + 3);
     let (mut activations, mut total) = (vec![[0.0; LANES]; 2 * blocks], 0.0);
-    for Sample { position, target } in samples {
+    for Sample { position, target, .. } in samples {
         let rows = [position.turn(), !position.turn()].map(|color| {
             let mut rows = ArrayVec::<usize, 128>::from_iter([INPUTS * blocks]);
             each_input(position, color, |input| rows.push(input * blocks));
@@ -85,7 +85,7 @@ mod tests {
         let position = *Game::random_opening(rng.choose(Variant::all()).unwrap(), 30, &mut rng).position();
         (
             (0..Network::parameters(128).unwrap()).map(|_| 0.3 * (rng.unit() as f32 - 0.45)).collect(),
-            [Sample { position, target: 1.0 }],
+            [Sample { position, played: assay_rules::Move::NONE, target: 1.0 }],
         )
     }
 

@@ -20,6 +20,18 @@ pub(crate) const UNSCORED: i16 = i16::MIN + 1;
 
 const OUTCOMES: [Outcome; 3] = [Outcome::Win(Color::Black), Outcome::Draw, Outcome::Win(Color::White)];
 
+/// Plies without progress after which a game counts as going round in circles.
+const SHUFFLING_PLIES: u16 = 24;
+
+/// Whether a position can be judged as it stands: nothing is forced, the move played changes no material, and
+/// the game is not going round in circles.
+pub(crate) fn is_quiet(position: &Position, m: Move) -> bool {
+    !position.in_check()
+        && position.victim(m).is_none()
+        && m.promotion().is_none()
+        && position.halfmoves() < SHUFFLING_PLIES
+}
+
 /// One game.
 pub(crate) struct Record {
     pub(crate) number: u32,

@@ -7,8 +7,7 @@ use assay_rules::pgn::{self, Chunks, Games, RawGame};
 use assay_rules::{Move, Variant};
 
 use crate::Totals;
-use crate::datagen::is_quiet;
-use crate::dataset::{MAX_PLIES, Record, SKIP, UNSCORED, Writer};
+use crate::dataset::{MAX_PLIES, Record, SKIP, UNSCORED, Writer, is_quiet};
 
 /// Opening plies that are left out: they repeat from game to game and say little about the result.
 const BOOK_PLIES: usize = 8;

@@ -4,13 +4,18 @@ mod adam;
 mod backprop;
 mod datagen;
 mod dataset;
+mod games;
+mod gate;
+mod generations;
 mod import;
 mod plot;
+mod policy;
 mod samples;
 mod training;
 mod tune;
 
 pub use datagen::{SelfPlay, Totals};
+pub use generations::{Gated, Generations, Step};
 pub use import::Import;
 pub use samples::Data;
 pub use training::Training;

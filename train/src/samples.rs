@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use assay_engine::SCORE_SCALE;
-use assay_rules::{Position, Rng, Variant};
+use assay_rules::{Move, Position, Rng, Variant};
 
 use crate::dataset::{Reader, Record, SKIP, UNSCORED};
 
@@ -17,6 +17,7 @@ const SHUFFLE_SAMPLES: usize = 1 << 17;
 #[derive(Clone, Copy)]
 pub(crate) struct Sample {
     pub(crate) position: Position,
+    pub(crate) played: Move,
     pub(crate) target: f32,
 }
 
@@ -131,10 +132,10 @@ impl Data {
             let result = f32::from(record.outcome.half_points(position.turn())) / 2.0;
             match score {
                 SKIP => {}
-                UNSCORED => take(Sample { position, target: result }),
+                UNSCORED => take(Sample { position, played, target: result }),
                 _ => {
                     let target = result + self.score_weight * (sigmoid(f32::from(score) / SCORE_SCALE) - result);
-                    take(Sample { position, target });
+                    take(Sample { position, played, target });
                 }
             }
             position.make(played).then_some(())?;

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use assay_engine::{INPUTS, Network};
-use assay_rules::{Rng, text};
+use assay_rules::{Rng, Variant, text};
 use rayon::prelude::*;
 
 use crate::adam::{Adam, annealed};
 use crate::samples::{Data, Split};
-use crate::{Epoch, backprop, plot};
+use crate::{Epoch, backprop, plot, policy};
 
 const BATCH: usize = 4096;
 const LEARNING_RATE: f32 = 0.003;
@@ -20,7 +20,11 @@ const MAGIC: &[u8; 12] = b"ASSAYCKP\x01\0\0\0";
 #[derive(Clone, Debug)]
 pub struct Training {
     pub hidden: usize,
+    /// A network to start from, whose size replaces `hidden`.
+    pub from: Option<PathBuf>,
     pub epochs: u32,
+    /// Whether to add a policy head.
+    pub policy: bool,
     pub seed: u64,
 }
 
@@ -71,38 +75,53 @@ impl State {
     }
 }
 
-fn beside(path: &Path, extension: &str) -> PathBuf {
-    path.with_added_extension(extension)
-}
-
 impl Training {
-    fn fresh(&self, count: usize) -> State {
+    pub(crate) fn first_network(&self, variant: &Variant) -> Result<Option<Network>> {
+        let Some(path) = &self.from else { return Ok(None) };
+        let network = Network::load(path).map_err(|error| anyhow!(error))?;
+        let (found, wanted) = (network.variant().uci_name(), variant.uci_name());
+        ensure!(found == wanted, "the network {} is for {found}, not {wanted}", path.display());
+        Ok(Some(network))
+    }
+
+    /// The settings that decide the value network, in words. Checkpoints know their plan by it, so it may never change.
+    pub(crate) fn describe(&self, first: Option<&Network>) -> String {
+        let start = first.map_or(format!("{} units", self.hidden), |network| {
+            format!("from {:016x}", text::fingerprint(&network.to_bytes()))
+        });
+        format!("{start}, {} epochs, seed {}", self.epochs, self.seed)
+    }
+
+    fn random_parameters(&self) -> Result<Vec<f32>> {
+        let count = Network::parameters(self.hidden).map_err(|error| anyhow!("--hidden: {error}"))?;
         let mut rng = Rng::new(self.seed);
         let mut parameters: Vec<f32> = (0..count).map(|_| 0.1 * (rng.unit() as f32 - 0.5)).collect();
         // Units start switched on, or they would learn nothing.
         parameters[INPUTS * self.hidden..][..self.hidden].fill(0.2);
-        State { parameters, adam: Adam::new(count), history: Vec::new() }
+        Ok(parameters)
     }
 
     /// Trains, or goes on from the checkpoint beside `out`. Each epoch writes the network, the checkpoint and a plot
-    /// of both losses. `progress` hears of the positions done so far, and of each epoch.
-    pub fn run(&self, data: &Data, out: &Path, mut progress: impl FnMut(u64, Option<Epoch>)) -> Result<()> {
-        let count = Network::parameters(self.hidden).map_err(|error| anyhow!("--hidden: {error}"))?;
-        let plan = text::fingerprint(
-            format!("{} {} {} {:?} {}", self.hidden, self.epochs, self.seed, data.positions, data.score_weight)
-                .as_bytes(),
-        );
-        let checkpoint = beside(out, "checkpoint");
+    /// of both losses. `progress` hears of the positions done so far, and of each epoch. With a policy head, it gives
+    /// the share of quiet moves that the head ranks first.
+    pub fn run(&self, data: &Data, out: &Path, mut progress: impl FnMut(u64, Option<Epoch>)) -> Result<Option<f32>> {
+        let first = self.first_network(data.variant)?;
+        let parameters =
+            first.as_ref().map_or_else(|| self.random_parameters(), |network| Ok(network.to_parameters()))?;
+        let ([training, validation], count) = (data.positions, parameters.len());
+        let plan =
+            format!("{}, {training} and {validation} positions, {}", self.describe(first.as_ref()), data.score_weight);
+        let (plan, checkpoint) = (text::fingerprint(plan.as_bytes()), out.with_added_extension("checkpoint"));
         let mut state = match std::fs::read(&checkpoint) {
             Ok(bytes) => State::from_bytes(&bytes, plan, count)
                 .with_context(|| format!("cannot resume from {}", checkpoint.display()))?,
-            Err(_) => self.fresh(count),
+            Err(_) => State { parameters, adam: Adam::new(count), history: Vec::new() },
         };
         let (mut gradients, positions) =
             (vec![vec![0.0; count]; rayon::current_num_threads()], data.training_positions());
         let save = |state: &State| {
             text::write_file(&checkpoint, state.to_bytes(plan))?;
-            text::write_file(&beside(out, "svg"), plot::losses(&state.history)?)?;
+            text::write_file(&out.with_added_extension("svg"), plot::losses(&state.history)?)?;
             anyhow::Ok(())
         };
         save(&state)?;
@@ -133,7 +152,14 @@ impl Training {
             save(&state)?;
             progress(seen, state.history.last().copied());
         }
-        Ok(text::write_file(out, Network::quantise(data.variant, &state.parameters).to_bytes())?)
+        let (network, ranked_first) = match Network::quantise(data.variant, &state.parameters) {
+            network if self.policy => {
+                policy::add_head(network, data, self.seed).map(|(network, share)| (network, Some(share)))?
+            }
+            network => (network, None),
+        };
+        text::write_file(out, network.to_bytes())?;
+        Ok(ranked_first)
     }
 }
 

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use assay_rules::{Bitboard, Color, Position};
 
 use super::inputs::{INPUTS, Planes, View};
-use super::{Block, LANES, Network, ONE};
+use super::{Block, LANES, Network, ONE, PolicyInputs};
 
 /// More inputs than any position has on: 64 men, and the state.
 type Rows = ArrayVec<u16, 128>;
@@ -53,6 +53,20 @@ impl Accumulators {
             return unsafe { self.update_with_avx2(network, position, from, ply) };
         }
         self.update(network, position, from, ply)
+    }
+
+    /// What the policy head reads in a position. The arguments are those of [`Accumulators::evaluate`].
+    pub fn policy_inputs(
+        &mut self,
+        network: &Network,
+        position: &Position,
+        ply: usize,
+        earlier_keys: &[u64],
+    ) -> PolicyInputs {
+        if self.sources[ply].key != position.key() {
+            self.evaluate(network, position, ply, earlier_keys);
+        }
+        PolicyInputs::new(position, &self.sums[(2 * ply + position.turn() as usize) * network.blocks])
     }
 
     #[cfg(target_arch = "x86_64")]

@@ -54,6 +54,11 @@ impl View {
     }
 
     #[inline(always)]
+    pub(super) fn square(self, square: assay_rules::Square) -> usize {
+        square as usize ^ self.flip
+    }
+
+    #[inline(always)]
     pub(super) fn input(self, plane: usize, bit: usize) -> u16 {
         let is_theirs = |side: usize| side ^ self.color as usize;
         (match plane {

@@ -2,6 +2,7 @@
 
 mod accumulator;
 mod inputs;
+mod policy;
 
 use std::io::Read;
 use std::path::Path;
@@ -9,6 +10,7 @@ use std::path::Path;
 pub use accumulator::Accumulators;
 use assay_rules::{Position, Variant, text};
 pub use inputs::{INPUTS, each_input};
+pub use policy::PolicyInputs;
 
 use crate::eval::{MAX_EVAL, SCORE_SCALE};
 
@@ -36,6 +38,8 @@ pub struct Network {
     /// A row for each input, one of biases, and the output weights of the side to move and of the other.
     rows: Vec<Block>,
     output_bias: i16,
+    /// Empty if there is no policy head.
+    policy: Vec<Block>,
 }
 
 impl Network {
@@ -69,7 +73,21 @@ impl Network {
 
     fn from_values(variant: &'static Variant, values: &[i16]) -> Network {
         let rows: Vec<Block> = values.as_chunks().0.iter().copied().map(Block).collect();
-        Network { variant, blocks: rows.len() / Network::ROWS, rows, output_bias: values[values.len() - 1] }
+        Network {
+            variant,
+            blocks: rows.len() / Network::ROWS,
+            rows,
+            output_bias: values[values.len() - 1],
+            policy: Vec::new(),
+        }
+    }
+
+    /// The value network's parameters, as [`Network::quantise`] takes them.
+    pub fn to_parameters(&self) -> Vec<f32> {
+        let scale = |block: usize| f32::from(if block / self.blocks > INPUTS { OUTPUT_ONE } else { ONE });
+        let rows =
+            self.rows.iter().zip(0..).flat_map(|(block, index)| block.0.map(|value| f32::from(value) / scale(index)));
+        rows.chain([f32::from(self.output_bias) / f32::from(ONE)]).collect()
     }
 
     /// The bytes of a network file.
@@ -77,6 +95,7 @@ impl Network {
         let mut body = self.variant.name().as_bytes().to_vec();
         body.resize(HEADER_BYTES - NAME_AT, 0);
         body.extend(self.rows.iter().flat_map(|block| block.0).chain([self.output_bias]).flat_map(i16::to_le_bytes));
+        body.extend(self.policy.iter().flat_map(|block| block.0).flat_map(i16::to_le_bytes));
         let shape = [FORMAT, INPUTS as u32, self.hidden() as u32].map(u32::to_le_bytes).concat();
         [MAGIC, &shape[..], &text::fingerprint(&body).to_le_bytes(), &body].concat()
     }
@@ -91,17 +110,18 @@ impl Network {
             return Err(format!(
                 "it has format {format} with {inputs} inputs, and this version reads format {FORMAT} with {INPUTS}"
             ));
-        } else if values.len() != 2 * Network::parameters(hidden)?
+        }
+        let count = Network::parameters(hidden)?;
+        if ![2 * count, 2 * (count + PolicyInputs::PARAMETERS)].contains(&values.len())
             || header[20..NAME_AT] != text::fingerprint(&bytes[NAME_AT..]).to_le_bytes()
         {
             return Err("it is damaged: its size or checksum is wrong".into());
         }
         let variant = Variant::find(text::decode(&header[NAME_AT..]).trim_end_matches('\0'))
             .map_err(|error| error.to_string())?;
-        Ok(Network::from_values(
-            variant,
-            &values.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect::<Vec<_>>(),
-        ))
+        let values: Vec<i16> = values.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
+        let policy = values[count..].as_chunks().0.iter().copied().map(Block).collect();
+        Ok(Network { policy, ..Network::from_values(variant, &values[..count]) })
     }
 
     /// Reads a network file.
@@ -119,7 +139,8 @@ impl Network {
         self.variant
     }
 
-    pub(crate) fn hidden(&self) -> usize {
+    /// Its hidden units for each side.
+    pub fn hidden(&self) -> usize {
         self.blocks * LANES
     }
 

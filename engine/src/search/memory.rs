@@ -5,7 +5,7 @@ use assay_rules::{Color, Move, Position, Role};
 
 use super::score::MAX_PLY;
 use crate::eval::MAX_EVAL;
-use crate::network::{Accumulators, Network};
+use crate::network::{Accumulators, Network, PolicyInputs};
 
 /// Kinds of man times squares, for each side.
 const ARRIVALS: usize = 2 * 6 * 64;
@@ -121,6 +121,12 @@ impl Memory {
         self.accumulators
             .get_or_insert_with(|| Accumulators::new(network, MAX_PLY))
             .evaluate(network, position, ply, &self.keys)
+    }
+
+    pub(super) fn policy_inputs(&mut self, network: &Network, position: &Position, ply: usize) -> PolicyInputs {
+        self.accumulators
+            .get_or_insert_with(|| Accumulators::new(network, MAX_PLY))
+            .policy_inputs(network, position, ply, &self.keys)
     }
 
     #[inline]

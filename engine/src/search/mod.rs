@@ -30,7 +30,7 @@ use crate::eval::Evaluator;
 use crate::network::Network;
 
 /// The stack that the deepest search needs, with room to spare.
-pub(crate) const STACK_BYTES: usize = 8 << 20;
+pub const STACK_BYTES: usize = 8 << 20;
 
 /// Everything that decides one search.
 pub(crate) struct Job<'a> {

@@ -22,6 +22,8 @@ const FUTILITY_PER_PLY: i32 = 90;
 const EXCHANGE_DEPTH: i32 = 8;
 const QUIET_LOSS_PER_PLY: i32 = 50;
 const CAPTURE_LOSS_PER_PLY: i32 = 100;
+/// Nearer the horizon, the policy head costs more time than its order saves.
+const POLICY_DEPTH: i32 = 2;
 const SINGULAR_DEPTH: i32 = 7;
 /// From this depth on, a node that the table has no move for is searched a ply less.
 const UNKNOWN_NODE_DEPTH: i32 = 4;
@@ -116,6 +118,10 @@ impl Searcher<'_> {
         let (mut best, mut best_move, mut count) = (-INFINITE, Move::NONE, 0);
         let mut failed_quiets = ArrayVec::<Move, 32>::new();
         let mut picker = Picker::new(entry.map_or(Move::NONE, |entry| entry.best), Quiets::All);
+        picker.policy = self
+            .job
+            .network
+            .filter(|network| self.on.has(Technique::Policy) && depth >= POLICY_DEPTH && network.has_policy());
         self.memory.frames[ply + 1].killers = [Move::NONE; 2];
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
             let is_quiet = position.victim(m).is_none() && m.promotion().is_none();

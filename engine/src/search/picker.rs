@@ -6,8 +6,11 @@ use assay_rules::{Move, MoveList, Position, Role, Stage, attacks};
 use super::exchange;
 use super::memory::Memory;
 use super::techniques::{Technique, Techniques};
+use crate::network::Network;
 
 const KILLER: i32 = 1 << 20;
+/// What a unit of the policy's log-odds is worth beside the history scores.
+const HISTORY_PER_LOGIT: i32 = 4000;
 /// Losing captures beyond this many are tried with the good ones.
 const MAX_DEFERRED: usize = 32;
 
@@ -39,7 +42,9 @@ pub(super) fn is_urgent(position: &Position, m: Move) -> bool {
         || (variant.has_checks() && position.king(!us).is_some_and(checks))
 }
 
-pub(super) struct Picker {
+pub(super) struct Picker<'a> {
+    /// The network whose policy head orders the quiet moves.
+    pub(super) policy: Option<&'a Network>,
     step: Step,
     stored: Move,
     quiets: Quiets,
@@ -50,11 +55,12 @@ pub(super) struct Picker {
     deferred: ArrayVec<Move, MAX_DEFERRED>,
 }
 
-impl Picker {
+impl<'a> Picker<'a> {
     /// `stored` is tried first, if it is a candidate.
     #[inline]
-    pub(super) fn new(stored: Move, quiets: Quiets) -> Picker {
+    pub(super) fn new(stored: Move, quiets: Quiets) -> Picker<'a> {
         Picker {
+            policy: None,
             step: Step::Stored,
             stored,
             quiets,
@@ -84,7 +90,13 @@ impl Picker {
     }
 
     #[inline]
-    pub(super) fn next(&mut self, position: &Position, on: Techniques, memory: &Memory, ply: usize) -> Option<Move> {
+    pub(super) fn next(
+        &mut self,
+        position: &Position,
+        on: Techniques,
+        memory: &mut Memory,
+        ply: usize,
+    ) -> Option<Move> {
         loop {
             match self.step {
                 Step::Stored => {
@@ -126,7 +138,7 @@ impl Picker {
         }
     }
 
-    fn make_quiets(&mut self, position: &Position, on: Techniques, memory: &Memory, ply: usize) {
+    fn make_quiets(&mut self, position: &Position, on: Techniques, memory: &mut Memory, ply: usize) {
         self.moves.clear();
         self.scores.clear();
         self.next = 0;
@@ -137,12 +149,18 @@ impl Picker {
         if self.quiets == Quiets::Urgent {
             self.drop_unwanted(position);
         }
-        if on.has(Technique::History) || on.has(Technique::Killers) {
+        if on.has(Technique::History) || on.has(Technique::Killers) || self.policy.is_some() {
             let (killers, earlier) = (memory.frames[ply].killers, memory.earlier_arrivals(ply));
             self.scores.extend(self.moves.iter().map(|&m| {
                 let killer = 2 * i32::from(m == killers[0]) + i32::from(m == killers[1]);
                 KILLER * killer + memory.history.score(position, m, earlier)
             }));
+        }
+        if let Some(network) = self.policy {
+            let inputs = memory.policy_inputs(network, position, ply);
+            for (score, &m) in self.scores.iter_mut().zip(&self.moves) {
+                *score += network.policy_score(&inputs, position, m) / (Network::POLICY_ONE / HISTORY_PER_LOGIT);
+            }
         }
     }
 

@@ -42,6 +42,7 @@ techniques! {
     MvvLva,             "mvv_lva",              always,            EXACT;
     Killers,            "killers",              always,            EXACT;
     History,            "history",              always,            EXACT;
+    Policy,             "policy",               always,            EXACT;
     Correction,         "eval_correction",      always,            EXACT;
     EvalCache,          "eval_cache",           always,            EXACT;
     LazyEval,           "lazy_eval",            material_decides,  EXACT;

@@ -140,8 +140,7 @@ impl Experiment {
     /// Checks the engine against every level of every factor, and gives the arena and the engine's own name.
     pub(super) fn arena(&self, stop: &Stop) -> Result<(Arena, String)> {
         let cores = crate::cores::usable();
-        let workers =
-            self.config.workers.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let workers = self.config.workers.unwrap_or_else(crate::every_core);
         let levels = [self.options(0), self.options(u64::MAX)];
         let has_threads = self
             .engine

@@ -1,0 +1,62 @@
+//! The policy head: a score for each quiet move, read from the first block of the side to move's hidden units.
+
+use assay_rules::{Move, Position};
+
+use super::inputs::View;
+use super::{Block, LANES, Network, ONE, OUTPUT_ONE};
+
+/// A row for each kind of man arriving on each square, and then one for it leaving each.
+const ROWS: usize = 2 * 6 * 64;
+
+/// What the head reads: clipped hidden units, of which the last is always on and so gives each row a bias.
+#[derive(Clone, Copy)]
+pub struct PolicyInputs(Block, View);
+
+impl PolicyInputs {
+    /// How many there are.
+    pub const COUNT: usize = LANES;
+    /// The head's parameters: rows of [`PolicyInputs::COUNT`] weights.
+    pub const PARAMETERS: usize = ROWS * LANES;
+
+    #[inline]
+    pub(super) fn new(position: &Position, sums: &Block) -> PolicyInputs {
+        let mut units = sums.0.map(|sum| sum.clamp(0, ONE));
+        units[LANES - 1] = ONE;
+        PolicyInputs(Block(units), View::of(position, position.turn()))
+    }
+
+    /// The inputs, from 0 to 1.
+    pub fn values(&self) -> [f32; LANES] {
+        self.0.0.map(|unit| f32::from(unit) / f32::from(ONE))
+    }
+
+    /// The two rows whose weights add up to a move's. A dropped man leaves the square that it arrives on.
+    #[inline]
+    pub fn rows(&self, position: &Position, m: Move) -> [usize; 2] {
+        let (man, from) =
+            (64 * (position.mover(m) as usize - 1), if m.dropped().is_some() { m.to() } else { m.from() });
+        [man + self.1.square(m.to()), ROWS / 2 + man + self.1.square(from)]
+    }
+}
+
+impl Network {
+    /// One unit of log-odds in [`Network::policy_score`].
+    pub(crate) const POLICY_ONE: i32 = ONE as i32 * OUTPUT_ONE as i32;
+
+    /// The network with a trained policy head.
+    pub fn with_policy(self, parameters: &[f32]) -> Network {
+        let round = |row: &[f32; LANES]| Block(row.map(|value| (value * f32::from(OUTPUT_ONE)).round() as i16));
+        Network { policy: parameters.as_chunks().0.iter().map(round).collect(), ..self }
+    }
+
+    pub(crate) fn has_policy(&self) -> bool {
+        !self.policy.is_empty()
+    }
+
+    /// How likely a quiet move is to be the best, as log-odds against the others.
+    #[inline]
+    pub(crate) fn policy_score(&self, inputs: &PolicyInputs, position: &Position, m: Move) -> i32 {
+        let [to, from] = inputs.rows(position, m).map(|row| &self.policy[row].0);
+        (0..LANES).map(|lane| i32::from(to[lane].wrapping_add(from[lane])) * i32::from(inputs.0.0[lane])).sum()
+    }
+}

@@ -1,0 +1,151 @@
+//! Learning by self-play: generate games, train a candidate, gate it against the champion, promote it, repeat.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use assay_engine::Network;
+use assay_rules::{Rng, Variant, text};
+use assay_stats::Scores;
+use serde::{Deserialize, Serialize};
+
+use crate::games::Table;
+use crate::{Data, Epoch, SelfPlay, Training, gate};
+
+const FORMAT: u32 = 1;
+/// The gate's searches are this many times as long as those that make the data.
+const GATE_NODES: u64 = 3;
+
+/// A plan for learning by self-play.
+#[derive(Clone, Debug)]
+pub struct Generations {
+    pub variant: &'static Variant,
+    pub generations: u32,
+    /// New games in each generation.
+    pub games: u32,
+    pub nodes: u64,
+    /// How many of the latest data sets a candidate learns from.
+    pub window: usize,
+    /// Data sets that count as older than the first generation's.
+    pub earlier_data: Vec<PathBuf>,
+    pub score_weight: f32,
+    /// Its `from` is the first champion; without one, that is the engine as it comes.
+    pub training: Training,
+}
+
+/// What became of one generation's candidate.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Gated {
+    generation: u32,
+    /// Its pairs of games against the champion, by its half points.
+    pentanomial: [u64; 5],
+    promoted: bool,
+}
+
+impl std::fmt::Display for Gated {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (scores, games) = (Scores::pairs(self.pentanomial), 2 * self.pentanomial.iter().sum::<u64>());
+        write!(
+            f,
+            "generation {}: {} after {games} games",
+            self.generation,
+            ["rejected", "promoted"][usize::from(self.promoted)]
+        )?;
+        let measured = scores.elo().zip(scores.elo_margin());
+        measured.map_or(Ok(()), |(elo, margin)| write!(f, ", {elo:+.0} ± {margin:.0} Elo against the champion"))
+    }
+}
+
+/// News of the loop.
+#[non_exhaustive]
+pub enum Step {
+    Games { generation: u32, done: u64, total: u64 },
+    Positions { generation: u32, done: u64, total: u64 },
+    Epoch(Epoch),
+    Gated(Gated),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Journal {
+    format: u32,
+    plan: String,
+    generations: Vec<Gated>,
+}
+
+impl Generations {
+    fn journal(&self, path: &Path) -> Result<Journal> {
+        let Generations { games, nodes, window, earlier_data, score_weight, training, .. } = self;
+        let plan = format!(
+            "{}, {games} games, {nodes} nodes, window {window}, {} earlier data sets, score weight {score_weight}, {}",
+            self.variant.name(),
+            earlier_data.len(),
+            training.describe(training.first_network(self.variant)?.as_ref()),
+        );
+        if !path.exists() {
+            return Ok(Journal { format: FORMAT, plan, generations: Vec::new() });
+        }
+        let journal: Journal = serde_json::from_str(&text::read_file(path)?)?;
+        ensure!(journal.format == FORMAT, "it has format {}, and this version reads format {FORMAT}", journal.format);
+        ensure!(journal.plan == plan, "it belongs to other settings ({}); choose another --out", journal.plan);
+        Ok(journal)
+    }
+
+    /// Runs the generations that the folder beside `out` lacks, and keeps the champion in `out`. Says whether there
+    /// is one: a candidate that has passed its gate.
+    pub fn run(&self, out: &Path, workers: usize, mut report: impl FnMut(Step)) -> Result<bool> {
+        let folder = out.with_added_extension("generations");
+        let (path, file) =
+            (folder.join("journal.json"), |number: u32, kind: &str| folder.join(format!("{number}.{kind}")));
+        let mut journal = self.journal(&path).with_context(|| format!("cannot resume from {}", path.display()))?;
+        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        journal.generations.iter().for_each(|&gated| report(Step::Gated(gated)));
+        let options = |network: Option<PathBuf>| {
+            Vec::from_iter(network.map(|path| ("NNModelPath".to_owned(), path.to_string_lossy().into_owned())))
+        };
+        loop {
+            text::write_file(&path, serde_json::to_string_pretty(&journal)?)?;
+            let promoted = journal.generations.iter().rfind(|gated| gated.promoted);
+            let promoted = promoted.map(|gated| file(gated.generation, "net"));
+            if let Some(network) = &promoted {
+                text::write_file(out, Network::load(network).map_err(|error| anyhow!(error))?.to_bytes())?;
+            }
+            let generation = journal.generations.len() as u32 + 1;
+            if generation > self.generations {
+                return Ok(promoted.is_some());
+            }
+            let champion = options(promoted.or(self.training.from.clone()));
+            let seed = |job: u64| Rng::derive(&[self.training.seed, generation.into(), job]).next_u64() >> 32;
+            let Generations { variant, games, nodes, .. } = *self;
+            let options_now = champion.clone();
+            SelfPlay {
+                variant,
+                games,
+                nodes,
+                seed: seed(0),
+                options: options_now,
+                shard: (1, 1),
+                only_quiet: true,
+                workers,
+            }
+            .run(&file(generation, "data"), |totals| {
+                report(Step::Games { generation, done: totals.games, total: games.into() })
+            })?;
+
+            let sets: Vec<PathBuf> =
+                self.earlier_data.iter().cloned().chain((1..=generation).map(|number| file(number, "data"))).collect();
+            let data = Data::open(&sets[sets.len().saturating_sub(self.window)..], self.score_weight)?;
+            // A rejected candidate has still learned from more games than the champion, so the next starts from it.
+            let from = (generation > 1).then(|| file(generation - 1, "net")).or(self.training.from.clone());
+            let total = data.training_positions() * u64::from(self.training.epochs);
+            Training { from, seed: seed(1), ..self.training.clone() }.run(
+                &data,
+                &file(generation, "net"),
+                |done, epoch| report(epoch.map_or(Step::Positions { generation, done, total }, Step::Epoch)),
+            )?;
+
+            let table = Table { variant, nodes: nodes.saturating_mul(GATE_NODES), seed: seed(2), only_quiet: true };
+            let (pentanomial, promoted) = gate::run(&table, [&options(Some(file(generation, "net"))), &champion])?;
+            journal.generations.push(Gated { generation, pentanomial, promoted });
+            report(Step::Gated(Gated { generation, pentanomial, promoted }));
+        }
+    }
+}
