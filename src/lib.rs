@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod commands;
+mod input;
 mod interrupt;
 mod output;
 mod progress;

@@ -1,7 +1,12 @@
-//! Printing that does not panic when the reader has gone, as `println!` does.
+//! What commands print and save. Printing does not panic when the reader has gone, as `println!` does.
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use assay_rules::pgn::Writer;
+use assay_rules::{Game, Outcome};
 
 /// Prints a result on standard output.
 pub(crate) fn say(text: impl Display) -> std::io::Result<()> {
@@ -11,4 +16,13 @@ pub(crate) fn say(text: impl Display) -> std::io::Result<()> {
 /// Prints a remark on standard error. Nothing can be done if that fails.
 pub(crate) fn note(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+/// Adds a casual game to a file, so that a file of earlier games loses none.
+pub(crate) fn append_game(path: &Path, game: &Game, players: [&str; 2], outcome: Option<Outcome>) -> Result<()> {
+    let pgn = Writer::casual(game, players, outcome);
+    let gap = if path.metadata().is_ok_and(|file| file.len() > 0) { "\n" } else { "" };
+    let written =
+        std::fs::File::options().append(true).create(true).open(path).and_then(|mut file| write!(file, "{gap}{pgn}"));
+    written.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,5 +1,7 @@
 //! The flags and values that several commands take.
 
+use std::path::PathBuf;
+
 use assay_rules::Variant;
 
 /// The flags that limit each move. At most one may be given.
@@ -16,8 +18,26 @@ pub(crate) struct Limit {
     pub(crate) tc: Option<String>,
 }
 
-pub(crate) fn variant(name: &str) -> Result<&'static Variant, String> {
-    Variant::find(name).map_err(|error| error.to_string())
+/// The flags that choose a variant.
+#[derive(clap::Args, serde::Serialize)]
+pub(crate) struct Rules {
+    /// See `assay variants`. Where one is needed, it is chess or the rule file's only variant unless given
+    #[arg(long)]
+    variant: Option<String>,
+    /// A rule file, in the format of Fairy-Stockfish's variants.ini
+    #[arg(long, value_name = "FILE")]
+    variant_file: Option<PathBuf>,
+}
+
+impl Rules {
+    pub(crate) fn variant(&self) -> anyhow::Result<&'static Variant> {
+        assay_harness::choose_variant(self.variant.as_deref(), self.variant_file.as_deref())
+    }
+
+    /// The variant, if a flag names one.
+    pub(crate) fn given(&self) -> anyhow::Result<Option<&'static Variant>> {
+        (self.variant.is_some() || self.variant_file.is_some()).then(|| self.variant()).transpose()
+    }
 }
 
 /// `I/N`, with I from 1.

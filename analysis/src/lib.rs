@@ -13,6 +13,15 @@ use anyhow::Result;
 pub use compare::compare;
 pub use options::{FeatureProbe, Filters, Options};
 
+/// How the workspace's other crates write reports. It is no part of the public interface.
+#[doc(hidden)]
+pub mod report {
+    pub use crate::render::charts::heat_map;
+    pub use crate::render::document::{Cell, Document, Section};
+    pub use crate::render::plain::terminal;
+    pub use crate::render::write_document;
+}
+
 /// The results of some PGN: a report for each variant in it, the most played first.
 pub struct Analysis {
     reports: Vec<model::Report>,

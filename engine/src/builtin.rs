@@ -28,7 +28,7 @@ macro_rules! learned {
     };
 }
 
-static LEARNED: [Learned; 8] = [
+static LEARNED: [Learned; 9] = [
     learned!("chess", Some(include_bytes!("../data/networks/chess.net")), []),
     learned!("atomic", Some(include_bytes!("../data/networks/atomic.net")), []),
     learned!("antichess", None, []),
@@ -37,6 +37,7 @@ static LEARNED: [Learned; 8] = [
     learned!("horde", None, []),
     learned!("crazyhouse", None, []),
     learned!("racingkings", None, []),
+    learned!("setup", None, []),
 ];
 
 fn learned(variant: &Variant) -> Option<&'static Learned> {

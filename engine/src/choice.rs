@@ -72,15 +72,9 @@ impl Choice {
         match &self.network {
             Source::None => None,
             Source::BuiltIn => Some((builtin::network(variant)?, "built in")),
-            Source::File(path, network) if network.variant().uci_name() == variant.uci_name() => {
-                Some((network.clone(), path))
-            }
+            Source::File(path, network) if network.is_for(variant) => Some((network.clone(), path)),
             Source::File(path, network) => {
-                notes.push(format!(
-                    "error: the network {path} is for {}, not {}",
-                    network.variant().name(),
-                    variant.name()
-                ));
+                notes.push(format!("error: the network {path} is for {}, not {}", network.variant(), variant.name()));
                 None
             }
         }

@@ -3,16 +3,22 @@
 use std::path::Path;
 use std::time::Duration;
 
-use assay_rules::{Game, Move, Position, Rng, Tablebases, Variant};
+use assay_rules::{Army, Game, Move, Position, Rng, RuleFile, Tablebases, Variant};
 
 use crate::book::Book;
 use crate::choice::{Choice, Evaluation};
-use crate::eval::FEATURES;
+use crate::draft::{Drafter, Pool};
+use crate::eval::{FEATURES, MAX_EVAL};
 use crate::options::FULL_SKILL;
-use crate::search::{self, Job, Limits, Memory, Observer, SearchResult, TECHNIQUES, Table, Techniques};
+use crate::search::{
+    self, Job, Limits, Memory, Observer, Score, SearchResult, Signal, Silent, TECHNIQUES, Table, Techniques,
+};
 
 /// The evaluation error that each step down in `Skill Level` adds, in centipawns.
 const NOISE_PER_LEVEL: i32 = 20;
+
+/// About how many nodes the drafter spends on one position after the draft.
+const JUDGING_NODES: u64 = 1500;
 
 /// The options that a search reads as they are.
 #[derive(Default)]
@@ -39,6 +45,8 @@ pub struct Engine {
     memories: Vec<Memory>,
     book: Option<Book>,
     tablebases: Option<Tablebases>,
+    rule_file: Option<RuleFile>,
+    drafter: Drafter,
     notes: Vec<String>,
 }
 
@@ -53,6 +61,8 @@ impl Default for Engine {
             memories: Vec::new(),
             book: None,
             tablebases: None,
+            rule_file: None,
+            drafter: Drafter::default(),
             notes: Vec::new(),
         };
         engine.apply_defaults();
@@ -91,6 +101,7 @@ impl Engine {
     /// Forgets what earlier searches learned, so that the next one depends on nothing but its input.
     pub fn forget(&mut self) {
         self.table.clear();
+        self.drafter.forget();
         self.memories.iter_mut().for_each(Memory::clear);
     }
 
@@ -108,6 +119,9 @@ impl Engine {
                 rng.choose(if limits.moves.is_empty() { &legal } else { &limits.moves }).copied(),
             );
         }
+        if self.game.position().is_drafting() {
+            return self.draft(limits, observer);
+        }
         let is_analysis = limits.is_unlimited() || limits.mate.is_some() || !limits.moves.is_empty();
         if self.settings.own_book
             && !is_analysis
@@ -115,6 +129,36 @@ impl Engine {
         {
             return SearchResult::unsearched(Some(m));
         }
+        self.search(None, limits, observer)
+    }
+
+    /// Chooses a placement. What the limits allow is spent on short searches of the positions that the draft may lead to.
+    fn draft(&mut self, limits: &Limits, observer: &mut dyn Observer) -> SearchResult {
+        let (position, seed, started) = (*self.game.position(), self.settings.seed, std::time::Instant::now());
+        let (allowed, time) = limits.for_draft(self.settings.overhead);
+        let (mut drafter, mut nodes) = (std::mem::take(&mut self.drafter), 0);
+        let choice = drafter.choose(&position, seed, &mut |start| {
+            let is_stopped = nodes > 0 && observer.poll(started.elapsed(), nodes) == Signal::Stop;
+            if is_stopped || nodes + JUDGING_NODES > allowed || started.elapsed() >= time {
+                return None;
+            }
+            let result = self.search(Some(&Game::new(*start)), &Limits::judging(JUDGING_NODES), &mut Silent);
+            nodes += result.nodes.max(1);
+            Some(match result.score {
+                Some(Score::Centipawns(score)) => score,
+                Some(Score::Mate(moves)) => moves.signum() * MAX_EVAL,
+                None if result.best.is_none() && start.in_check() => -MAX_EVAL,
+                None => 0,
+            })
+        });
+        self.drafter = drafter;
+        let best =
+            choice.filter(|m| limits.moves.is_empty() || limits.moves.contains(m)).or(limits.moves.first().copied());
+        SearchResult { nodes, ..SearchResult::unsearched(best) }
+    }
+
+    /// Searches another game, or else the engine's own.
+    fn search(&mut self, game: Option<&Game>, limits: &Limits, observer: &mut dyn Observer) -> SearchResult {
         let evaluation = self.take_evaluation();
         let (settings, handicap) = (&self.settings, (FULL_SKILL - self.settings.skill) as i32);
         let weakened = (handicap > 0).then(|| {
@@ -122,7 +166,7 @@ impl Engine {
             Limits { depth: Some(limits.depth.map_or(depth, |asked| asked.min(depth))), ..limits.clone() }
         });
         let job = Job {
-            game: &self.game,
+            game: game.unwrap_or(&self.game),
             limits: weakened.as_ref().unwrap_or(limits),
             evaluator: &evaluation.features,
             network: evaluation.network.as_deref(),
@@ -193,8 +237,44 @@ impl Engine {
         (rows.into_iter().map(|(index, raw, share)| (FEATURES[index].name(), raw, share)).collect(), total)
     }
 
+    /// A variant of the rule file, or a built-in one.
+    pub(crate) fn find_variant(&self, name: &str) -> Result<&'static Variant, String> {
+        match &self.rule_file {
+            Some(file) => file.variant(Some(name)),
+            None => Variant::find(name).map_err(|error| error.to_string()),
+        }
+    }
+
+    /// The variants of the rule file that can be played.
+    pub(crate) fn file_variants(&self) -> Vec<&'static str> {
+        let playable = |file: &'_ RuleFile| {
+            file.names().into_iter().filter_map(|name| file.variant(Some(name)).ok()).map(Variant::name).collect()
+        };
+        self.rule_file.as_ref().map_or(Vec::new(), playable)
+    }
+
+    pub(crate) fn set_rule_file(&mut self, path: &str) -> Result<(), String> {
+        self.rule_file = (!path.is_empty()).then(|| RuleFile::load(Path::new(path))).transpose()?;
+        let refused = self
+            .rule_file
+            .iter()
+            .flat_map(|file| file.names().into_iter().filter_map(|name| file.variant(Some(name)).err()));
+        self.notes.extend(refused.map(|problem| format!("left out: {problem}")));
+        Ok(())
+    }
+
+    pub(crate) fn set_pool(&mut self, path: &str) -> Result<(), String> {
+        self.drafter.pool = if path.is_empty() { Pool::built_in() } else { Pool::load(Path::new(path))?.into() };
+        Ok(())
+    }
+
+    pub(crate) fn set_army(&mut self, army: &str) -> Result<(), String> {
+        self.drafter.fixed = (!army.is_empty()).then(|| Army::parse(army)).transpose()?;
+        Ok(())
+    }
+
     pub(crate) fn set_variant(&mut self, name: &str) -> Result<(), String> {
-        let variant = Variant::find(name).map_err(|error| error.to_string())?;
+        let variant = self.find_variant(name)?;
         if variant != self.variant() {
             self.set_game(Game::new(Position::start(variant)));
         }

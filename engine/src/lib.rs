@@ -4,6 +4,7 @@ mod bench;
 mod book;
 mod builtin;
 mod choice;
+mod draft;
 mod engine;
 mod eval;
 mod front;

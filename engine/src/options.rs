@@ -16,10 +16,24 @@ type Setter<T> = Box<dyn Fn(&mut Engine, T) -> Result<(), String> + Send + Sync>
 type TextSetter = fn(&mut Engine, &str) -> Result<(), String>;
 
 pub(crate) enum Kind {
-    Check { default: bool, set: Setter<bool> },
-    Spin { default: i64, min: i64, max: i64, set: Setter<i64> },
-    Combo { choices: Vec<&'static str>, set: TextSetter },
-    Text { default: &'static str, set: TextSetter },
+    Check {
+        default: bool,
+        set: Setter<bool>,
+    },
+    Spin {
+        default: i64,
+        min: i64,
+        max: i64,
+        set: Setter<i64>,
+    },
+    /// A choice among these and the variants of the rule file.
+    Variants {
+        built_in: Vec<&'static str>,
+    },
+    Text {
+        default: &'static str,
+        set: TextSetter,
+    },
     Button(fn(&mut Engine)),
 }
 
@@ -51,7 +65,7 @@ pub fn search_options() -> impl Iterator<Item = String> {
 pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
     let variants = Variant::all().iter().filter(|variant| !variant.is_shuffled()).map(Variant::uci_name).collect();
     let fixed = [
-        ("UCI_Variant", Kind::Combo { choices: variants, set: Engine::set_variant }),
+        ("UCI_Variant", Kind::Variants { built_in: variants }),
         ("UCI_Chess960", check(false, |engine, on| engine.settings.chess960 = on)),
         ("Hash", Kind::Spin { default: 16, min: 1, max: 1 << 16, set: Box::new(Engine::set_hash) }),
         ("Clear Hash", Kind::Button(Engine::forget)),
@@ -69,6 +83,9 @@ pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
         ("OwnBook", check(false, |engine, on| engine.settings.own_book = on)),
         ("BookFile", Kind::Text { default: "", set: Engine::set_book }),
         ("SyzygyPath", Kind::Text { default: "", set: Engine::set_tablebases }),
+        ("VariantPath", Kind::Text { default: "", set: Engine::set_rule_file }),
+        ("SetupPool", Kind::Text { default: "", set: Engine::set_pool }),
+        ("SetupArmy", Kind::Text { default: "", set: Engine::set_army }),
         (
             "Features",
             Kind::Text {
@@ -111,7 +128,8 @@ impl Engine {
                 Ok(number) if (*min..=*max).contains(&number) => set(self, number),
                 _ => refuse(&format!("a whole number from {min} to {max}")),
             },
-            Kind::Combo { set, .. } | Kind::Text { set, .. } => set(self, if value == "<empty>" { "" } else { value }),
+            Kind::Variants { .. } => self.set_variant(value),
+            Kind::Text { set, .. } => set(self, if value == "<empty>" { "" } else { value }),
             Kind::Button(press) => {
                 press(self);
                 Ok(())

@@ -18,22 +18,22 @@ fn one() -> u32 {
 pub(crate) struct DrawRule {
     /// Full moves that must have been played, by the position's own move number.
     #[serde(default)]
-    movenumber: u32,
+    pub(crate) movenumber: u32,
     #[serde(default = "one")]
-    movecount: u32,
+    pub(crate) movecount: u32,
     #[serde(default)]
-    score: u32,
+    pub(crate) score: u32,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ResignRule {
     #[serde(default = "one")]
-    movecount: u32,
+    pub(crate) movecount: u32,
     #[serde(default)]
-    score: u32,
+    pub(crate) score: u32,
     #[serde(default)]
-    twosided: bool,
+    pub(crate) twosided: bool,
 }
 
 #[derive(Default)]

@@ -4,8 +4,7 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use assay_rules::pgn::{self, Chunks, Games};
-use assay_rules::{Game, Move, PolyglotBook, Position, Rng, Variant, text};
+use assay_rules::{Game, Move, PolyglotBook, Position, Rng, Variant, pgn, text};
 use serde::{Deserialize, Serialize};
 
 const RANDOM_PLIES: usize = 6;
@@ -92,26 +91,18 @@ impl List {
     }
 
     fn read_pgn(&mut self, path: &Path, variant: &'static Variant, plies: usize) -> Result<()> {
-        let (mut chunks, mut chunk, mut lines) = (Chunks::new(pgn::open(path)?), Vec::new(), 1);
-        while chunks.read(&mut chunk)? {
-            let mut games = Games::new(&chunk);
-            while let Some(raw) = games.next_game() {
-                let mut add = || {
-                    raw.problem().map_or(Ok(()), Err)?;
-                    let game = raw.replay(variant, plies)?;
-                    if game.moves().contains(&Move::PASS) {
-                        Err("an opening cannot have a null move".into())
-                    } else {
-                        self.push(&game)
-                    }
-                };
-                add().map_err(|error: String| {
-                    anyhow!("line {}: {error}", lines + pgn::count_lines(&chunk[..raw.span().start]))
-                })?;
-            }
-            lines += pgn::count_lines(&chunk);
-        }
-        Ok(())
+        pgn::each_game(pgn::open(path)?, |raw, _, line| {
+            let mut add = || {
+                raw.problem().map_or(Ok(()), Err)?;
+                let game = raw.replay(variant, plies)?;
+                if game.first_null_move().is_some() {
+                    Err("an opening cannot have a null move".into())
+                } else {
+                    self.push(&game)
+                }
+            };
+            add().map(|()| true).map_err(|error: String| anyhow!("line {line}: {error}"))
+        })
     }
 }
 

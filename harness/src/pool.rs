@@ -19,6 +19,8 @@ use crate::worker::Worker;
 use crate::{cores, guard};
 
 pub(crate) const MAX_WORKERS: usize = 1024;
+/// Planning a game may take a search, as drafting does.
+const WORKER_STACK_BYTES: usize = 16 << 20;
 /// An engine that has never finished a game may fail this many before the run stops.
 const FAILURES_AT_FIRST: u32 = 5;
 /// Any other may fail this many in a row.
@@ -69,6 +71,8 @@ pub(crate) struct Arena {
     pub(crate) wait: Duration,
     pub(crate) log: Option<Arc<Log>>,
     pub(crate) stop: Stop,
+    /// However many games an engine fails, the run goes on.
+    pub(crate) bears_faults: bool,
     /// For each engine: its faults in a row, and whether it has ever finished a game.
     pub(crate) health: Mutex<Vec<(u32, bool)>>,
 }
@@ -174,7 +178,10 @@ impl Arena {
         };
         std::thread::scope(|scope| {
             let spawn = |index| {
-                std::thread::Builder::new().spawn_scoped(scope, move || work(index)).inspect_err(|_| enough.request())
+                std::thread::Builder::new()
+                    .stack_size(WORKER_STACK_BYTES)
+                    .spawn_scoped(scope, move || work(index))
+                    .inspect_err(|_| enough.request())
             };
             let threads: Vec<_> = (0..self.workers).map(spawn).collect();
             threads.into_iter().try_for_each(|thread| {
@@ -196,7 +203,7 @@ impl Arena {
         let description = format!("game {}: {}", played.assignment.number, played.verdict.describe());
         self.log.iter().for_each(|log| log.write(name, "fault in", description.as_bytes()));
         *failures += 1;
-        if *failures >= if *has_finished { FAILURES_IN_A_ROW } else { FAILURES_AT_FIRST } {
+        if !self.bears_faults && *failures >= if *has_finished { FAILURES_IN_A_ROW } else { FAILURES_AT_FIRST } {
             bail!("engine {name} failed {failures} games in a row, so the run stops; the last was {description}");
         }
         Ok(())

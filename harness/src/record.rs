@@ -16,6 +16,8 @@ pub(crate) struct Seat {
     pub(crate) name: String,
     /// Set for this game, on top of the engine's own options.
     pub(crate) options: Options,
+    /// A seed by which its node limit varies from move to move.
+    pub(crate) jitter: Option<u64>,
 }
 
 /// Everything that decides one game.
@@ -26,6 +28,8 @@ pub(crate) struct Assignment {
     /// White and Black.
     pub(crate) seats: [Seat; 2],
     pub(crate) opening: Game,
+    /// The engines are given the opening's last position as their start, as those must be that know no draft.
+    pub(crate) hides_opening: bool,
     pub(crate) tags: Vec<(&'static str, String)>,
 }
 

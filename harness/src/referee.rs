@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use assay_rules::{Color, Game, Outcome};
+use assay_rules::{Color, Game, Outcome, Rng};
 
 use crate::adjudication::{Adjudication, Streaks};
 use crate::clock::Clock;
@@ -17,9 +17,18 @@ pub(crate) fn forfeit(game: &Game, culprit: Color, fault: Fault) -> Verdict {
     }
 }
 
-/// Plays `game` to its end. `players` are Black and White; `thoughts` gets one entry for each move played.
+/// Games under a node limit repeat themselves, unless it varies by this share either way.
+const JITTER: f64 = 0.15;
+
+fn jittered(nodes: u64, seed: u64, game: &Game) -> u64 {
+    let draw = Rng::derive(&[seed, game.moves().len() as u64]).unit();
+    (nodes as f64 * (1.0 + JITTER * (2.0 * draw - 1.0))).ceil() as u64
+}
+
+/// Plays `game` to its end. `players` and `jitters` are Black and White; `thoughts` gets one entry for each move played.
 pub(crate) async fn play(
     players: [&mut Player<'_>; 2],
+    jitters: [Option<u64>; 2],
     game: &mut Game,
     rules: &Adjudication,
     thoughts: &mut Vec<Thought>,
@@ -27,9 +36,6 @@ pub(crate) async fn play(
     let specs = [players[0].spec(), players[1].spec()];
     let mut clocks = specs.map(|spec| spec.limits.tc.as_ref().map(Clock::new));
     let mut streaks = Streaks::default();
-    if let Some((outcome, ending)) = game.ending() {
-        return Verdict { outcome, cause: Cause::Rules(ending) };
-    }
     loop {
         let us = game.position().turn();
         let (spec, player) = (specs[us as usize], &mut *players[us as usize]);
@@ -38,9 +44,11 @@ pub(crate) async fn play(
             .map(|clock| clock.left)
             .or(spec.limits.move_time)
             .map(|time| time + spec.margin);
+        let nodes =
+            spec.limits.nodes.map(|nodes| jitters[us as usize].map_or(nodes, |seed| jittered(nodes, seed, game)));
         let started = Instant::now();
         let deadline = started + allowed.unwrap_or(spec.stall);
-        let (m, thought) = match player.think(&Turn { game, clocks: &clocks, deadline }).await {
+        let (m, thought) = match player.think(&Turn { game, clocks: &clocks, nodes, deadline }).await {
             Ok((Some(m), thought)) => (m, Thought { time: started.elapsed(), ..thought }),
             Ok((None, _)) => return Verdict { outcome: Outcome::Win(!us), cause: Cause::Resignation },
             Err(Fault::Stalled) if allowed.is_some() => return forfeit(game, us, Fault::OutOfTime),
@@ -52,7 +60,7 @@ pub(crate) async fn play(
         let by_rules = game.ending().map(|(outcome, ending)| Verdict { outcome, cause: Cause::Rules(ending) });
         if let Some(verdict) = by_rules.or_else(|| rules.judge(game, thought.score, &mut streaks)) {
             return verdict;
-        } else if let Err(fault) = player.ponder(&Turn { game, clocks: &clocks, deadline }).await {
+        } else if let Err(fault) = player.ponder(&Turn { game, clocks: &clocks, nodes, deadline }).await {
             return forfeit(game, us, fault);
         }
     }

@@ -23,9 +23,9 @@ pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let source = text::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
     anyhow::ensure!(!source.trim().is_empty(), "{} is empty", path.display());
     toml::from_str(&source).map_err(|error| {
-        let line = source.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count();
-        let quoted = text::excerpt(source.lines().nth(line).unwrap_or_default().trim());
-        anyhow!("{}:{}: {} (in `{quoted}`)", path.display(), line + 1, explain(&error))
+        let line = text::line_at(&source, error.span().map_or(0, |span| span.start));
+        let quoted = text::excerpt(source.lines().nth(line - 1).unwrap_or_default().trim());
+        anyhow!("{}:{line}: {} (in `{quoted}`)", path.display(), explain(&error))
     })
 }
 

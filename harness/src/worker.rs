@@ -1,13 +1,13 @@
 //! A worker's engine processes, which it keeps from game to game and replaces after a fault.
 
 use anyhow::{Result, anyhow};
-use assay_rules::Color;
+use assay_rules::{Color, Game, Position};
 
 use crate::pool::Arena;
 use crate::protocol::Player;
-use crate::record::{Assignment, Played};
+use crate::record::{Assignment, Played, Seat};
 use crate::referee;
-use crate::verdict::Fault;
+use crate::verdict::{Cause, Fault, Verdict};
 
 pub(crate) struct Worker<'a> {
     pub(crate) arena: &'a Arena,
@@ -17,8 +17,7 @@ pub(crate) struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     /// A player that is ready for its seat, or the fault of a new process that could not get ready.
-    async fn seat(&mut self, assignment: &Assignment, side: usize) -> Result<Result<Player<'a>, Fault>> {
-        let (seat, start) = (&assignment.seats[side], assignment.opening.start());
+    async fn seat(&mut self, seat: &Seat, start: &Position) -> Result<Result<Player<'a>, Fault>> {
         if let Some(index) = self.idle.iter().position(|idle| idle.0 == seat.engine) {
             let mut player = self.idle.swap_remove(index).1;
             // Whatever is wrong with an old process happened in another game, and must not cost this one.
@@ -41,13 +40,21 @@ impl<'a> Worker<'a> {
         for (_, player) in self.idle.extract_if(.., is_unwanted).collect::<Vec<_>>() {
             player.quit().await;
         }
-        let mut players = [self.seat(&assignment, 0).await?, self.seat(&assignment, 1).await?];
+        let mut whole = assignment.opening.clone();
+        if let Some((outcome, ending)) = whole.ending() {
+            let (verdict, identities) =
+                (Verdict { outcome, cause: Cause::Rules(ending) }, ["?", "?"].map(String::from));
+            return Ok(Played { assignment, game: whole, thoughts: Vec::new(), verdict, identities });
+        }
+        let mut game = if assignment.hides_opening { Game::new(*whole.position()) } else { whole.clone() };
+        let [white, black] = &assignment.seats;
+        let mut players = [self.seat(white, game.start()).await?, self.seat(black, game.start()).await?];
         let identities =
             players.each_ref().map(|player| player.as_ref().map_or("?", |player| &player.offer().identity).to_owned());
-        let (mut game, mut thoughts) = (assignment.opening.clone(), Vec::with_capacity(128));
+        let (jitters, mut thoughts) = ([black.jitter, white.jitter], Vec::with_capacity(128));
         let verdict = match &mut players {
             [Ok(white), Ok(black)] => {
-                referee::play([black, white], &mut game, &self.arena.adjudication, &mut thoughts).await
+                referee::play([black, white], jitters, &mut game, &self.arena.adjudication, &mut thoughts).await
             }
             [Err(fault), _] => referee::forfeit(&game, Color::White, fault.clone()),
             [_, Err(fault)] => referee::forfeit(&game, Color::Black, fault.clone()),
@@ -58,6 +65,10 @@ impl<'a> Worker<'a> {
                 Ok(player) => self.idle.extend(player.end_game(&verdict).await.map(|player| (seat.engine, player))),
                 Err(_) => {}
             }
+        }
+        if assignment.hides_opening {
+            game.moves().iter().for_each(|&m| whole.play(m));
+            game = whole;
         }
         Ok(Played { assignment, game, thoughts, verdict, identities })
     }

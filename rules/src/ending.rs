@@ -1,10 +1,12 @@
 //! How games end.
 
-use shakmaty::variant::VariantPosition;
-use shakmaty::{CastlingMode, Color, Position as _, PositionError, Role, attacks};
+use std::cmp::Ordering;
 
-use crate::variant::Value;
-use crate::{Move, Position};
+use shakmaty::variant::VariantPosition;
+use shakmaty::{Bitboard, CastlingMode, Color, Position as _, PositionError, Role};
+
+use crate::variant::{Extinction, Goal, Value};
+use crate::{Move, MoveList, Position, Stage};
 
 /// The result of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +57,14 @@ pub enum Ending {
     InsufficientMaterial,
     Repetition,
     FiftyMoves,
+    /// A repetition, where the rules ask for other than three.
+    OtherRepetition,
+    /// Moves without progress, where the rules ask for other than fifty.
+    OtherMoveCount,
+    /// A check in the draft that no placement blocks.
+    SetupMate,
+    /// No way left to place the king.
+    Lockout,
 }
 
 impl Ending {
@@ -64,18 +74,22 @@ impl Ending {
             Ending::Checkmate => "checkmate",
             Ending::Stalemate => "stalemate",
             Ending::Explosion => "king exploded",
-            Ending::Extinction => "no men left",
-            Ending::Goal => "king reached the goal",
+            Ending::Extinction => "extinction",
+            Ending::Goal => "goal reached",
             Ending::Checks => "check count",
             Ending::InsufficientMaterial => "insufficient mating material",
             Ending::Repetition => "3-fold repetition",
             Ending::FiftyMoves => "fifty moves rule",
+            Ending::OtherRepetition => "repetition",
+            Ending::OtherMoveCount => "n-move rule",
+            Ending::SetupMate => "setup mate",
+            Ending::Lockout => "lockout",
         }
     }
 
     /// Whether people may play on, because the draw has to be claimed.
     pub fn is_claimed(self) -> bool {
-        matches!(self, Ending::Repetition | Ending::FiftyMoves)
+        matches!(self, Ending::Repetition | Ending::FiftyMoves | Ending::OtherRepetition | Ending::OtherMoveCount)
     }
 }
 
@@ -84,51 +98,97 @@ impl Position {
     #[inline]
     pub fn variant_ending(&self) -> Option<(Outcome, Ending)> {
         let (rules, us) = (self.variant, self.turn);
+        if self.is_drafting() {
+            return self.locked_out().map(|loser| (Outcome::Win(!loser), Ending::Lockout));
+        }
         if rules.explosions
-            && let Some(loser) = [us, !us].into_iter().find(|&c| self.men(c, Role::King).is_empty())
+            && let Some(loser) = [us, !us].into_iter().find(|&color| self.has_lost_king(color))
         {
             return Some((Outcome::Win(!loser), Ending::Explosion));
         }
-        if let Some(value) = rules.extinction
-            && let Some(bare) = [us, !us].into_iter().find(|&c| self.side(c).is_empty())
+        if let Some(rule) = &rules.extinction
+            && let Some(extinct) = [!us, us].into_iter().find(|&color| self.is_extinct(rule, color))
         {
-            return Some((Outcome::of(value, bare), Ending::Extinction));
+            return Some((Outcome::of(rule.value, extinct), Ending::Extinction));
+        }
+        if let Some(goal) = &rules.goal
+            && Color::ALL.into_iter().any(|color| self.arrivals(goal, color).any())
+            && let Some(outcome) = self.goal_outcome(goal)
+        {
+            return Some((outcome, Ending::Goal));
         }
         if rules.checks_to_win > 0
             && let Some(winner) = [!us, us].into_iter().find(|&c| self.checks_given(c) >= rules.checks_to_win)
         {
             return Some((Outcome::Win(winner), Ending::Checks));
         }
-        if rules.goal.intersects(self.by_role(Role::King)) {
-            return self.goal_outcome().map(|outcome| (outcome, Ending::Goal));
-        }
         None
     }
 
+    #[inline]
+    fn is_extinct(&self, rule: &Extinction, color: Color) -> bool {
+        rule.kinds.iter().any(|&kind| {
+            let on_board = |color| kind.map_or(self.side(color), |role| self.men(color, role));
+            let count = |color| {
+                let held = Role::ALL.into_iter().filter(|&role| kind.is_none_or(|kind| kind == role));
+                on_board(color).count() + held.map(|role| usize::from(self.pocket(color, role))).sum::<usize>()
+            };
+            (rule.count > 0 || on_board(color).is_empty())
+                && count(color) <= rule.count.into()
+                && count(!color) >= rule.opponent_count.into()
+        })
+    }
+
+    /// A side's men that count on their goal.
+    #[inline]
+    fn arrivals(&self, goal: &Goal, color: Color) -> Bitboard {
+        goal.runners[color as usize].map_or(self.side(color), |role| self.men(color, role))
+            & goal.squares[color as usize]
+    }
+
     #[cold]
-    fn goal_outcome(&self) -> Option<Outcome> {
-        let goal = self.variant.goal;
-        let arrived = |color| goal.intersects(self.men(color, Role::King));
-        match (arrived(Color::White), arrived(Color::Black)) {
-            (true, true) => Some(Outcome::Draw),
-            (true, false) if self.variant.goal_reply && self.turn == Color::Black => {
-                let steps = self.king(Color::Black).map(attacks::king_attacks).unwrap_or_default();
-                let is_safe = |square| self.checkers_of(square, Color::White, self.occupied()).is_empty();
-                let can_follow = (steps & goal & !self.side(Color::Black)).into_iter().any(is_safe);
-                (!can_follow).then_some(Outcome::Win(Color::White))
-            }
-            (white, _) => Some(Outcome::Win(Color::from_white(white))),
+    fn goal_outcome(&self, goal: &Goal) -> Option<Outcome> {
+        let us = self.turn;
+        let [ours, theirs] = [us, !us].map(|color| self.arrivals(goal, color).count() >= goal.count.into());
+        let is_kings_race = |color: Color| goal.kings_are_true && goal.runners[color as usize] == Some(Role::King);
+        if !goal.has_reply || (!ours && !theirs) {
+            return [(theirs, !us), (ours, us)].into_iter().find(|side| side.0).map(|side| Outcome::Win(side.1));
+        } else if ours {
+            let was_caught_up = theirs && us == Color::White && is_kings_race(Color::Black);
+            return Some(if was_caught_up { Outcome::Draw } else { Outcome::Win(us) });
+        } else if !is_kings_race(us) {
+            return None;
         }
+        // A king gets its reply only if it is Black's and can follow.
+        let mut steps = MoveList::new();
+        self.board_moves(Stage::All, self.by_role(Role::King), goal.squares[us as usize], &mut steps);
+        let can_follow = us == Color::Black && !self.in_check() && steps.iter().any(|&m| self.is_safe(m));
+        (!can_follow).then_some(Outcome::Win(!us))
     }
 
     /// What it means that the side to move has no legal move.
     #[inline]
     pub fn ending_without_moves(&self) -> (Outcome, Ending) {
+        let (rules, us) = (self.variant, self.turn);
         if self.in_check() {
-            (Outcome::Win(!self.turn), Ending::Checkmate)
-        } else {
-            (Outcome::of(self.variant.stalemate, self.turn), Ending::Stalemate)
+            return (
+                Outcome::of(rules.checkmate, us),
+                if self.is_drafting() { Ending::SetupMate } else { Ending::Checkmate },
+            );
         }
+        let outcome = match rules.stalemate_counts_men.then(|| self.side(us).count().cmp(&self.side(!us).count())) {
+            None | Some(Ordering::Less) => Outcome::of(rules.stalemate, us),
+            Some(Ordering::Equal) => Outcome::Draw,
+            Some(Ordering::Greater) => Outcome::of(rules.stalemate, !us),
+        };
+        (outcome, Ending::Stalemate)
+    }
+
+    /// What it means that this position has stood as often as the rules allow.
+    #[inline]
+    pub fn repetition_outcome(&self) -> Outcome {
+        let rule = self.variant.repetition;
+        Outcome::of(rule.value, if rule.is_whites { Color::White } else { self.turn })
     }
 
     /// Whether the fifty-move rule, where the variant has it, draws the game. Mate comes first.
@@ -143,12 +203,14 @@ impl Position {
     pub fn is_dead(&self) -> bool {
         let has_force = (self.by_role(Role::Pawn) | self.by_role(Role::Queen)).any()
             || (self.by_role(Role::Rook).any() && self.occupied().count() > 3);
-        !has_force && self.in_shakmaty().is_some_and(|position| position.is_insufficient_material())
+        !has_force
+            && !self.is_drafting()
+            && self.in_shakmaty().is_some_and(|position| position.is_insufficient_material())
     }
 
     /// Whether a side could still win by some series of legal moves, which decides a loss on time.
     pub fn can_win(&self, color: Color) -> bool {
-        !self.in_shakmaty().is_some_and(|position| position.has_insufficient_material(color))
+        self.is_drafting() || !self.in_shakmaty().is_some_and(|position| position.has_insufficient_material(color))
     }
 
     /// Any ending but repetition, which needs the game's history.
@@ -156,7 +218,11 @@ impl Position {
         self.variant_ending()
             .or_else(|| (!self.can_move()).then(|| self.ending_without_moves()))
             .or_else(|| self.is_dead().then_some((Outcome::Draw, Ending::InsufficientMaterial)))
-            .or_else(|| self.is_fifty_moves().then_some((Outcome::Draw, Ending::FiftyMoves)))
+            .or_else(|| {
+                let rule =
+                    if self.variant.quiet_plies_to_draw == 100 { Ending::FiftyMoves } else { Ending::OtherMoveCount };
+                self.is_fifty_moves().then_some((Outcome::Draw, rule))
+            })
     }
 
     /// Whether the side to move can win with one move, or loses to a reply whatever it plays.
@@ -173,11 +239,11 @@ impl Position {
     /// How many plies back the same position can have stood.
     #[inline]
     pub fn reversible_plies(&self) -> usize {
-        if self.variant.drops { usize::MAX } else { self.halfmoves.into() }
+        if self.variant.has_drops() { usize::MAX } else { self.halfmoves.into() }
     }
 
     pub(crate) fn in_shakmaty(&self) -> Option<VariantPosition> {
-        VariantPosition::from_setup(self.variant.family, self.setup(), CastlingMode::Chess960)
+        VariantPosition::from_setup(self.variant.family?, self.setup(), CastlingMode::Chess960)
             .or_else(PositionError::ignore_too_much_material)
             .or_else(PositionError::ignore_impossible_check)
             .ok()

@@ -3,9 +3,7 @@
 use std::num::NonZeroU32;
 
 use shakmaty::fen::Fen;
-use shakmaty::{
-    Bitboard, Board, ByColor, ByRole, Castles, CastlingMode, Color, Rank, RemainingChecks, Role, Setup, Square,
-};
+use shakmaty::{Bitboard, Board, ByColor, ByRole, Castles, CastlingMode, Color, RemainingChecks, Role, Setup, Square};
 
 use crate::{Position, Variant, text, zobrist};
 
@@ -20,16 +18,32 @@ pub struct FenError {
     reason: String,
 }
 
+/// Black's and White's number in a field such as `3+2`, which has White's first.
+fn pair(field: &str) -> Option<[u8; 2]> {
+    let (white, black) = field.split_once('+')?;
+    Some([black.parse().ok()?, white.parse().ok()?])
+}
+
+/// The checks that Black and White have yet to give, or the points that they may yet spend, if a FEN has them.
+pub(crate) fn counts(fen: &str) -> Option<[u8; 2]> {
+    fen.split_whitespace().find_map(pair)
+}
+
 impl Position {
     /// Reads a FEN of four to seven fields. Castling and en passant rights that cannot be used are dropped.
     pub fn from_fen(variant: &'static Variant, fen: &str) -> Result<Position, FenError> {
         let fail = |reason: String| FenError { fen: text::excerpt(fen), reason };
-        let cleaned = fen.split_whitespace().collect::<Vec<_>>().join(" ").replace("[-]", "[]");
+        // Lichess gives the checks so far, as `+1+0`.
+        let given = |field: &str| pair(field.strip_prefix('+')?);
+        let fields = fen.split_whitespace().filter(|field| pair(field).or(given(field)).is_none());
+        let cleaned = fields.collect::<Vec<_>>().join(" ").replace("[-]", "[]");
         let setup = Fen::from_ascii(cleaned.as_bytes()).map_err(|error| fail(error.to_string()))?.into_setup();
-        Position::from_setup(variant, &setup).map_err(fail)
+        let left_after = |given: [u8; 2]| given.map(|checks| variant.checks_to_win.saturating_sub(checks));
+        let left = counts(fen).or(fen.split_whitespace().find_map(given).map(left_after));
+        Position::from_setup(variant, &setup, left).map_err(fail)
     }
 
-    fn from_setup(variant: &'static Variant, setup: &Setup) -> Result<Position, String> {
+    fn from_setup(variant: &'static Variant, setup: &Setup, left: Option<[u8; 2]>) -> Result<Position, String> {
         let mut position = Position::empty(variant);
         setup.board.iter().for_each(|(square, piece)| position.put(piece, square));
         position.turn = setup.turn;
@@ -37,52 +51,78 @@ impl Position {
         position.halfmoves = setup.halfmoves.try_into().unwrap_or(u16::MAX);
         position.fullmoves = setup.fullmoves.get();
         position.read_pockets(setup)?;
-        if let (Some(remaining), Some(needed)) = (setup.remaining_checks, variant.checks_to_win()) {
+        if let (Some(left), Some(needed)) = (left, variant.checks_to_win()) {
             for color in Color::ALL {
-                (u32::from(remaining[color])..needed.into()).for_each(|_| position.count_check(color));
+                let left = Some(left[color as usize]).filter(|&left| left <= needed);
+                let left = left.ok_or_else(|| format!("{} is won with {needed} checks", variant.name()))?;
+                (left..needed).for_each(|_| position.count_check(color));
             }
         }
         if variant.castling {
-            let castles = Castles::from_setup(setup, CastlingMode::Chess960).unwrap_or_else(|usable| usable);
-            position.castling = castles.castling_rights();
-            position.castling.for_each(|rook| position.hash ^= zobrist::CASTLING[rook as usize]);
+            position.read_castling(setup);
         }
         position.en_passant = setup.ep_square.filter(|&square| position.follows_double_step(square));
-        position.check_men()?;
-        position.note_threats();
-        if position.in_check() && variant.checks_forbidden {
+        if variant.has_draft() && (left.is_some() || position.by_role(Role::King).count() < 2) {
+            position.resume_draft(left)?;
+            (position.halfmoves, position.en_passant) = (0, None);
+        } else {
+            position.check_men()?;
+        }
+        if position.royal_king(!position.turn).is_some() && !position.king_survives(!position.turn) {
+            return Err("the side that is not to move is in check".into());
+        }
+        position.note_checkers();
+        position.must_capture = variant.forced_captures && position.can_capture();
+        if position.is_drafting() {
+            position.end_draft_if_done();
+        } else if position.in_check() && variant.checks_forbidden {
             return Err(format!("{} has no checks", variant.name()));
         }
         Ok(position)
     }
 
+    fn read_castling(&mut self, setup: &Setup) {
+        // Only the king that would castle may be seen, since several would cost a side its rights.
+        let mut setup = setup.clone();
+        let castlers: Bitboard = Color::ALL.into_iter().filter_map(|color| self.castling_king(color)).collect();
+        (self.by_role(Role::King) & !castlers).for_each(|king| setup.board.discard_piece_at(king));
+        setup.promoted = Bitboard::EMPTY;
+        self.castling =
+            Castles::from_setup(&setup, CastlingMode::Chess960).unwrap_or_else(|usable| usable).castling_rights();
+        self.castling.for_each(|rook| self.hash ^= zobrist::CASTLING[rook as usize]);
+    }
+
     fn read_pockets(&mut self, setup: &Setup) -> Result<(), String> {
         let pockets = setup.pockets.unwrap_or_default();
         let held: usize = pockets.iter().flat_map(|pocket| pocket.iter()).map(|&count| usize::from(count)).sum();
-        if !self.variant.drops {
+        if !self.variant.has_drops() {
             return if held == 0 { Ok(()) } else { Err(format!("{} has no pockets", self.variant.name())) };
         }
         if held + self.occupied().count() > MAX_MEN {
             return Err(format!("more than {MAX_MEN} men"));
         }
         for color in Color::ALL {
-            if pockets[color].king > 0 {
+            if pockets[color].king > 0 && self.variant.has_royal_kings() {
                 return Err("a king is in a pocket".into());
             }
             for role in Role::ALL {
                 (0..pockets[color][role]).for_each(|_| self.add_to_pocket(color, role));
             }
         }
-        let pieces = self.occupied() & !self.by_role(Role::Pawn) & !self.by_role(Role::King);
+        let pieces = self.occupied()
+            & !self.by_role(Role::Pawn)
+            & !Bitboard::from_iter(Color::ALL.into_iter().filter_map(|color| self.royal_king(color)));
         (setup.promoted & pieces).for_each(|square| self.mark_promoted(square));
         Ok(())
     }
 
     fn follows_double_step(&self, square: Square) -> bool {
-        let on = |rank| Square::from_coords(square.file(), self.turn.relative_rank(rank));
-        square == on(Rank::Sixth)
-            && self.men(!self.turn, Role::Pawn).contains(on(Rank::Fifth))
-            && self.occupied().is_disjoint(Bitboard::from(square).with(on(Rank::Seventh)))
+        let (them, forward) = (!self.turn, self.turn.fold_wb(-8, 8));
+        let [from, to] = [-forward, forward].map(|step| Bitboard::from(square).shift(step));
+        self.variant.en_passant[self.turn as usize].contains(square)
+            && self.variant.double_steps[them as usize].intersects(from)
+            && self.men(them, Role::Pawn).intersects(to)
+            && self.occupied().is_disjoint(from.with(square))
             && self.pawns_attacking(square, self.turn).any()
     }
 
@@ -100,24 +140,24 @@ impl Position {
             if !royal && kings > 0 && self.variant.royal[!color as usize] {
                 return Err(format!("{color} has no king in {}", self.variant.name()));
             }
-            let may_start_low = self.variant.first_rank_pawns && !royal;
-            let barred = if may_start_low { (!color).backrank().into() } else { Bitboard::BACKRANKS };
+            let barred = !self.variant.pawn_squares[color as usize];
             if let Some(square) = (self.men(color, Role::Pawn) & barred).first() {
                 return Err(format!("a pawn stands on {square}"));
             }
         }
-        if self.king_survives(!self.turn) { Ok(()) } else { Err("the side that is not to move is in check".into()) }
+        Ok(())
     }
 
     pub(crate) fn setup(&self) -> Setup {
         let rules = self.variant;
         let board =
             Board::try_from_bitboards(ByRole::new_with(|r| self.by_role(r)), ByColor::new_with(|c| self.side(c)));
-        let remaining = |c| RemainingChecks::new(rules.checks_to_win.saturating_sub(self.checks_given(c)).into());
+        // Only a built-in variant is ever handed to shakmaty, and none counts more than it can.
+        let remaining = |c| RemainingChecks::new(self.checks_left(c).min(3).into());
         Setup {
             board: board.expect("the bitboards agree with each other"),
             promoted: self.promoted,
-            pockets: rules.drops.then(|| ByColor::new_with(|c| ByRole::new_with(|role| self.pocket(c, role)))),
+            pockets: rules.has_drops().then(|| ByColor::new_with(|c| ByRole::new_with(|role| self.pocket(c, role)))),
             turn: self.turn,
             castling_rights: self.castling,
             ep_square: self.legal_en_passant(),
@@ -127,8 +167,19 @@ impl Position {
         }
     }
 
-    /// The position as X-FEN, with pockets as `[Np]` and remaining checks as `3+3`.
+    fn checks_left(&self, color: Color) -> u8 {
+        self.variant.checks_to_win.saturating_sub(self.checks_given(color))
+    }
+
+    /// The position as X-FEN, with pockets as `[Np]`, and the checks or the draft's points that are left as `3+3`.
     pub fn fen(&self) -> String {
-        Fen::try_from_setup(self.setup()).unwrap_or_else(|lossy| lossy.ignore()).to_string()
+        let setup = Setup { remaining_checks: None, ..self.setup() };
+        let fen = Fen::try_from_setup(setup).unwrap_or_else(|lossy| lossy.ignore()).to_string();
+        let checks =
+            self.variant.checks_to_win().map(|_| [Color::Black, Color::White].map(|color| self.checks_left(color)));
+        match (self.points.or(checks), fen.match_indices(' ').nth(3)) {
+            (Some([black, white]), Some((at, _))) => format!("{} {white}+{black}{}", &fen[..at], &fen[at..]),
+            _ => fen,
+        }
     }
 }

@@ -62,6 +62,13 @@ impl Game {
         self.moves.iter().scan(self.start, |position, &m| Some((std::mem::replace(position, position.after(m)), m)))
     }
 
+    /// The first ply that passes where the rules allow no pass, as an annotator's null move does.
+    pub fn first_null_move(&self) -> Option<usize> {
+        self.moves
+            .contains(&Move::PASS)
+            .then(|| self.steps().position(|(position, m)| m == Move::PASS && !position.is_drafting()))?
+    }
+
     /// Plays a legal move.
     pub fn play(&mut self, m: Move) {
         self.keys.push(self.position.key());
@@ -76,12 +83,15 @@ impl Game {
         self.position = self.moves.iter().fold(self.start, |position, &m| position.after(m));
     }
 
-    /// How the game has ended. Threefold repetition and the fifty-move rule count as claimed.
+    /// How the game has ended. Repetition and the fifty-move rule count as claimed.
     pub fn ending(&self) -> Option<(Outcome, Ending)> {
         self.position.ending().or_else(|| {
             let key = self.position.key();
             let same_turn = self.keys.iter().rev().take(self.position.reversible_plies()).skip(1).step_by(2);
-            (same_turn.filter(|&&earlier| earlier == key).count() >= 2).then_some((Outcome::Draw, Ending::Repetition))
+            let times = 1 + same_turn.filter(|&&earlier| earlier == key).count();
+            let needed = self.position.variant.repetitions();
+            let rule = if needed == 3 { Ending::Repetition } else { Ending::OtherRepetition };
+            (1..=times).contains(&needed).then(|| (self.position.repetition_outcome(), rule))
         })
     }
 }

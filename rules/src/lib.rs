@@ -3,6 +3,8 @@
 //! A variant is a row of data ([`Variant`]) that one move generator reads. Other crates ask about a rule, never for
 //! a variant's name.
 
+mod army;
+mod draft;
 mod ending;
 mod fen;
 mod game;
@@ -14,12 +16,15 @@ pub mod pgn;
 mod polyglot;
 mod position;
 mod rng;
+mod rulefile;
 mod syzygy;
 pub mod text;
 mod tokens;
 mod variant;
 mod zobrist;
 
+pub use army::Army;
+pub use draft::price;
 pub use ending::{Ending, Outcome};
 pub use fen::FenError;
 pub use game::Game;
@@ -29,6 +34,7 @@ pub use notation::MoveError;
 pub use polyglot::PolyglotBook;
 pub use position::Position;
 pub use rng::Rng;
+pub use rulefile::{KeyKind, RULE_KEYS, RuleFile, RuleKey};
 pub use shakmaty::{Bitboard, Color, File, Piece, Rank, Role, Square, attacks};
 pub use syzygy::{Tablebases, Wdl};
 pub use tokens::Tokens;

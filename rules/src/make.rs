@@ -1,6 +1,6 @@
 //! Making a move, which is also where its legality is settled.
 
-use shakmaty::{Bitboard, CastlingSide, Color, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, CastlingSide, Color, Piece, Role, Square, attacks};
 
 use crate::{Move, Position, zobrist};
 
@@ -9,6 +9,19 @@ impl Position {
     #[inline]
     #[must_use]
     pub fn make(&mut self, m: Move) -> bool {
+        let is_legal = self.apply(m);
+        if is_legal && self.variant.forced_captures {
+            self.must_capture = self.can_capture();
+        }
+        is_legal
+    }
+
+    /// All of [`Position::make`] that legality depends on.
+    #[inline]
+    fn apply(&mut self, m: Move) -> bool {
+        if self.is_drafting() {
+            return self.place(m);
+        }
         let (us, was_in_check) = (self.turn, self.in_check());
         self.halfmoves = self.halfmoves.saturating_add(1);
         self.en_passant = None;
@@ -21,17 +34,25 @@ impl Position {
         } else {
             m != Move::PASS && self.move_man(m)
         };
-        self.turn = !us;
-        self.hash ^= zobrist::TURN;
-        self.fullmoves = self.fullmoves.saturating_add(u32::from(us == Color::Black));
+        self.pass_turn();
         if (was_in_check || may_expose_king) && !self.king_survives(us) {
             return false;
         }
-        self.note_threats();
-        if self.in_check() && self.variant.checks_to_win > 0 {
+        self.note_checkers();
+        if !self.in_check() {
+            return true;
+        } else if self.variant.checks_to_win > 0 {
             self.count_check(us);
         }
-        !(self.in_check() && self.variant.checks_forbidden)
+        !self.variant.checks_forbidden
+            && (m.dropped().is_none() || self.variant.drops.is_some_and(|drops| drops.may_check))
+    }
+
+    #[inline]
+    pub(crate) fn pass_turn(&mut self) {
+        self.fullmoves = self.fullmoves.saturating_add(u32::from(self.turn == Color::Black));
+        self.turn = !self.turn;
+        self.hash ^= zobrist::TURN;
     }
 
     /// The position after a legal move.
@@ -47,25 +68,29 @@ impl Position {
     #[inline]
     pub fn is_safe(&self, m: Move) -> bool {
         let mut next = *self;
-        next.make(m)
+        next.apply(m)
     }
 
-    /// Works out whether the side to move is in check or must capture.
+    /// Works out whether the side to move is in check.
     #[inline]
-    pub(crate) fn note_threats(&mut self) {
+    pub(crate) fn note_checkers(&mut self) {
         let king = self.royal_king(self.turn);
         self.checkers = king.map_or(Bitboard::EMPTY, |king| self.checkers_of(king, !self.turn, self.occupied()));
-        self.must_capture = self.variant.forced_captures && self.can_capture();
     }
 
     /// Whether the side that has just moved kept its king safe. Blowing up the other king excuses a check.
     #[inline]
     pub(crate) fn king_survives(&self, us: Color) -> bool {
         match self.royal_king(us) {
-            Some(_) if self.variant.explosions && self.men(!us, Role::King).is_empty() => true,
+            Some(_) if self.variant.explosions && self.has_lost_king(!us) => true,
             Some(king) => self.checkers_of(king, !us, self.occupied()).is_empty(),
             None => !self.variant.royal[us as usize],
         }
+    }
+
+    #[inline]
+    pub(crate) fn has_lost_king(&self, color: Color) -> bool {
+        self.variant.royal[color as usize] && self.men(color, Role::King).is_empty()
     }
 
     /// Moves a man, and says whether that can have put its own king in danger.
@@ -73,43 +98,48 @@ impl Position {
     fn move_man(&mut self, m: Move) -> bool {
         let (us, from, to) = (self.turn, m.from(), m.to());
         let (role, victim) = (self.mover(m), self.victim(m));
+        self.lose_castling_with(role.of(us), from);
         self.lift(role.of(us), from);
         if let Some(victim) = victim {
-            let square = if m.is_en_passant() { Square::from_coords(to.file(), from.rank()) } else { to };
-            self.lift(victim.of(!us), square);
+            self.capture(
+                victim.of(!us),
+                if m.is_en_passant() { Square::from_coords(to.file(), from.rank()) } else { to },
+            );
             self.halfmoves = 0;
-            if self.variant.drops {
-                let victim = if self.unmark_promoted(square) { Role::Pawn } else { victim };
-                self.add_to_pocket(us, victim);
-            }
+        }
+        self.put(m.promotion().unwrap_or(role).of(us), to);
+        if self.variant.has_drops() && (self.unmark_promoted(from) || m.promotion().is_some()) {
+            self.mark_promoted(to);
         }
         let explodes = self.variant.explosions && victim.is_some();
         if explodes {
-            self.explode(to);
-        } else {
-            self.put(m.promotion().unwrap_or(role).of(us), to);
-        }
-        if self.variant.drops && (self.unmark_promoted(from) || m.promotion().is_some()) {
-            self.mark_promoted(to);
+            for square in self.blast(to) {
+                self.piece_at(square).into_iter().for_each(|piece| self.capture(piece, square));
+            }
         }
         if role == Role::Pawn {
             self.halfmoves = 0;
-            if from.abs_diff(to) == 16 && from.rank() == us.relative_rank(Rank::Second) {
-                let skipped = Square::from_coords(from.file(), us.relative_rank(Rank::Third));
-                self.en_passant = self.pawns_attacking(skipped, !us).any().then_some(skipped);
+            if from.abs_diff(to) == 16 && m.promotion().is_none() {
+                let skipped = Square::new((from as u32).midpoint(to as u32));
+                let is_open =
+                    self.variant.en_passant[!us as usize].contains(skipped) && self.pawns_attacking(skipped, !us).any();
+                self.en_passant = is_open.then_some(skipped);
             }
         }
-        let rights = if role == Role::King { us.backrank().into() } else { Bitboard::from(from) };
-        self.lose_castling(rights.with(to));
         let leaves_kings_line = |king| attacks::ray(king, from).any();
         explodes || role == Role::King || m.is_en_passant() || self.royal_king(us).is_some_and(leaves_kings_line)
     }
 
-    fn explode(&mut self, centre: Square) {
-        for square in self.blast(centre) {
-            let Some(piece) = self.piece_at(square) else { continue };
-            self.lift(piece, square);
-            self.lose_castling(if piece.role == Role::King { piece.color.backrank().into() } else { square.into() });
+    /// Takes a man off the board, and into the other side's pocket if the rules say so.
+    #[inline]
+    fn capture(&mut self, piece: Piece, square: Square) {
+        self.lose_castling_with(piece, square);
+        self.lift(piece, square);
+        if let Some(drops) = &self.variant.drops {
+            let role = if self.unmark_promoted(square) { Role::Pawn } else { piece.role };
+            if drops.from_captures && !(role == Role::King && self.variant.royal[piece.color as usize]) {
+                self.add_to_pocket(!piece.color, role);
+            }
         }
     }
 
@@ -127,7 +157,8 @@ impl Position {
         *count -= 1;
         self.hash ^= zobrist::pocket(self.turn, role, *count);
         self.put(role.of(self.turn), to);
-        if role == Role::Pawn {
+        // Where the count decides nothing, it follows the FENs of Lichess.
+        if role == Role::Pawn || self.variant.quiet_plies_to_draw > 0 {
             self.halfmoves = 0;
         }
     }
@@ -143,8 +174,10 @@ impl Position {
     }
 
     pub(crate) fn mark_promoted(&mut self, square: Square) {
-        self.promoted.add(square);
-        self.hash ^= zobrist::PROMOTED[square as usize];
+        if self.variant.drops.is_some_and(|drops| drops.from_captures && !drops.stay_promoted) {
+            self.promoted.add(square);
+            self.hash ^= zobrist::PROMOTED[square as usize];
+        }
     }
 
     fn unmark_promoted(&mut self, square: Square) -> bool {
@@ -153,6 +186,15 @@ impl Position {
             self.hash ^= zobrist::PROMOTED[square as usize];
         }
         was_promoted
+    }
+
+    /// Drops the rights that need a man which is about to leave its square.
+    #[inline]
+    fn lose_castling_with(&mut self, piece: Piece, square: Square) {
+        if self.castling.any() {
+            let is_castler = piece.role == Role::King && self.castling_king(piece.color) == Some(square);
+            self.lose_castling(if is_castler { piece.color.backrank().into() } else { square.into() });
+        }
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Move generation. A *candidate* obeys every rule but those about checks, which [`Position::make`] settles.
 
-use shakmaty::{Bitboard, CastlingSide, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, CastlingSide, Role, Square, attacks};
 
 use crate::{Move, MoveList, Position};
 
@@ -31,7 +31,7 @@ impl Position {
         let mut moves = MoveList::new();
         if m.is_castle() {
             self.castles(&mut moves);
-        } else if m.dropped().is_some() {
+        } else if m.dropped().is_some() || self.is_drafting() {
             self.drops(m.to().into(), &mut moves);
         } else if self.side(self.turn).contains(m.from()) {
             self.board_moves(Stage::All, m.from().into(), m.to().into(), &mut moves);
@@ -52,12 +52,13 @@ impl Position {
     /// Whether any candidate is legal. This is far cheaper than listing them.
     #[inline]
     pub fn can_move(&self) -> bool {
-        if !self.in_check() && !self.variant.checks_forbidden {
+        if !self.in_check() && !self.variant.checks_forbidden && !self.is_drafting() {
             // A pawn that stands on no line through its king cannot be pinned.
             let lines =
                 self.royal_king(self.turn).map_or(Bitboard::EMPTY, |k| attacks::queen_attacks(k, self.occupied()));
             let free_pawns = self.men(self.turn, Role::Pawn) & !lines;
-            if (free_pawns.shift(self.turn.fold_wb(8, -8)) & !self.occupied()).any() {
+            let barred = self.occupied() | self.variant.promotion_zone[self.turn as usize];
+            if (free_pawns.shift(self.turn.fold_wb(8, -8)) & !barred).any() {
                 return true;
             }
         }
@@ -99,18 +100,29 @@ impl Position {
         moves.iter().map(count).sum()
     }
 
+    /// Whether the side to move has a legal capture.
     pub(crate) fn can_capture(&self) -> bool {
         let (us, occupied) = (self.turn, self.occupied());
         let (pawns, them) = (self.men(us, Role::Pawn), self.side(!us));
         let [west, east] = pawn_captures(pawns, us.fold_wb(8, -8));
         let strikes =
             |from| self.piece_at(from).is_some_and(|man| attacks::attacks(from, man, occupied).intersects(them));
-        self.en_passant.is_some() || (west | east).intersects(them) || (self.side(us) & !pawns).into_iter().any(strikes)
+        let attacks_a_man = self.en_passant.is_some()
+            || (west | east).intersects(them)
+            || (self.side(us) & !pawns).into_iter().any(strikes);
+        let all_are_legal = !self.variant.has_royal_kings() && !self.variant.promotions[us as usize].is_empty();
+        attacks_a_man && (all_are_legal || self.has_safe_capture())
+    }
+
+    fn has_safe_capture(&self) -> bool {
+        let mut moves = MoveList::new();
+        self.board_moves(Stage::Noisy, Bitboard::FULL, Bitboard::FULL, &mut moves);
+        moves.iter().any(|&m| self.victim(m).is_some() && self.is_safe(m))
     }
 
     /// The squares on which a man other than the king answers the check; all squares if there is none.
     #[inline]
-    fn evasion_squares(&self) -> Bitboard {
+    pub(crate) fn evasion_squares(&self) -> Bitboard {
         if !self.in_check() {
             return Bitboard::FULL;
         }
@@ -123,14 +135,19 @@ impl Position {
     /// Adds the moves from a square of `from` to one of `to`, without castling.
     #[inline]
     pub(crate) fn board_moves(&self, stage: Stage, from: Bitboard, to: Bitboard, moves: &mut MoveList) {
+        if self.is_drafting() {
+            return;
+        }
         let (us, occupied) = (self.turn, self.occupied());
         let empty = if self.must_capture { Bitboard::EMPTY } else { !occupied & to };
         let enemies = if stage == Stage::Quiet { Bitboard::EMPTY } else { self.side(!us) & to };
         let steps = if stage == Stage::Noisy { Bitboard::EMPTY } else { empty };
         let evasions = self.evasion_squares();
         // An explosion can lift a check from afar, and would take a capturing king with it.
-        let (victims, kings_victims) =
-            if self.variant.explosions { (enemies, Bitboard::EMPTY) } else { (enemies & evasions, enemies) };
+        let (victims, kings_victims) = match self.variant.explosions {
+            true => (enemies, if self.variant.royal[us as usize] { Bitboard::EMPTY } else { enemies }),
+            false => (enemies & evasions, enemies),
+        };
 
         let pawns = self.men(us, Role::Pawn) & from;
         if pawns.any() {
@@ -152,27 +169,29 @@ impl Position {
     #[inline]
     fn pawn_moves(&self, stage: Stage, pawns: Bitboard, victims: Bitboard, empty: Bitboard, moves: &mut MoveList) {
         let (us, forward) = (self.turn, self.turn.fold_wb(8, -8));
-        let last_rank = Bitboard::from((!us).backrank());
+        let zone = self.variant.promotion_zone[us as usize];
         let mut add = |targets: Bitboard, offset: i32| {
             let origin = |to: Square| Square::new((to as i32 - offset) as u32 & 63);
-            (targets & !last_rank).for_each(|to| moves.push(Move::normal(origin(to), to)));
-            (targets & last_rank).for_each(|to| {
-                moves.extend(self.variant.promotions.iter().map(|&role| Move::promote(origin(to), to, role)));
+            (targets & !zone).for_each(|to| moves.push(Move::normal(origin(to), to)));
+            (targets & zone).for_each(|to| {
+                moves.extend(
+                    self.variant.promotions[us as usize].iter().map(|&role| Move::promote(origin(to), to, role)),
+                );
             });
         };
         let pushes = pawns.shift(forward) & !self.occupied();
-        if stage != Stage::Quiet {
+        let leaps = ((pawns & self.variant.double_steps[us as usize]).shift(forward) & !self.occupied()).shift(forward);
+        let mut targets = empty;
+        if stage == Stage::Quiet {
+            targets &= !zone;
+        } else {
             let [west, east] = pawn_captures(pawns, forward);
             add(west & victims, forward - 1);
             add(east & victims, forward + 1);
-            add(pushes & empty & last_rank, forward);
+            targets &= if stage == Stage::Noisy { zone } else { Bitboard::FULL };
         }
-        if stage != Stage::Noisy {
-            add(pushes & empty & !last_rank, forward);
-            // Only a pawn from the first or second rank gets here in two steps.
-            let near = Bitboard::from(us.relative_rank(Rank::Third)).with(us.relative_rank(Rank::Fourth));
-            add(pushes.shift(forward) & empty & near, 2 * forward);
-        }
+        add(pushes & targets, forward);
+        add(leaps & targets, 2 * forward);
     }
 
     #[inline]
@@ -182,14 +201,14 @@ impl Position {
         if rooks.is_empty() || self.in_check() || self.must_capture {
             return;
         }
-        let Some(king) = self.king(us) else { return };
+        let Some(king) = self.castling_king(us) else { return };
         let others = self.occupied().without(king);
         for rook in rooks {
             let side = CastlingSide::from_king_side(king < rook);
             let (king_to, rook_to) = (side.king_to(us), side.rook_to(us));
             let crossed = attacks::between(king, king_to);
             let path = crossed.with(king_to) | attacks::between(rook, rook_to).with(rook_to);
-            let is_safe = |square| self.checkers_of(square, !us, others).is_empty();
+            let is_safe = |square| !self.variant.royal[us as usize] || self.checkers_of(square, !us, others).is_empty();
             if path.is_disjoint(others.without(rook)) && crossed.into_iter().all(is_safe) {
                 moves.push(Move::castle(king, rook));
             }
@@ -198,12 +217,14 @@ impl Position {
 
     #[inline]
     pub(crate) fn drops(&self, to: Bitboard, moves: &mut MoveList) {
-        if !self.variant.drops || self.must_capture {
-            return;
+        if self.is_drafting() {
+            return self.draft_moves(to, moves);
         }
+        let Some(drops) = self.variant.drops.as_ref().filter(|_| !self.must_capture) else { return };
         let empty = to & !self.occupied() & self.evasion_squares();
         for role in Role::ALL.into_iter().filter(|&role| self.pocket(self.turn, role) > 0) {
-            let squares = if role == Role::Pawn { empty & !Bitboard::BACKRANKS } else { empty };
+            let squares =
+                empty & if role == Role::Pawn { drops.pawn_squares } else { drops.squares }[self.turn as usize];
             squares.for_each(|square| moves.push(Move::drop(role, square)));
         }
     }

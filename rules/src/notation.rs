@@ -136,6 +136,12 @@ impl Position {
     pub fn parse_move(&self, text: impl AsRef<[u8]>) -> Result<Move, MoveError> {
         let text = text.as_ref();
         let shown = || text::excerpt(&text::decode(text));
+        if self.is_drafting()
+            && ["0000", "--", "@@@@", "p", "pass"].iter().any(|pass| text.eq_ignore_ascii_case(pass.as_bytes()))
+        {
+            let may_pass = self.must_pass() && self.variant_ending().is_none();
+            return if may_pass { Ok(Move::PASS) } else { Err(MoveError::Illegal(shown())) };
+        }
         let mut letters = essentials(text).ok_or_else(|| MoveError::Unreadable(shown()))?;
         let mut moves = MoveList::new();
         let first_reading = pattern(&letters);
@@ -160,6 +166,10 @@ impl Position {
                 self.castles(moves);
                 moves.retain(|m| m.castling_side() == side);
             }
+            // In a draft `Qd1` can only be a placement.
+            Some(Pattern::Step { role: Some(role), to, promotion: None, .. }) if self.is_drafting() => {
+                return self.matching(Some(Pattern::Drop(role, to)), moves);
+            }
             Some(Pattern::Drop(role, to)) => {
                 self.drops(to.into(), moves);
                 moves.retain(|m| m.dropped() == Some(role));
@@ -183,7 +193,7 @@ impl Position {
         let mut text = MoveText::new();
         let (role, from, to) = (self.mover(m), m.from(), m.to());
         if m == Move::PASS {
-            text.push_str("--");
+            text.push_str(if self.is_drafting() { "0000" } else { "--" });
             return text;
         } else if m.is_castle() {
             text.push_str(if from < to { "O-O" } else { "O-O-O" });

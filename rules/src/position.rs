@@ -22,6 +22,8 @@ pub struct Position {
     pub(crate) hash: u64,
     pub(crate) pockets: [[u8; 6]; 2],
     pub(crate) checks_given: [u8; 2],
+    /// What each side may still spend, while there is a draft.
+    pub(crate) points: Option<[u8; 2]>,
     pub(crate) turn: Color,
     /// Set only when a pawn attacks the square.
     pub(crate) en_passant: Option<Square>,
@@ -43,6 +45,7 @@ impl Position {
             hash: 0,
             pockets: [[0; 6]; 2],
             checks_given: [0; 2],
+            points: None,
             turn: Color::White,
             en_passant: None,
             must_capture: false,
@@ -53,7 +56,7 @@ impl Position {
 
     /// The variant's usual start position.
     pub fn start(variant: &'static Variant) -> Position {
-        Position::from_fen(variant, variant.start).expect("the table's start positions are valid")
+        Position::from_fen(variant, variant.start).expect("a variant's start position has been checked")
     }
 
     /// A start position: drawn from `rng` in Chess960, the usual one elsewhere.
@@ -123,6 +126,12 @@ impl Position {
     #[inline]
     pub(crate) fn royal_king(&self, color: Color) -> Option<Square> {
         if self.variant.royal[color as usize] { self.men(color, Role::King).first() } else { None }
+    }
+
+    /// The king that a side would castle with: its one king on the first rank, or of several the one on the e-file.
+    pub(crate) fn castling_king(&self, color: Color) -> Option<Square> {
+        let kings = self.men(color, Role::King) & color.backrank();
+        kings.single_square().or((kings & File::E).first())
     }
 
     /// How many men of a kind a side has in its pocket.
@@ -204,7 +213,10 @@ impl Position {
     #[inline]
     pub(crate) fn checkers_of(&self, square: Square, by: Color, occupied: Bitboard) -> Bitboard {
         // Taking a king that touches one's own would blow up both, so touching kings are never in check.
-        if self.variant.explosions && attacks::king_attacks(square).intersects(self.men(by, Role::King)) {
+        if self.variant.explosions
+            && self.variant.royal[by as usize]
+            && attacks::king_attacks(square).intersects(self.men(by, Role::King))
+        {
             return Bitboard::EMPTY;
         }
         self.attackers(square, occupied) & self.side(by)
@@ -261,7 +273,7 @@ impl Position {
         self.hash ^= zobrist::piece(piece, square);
     }
 
-    /// The board as text, seen from one side, with pockets and checks below it.
+    /// The board as text, seen from one side, with pockets, points and checks below it.
     pub fn diagram(&self, seen_from: Color) -> String {
         let files = File::ALL.map(|file| seen_from.fold_wb(file, file.flip_horizontal()));
         let mut text = String::new();
@@ -275,13 +287,16 @@ impl Position {
         }
         text.push_str("  ");
         text.extend(files.iter().flat_map(|file| [' ', file.char()]));
-        if self.variant.drops {
+        if self.variant.has_drops() {
             let [white, black] = Color::ALL.map(|color| {
                 let men =
                     Role::ALL.map(|role| role.of(color).char().to_string().repeat(self.pocket(color, role).into()));
                 men.concat()
             });
             text += &format!("\nPockets: White [{white}], Black [{black}]");
+        }
+        if let Some([black, white]) = self.points {
+            text += &format!("\nPoints left: White {white}, Black {black}");
         }
         if self.variant.checks_to_win > 0 {
             let [white, black] = Color::ALL.map(|color| self.checks_given(color));

@@ -15,6 +15,11 @@ impl Rng {
         Rng(seed)
     }
 
+    /// A seed that differs from call to call, for when the user gives none.
+    pub fn fresh_seed() -> u64 {
+        Rng::new(std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64).next_u64()
+    }
+
     /// An independent generator for each path of numbers, such as seed, stage and pair.
     pub fn derive(path: &[u64]) -> Rng {
         Rng(path.iter().fold(0, |state, &step| Rng(state ^ step).next_u64()))

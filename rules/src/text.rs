@@ -54,6 +54,11 @@ pub fn stream_file(path: &Path, write: impl FnOnce(&mut BufWriter<std::fs::File>
     })
 }
 
+/// The number, from 1, of the line that a byte of some text is in.
+pub fn line_at(source: &str, offset: usize) -> usize {
+    1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
 /// Whether two names are equal but for case, spaces, hyphens and underscores.
 pub fn same_name(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {

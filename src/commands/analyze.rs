@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use assay_analysis::{Analysis, Filters, Options};
-use assay_rules::Variant;
 
 use crate::output::say;
 use crate::progress::Progress;
@@ -71,9 +70,8 @@ pub(crate) struct Args {
     /// The most rows in the tables of games and of head-to-head results
     #[arg(long, value_name = "N", default_value_t = Options::default().max_rows)]
     max_rows: usize,
-    /// Only this variant
-    #[arg(long, value_parser = values::variant, help_heading = "Filters")]
-    variant: Option<&'static Variant>,
+    #[command(flatten, next_help_heading = "Filters")]
+    rules: values::Rules,
     /// Only games of this player; may be repeated
     #[arg(long = "player", value_name = "NAME", help_heading = "Filters")]
     players: Vec<String>,
@@ -97,7 +95,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let mut options = Options::default();
     let filters = &mut options.filters;
-    (filters.variant, filters.players, filters.time_controls) = (args.variant, args.players, args.time_controls);
+    (filters.variant, filters.players, filters.time_controls) = (args.rules.given()?, args.players, args.time_controls);
     (filters.since, filters.until, filters.min_rating, filters.max_rating) =
         (args.since, args.until, args.min_rating, args.max_rating);
     (options.verify, options.positions) = (args.verify, args.positions.then_some(catalogue::FEATURE_PROBE));

@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_rules::Variant;
 use assay_train::{Import, SelfPlay};
 
 use crate::output::{note, say};
@@ -17,8 +16,8 @@ use crate::values;
     after_help = "Examples:\n  assay datagen --variant atomic --games 20000 --out atomic.data\n  assay datagen --pgn games.pgn.zst --min-rating 2000 --out people.data"
 )]
 pub(crate) struct Args {
-    #[arg(long, default_value = "chess", value_parser = values::variant)]
-    variant: &'static Variant,
+    #[command(flatten)]
+    rules: values::Rules,
     /// The data set. The same command resumes it, and more --games extend it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -51,7 +50,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let Args { variant, out, games, nodes, seed, options, pgn, min_rating, shard, .. } = args;
+    let variant = args.rules.variant()?;
+    let Args { out, games, nodes, seed, options, pgn, min_rating, shard, .. } = args;
     let (only_quiet, progress) = (!args.all_positions, RefCell::new(Progress::new("datagen", "games")));
     let totals = if pgn.is_empty() {
         let plan = SelfPlay {

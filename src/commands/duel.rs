@@ -1,7 +1,6 @@
 //! `assay match`: a two-engine tournament of our own agents, with its PGN on standard output.
 
 use anyhow::{Context, Result, anyhow};
-use assay_rules::Variant;
 use assay_rules::pgn::tags;
 
 use crate::{catalogue, values};
@@ -21,8 +20,8 @@ pub(crate) struct Args {
     /// A comma list of features, or `random`
     #[arg(long, value_name = "AGENT")]
     black: String,
-    #[arg(long, default_value = "chess", value_parser = values::variant)]
-    variant: &'static Variant,
+    #[command(flatten)]
+    rules: values::Rules,
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     games: u32,
     /// Play each opening twice, with colours swapped
@@ -49,6 +48,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    let variant = args.rules.variant()?;
     let values::Limit { depth, nodes, tc } = args.limit;
     let limit = tc
         .map(|tc| format!("tc={tc}"))
@@ -70,15 +70,13 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let (name, option) = if agent.eq_ignore_ascii_case("random") {
             ("random".into(), "Random=true".into())
         } else {
-            let features =
-                catalogue::feature_names(agent, args.variant).map_err(|error| anyhow!(error)).context(flag)?;
+            let features = catalogue::feature_names(agent, variant).map_err(|error| anyhow!(error)).context(flag)?;
             (tags::agent_name(features.iter().map(String::as_str)), format!("Features=none,{}", features.join(",")))
         };
         words.extend(["-engine".into(), format!("name={name}"), format!("option.{option}")]);
     }
     let flags = format!(
-        "-variant {} -games 1 -rounds {} {} -openings format=random plies={} -maxmoves {} -srand {} -concurrency {} -use-affinity -pgnout file=- -event",
-        args.variant.name(),
+        "-games 1 -rounds {} {} -openings format=random plies={} -maxmoves {} -srand {} -concurrency {} -use-affinity -pgnout file=- -event",
         args.games,
         if args.swap { "-repeat" } else { "-noswap" },
         args.opening_plies.unwrap_or(if args.games > 1 { OPENING_PLIES } else { 0 }),
@@ -86,6 +84,6 @@ pub(crate) fn run(args: Args) -> Result<()> {
         args.seed,
         args.workers,
     );
-    words.extend(flags.split(' ').chain(["assay match"]).map(String::from));
+    words.extend(flags.split(' ').chain(["assay match", "-variant", variant.definition()]).map(String::from));
     super::tournament::play(&words)
 }

@@ -11,13 +11,12 @@ use crate::values;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  assay features --variant atomic")]
 pub(crate) struct FeaturesArgs {
-    /// Only those that mean something in this variant
-    #[arg(long, value_parser = values::variant)]
-    variant: Option<&'static Variant>,
+    #[command(flatten)]
+    rules: values::Rules,
 }
 
 pub(crate) fn features(args: FeaturesArgs) -> Result<()> {
-    for index in args.variant.map_or(FeatureSet::ALL, |variant| FeatureSet::ALL.offered_in(variant)).indices() {
+    for index in args.rules.given()?.map_or(FeatureSet::ALL, |variant| FeatureSet::ALL.offered_in(variant)).indices() {
         let kind = if FeatureSet::CLASSIC.contains(index) { "classic" } else { "further" };
         say(format_args!("{:18} {kind}  {}", FEATURES[index].name(), FEATURES[index].description()))?;
     }

@@ -7,6 +7,7 @@ pub(crate) mod engine;
 mod lists;
 mod play;
 mod run;
+mod setup;
 mod tournament;
 mod train;
 mod tune;
@@ -29,6 +30,8 @@ pub(crate) enum Command {
     Datagen(datagen::Args),
     Tune(tune::Args),
     Train(train::Args),
+    #[command(subcommand)]
+    Setup(setup::Command),
 }
 
 impl Command {
@@ -47,6 +50,7 @@ impl Command {
             Command::Datagen(args) => datagen::run(args),
             Command::Tune(args) => tune::run(args),
             Command::Train(args) => train::run(args),
+            Command::Setup(command) => setup::run(command),
         }
     }
 }

@@ -1,20 +1,18 @@
 //! `assay play`: a game against the engine in the terminal.
 
-use std::io::{BufRead, IsTerminal, Read, Write};
+use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use assay_engine::{Engine, Iteration, Limits, Observer};
-use assay_rules::pgn::Writer;
-use assay_rules::{Color, Game, Move, Outcome, Position, Rng, Tokens, Variant, text};
+use assay_rules::{Color, Game, Move, Outcome, Position, Rng, Tokens};
 
-use crate::output::say;
-use crate::{catalogue, values};
+use crate::output::{self, say};
+use crate::{catalogue, input, values};
 
 const HELP: &str =
     "Type a move (Nf3, g1f3, 0-0, N@e4), or: moves, hint, undo, board, fen, save FILE, resign, new, help, quit";
-const MAX_LINE_BYTES: u64 = 4096;
 
 /// Play against the engine in the terminal
 #[derive(clap::Args)]
@@ -22,8 +20,8 @@ const MAX_LINE_BYTES: u64 = 4096;
     after_help = "Examples:\n  assay play --skill 3\n  assay play --variant atomic --color black --features material,mobility --depth 3 --verbose"
 )]
 pub(crate) struct Args {
-    #[arg(long, default_value = "chess", value_parser = values::variant)]
-    variant: &'static Variant,
+    #[command(flatten)]
+    rules: values::Rules,
     /// Your side
     #[arg(long, alias = "colour", default_value = "white", value_parser = ["white", "black", "random"])]
     color: String,
@@ -108,10 +106,17 @@ impl Table {
 
     /// Lets the engine move if it is its turn, and shows the board.
     fn advance(&mut self) -> Result<()> {
-        if self.result().is_none() && self.position().turn() != self.human {
-            let (m, shown) = self.think()?;
-            say(format_args!("assay plays {shown}"))?;
-            self.engine.play(m);
+        while self.result().is_none() {
+            if self.position().turn() != self.human {
+                let (m, shown) = self.think()?;
+                say(format_args!("assay plays {shown}"))?;
+                self.engine.play(m);
+            } else if self.position().legal_moves()[..] == [Move::PASS] {
+                say("You have nothing to place, and pass.")?;
+                self.engine.play(Move::PASS);
+            } else {
+                break;
+            }
         }
         say(format_args!("\n{}\n", self.position().diagram(self.human)))?;
         match self.result() {
@@ -128,31 +133,21 @@ impl Table {
     /// Takes back the human's last move, and the engine's answer.
     fn undo(&mut self) -> Result<()> {
         if !std::mem::take(&mut self.resigned) {
-            let last = self.engine.game().steps().enumerate().filter(|(_, step)| step.0.turn() == self.human).last();
+            let last = self
+                .engine
+                .game()
+                .steps()
+                .enumerate()
+                .filter(|(_, step)| step.0.turn() == self.human && step.1 != Move::PASS)
+                .last();
             self.engine.truncate(last.context("you have no move to take back")?.0);
         }
         self.advance()
     }
 
-    /// Appends, so that a file of earlier games loses none.
     fn save(&self, path: &Path) -> Result<()> {
-        let (game, outcome) = (self.engine.game(), self.result().map(|result| result.0));
-        let mut writer = Writer::new(
-            "Casual game",
-            "?",
-            "-",
-            self.human.fold_wb(["You", assay_engine::NAME], [assay_engine::NAME, "You"]),
-            outcome,
-        );
-        writer.start_tags(game.start());
-        let pgn = writer.finish(game, outcome, |_, _| ());
-        let gap = if path.metadata().is_ok_and(|file| file.len() > 0) { "\n" } else { "" };
-        let written = std::fs::File::options()
-            .append(true)
-            .create(true)
-            .open(path)
-            .and_then(|mut file| write!(file, "{gap}{pgn}"));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+        let players = self.human.fold_wb(["You", assay_engine::NAME], [assay_engine::NAME, "You"]);
+        output::append_game(path, self.engine.game(), players, self.result().map(|result| result.0))?;
         Ok(say(format_args!("Saved to {}", path.display()))?)
     }
 
@@ -200,14 +195,14 @@ impl Table {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let seed = args.seed.unwrap_or_else(|| std::time::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos())
-        & i32::MAX as u32;
+    let variant = args.rules.variant()?;
+    let seed = args.seed.unwrap_or_else(|| Rng::fresh_seed() as u32) & i32::MAX as u32;
     let (mut rng, mut engine) = (Rng::new(seed.into()), Engine::default());
-    engine.set_game(Game::new(args.fen.map_or_else(
-        || Ok(Position::random_start(args.variant, &mut rng)),
-        |fen| Position::from_fen(args.variant, &fen),
-    )?));
-    catalogue::feature_names(&args.features, args.variant).map_err(|error| anyhow!(error))?;
+    engine.set_game(Game::new(
+        args.fen
+            .map_or_else(|| Ok(Position::random_start(variant, &mut rng)), |fen| Position::from_fen(variant, &fen))?,
+    ));
+    catalogue::feature_names(&args.features, variant).map_err(|error| anyhow!(error))?;
     let own = [
         ("Features".into(), args.features),
         ("Skill Level".into(), args.skill.to_string()),
@@ -220,19 +215,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let human = Color::from_white(if args.color == "random" { rng.below(2) == 0 } else { args.color == "white" });
     let limits = args.depth.map_or(Limits::time(Duration::from_millis(args.movetime.into())), Limits::depth);
     let mut table = Table { engine, limits, human, skill: args.skill, verbose: args.verbose, resigned: false };
-    say(format_args!("{}. You play {human}.\n{HELP}", args.variant.summary()))?;
+    say(format_args!("{}. You play {human}.\n{HELP}", variant.summary()))?;
     table.advance()?;
     loop {
         if std::io::stdin().is_terminal() {
             write!(std::io::stdout(), "{}{} ", table.position().fullmoves(), human.fold_wb(".", "..."))
                 .and_then(|()| std::io::stdout().flush())?;
         }
-        let mut line = Vec::new();
-        if std::io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? == 0
-            || ["quit", "exit"].contains(&text::decode(&line).trim())
-        {
-            return Ok(());
-        } else if let Err(error) = table.obey(&text::decode(&line)) {
+        let Some(line) = input::line()? else { return Ok(()) };
+        if let Err(error) = table.obey(&line) {
             say(format_args!("{error:#}"))?;
         }
     }

@@ -16,9 +16,9 @@ struct Settings {
     /// An experiment's TOML file; see configs/
     #[serde(skip)]
     config: Option<PathBuf>,
-    /// See `assay variants` [default: chess]
-    #[arg(long)]
-    variant: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    rules: values::Rules,
     /// A comma list, `classic` or `all`; see `assay features` [default: classic]
     #[arg(long, value_name = "LIST")]
     features: Option<String>,

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_rules::Variant;
 use assay_train::{Data, Generations, Step, Training};
 
 use crate::output::{note, say};
@@ -25,7 +24,7 @@ pub(crate) struct Args {
     /// Hidden units for each side: a multiple of 64
     #[arg(long, value_name = "N", default_value_t = 64, conflicts_with = "from")]
     hidden: usize,
-    /// Start from this network's weights
+    /// Start from this network's weights, which may be another variant's
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     /// Passes over the data
@@ -48,8 +47,8 @@ struct SelfPlayArgs {
     /// Generate games, train, gate against the champion by SPRT, promote, and repeat, in FILE.generations/
     #[arg(long)]
     self_play: bool,
-    #[arg(long, default_value = "chess", value_parser = values::variant, requires = "self_play")]
-    variant: &'static Variant,
+    #[command(flatten)]
+    rules: values::Rules,
     /// More of them extend an earlier run
     #[arg(long, value_name = "N", default_value_t = 5, requires = "self_play")]
     generations: u32,
@@ -67,15 +66,20 @@ struct SelfPlayArgs {
 pub(crate) fn run(args: Args) -> Result<()> {
     let Args { data, out, hidden, from, epochs, score_weight, policy, seed, loop_args } = args;
     let training = Training { hidden, from, epochs, policy, seed };
-    let SelfPlayArgs { self_play, variant, generations, games, nodes, window } = loop_args;
+    let SelfPlayArgs { self_play, rules, generations, games, nodes, window } = loop_args;
     if self_play {
-        let (window, earlier_data) = (window.into(), data);
+        let (variant, window, earlier_data) = (rules.variant()?, window.into(), data);
         return learn(
             Generations { variant, generations, games, nodes, window, earlier_data, score_weight, training },
             out,
         );
     }
     let (data, mut progress) = (Data::open(&data, score_weight)?, Progress::new("training", "positions"));
+    anyhow::ensure!(
+        rules.given()?.is_none_or(|variant| variant == data.variant()),
+        "the data is of {}",
+        data.variant().name()
+    );
     let ranked_first = training.run(&data, &out, |done, epoch| {
         progress.update(done, Some(data.training_positions() * u64::from(epochs)));
         epoch.into_iter().for_each(|epoch| progress.suspend(|| note(epoch)));

@@ -1,7 +1,8 @@
-//! Ratings, factor models and sequential tests. No chess and no I/O.
+//! Ratings, factor models, sequential tests and equilibria. No chess and no I/O.
 
 mod dense;
 mod encounter;
+mod equilibrium;
 mod estimate;
 mod factors;
 mod links;
@@ -11,6 +12,7 @@ mod sparse;
 mod sprt;
 
 pub use encounter::Encounter;
+pub use equilibrium::{Doubt, Equilibrium};
 pub use estimate::{Estimate, discoveries};
 pub use factors::{FactorData, FactorModel, MAX_FACTORS, Term};
 pub use ratings::{RatingOptions, Ratings};

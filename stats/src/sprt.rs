@@ -44,6 +44,20 @@ impl Scores {
         (variance > 0.0).then(|| (mean, (variance / self.samples()).sqrt()))
     }
 
+    /// The score rate and its standard error, unless there are no games. The error counts half a sample more at each
+    /// extreme, so that a few equal results do not pass for certain.
+    pub fn rate(&self) -> Option<(f64, f64)> {
+        let (seen, samples) = (self.distribution(0.0), self.samples());
+        let (mean, variance) = seen.moments();
+        let extremes = (mean.powi(2) + (1.0 - mean).powi(2)) / 2.0;
+        (samples > 0.0).then(|| (mean, ((variance * samples + extremes) / (samples + 1.0) / samples).sqrt()))
+    }
+
+    /// The 95% interval of [`Scores::rate`].
+    pub fn rate_interval(&self) -> Option<[f64; 2]> {
+        self.rate().map(|(rate, error)| [(rate - Z95 * error).max(0.0), (rate + Z95 * error).min(1.0)])
+    }
+
     /// The difference in Elo, if the score is neither nothing nor everything.
     pub fn elo(&self) -> Option<f64> {
         Some(elo_of(self.distribution(0.0).moments().0)).filter(|elo| elo.is_finite())

@@ -26,7 +26,8 @@ const SHUFFLING_PLIES: u16 = 24;
 /// Whether a position can be judged as it stands: nothing is forced, the move played changes no material, and
 /// the game is not going round in circles.
 pub(crate) fn is_quiet(position: &Position, m: Move) -> bool {
-    !position.in_check()
+    !position.is_drafting()
+        && !position.in_check()
         && position.victim(m).is_none()
         && m.promotion().is_none()
         && position.halfmoves() < SHUFFLING_PLIES
@@ -148,7 +149,7 @@ impl Writer {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder of {shown}"))?;
         }
         if !path.exists() {
-            let header = block(format!("{}\n{recipe}", variant.name()).as_bytes());
+            let header = block(format!("{}\n{recipe}", variant.definition()).as_bytes());
             text::write_file(path, [MAGIC, &FORMAT.to_le_bytes()[..], &header].concat())?;
         }
         let mut file = File::options().write(true).open(path).with_context(|| format!("cannot write {shown}"))?;

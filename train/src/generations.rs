@@ -28,7 +28,7 @@ pub struct Generations {
     /// Data sets that count as older than the first generation's.
     pub earlier_data: Vec<PathBuf>,
     pub score_weight: f32,
-    /// Its `from` is the first champion; without one, that is the engine as it comes.
+    /// Its `from` is the first champion if it is for the variant; otherwise that is the engine as it comes.
     pub training: Training,
 }
 
@@ -76,9 +76,9 @@ impl Generations {
         let Generations { games, nodes, window, earlier_data, score_weight, training, .. } = self;
         let plan = format!(
             "{}, {games} games, {nodes} nodes, window {window}, {} earlier data sets, score weight {score_weight}, {}",
-            self.variant.name(),
+            self.variant.definition(),
             earlier_data.len(),
-            training.describe(training.first_network(self.variant)?.as_ref()),
+            training.describe(training.first_network()?.as_ref()),
         );
         if !path.exists() {
             return Ok(Journal { format: FORMAT, plan, generations: Vec::new() });
@@ -101,6 +101,7 @@ impl Generations {
         let options = |network: Option<PathBuf>| {
             Vec::from_iter(network.map(|path| ("NNModelPath".to_owned(), path.to_string_lossy().into_owned())))
         };
+        let is_champion = self.training.first_network()?.is_some_and(|network| network.is_for(self.variant));
         loop {
             text::write_file(&path, serde_json::to_string_pretty(&journal)?)?;
             let promoted = journal.generations.iter().rfind(|gated| gated.promoted);
@@ -112,7 +113,7 @@ impl Generations {
             if generation > self.generations {
                 return Ok(promoted.is_some());
             }
-            let champion = options(promoted.or(self.training.from.clone()));
+            let champion = options(promoted.or(self.training.from.clone().filter(|_| is_champion)));
             let seed = |job: u64| Rng::derive(&[self.training.seed, generation.into(), job]).next_u64() >> 32;
             let Generations { variant, games, nodes, .. } = *self;
             let options_now = champion.clone();

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use assay_rules::pgn::{self, Chunks, Games, RawGame};
-use assay_rules::{Move, Variant};
+use assay_rules::Variant;
+use assay_rules::pgn::{self, RawGame};
 
 use crate::Totals;
 use crate::dataset::{MAX_PLIES, Record, SKIP, UNSCORED, Writer, is_quiet};
@@ -40,31 +40,26 @@ impl Import {
             totals.add(&record);
             first_new = record.number + 1;
         })?;
-        let (mut numbers, mut chunk) = (0u32.., Vec::new());
+        let mut numbers = 0u32..;
         for (file, input) in self.files.iter().zip(inputs) {
-            let (mut chunks, mut lines) = (Chunks::new(input), 1);
-            while chunks.read(&mut chunk).with_context(|| format!("cannot read {}", file.display()))? {
-                let mut games = Games::new(&chunk);
-                while let Some((raw, number)) = games.next_game().and_then(|raw| Some((raw, numbers.next()?))) {
-                    if number < first_new || number % self.shard.1 != self.shard.0 - 1 {
-                        continue;
+            let add = |raw: &RawGame, _: &[u8], line: u64| {
+                let Some(number) =
+                    numbers.next().filter(|&number| number >= first_new && number % self.shard.1 == self.shard.0 - 1)
+                else {
+                    return anyhow::Ok(true);
+                };
+                match self.record(raw, number) {
+                    Ok(None) => {}
+                    Ok(Some(record)) => {
+                        writer.append(&record)?;
+                        totals.add(&record);
+                        progress(totals);
                     }
-                    match self.record(raw, number) {
-                        Ok(None) => {}
-                        Ok(Some(record)) => {
-                            writer.append(&record)?;
-                            totals.add(&record);
-                            progress(totals);
-                        }
-                        Err(error) => warn(format!(
-                            "{}:{}: {error}",
-                            file.display(),
-                            lines + pgn::count_lines(&chunk[..raw.span().start])
-                        )),
-                    }
+                    Err(error) => warn(format!("{}:{line}: {error}", file.display())),
                 }
-                lines += pgn::count_lines(&chunk);
-            }
+                Ok(true)
+            };
+            pgn::each_game(input, add).with_context(|| format!("cannot import {}", file.display()))?;
         }
         ensure!(totals.games > 0, "no finished {} game passed the filters", self.variant.name());
         Ok(totals)
@@ -81,7 +76,7 @@ impl Import {
         let label = |(ply, (position, m))| {
             (m, if ply < BOOK_PLIES || (self.only_quiet && !is_quiet(&position, m)) { SKIP } else { UNSCORED })
         };
-        let plies = game.steps().take_while(|step| step.1 != Move::PASS).enumerate().map(label).collect();
+        let plies = game.steps().take(game.first_null_move().unwrap_or(MAX_PLIES)).enumerate().map(label).collect();
         Ok(Some(Record { number, outcome, start: *game.start(), plies }))
     }
 }

@@ -62,8 +62,8 @@ impl Data {
             let mut reader = Reader::open(path)?;
             let (found, wanted) = (reader.variant.uci_name(), variant.uci_name());
             ensure!(
-                found == wanted,
-                "{} holds {found} games, and {} holds {wanted}",
+                found == wanted && reader.variant.rule_file() == variant.rule_file(),
+                "{} holds {found} games, and {} holds {wanted} games by other rules",
                 path.display(),
                 paths[0].display()
             );

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use assay_engine::{INPUTS, Network};
-use assay_rules::{Rng, Variant, text};
+use assay_rules::{Rng, text};
 use rayon::prelude::*;
 
 use crate::adam::{Adam, annealed};
@@ -20,7 +20,7 @@ const MAGIC: &[u8; 12] = b"ASSAYCKP\x01\0\0\0";
 #[derive(Clone, Debug)]
 pub struct Training {
     pub hidden: usize,
-    /// A network to start from, whose size replaces `hidden`.
+    /// A network of any variant to start from, whose size replaces `hidden`.
     pub from: Option<PathBuf>,
     pub epochs: u32,
     /// Whether to add a policy head.
@@ -76,12 +76,8 @@ impl State {
 }
 
 impl Training {
-    pub(crate) fn first_network(&self, variant: &Variant) -> Result<Option<Network>> {
-        let Some(path) = &self.from else { return Ok(None) };
-        let network = Network::load(path).map_err(|error| anyhow!(error))?;
-        let (found, wanted) = (network.variant().uci_name(), variant.uci_name());
-        ensure!(found == wanted, "the network {} is for {found}, not {wanted}", path.display());
-        Ok(Some(network))
+    pub(crate) fn first_network(&self) -> Result<Option<Network>> {
+        self.from.as_deref().map(Network::load).transpose().map_err(|error| anyhow!(error))
     }
 
     /// The settings that decide the value network, in words. Checkpoints know their plan by it, so it may never change.
@@ -105,7 +101,7 @@ impl Training {
     /// of both losses. `progress` hears of the positions done so far, and of each epoch. With a policy head, it gives
     /// the share of quiet moves that the head ranks first.
     pub fn run(&self, data: &Data, out: &Path, mut progress: impl FnMut(u64, Option<Epoch>)) -> Result<Option<f32>> {
-        let first = self.first_network(data.variant)?;
+        let first = self.first_network()?;
         let parameters =
             first.as_ref().map_or_else(|| self.random_parameters(), |network| Ok(network.to_parameters()))?;
         let ([training, validation], count) = (data.positions, parameters.len());

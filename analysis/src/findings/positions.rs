@@ -1,7 +1,5 @@
 //! What pieces and features go with winning, in games that have no factors.
 
-use assay_rules::Variant;
-
 use crate::Options;
 use crate::model::{Finding, Report, Worth, rounded};
 use crate::read::{MAX_POSITION_GAMES, Tally, columns};
@@ -11,7 +9,7 @@ const MIN_GAMES: usize = 100;
 
 pub(super) fn add(tally: &Tally, options: &Options, report: &mut Report) {
     let (Some(probe), games) = (options.positions, tally.observations.games()) else { return };
-    let Some(variant) = Variant::find(&tally.variant).ok().filter(|_| games >= MIN_GAMES) else {
+    let Some(variant) = tally.rules.filter(|_| games >= MIN_GAMES) else {
         report.warnings.push(format!(
             "The fit on positions needs {MIN_GAMES} games with known rules that get past the opening, and has {games}."
         ));

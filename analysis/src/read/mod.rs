@@ -76,12 +76,15 @@ impl Collector<'_> {
     }
 
     fn add(&mut self, row: &Row) -> Result<(), String> {
-        let known = self.tallies.iter().position(|tally| text::same_name(&tally.variant, &row.variant));
+        let known = self
+            .tallies
+            .iter()
+            .position(|tally| tally.rules == row.rules && text::same_name(&tally.variant, &row.variant));
         if known.is_none() && self.tallies.len() >= MAX_VARIANTS {
             return Err(format!("more than {MAX_VARIANTS} variants"));
         }
         let index = known.unwrap_or_else(|| {
-            self.tallies.push(Tally::new(&row.variant, self.options.max_rows));
+            self.tallies.push(Tally::new(&row.variant, row.rules, self.options.max_rows));
             self.tallies.len() - 1
         });
         self.tallies[index].add(row, &self.file, self.games)

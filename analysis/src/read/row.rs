@@ -16,6 +16,7 @@ pub(super) struct Tags<'a> {
     date: &'a [u8],
     utc_date: &'a [u8],
     variant: &'a [u8],
+    rules: &'a [u8],
     fen: &'a [u8],
     format: &'a [u8],
     run: &'a [u8],
@@ -59,6 +60,7 @@ impl<'a> Tags<'a> {
                 "TimeControl" => found.time_control,
                 "Termination" => found.termination,
                 tags::FORMAT => found.format,
+                tags::RULES => found.rules,
                 tags::RUN => found.run,
                 tags::GAME => found.number,
                 tags::PAIR => found.pair,
@@ -94,6 +96,8 @@ fn hash(value: impl std::hash::Hash) -> u64 {
 pub(super) struct Row<'a> {
     pub(super) tags: Tags<'a>,
     pub(super) variant: Cow<'a, str>,
+    /// Its rules, if they are known.
+    pub(super) rules: Option<&'static Variant>,
     /// White and Black.
     pub(super) names: [Cow<'a, str>; 2],
     /// `None` for an unfinished game.
@@ -145,7 +149,11 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
             return Err("the game was written by a later version of assay".into());
         }
         let named = RawGame::decode(tags.variant);
-        let variant = if named.is_empty() || named == "?" {
+        let variant = if !tags.rules.is_empty() {
+            Some(raw.variant().map_err(|error| error.to_string())?)
+        } else if let Some(given) = options.filters.variant.filter(|given| given.is_called(&named)) {
+            Some(given)
+        } else if named.is_empty() || named == "?" {
             Some(Variant::standard())
         } else {
             Variant::all().iter().find(|variant| variant.is_called(&named))
@@ -185,6 +193,7 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
         let is_ours = !tags.run.is_empty();
         Ok(Parsed::Game(Row {
             variant: variant.map_or(named, |variant| variant.name().into()),
+            rules: variant,
             outcome,
             plies: if has_moves { Some(raw.plies()) } else { number(tags.ply_count) },
             pair_key: if is_ours {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use assay_rules::pgn::{RawGame, tags};
-use assay_rules::{Color, text};
+use assay_rules::{Color, Variant, text};
 use assay_stats::{MAX_FACTORS, Observations};
 use foldhash::{HashMap, HashSet};
 
@@ -79,6 +79,7 @@ pub(crate) struct Player {
 #[derive(Default)]
 pub(crate) struct Tally {
     pub(crate) variant: String,
+    pub(crate) rules: Option<&'static Variant>,
     numbers: HashMap<Box<str>, u32>,
     pub(crate) players: Vec<Player>,
     pub(crate) factors: Vec<String>,
@@ -107,8 +108,8 @@ fn is_known(keys: &mut HashSet<u64>, key: Option<u64>) -> bool {
 }
 
 impl Tally {
-    pub(super) fn new(variant: &str, max_rows: usize) -> Tally {
-        Tally { variant: text::excerpt(variant), max_rows, lengths: vec![0; LENGTH_RANGES], ..Tally::default() }
+    pub(super) fn new(variant: &str, rules: Option<&'static Variant>, max_rows: usize) -> Tally {
+        Tally { rules, variant: text::excerpt(variant), max_rows, lengths: vec![0; LENGTH_RANGES], ..Tally::default() }
     }
 
     pub(crate) fn games(&self) -> u64 {

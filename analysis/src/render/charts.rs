@@ -125,7 +125,7 @@ pub(crate) fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Resul
 }
 
 /// A grid with named rows and numbered columns. `tile` gives a value that sets the colour, a text, and whether to frame it.
-pub(crate) fn heat_map(
+pub fn heat_map(
     caption: &str,
     names: &[String],
     columns: usize,

@@ -3,32 +3,35 @@
 use crate::model::{Elo, Finding};
 
 #[derive(Default)]
-pub(crate) struct Document {
-    pub(crate) title: String,
-    pub(crate) subtitle: String,
-    pub(crate) conclusions: Vec<String>,
-    pub(crate) warnings: Vec<String>,
+pub struct Document {
+    pub title: String,
+    pub subtitle: String,
+    pub conclusions: Vec<String>,
+    pub warnings: Vec<String>,
     /// A label, and the address of another document without its extension.
-    pub(crate) links: Vec<(String, String)>,
-    pub(crate) sections: Vec<Section>,
-    pub(crate) notes: Vec<String>,
+    pub links: Vec<(String, String)>,
+    pub sections: Vec<Section>,
+    pub notes: Vec<String>,
 }
 
 #[derive(Default)]
-pub(crate) struct Section {
-    pub(crate) title: &'static str,
-    pub(crate) explanation: String,
+pub struct Section {
+    pub title: &'static str,
+    pub explanation: String,
     /// SVG, which only HTML shows.
-    pub(crate) charts: Vec<String>,
-    pub(crate) columns: Vec<String>,
-    pub(crate) rows: Vec<Vec<Cell>>,
+    pub charts: Vec<String>,
+    /// Captions, each with ranks of White's men, the highest first.
+    pub boards: Vec<(String, Vec<String>)>,
+    /// Empty if there is no table.
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
     /// Rows that the table leaves out.
-    pub(crate) omitted: usize,
+    pub omitted: usize,
 }
 
 impl Section {
     /// A section with up to `most` of the rows.
-    pub(crate) fn new<T>(
+    pub fn new<T>(
         title: &'static str,
         explanation: &str,
         columns: &[&str],
@@ -40,6 +43,7 @@ impl Section {
             title,
             explanation: explanation.into(),
             charts: Vec::new(),
+            boards: Vec::new(),
             columns: columns.iter().map(|&column| column.into()).collect(),
             rows: rows.iter().take(most).map(cells).collect(),
             omitted: rows.len().saturating_sub(most),
@@ -52,7 +56,7 @@ impl Section {
     }
 }
 
-pub(crate) struct Cell {
+pub struct Cell {
     pub(crate) text: String,
     /// What the column is sorted by.
     pub(crate) value: Option<f64>,
@@ -60,19 +64,19 @@ pub(crate) struct Cell {
 }
 
 impl Cell {
-    pub(crate) fn text(text: impl Into<String>) -> Cell {
+    pub fn text(text: impl Into<String>) -> Cell {
         Cell { text: text.into(), value: None, is_text: true }
     }
 
-    pub(crate) fn number(value: Option<f64>, show: impl Fn(f64) -> String) -> Cell {
+    pub fn number(value: Option<f64>, show: impl Fn(f64) -> String) -> Cell {
         Cell { text: value.map_or("n/a".into(), show), value, is_text: false }
     }
 
-    pub(crate) fn count(count: u64) -> Cell {
+    pub fn count(count: u64) -> Cell {
         Cell::number(Some(count as f64), |_| count.to_string())
     }
 
-    pub(crate) fn percent(rate: Option<f64>) -> Cell {
+    pub fn percent(rate: Option<f64>) -> Cell {
         Cell::number(rate, |rate| format!("{:.1}%", 100.0 * rate))
     }
 

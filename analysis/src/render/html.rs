@@ -21,7 +21,22 @@ fn list(items: &[String]) -> String {
     )
 }
 
+/// The solid figures are used for their shape; the style sheet colours them.
+fn board((caption, ranks): &(String, Vec<String>)) -> String {
+    let figure = |letter: char| "KQRBNP".find(letter).and_then(|index| "♚♛♜♝♞♟".chars().nth(index));
+    let square =
+        |letter: char| format!("<i>{}</i>", figure(letter).map_or(String::new(), |figure| format!("{figure}\u{fe0e}")));
+    let (squares, label): (String, _) = (ranks.concat().chars().map(square).collect(), escape(&ranks.join("/")));
+    format!(
+        "<figure class=\"army\"><figcaption>{}</figcaption><div role=\"img\" aria-label=\"{label}\">{squares}</div></figure>",
+        escape(caption)
+    )
+}
+
 fn table(section: &Section) -> String {
+    if section.columns.is_empty() {
+        return String::new();
+    }
     let class = |column: usize| if section.is_text(column) { " class=\"text\"" } else { "" };
     let mut html = String::from("<div class=\"scroll\"><table><thead><tr>");
     html.extend(
@@ -71,7 +86,10 @@ pub(super) fn page(document: &Document) -> String {
             .map(|(label, address)| format!("<p><a href=\"{address}.html\">{}</a></p>\n", escape(label))),
     );
     for section in &document.sections {
-        let (explanation, charts) = (escape(&section.explanation), section.charts.concat());
+        let (explanation, charts) = (
+            escape(&section.explanation),
+            section.charts.concat() + &section.boards.iter().map(board).collect::<String>(),
+        );
         body += &format!(
             "<section><h2>{}</h2><p class=\"muted\">{explanation}</p><div class=\"charts\">{charts}</div>{}</section>\n",
             section.title,

@@ -16,7 +16,7 @@ use document::Document;
 use crate::model::{FORMAT, Reading, Report};
 
 /// Writes a document as `NAME.md` and `NAME.html`.
-pub(crate) fn write_document(document: &Document, folder: &Path, name: &str) -> Result<()> {
+pub fn write_document(document: &Document, folder: &Path, name: &str) -> Result<()> {
     std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
     text::write_file(&folder.join(format!("{name}.md")), plain::markdown(document))?;
     Ok(text::write_file(&folder.join(format!("{name}.html")), html::page(document))?)

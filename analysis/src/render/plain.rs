@@ -57,7 +57,12 @@ pub(super) fn markdown(document: &Document) -> String {
         };
         rows.insert(1, rows[0].iter().enumerate().map(rule).collect());
         text += &format!("\n## {}\n\n{}\n\n", section.title, escape(&section.explanation));
-        text.extend(rows.iter().map(|row| format!("| {} |\n", row.join(" | "))));
+        for (caption, ranks) in &section.boards {
+            let spaced =
+                |rank: &String| format!("    {}\n", rank.chars().map(String::from).collect::<Vec<_>>().join(" "));
+            text += &format!("**{}**\n\n{}\n", escape(caption), ranks.iter().map(spaced).collect::<String>());
+        }
+        text.extend(rows.iter().filter(|row| !row.is_empty()).map(|row| format!("| {} |\n", row.join(" | "))));
         if section.omitted > 0 {
             text += &format!("\n{} more rows are in the CSV file.\n", section.omitted);
         }
@@ -78,7 +83,7 @@ fn wrapped(lead: &str, text: &str) -> String {
     out + "\n"
 }
 
-pub(crate) fn terminal(document: &Document) -> String {
+pub fn terminal(document: &Document) -> String {
     let mut text = format!("{} ({})\n", document.title, document.subtitle);
     for section in &document.sections {
         text += &format!("\n{}\n", section.title);

@@ -60,9 +60,9 @@ features! {
     capture_threats,   [3.0, 3.0],     ATTACKS, always, "Value of the enemy men under attack";
     passed_pawns,      [25.0, 65.0],   BOARD,   Variant::has_pawns, "Passed pawns by rank, more if connected or supported";
     piece_defence,     [10.0, 10.0],   ATTACKS, always, "Defended men, less pieces that hang or that a pawn attacks";
-    pins,              [15.0, 15.0],   BOARD,   has_royal_kings, "Enemy men pinned to their king";
-    king_mobility,     [0.0, 3.0],     ATTACKS, has_royal_kings, "Safe squares that the king can step to";
-    hill_distance,     [60.0, 90.0],   BOARD,   has_hill, "Nearness of the king to the hill";
+    pins,              [15.0, 15.0],   BOARD,   Variant::has_royal_kings, "Enemy men pinned to their king";
+    king_mobility,     [0.0, 3.0],     ATTACKS, Variant::has_royal_kings, "Safe squares that the king can step to";
+    hill_distance,     [60.0, 90.0],   BOARD,   has_hill, "Nearness of the king, or whichever man must get there, to the hill";
     checks_given,      [200.0, 200.0], BOARD,   counts_checks, "Checks given, the second counting double";
     blast_threats,     [15.0, 15.0],   ATTACKS, Variant::has_explosions, "What the best explosion would gain";
     pocket_pressure,   [10.0, 10.0],   ATTACKS, Variant::has_drops, "Pocket value times the holes around the enemy king";
@@ -170,12 +170,8 @@ fn always(_: &Variant) -> bool {
     true
 }
 
-fn has_royal_kings(variant: &Variant) -> bool {
-    variant.has_checks() || variant.is_race()
-}
-
 fn has_hill(variant: &Variant) -> bool {
-    variant.goal().any() && !variant.is_race()
+    variant.has_goal() && !variant.is_race()
 }
 
 fn counts_checks(variant: &Variant) -> bool {
@@ -305,9 +301,15 @@ fn king_mobility(view: &View, us: Color) -> i32 {
 
 #[inline(always)]
 fn hill_distance(view: &View, us: Color) -> i32 {
-    let Some(king) = view.position.king(us) else { return 0 };
-    let steps = within(king).iter().take_while(|near| near.is_disjoint(view.position.variant().goal())).count();
-    (8 * ONE) >> steps
+    let mut nearness = 0;
+    for role in Role::ALL {
+        let goal = view.position.variant().goal(us, role);
+        for runner in if goal.any() { view.men(us, role) } else { Bitboard::EMPTY } {
+            nearness =
+                nearness.max((8 * ONE) >> within(runner).iter().take_while(|near| near.is_disjoint(goal)).count());
+        }
+    }
+    nearness
 }
 
 #[inline(always)]

@@ -85,8 +85,7 @@ impl Weights {
 
     fn parse(source: &str) -> Result<Weights, String> {
         let file: File = toml::from_str(source).map_err(|error: toml::de::Error| {
-            let line = error.span().map_or(0, |span| source.bytes().take(span.start).filter(|&b| b == b'\n').count());
-            format!("line {}: {}", line + 1, error.message())
+            format!("line {}: {}", text::line_at(source, error.span().map_or(0, |span| span.start)), error.message())
         })?;
         if file.format != FORMAT {
             return Err(format!("it has format {}, and this version reads format {FORMAT}", file.format));
@@ -123,7 +122,7 @@ impl Weights {
     pub fn to_toml(&self) -> String {
         let mut out = format!(
             "# Centipawns, as [middlegame, endgame].\nformat = {FORMAT}\nvariant = \"{}\"\n",
-            self.variant.name()
+            self.variant.definition()
         );
         let mut group = |title: &str, rows: Vec<(&str, usize)>| {
             let _ = writeln!(out, "\n[{title}]");
@@ -138,7 +137,10 @@ impl Weights {
         group("features", scalars.map(|index| (FEATURES[index].name(), index)).collect());
         group("pieces", ROLES.into_iter().zip(PIECES..).collect());
         if self.variant.has_drops() {
-            group("pocket", ROLES.into_iter().zip(POCKET..).take(5).collect());
+            group(
+                "pocket",
+                ROLES.into_iter().zip(POCKET..).take(6 - usize::from(self.variant.has_royal_kings())).collect(),
+            );
         }
         for (name, table) in ROLES.iter().zip(self.values[TABLES..].chunks(64)) {
             let _ = writeln!(out, "\n[tables.{name}]");

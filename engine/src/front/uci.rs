@@ -6,7 +6,7 @@ use assay_rules::{Color, Game, Position, Tokens, text};
 
 use super::go::{self, Go};
 use super::link::Link;
-use crate::options::{Kind, OPTIONS};
+use crate::options::{EngineOption, Kind, OPTIONS};
 use crate::search::{Iteration, Observer, Score, Signal};
 use crate::{Engine, NAME, bench};
 
@@ -67,22 +67,23 @@ impl Uci<'_> {
 
     fn introduce(&mut self) {
         writeln!(self.link, "id name {NAME}\nid author the assay contributors");
-        for option in OPTIONS.iter() {
-            write!(self.link, "option name {} type ", option.name);
-            match &option.kind {
-                Kind::Check { default, .. } => writeln!(self.link, "check default {default}"),
-                Kind::Spin { default, min, max, .. } => {
-                    writeln!(self.link, "spin default {default} min {min} max {max}")
-                }
-                Kind::Combo { choices, .. } => {
-                    writeln!(self.link, "combo default {} var {}", choices[0], choices.join(" var "))
-                }
-                Kind::Text { default: "", .. } => writeln!(self.link, "string default <empty>"),
-                Kind::Text { default, .. } => writeln!(self.link, "string default {default}"),
-                Kind::Button(_) => writeln!(self.link, "button"),
-            }
-        }
+        OPTIONS.iter().for_each(|option| self.advertise(option));
         writeln!(self.link, "uciok");
+    }
+
+    fn advertise(&mut self, option: &EngineOption) {
+        write!(self.link, "option name {} type ", option.name);
+        match &option.kind {
+            Kind::Check { default, .. } => writeln!(self.link, "check default {default}"),
+            Kind::Spin { default, min, max, .. } => writeln!(self.link, "spin default {default} min {min} max {max}"),
+            Kind::Variants { built_in } => {
+                let choices = [built_in.clone(), self.engine.file_variants()].concat();
+                writeln!(self.link, "combo default {} var {}", choices[0], choices.join(" var "))
+            }
+            Kind::Text { default: "", .. } => writeln!(self.link, "string default <empty>"),
+            Kind::Text { default, .. } => writeln!(self.link, "string default {default}"),
+            Kind::Button(_) => writeln!(self.link, "button"),
+        }
     }
 
     fn set_option(&mut self, mut tokens: Tokens) -> Result<(), String> {
@@ -92,7 +93,11 @@ impl Uci<'_> {
         let name = tokens.until(&["value"]);
         tokens.next();
         self.position_text.clear();
-        self.engine.set_option(name, tokens.rest())
+        self.engine.set_option(name, tokens.rest())?;
+        // As Fairy-Stockfish does, it tells the GUI of the variants that it now has.
+        let lists = OPTIONS.iter().filter(|option| matches!(option.kind, Kind::Variants { .. }));
+        lists.filter(|_| name.eq_ignore_ascii_case("VariantPath")).for_each(|option| self.advertise(option));
+        Ok(())
     }
 
     /// Sets the position, or keeps the old one if anything in the command is wrong.

@@ -13,7 +13,7 @@ use crate::{Engine, NAME};
 /// The variants of ours that the protocol defines. For any other, the engine describes the board with `setup`.
 const PROTOCOL_VARIANTS: [&str; 6] = ["normal", "fischerandom", "atomic", "giveaway", "3check", "crazyhouse"];
 /// Options that the protocol has commands of its own for.
-const HAS_OWN_COMMAND: [&str; 6] = ["UCI_Variant", "UCI_Chess960", "Hash", "Threads", "Ponder", "SyzygyPath"];
+const HAS_OWN_COMMAND: [&str; 5] = ["UCI_Chess960", "Hash", "Threads", "Ponder", "SyzygyPath"];
 /// The protocol writes a mate in n moves as this plus n.
 const MATE_SCORE: i32 = 100_000;
 
@@ -129,7 +129,8 @@ impl XBoard<'_> {
     }
 
     fn introduce(&mut self) {
-        let variants: Vec<&str> = Variant::all().iter().map(Variant::xboard_name).collect();
+        let variants: Vec<&str> =
+            Variant::all().iter().map(Variant::xboard_name).chain(self.engine.file_variants()).collect();
         writeln!(self.link, "feature done=0 myname=\"{NAME}\" variants=\"{}\"", variants.join(","));
         writeln!(self.link, "feature ping=1 setboard=1 playother=1 usermove=1 analyze=1 colors=0 sigint=0 sigterm=0");
         writeln!(self.link, "feature debug=1 nps=1 memory=1 smp=1 egt=\"syzygy\"");
@@ -137,7 +138,7 @@ impl XBoard<'_> {
             let control = match &option.kind {
                 Kind::Check { default, .. } => format!("check {}", u8::from(*default)),
                 Kind::Spin { default, min, max, .. } => format!("spin {default} {min} {max}"),
-                Kind::Combo { choices, .. } => format!("combo *{}", choices.join(" /// ")),
+                Kind::Variants { .. } => continue,
                 Kind::Text { default, .. } => format!("string {default}"),
                 Kind::Button(_) => "button".into(),
             };
@@ -152,7 +153,7 @@ impl XBoard<'_> {
     }
 
     fn set_variant(&mut self, name: &str) -> Result<(), String> {
-        let start = Position::start(Variant::find(name).map_err(|error| error.to_string())?);
+        let start = Position::start(self.engine.find_variant(name)?);
         if !PROTOCOL_VARIANTS.contains(&start.variant().xboard_name()) {
             writeln!(self.link, "setup (PNBRQKpnbrqk) 8x8+0_fairy {}", start.fen());
         }

@@ -30,7 +30,7 @@ impl Planes {
             // Castling and en passant leave the second and seventh ranks free. Both wings are set, as either may be mirrored.
             let checks = first_bits(position.checks_given(color), 4) as u8;
             planes[STATE] |= u64::from(checks | checks.reverse_bits()) << color.fold_wb(8, 48);
-            for role in Role::ALL.into_iter().take(if position.variant().has_drops() { 5 } else { 0 }) {
+            for role in Role::ALL.into_iter().take(if position.variant().has_drops() { 6 } else { 0 }) {
                 planes[POCKETS + color as usize] |=
                     first_bits(position.pocket(color, role), 12) << (12 * (role as u32 - 1));
             }

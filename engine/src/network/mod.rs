@@ -32,7 +32,8 @@ struct Block([i16; LANES]);
 
 /// A quantised network.
 pub struct Network {
-    variant: &'static Variant,
+    /// The `UCI_Variant` that it was trained for.
+    variant: String,
     /// In each row.
     blocks: usize,
     /// A row for each input, one of biases, and the output weights of the side to move and of the other.
@@ -57,12 +58,12 @@ impl Network {
     }
 
     /// Rounds trained parameters: the inputs' rows, the biases, the two rows of output weights, and the output's bias.
-    pub fn quantise(variant: &'static Variant, parameters: &[f32]) -> Network {
+    pub fn quantise(variant: &Variant, parameters: &[f32]) -> Network {
         let hidden = parameters.len() / Network::ROWS;
         let outputs = (INPUTS + 1) * hidden..parameters.len() - 1;
         let scale = |index: usize| f32::from(if outputs.contains(&index) { OUTPUT_ONE } else { ONE });
         Network::from_values(
-            variant,
+            variant.uci_name(),
             &parameters
                 .iter()
                 .enumerate()
@@ -71,10 +72,10 @@ impl Network {
         )
     }
 
-    fn from_values(variant: &'static Variant, values: &[i16]) -> Network {
+    fn from_values(variant: &str, values: &[i16]) -> Network {
         let rows: Vec<Block> = values.as_chunks().0.iter().copied().map(Block).collect();
         Network {
-            variant,
+            variant: variant.into(),
             blocks: rows.len() / Network::ROWS,
             rows,
             output_bias: values[values.len() - 1],
@@ -92,7 +93,7 @@ impl Network {
 
     /// The bytes of a network file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut body = self.variant.name().as_bytes().to_vec();
+        let mut body = self.variant.as_bytes().to_vec();
         body.resize(HEADER_BYTES - NAME_AT, 0);
         body.extend(self.rows.iter().flat_map(|block| block.0).chain([self.output_bias]).flat_map(i16::to_le_bytes));
         body.extend(self.policy.iter().flat_map(|block| block.0).flat_map(i16::to_le_bytes));
@@ -117,11 +118,10 @@ impl Network {
         {
             return Err("it is damaged: its size or checksum is wrong".into());
         }
-        let variant = Variant::find(text::decode(&header[NAME_AT..]).trim_end_matches('\0'))
-            .map_err(|error| error.to_string())?;
+        let variant = text::one_line(text::decode(&header[NAME_AT..]).trim_end_matches('\0'));
         let values: Vec<i16> = values.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
         let policy = values[count..].as_chunks().0.iter().copied().map(Block).collect();
-        Ok(Network { policy, ..Network::from_values(variant, &values[..count]) })
+        Ok(Network { policy, ..Network::from_values(&variant, &values[..count]) })
     }
 
     /// Reads a network file.
@@ -134,9 +134,13 @@ impl Network {
             .map_err(|error| format!("cannot use the network {}: {error}", path.display()))
     }
 
-    /// The variant that it was trained for.
-    pub fn variant(&self) -> &'static Variant {
-        self.variant
+    /// Whether it was trained for a variant of this name.
+    pub fn is_for(&self, variant: &Variant) -> bool {
+        self.variant == variant.uci_name()
+    }
+
+    pub(crate) fn variant(&self) -> &str {
+        &self.variant
     }
 
     /// Its hidden units for each side.

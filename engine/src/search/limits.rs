@@ -58,6 +58,30 @@ impl Limits {
         Limits { soft_nodes: Some(nodes), nodes: Some(nodes.saturating_mul(20)), ..Limits::default() }
     }
 
+    /// A search of exactly this many nodes.
+    pub fn nodes(nodes: u64) -> Limits {
+        Limits { nodes: Some(nodes), ..Limits::default() }
+    }
+
+    /// Like [`Limits::about_nodes`], and sure to be short.
+    pub(crate) fn judging(nodes: u64) -> Limits {
+        Limits { soft_nodes: Some(nodes / 2), nodes: Some(4 * nodes), ..Limits::default() }
+    }
+
+    /// The nodes and the time that a placement may take. A depth stands for about the nodes that it takes in chess.
+    pub(crate) fn for_draft(&self, overhead: Duration) -> (u64, Duration) {
+        const MOST_NODES: u64 = 5_000_000;
+        let nodes = [self.soft_nodes, self.nodes, self.depth.map(|depth| 40 << depth.min(20))];
+        let times = [
+            self.time.map(|time| time / 2),
+            self.clock.map(|clock| clock.share(overhead).min(clock.left.saturating_sub(overhead) / 8)),
+        ];
+        (
+            nodes.into_iter().flatten().fold(MOST_NODES, u64::min),
+            times.into_iter().flatten().fold(Duration::MAX, Duration::min),
+        )
+    }
+
     /// Whether nothing but depth ends the search.
     pub(super) fn is_depth_alone(&self) -> bool {
         self.depth.is_some() && self.nodes.is_none() && self.time.is_none() && self.clock.is_none()

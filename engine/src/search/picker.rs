@@ -1,7 +1,7 @@
 //! Hands out a position's moves, the most promising first, and generates them only when they are needed.
 
 use arrayvec::ArrayVec;
-use assay_rules::{Move, MoveList, Position, Role, Stage, attacks};
+use assay_rules::{Move, MoveList, Position, Stage, attacks};
 
 use super::exchange;
 use super::memory::Memory;
@@ -38,7 +38,7 @@ pub(super) enum Quiets {
 pub(super) fn is_urgent(position: &Position, m: Move) -> bool {
     let (variant, us, role) = (position.variant(), position.turn(), position.mover(m));
     let checks = |king| attacks::attacks(m.to(), role.of(us), position.occupied()).contains(king);
-    (role == Role::King && attacks::king_attacks(m.to()).intersects(variant.goal()))
+    attacks::king_attacks(m.to()).with(m.to()).intersects(variant.goal(us, role))
         || (variant.has_checks() && position.king(!us).is_some_and(checks))
 }
 
@@ -77,7 +77,7 @@ impl<'a> Picker<'a> {
             return;
         }
         let variant = position.variant();
-        let has_urgent_moves = variant.goal().any() || variant.has_checks();
+        let has_urgent_moves = variant.has_goal() || variant.has_checks();
         self.quiets = if has_urgent_moves { Quiets::Urgent } else { Quiets::None };
         if self.step == Step::Quiet {
             self.drop_unwanted(position);

@@ -58,8 +58,10 @@ impl Searcher<'_> {
             alpha = alpha.max(best);
         }
         let standing = best;
-        let near_goal = |king| attacks::king_attacks(king).intersects(position.variant().goal());
-        let can_arrive = position.king(position.turn()).is_some_and(near_goal);
+        // Other runners than a king could go in and out of a goal that needs several, so only its step is played out.
+        let goal = position.variant().goal(position.turn(), Role::King);
+        let is_near = |king| !goal.contains(king) && attacks::king_attacks(king).intersects(goal);
+        let can_arrive = goal.any() && position.king(position.turn()).is_some_and(is_near);
         let quiets = if position.in_check() {
             Quiets::All
         } else if can_arrive {
@@ -71,7 +73,7 @@ impl Searcher<'_> {
         let mut picker = Picker::new(stored.unwrap_or_default(), quiets);
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
             let is_quiet = position.victim(m).is_none() && m.promotion().is_none();
-            let arrives = can_arrive && position.mover(m) == Role::King && position.variant().goal().contains(m.to());
+            let arrives = can_arrive && position.mover(m) == Role::King && goal.contains(m.to());
             // Every answer to a check is tried until one holds. Once one does, quiet moves could go on for ever.
             let is_lost_so_far = best < 0 && is_decisive(best);
             if !is_lost_so_far && !arrives && !position.must_capture() {
@@ -108,6 +110,8 @@ impl Searcher<'_> {
         let variant = position.variant();
         // A man that goes to the pocket counts twice.
         let gain = exchange::gain(position, m) * if variant.has_drops() { 2 } else { 1 };
-        standing + gain * 3 / 2 + DELTA_MARGIN <= alpha && !super::picker::is_urgent(position, m)
+        !variant.has_vital_men()
+            && standing + gain * 3 / 2 + DELTA_MARGIN <= alpha
+            && !super::picker::is_urgent(position, m)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
-use assay_rules::{Move, Position, Rng};
+use assay_rules::{Move, Outcome, Position, Rng};
 
 use super::Job;
 use super::limits::Timer;
@@ -143,24 +143,32 @@ impl<'a> Searcher<'a> {
         if let Some((outcome, _)) = position.variant_ending() {
             return Some(score::of_outcome(outcome, position.turn(), ply));
         }
-        let is_drawn = (position.halfmoves() == 0 && position.is_dead())
-            || (position.is_fifty_moves() && position.can_move())
-            || self.repeats(position, ply);
+        let is_drawn =
+            (position.halfmoves() == 0 && position.is_dead()) || (position.is_fifty_moves() && position.can_move());
         if is_drawn || self.stopped {
             return Some(0);
+        } else if self.repeats(position, ply) {
+            return Some(score::of_outcome(position.repetition_outcome(), position.turn(), ply));
         }
         (ply >= MAX_PLY - 1).then(|| self.evaluate(position, ply))
     }
 
-    /// Whether the position stands for the third time, or for the second within the search, which could repeat it.
+    /// Whether the position stands as often as the rules allow. Where that draws, twice within the search is enough,
+    /// since the search could repeat it.
     #[inline]
     fn repeats(&self, position: &Position, ply: usize) -> bool {
         let keys = &self.memory.keys;
-        let (key, mut seen, mut back) = (position.key(), false, 4);
+        let (key, mut seen, mut back) = (position.key(), 1, 4);
         while back <= position.reversible_plies().min(keys.len()) {
-            if keys[keys.len() - back] == key && (std::mem::replace(&mut seen, true) || back < ply) {
-                // A line with a pass in it repeats nothing.
-                return self.memory.frames[ply.saturating_sub(back)..ply].iter().all(|frame| frame.arrival.is_some());
+            if keys[keys.len() - back] == key {
+                let needed = position.variant().repetitions();
+                seen += 1;
+                if needed > 0 && (seen >= needed || (back < ply && position.repetition_outcome() == Outcome::Draw)) {
+                    // A line with a pass in it repeats nothing.
+                    return self.memory.frames[ply.saturating_sub(back)..ply]
+                        .iter()
+                        .all(|frame| frame.arrival.is_some());
+                }
             }
             back += 2;
         }

@@ -54,16 +54,16 @@ fn always(_: &Variant) -> bool {
 
 /// Where captures are forced, a quiet move can start a forced line, and the turn is often a burden.
 fn moving_is_a_right(variant: &Variant) -> bool {
-    !variant.captures_are_forced()
+    !variant.captures_are_forced() && !variant.men_are_a_burden()
 }
 
 fn captures_gain(variant: &Variant) -> bool {
-    !variant.men_are_a_burden() && !variant.captures_are_forced()
+    !variant.men_are_a_burden() && !variant.captures_are_forced() && !variant.has_vital_men()
 }
 
 /// Whether the men alone come near the whole evaluation.
 fn material_decides(variant: &Variant) -> bool {
-    captures_gain(variant) && variant.goal().is_empty() && variant.checks_to_win().is_none()
+    captures_gain(variant) && !variant.has_goal() && variant.checks_to_win().is_none()
 }
 
 /// The techniques in use.

@@ -78,7 +78,9 @@ pub struct ExperimentConfig {
     format: Option<u32>,
     /// The name of the run in its games' tags.
     pub(super) id: Option<String>,
+    /// A name; once resolved, a [`Variant::definition`], which needs no file.
     pub(super) variant: Option<String>,
+    variant_file: Option<PathBuf>,
     pub(super) features: Option<Names>,
     pub(super) weights: Option<String>,
     pub(super) search: Option<Search>,
@@ -135,6 +137,7 @@ impl ExperimentConfig {
         });
         engine
             .chain(config.openings.iter_mut().map(|openings| openings.file.as_mut()))
+            .chain([config.variant_file.as_mut()])
             .flatten()
             .for_each(|file| settings::anchor(file, path));
         Ok(config)
@@ -153,6 +156,9 @@ impl ExperimentConfig {
         {
             table.remove("games");
         }
+        if keys.contains_key("variant_file") {
+            table.remove("variant");
+        }
         table.extend(keys);
         table.try_into().map_err(|error| anyhow!(settings::explain(&error)))
     }
@@ -163,8 +169,8 @@ impl ExperimentConfig {
 
     /// Checks the settings and fills in every default that decides the games.
     pub(super) fn resolve(mut self, catalogue: &Catalogue) -> Result<ExperimentConfig> {
-        let variant = Variant::find(self.variant.as_deref().unwrap_or("chess"))?;
-        (self.format, self.variant) = (Some(FORMAT), Some(variant.name().into()));
+        let variant = crate::choose_variant(self.variant.as_deref(), self.variant_file.take().as_deref())?;
+        (self.format, self.variant) = (Some(FORMAT), Some(variant.definition().into()));
         self.resolve_factors(variant, catalogue)?;
         let design = *self.design.get_or_insert(Design::Factorial);
         match [self.depth.is_some(), self.nodes.is_some(), self.tc.is_some()]

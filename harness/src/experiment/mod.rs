@@ -1,7 +1,6 @@
 //! Experiments: which of an engine's options win games.
 
 mod config;
-mod folder;
 mod plan;
 mod run;
 mod slurm;
@@ -10,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use assay_rules::pgn::tags;
-use assay_rules::{Rng, Variant};
+use assay_rules::{Rng, Variant, text};
 pub use config::{Catalogue, ExperimentConfig};
 use config::{Design, Names, Search};
 use plan::Stage;
@@ -18,10 +17,15 @@ pub use run::{RunEvent, RunSummary};
 pub use slurm::Submission;
 
 use crate::clock::{self, Limits, TimeControl};
+use crate::folder::{self, Folder};
 use crate::openings::Openings;
 use crate::record::{Assignment, Seat};
 use crate::spec::{DEFAULT_STALL_SECONDS, DEFAULT_STARTUP_SECONDS, EngineSpec, Options};
 use crate::store::MAX_GAMES;
+
+const CONFIG: &str = "experiment.toml";
+/// A copy of the rules of a variant that is not built in, for other programs.
+const RULES: &str = "variant.ini";
 
 /// An option, and its value when off and when on.
 struct Factor {
@@ -114,6 +118,15 @@ impl Experiment {
         self.config.precision
     }
 
+    /// Creates the run's folder, or checks that an existing one belongs to the same run.
+    fn claim_folder(&self) -> Result<Folder> {
+        let file = folder::claim(&self.out, CONFIG, &toml::to_string(&self.config.for_folder())?)?;
+        let stored: ExperimentConfig = crate::settings::load(&file)?;
+        folder::check_plan(&self.out, "experiment", &stored.plan_keys()?, &self.config.plan_keys()?)?;
+        self.variant.rule_file().map(|rules| text::write_file(&self.out.join(RULES), rules)).transpose()?;
+        Ok(Folder { path: self.out.clone(), id: stored.id.with_context(|| format!("{} has no id", file.display()))? })
+    }
+
     /// The stage that needs no results to be planned, and so can be shared among machines.
     fn first_stage(&self) -> Stage {
         let games = self.config.games.unwrap_or_default();
@@ -144,7 +157,7 @@ impl Experiment {
             let seed = self.is_seeded.then(|| {
                 ("Seed".into(), (Rng::derive(&[self.seed, fixture.opening, levels]).next_u64() >> 33).to_string())
             });
-            Seat { engine: 0, name, options: seed.into_iter().chain(self.options(levels)).collect() }
+            Seat { engine: 0, name, options: seed.into_iter().chain(self.options(levels)).collect(), jitter: None }
         };
         let [white, black] = fixture.levels.map(|levels| is_on(levels).map(|on| if on { '1' } else { '0' }).collect());
         let pair = stage.numbers.start + fixture.pair;
@@ -163,6 +176,7 @@ impl Experiment {
             round: pair,
             seats: fixture.levels.map(seat),
             opening: self.openings.get(opening)?,
+            hides_opening: false,
             tags,
         })
     }

@@ -8,7 +8,6 @@ use assay_rules::{Color, Position};
 use assay_stats::{Encounter, FactorData, FactorModel};
 
 use super::Experiment;
-use super::folder::Folder;
 use super::plan::Stage;
 use crate::adjudication::Adjudication;
 use crate::pool::{Arena, Listener, Stop};
@@ -175,8 +174,13 @@ impl Experiment {
         report: &mut (dyn FnMut(RunEvent) + Send),
     ) -> Result<RunSummary> {
         let (mut arena, identity) = self.arena(stop)?;
-        let folder = Folder::claim(&self.out, &self.config)?;
-        let (file, history) = shard.map_or_else(|| folder.open_whole(), |shard| folder.open_shard(shard))?;
+        let folder = self.claim_folder()?;
+        let (mut results, mut last_engine) = (Results::default(), None::<String>);
+        let file = folder.open(shard, &mut |game| {
+            last_engine =
+                game.raw.tag(tags::WHITE_ENGINE).filter(|name| name != "?").map(Into::into).or(last_engine.take());
+            results.insert(game.number, game.outcome)
+        })?;
         arena.style.run = folder.id;
         let stage = self.first_stage();
         if let Some(openings) = self.openings.count().filter(|&openings| 2 * openings < stage.numbers.end - 1) {
@@ -184,14 +188,13 @@ impl Experiment {
                 "the file has only {openings} openings, so they will be played more than once"
             )));
         }
-        let mut session =
-            Session { experiment: self, file, results: history.results, report, progress: ("", 0, 0), played: 0 };
+        let mut session = Session { experiment: self, file, results, report, progress: ("", 0, 0), played: 0 };
         let is_complete = match shard {
             None if stage.name == tags::SCREEN => session.play_factorial(&arena, stage),
             _ => session.play(&arena, &stage, shard.unwrap_or((1, 1))),
         }?;
         session.file.sync()?;
-        if let Some(earlier) = history.engine.filter(|earlier| *earlier != identity && session.played > 0) {
+        if let Some(earlier) = last_engine.filter(|earlier| *earlier != identity && session.played > 0) {
             (session.report)(RunEvent::Note(format!(
                 "the run was begun by {earlier} and has been resumed by {identity}"
             )));

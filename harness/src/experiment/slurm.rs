@@ -6,9 +6,9 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use assay_rules::text;
 
-use super::Experiment;
-use super::folder::{CONFIG, Folder, History};
+use super::{CONFIG, Experiment};
 use crate::pool::Stop;
+use crate::store::Results;
 
 /// How a run is sent to Slurm.
 pub struct Submission {
@@ -37,7 +37,7 @@ impl Experiment {
     /// Submits the shards that lack games and the closing job, and says what was done, a line each.
     pub fn submit(&self, submission: &Submission) -> Result<Vec<String>> {
         self.arena(&Stop::default())?;
-        let folder = Folder::claim(&self.out, &self.config)?;
+        let folder = self.claim_folder()?;
         let (root, cpus) = (folder.path.canonicalize()?, self.config.workers.unwrap_or(1));
         let (scripts, name) =
             (root.join("slurm"), format!("assay-{:x}", text::fingerprint(root.as_os_str().as_encoded_bytes())));
@@ -46,11 +46,10 @@ impl Experiment {
         {
             bail!("jobs of this run are still queued or running; wait for them, or run `scancel --name {name}`");
         }
-        let (mut history, stage) = (History::default(), self.first_stage());
-        folder.survey(None, &mut history)?;
+        let (mut results, stage) = (Results::default(), self.first_stage());
+        folder.survey(None, &mut |game| results.insert(game.number, game.outcome))?;
         let shard_of = |number| stage.fixture(number).pair % u64::from(submission.shards) + 1;
-        let lacking: std::collections::BTreeSet<u64> =
-            history.results.missing(stage.numbers.clone()).map(shard_of).collect();
+        let lacking: std::collections::BTreeSet<u64> = results.missing(stage.numbers.clone()).map(shard_of).collect();
 
         std::fs::create_dir_all(&scripts).with_context(|| format!("cannot create {}", scripts.display()))?;
         let run = format!(

@@ -40,6 +40,7 @@ pub(crate) struct Turn<'a> {
     pub(crate) game: &'a Game,
     /// Black's and White's.
     pub(crate) clocks: &'a [Option<Clock<'a>>; 2],
+    pub(crate) nodes: Option<u64>,
     pub(crate) deadline: Instant,
 }
 
@@ -67,6 +68,8 @@ pub(crate) struct Player<'a> {
     dialect: Dialect,
     /// The options that have been set, so that only changes are sent.
     applied: Options,
+    /// The rules that the engine has been told to read, for a variant that is not built in.
+    rule_file: Option<tempfile::TempPath>,
 }
 
 fn legal_move(position: &Position, word: &str) -> Result<Move, Fault> {
@@ -84,7 +87,7 @@ impl<'a> Player<'a> {
             Protocol::Uci => Uci::greet(&mut line).await.map(Dialect::Uci),
             Protocol::Xboard => XBoard::greet(&mut line).await.map(Dialect::XBoard),
         };
-        Ok(dialect.map(|dialect| Player { line, dialect, applied: Vec::new() }))
+        Ok(dialect.map(|dialect| Player { line, dialect, applied: Vec::new(), rule_file: None }))
     }
 
     pub(crate) fn spec(&self) -> &'a EngineSpec {
@@ -95,8 +98,14 @@ impl<'a> Player<'a> {
         &self.line.offer
     }
 
-    /// Whether the engine can play from a position under its limits.
-    pub(crate) fn check_game(&self, start: &Position) -> Result<(), String> {
+    /// Whether the engine can play from a position under its limits. For a variant from a rule file, that file is made.
+    pub(crate) fn check_game(&mut self, start: &Position) -> Result<(), String> {
+        if let Some(rules) = start.variant().rule_file() {
+            self.line.offer.learn_variant(start.variant())?;
+            let write = |file: tempfile::NamedTempFile| std::fs::write(&file, rules).map(|()| file.into_temp_path());
+            let file = tempfile::Builder::new().prefix("assay-").suffix(".ini").tempfile().and_then(write);
+            self.rule_file = Some(file.map_err(|error| format!("cannot be given the rules: {error}"))?);
+        }
         match &self.dialect {
             Dialect::Uci(_) => uci::variant_options(&self.line.offer, start).map(drop),
             Dialect::XBoard(xboard) => xboard.check_game(&self.line, start),
@@ -110,7 +119,9 @@ impl<'a> Player<'a> {
             Dialect::XBoard(_) => Vec::new(),
         };
         let mut commands = String::new();
-        for (name, value) in implied.iter().chain(&self.line.spec.options).chain(extra) {
+        let rules =
+            self.rule_file.as_ref().map(|path| (offer::RULE_FILE.to_owned(), path.to_string_lossy().into_owned()));
+        for (name, value) in rules.iter().chain(&implied).chain(&self.line.spec.options).chain(extra) {
             match self.applied.iter_mut().find(|known| known.0 == *name) {
                 Some(known) if known.1 == *value => continue,
                 Some(known) => known.1.clone_from(value),

@@ -4,6 +4,8 @@ use assay_rules::{Variant, text};
 
 /// The most options that are remembered of one engine.
 const MAX_OPTIONS: usize = 10_000;
+/// The option by which an engine reads variants from a file.
+pub(super) const RULE_FILE: &str = "VariantPath";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Kind {
@@ -76,6 +78,22 @@ impl Offer {
     /// Whether the engine would take an option's value.
     pub(crate) fn check(&self, name: &str, value: &str) -> Result<(), String> {
         self.accept(name, value).map(drop)
+    }
+
+    /// Counts on the engine to know a variant once it has been given the rule file.
+    pub(super) fn learn_variant(&mut self, variant: &Variant) -> Result<(), String> {
+        if self.option(RULE_FILE).is_none() {
+            return Err(format!(
+                "does not play {}: it has no option {RULE_FILE} to read the rules with",
+                variant.name()
+            ));
+        } else if self.variants.iter().any(|name| name == variant.name()) {
+            return Err(format!("has its own rules for {}; give the variant another name", variant.name()));
+        }
+        self.variants.push(variant.name().into());
+        let lists = self.options.iter_mut().filter(|option| option.0.eq_ignore_ascii_case("UCI_Variant"));
+        lists.for_each(|option| option.1 = Kind::Combo(self.variants.clone()));
+        Ok(())
     }
 
     /// The engine's name for a variant: `usual` if it knows that, or else any spelling.

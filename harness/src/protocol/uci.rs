@@ -29,7 +29,7 @@ pub(super) fn variant_options(offer: &Offer, start: &Position) -> Result<Options
     let (variant, mut options) = (start.variant(), Options::new());
     match offer.variant_name(variant, variant.uci_name()) {
         Some(name) => options.push(("UCI_Variant".into(), name.into())),
-        None if variant.is_orthodox() => {}
+        None if start.is_plain_chess() => {}
         None => return Err(format!("does not play {}", variant.name())),
     }
     if offer.option("UCI_Chess960").is_some() {
@@ -186,7 +186,7 @@ impl Uci {
             ("movestogo", turn.clocks[us as usize].as_ref().and_then(|clock| clock.moves_to_go).map(u64::from)),
             ("movetime", limits.move_time.map(|time| time.as_millis().max(1) as u64)),
             ("depth", limits.depth.map(u64::from)),
-            ("nodes", limits.nodes),
+            ("nodes", turn.nodes),
         ];
         for (name, number) in numbers.into_iter().filter_map(|(name, number)| Some((name, number?))) {
             let _ = write!(out, " {name} {number}");

@@ -207,6 +207,7 @@ pub struct TournamentConfig {
     format: Option<u32>,
     pub(super) dialect: Option<Dialect>,
     pub(super) variant: Option<String>,
+    pub(super) variant_file: Option<PathBuf>,
     pub(super) tournament: Option<System>,
     pub(super) seeds: Option<usize>,
     pub(super) rounds: Option<u64>,
@@ -248,7 +249,7 @@ pub struct TournamentConfig {
 }
 
 impl TournamentConfig {
-    /// Reads a file. The openings in it count from its own folder, and all else from the working one, as flags do.
+    /// Reads a file. The openings and the rule file in it count from its own folder, and all else from the working one, as flags do.
     pub(super) fn load(path: &Path) -> Result<TournamentConfig> {
         let mut config: TournamentConfig = settings::load(path)?;
         ensure!(
@@ -260,6 +261,7 @@ impl TournamentConfig {
             .openings
             .iter_mut()
             .flat_map(|openings| &mut openings.file)
+            .chain(&mut config.variant_file)
             .for_each(|file| settings::anchor(file, path));
         Ok(config)
     }

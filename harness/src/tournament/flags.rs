@@ -23,15 +23,15 @@ const FLAGS: [(Takes, &str); 4] = [
     (Takes::Nothing, "noswap reverse recover force-concurrency"),
     (
         Takes::One,
-        "dialect variant tournament seeds rounds games srand maxmoves tb tbpieces event site concurrency ratinginterval scoreinterval wait startup-ms ping-ms",
+        "dialect variant variant-file tournament seeds rounds games srand maxmoves tb tbpieces event site concurrency ratinginterval scoreinterval wait startup-ms ping-ms",
     ),
     (Takes::OneOrNothing, "repeat use-affinity"),
     (Takes::Keys, "engine each openings draw resign sprt output pgnout epdout log"),
 ];
 
 /// Keys whose value is text even if it looks like a number.
-const TEXT_KEYS: [&str; 12] =
-    ["cmd", "name", "args", "dir", "stderr", "tc", "file", "event", "site", "tb", "srand", "variant"];
+const TEXT_KEYS: [&str; 13] =
+    ["cmd", "name", "args", "dir", "stderr", "tc", "file", "event", "site", "tb", "srand", "variant", "variant-file"];
 
 fn typed(key: &str, word: &str) -> Value {
     let parsed = word.parse().map(Value::Integer).or_else(|_| word.parse().map(Value::Boolean)).ok();

@@ -49,14 +49,18 @@ fn open_for_writing(path: &Path, append: Option<bool>) -> Result<File> {
 
 impl Tournament {
     /// Checks the settings, and starts each engine once to check that it can do what they ask.
-    pub fn new(config: TournamentConfig) -> Result<Tournament> {
+    pub fn new(mut config: TournamentConfig) -> Result<Tournament> {
         ensure!(
             (2..=MAX_ENGINES).contains(&config.engine.len()),
             "a tournament needs from 2 to {MAX_ENGINES} engines, each given with -engine"
         );
         ensure!(config.sprt.is_none() || config.engine.len() == 2, "-sprt needs exactly two engines");
-        let (variant, schedule) =
-            (Variant::find(config.variant.as_deref().unwrap_or("chess"))?, Schedule::new(&config)?);
+        let (variant, schedule) = (
+            crate::choose_variant(config.variant.as_deref(), config.variant_file.take().as_deref())?,
+            Schedule::new(&config)?,
+        );
+        // Games are known again by the rules themselves, wherever their file is.
+        config.variant = variant.rule_file().map(|_| variant.definition().into()).or(config.variant);
         let workers = config.concurrency.unwrap_or(1);
         ensure!((1..=MAX_WORKERS).contains(&workers), "-concurrency must be from 1 to {MAX_WORKERS}");
         let log = config.log.as_ref().map(|log| {

@@ -152,15 +152,13 @@ impl Tournament {
     /// that one is resumed. Says whether it came to its end.
     pub fn run(mut self, stop: &Stop, out: &mut (dyn Write + Send)) -> Result<bool> {
         let (id, mut earlier, players) = (self.config.fingerprint()?, Earlier::default(), self.arena.engines.len());
-        let clock_seed =
-            || Rng::new(std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64).next_u64() >> 32;
         let given_seed = self
             .config
             .srand
             .as_ref()
             .map(|seed| seed.to_string().parse().context("-srand takes a whole number, 0 or more"))
             .transpose()?;
-        let fresh_seed = given_seed.unwrap_or_else(clock_seed);
+        let fresh_seed = given_seed.unwrap_or_else(|| Rng::fresh_seed() >> 32);
         // The openings are checked before any file is touched.
         let mut openings = Openings::load(self.config.openings.as_ref(), self.variant, fresh_seed)?;
         let pgnout = self.config.pgnout.clone().filter(|pgnout| pgnout.file != Path::new("-"));
@@ -244,9 +242,21 @@ impl Tournament {
 
     fn assign(&self, number: u64, openings: &Openings) -> Result<Assignment> {
         let fixture = self.schedule.fixture(number);
-        let seats = fixture.players.map(|engine| Seat { engine, name: self.name(engine).into(), options: Vec::new() });
+        let seats = fixture.players.map(|engine| Seat {
+            engine,
+            name: self.name(engine).into(),
+            options: Vec::new(),
+            jitter: None,
+        });
         let tags = fixture.pair.map(|pair| (tags::PAIR, pair.to_string())).into_iter().collect();
-        Ok(Assignment { number, round: fixture.round + 1, seats, opening: openings.get(fixture.opening)?, tags })
+        Ok(Assignment {
+            number,
+            round: fixture.round + 1,
+            seats,
+            opening: openings.get(fixture.opening)?,
+            hides_opening: false,
+            tags,
+        })
     }
 
     fn conclude(&self, session: &mut Session, is_finished: bool) -> Result<bool> {

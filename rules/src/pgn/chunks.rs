@@ -2,8 +2,8 @@
 
 use std::io::{self, Read};
 
-use super::Games;
 use super::movetext::{follows_empty_line, starts_with_tag};
+use super::{Games, RawGame};
 
 const CHUNK_BYTES: usize = 256 << 10;
 /// The largest game, with its comments and variations.
@@ -15,6 +15,25 @@ pub fn count_lines(text: &[u8]) -> u64 {
         0 => memchr::memchr_iter(b'\r', text).count() as u64,
         lines => lines as u64,
     }
+}
+
+/// Shows `take` each game of a stream with its text and the number of its first line, until it says to stop.
+pub fn each_game<E: From<io::Error>>(
+    input: impl Read,
+    mut take: impl FnMut(&RawGame, &[u8], u64) -> Result<bool, E>,
+) -> Result<(), E> {
+    let (mut chunks, mut chunk, mut line) = (Chunks::new(input), Vec::new(), 1);
+    while chunks.read(&mut chunk)? {
+        let (mut games, mut counted) = (Games::new(&chunk), 0);
+        while let Some(raw) = games.next_game() {
+            line += count_lines(&chunk[std::mem::replace(&mut counted, raw.span().start)..raw.span().start]);
+            if !take(raw, &chunk[raw.span()], line)? {
+                return Ok(());
+            }
+        }
+        line += count_lines(&chunk[counted..]);
+    }
+    Ok(())
 }
 
 /// Reads a stream in pieces that each end between two games.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::movetext::{self, BOM, Sink, line_end, parse_result};
-use crate::{Game, Move, Outcome, Position, Variant, text};
+use crate::{Game, Move, Outcome, Position, UnknownVariant, Variant, text};
 
 /// Plies that stand for the opening of a game that marks no book moves and has no FEN.
 const UNMARKED_OPENING_PLIES: u32 = 4;
@@ -140,6 +140,32 @@ impl<'a> RawGame<'a> {
             (None, Some(closing)) => Ok(Some(closing)),
             (None, None) => Err(format!("'{}' is not a result", text::excerpt(&RawGame::decode(tag)))),
         }
+    }
+
+    /// The variant that its tags name or define.
+    pub fn variant(&self) -> Result<&'static Variant, UnknownVariant> {
+        let named = [super::tags::RULES, "Variant"]
+            .into_iter()
+            .filter_map(|tag| self.tag(tag))
+            .find(|name| !["", "?"].contains(&&**name));
+        named.map_or(Ok(Variant::standard()), |name| Variant::find(&name))
+    }
+
+    /// The comment after each move of the main line; empty where there is none.
+    pub fn comments(&self) -> Vec<String> {
+        struct Comments(Vec<String>);
+        impl Sink<'_> for Comments {
+            fn mv(&mut self, _: &[u8], _: u64) {
+                self.0.push(String::new());
+            }
+
+            fn comment(&mut self, text: &[u8]) {
+                self.0.last_mut().into_iter().for_each(|comment| comment.push_str(&text::decode(text)));
+            }
+        }
+        let mut comments = Comments(Vec::new());
+        movetext::scan(self.movetext, 0, &mut comments);
+        comments.0
     }
 
     /// Plays up to `max_plies` of the main line under a variant's rules, from the `FEN` tag if there is one.

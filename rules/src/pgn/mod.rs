@@ -12,7 +12,7 @@ mod source;
 pub mod tags;
 mod writer;
 
-pub use chunks::{Chunks, count_lines};
+pub use chunks::{Chunks, count_lines, each_game};
 pub use games::{Games, RawGame};
 pub use movetext::parse_result;
 pub use source::open;

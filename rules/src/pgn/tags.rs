@@ -23,6 +23,8 @@ pub const OPTIONS: &str = "AssayOptions";
 pub const FACTORS: &str = "AssayFactors";
 /// What "off" and "on" mean for the factors that are not plain switches.
 pub const LEVELS: &str = "AssayLevels";
+/// For a variant from a rule file: its [`Variant::definition`](crate::Variant::definition).
+pub const RULES: &str = "AssayRules";
 /// Why the game ended, in a few fixed words.
 pub const ENDING: &str = "AssayEnding";
 /// White's level of each factor, as a string of `0` and `1`.

@@ -32,6 +32,13 @@ impl Writer {
         writer
     }
 
+    /// The whole text of a game that belongs to no event.
+    pub fn casual(game: &Game, players: [&str; 2], result: Option<Outcome>) -> String {
+        let mut writer = Writer::new("Casual game", "?", "-", players, result);
+        writer.start_tags(game.start());
+        writer.finish(game, result, |_, _| ())
+    }
+
     /// Adds a tag. Whatever the value holds stays inside it.
     pub fn tag(&mut self, name: &str, value: impl Display) -> &mut Writer {
         self.scratch.clear();
@@ -47,9 +54,12 @@ impl Writer {
         self
     }
 
-    /// Adds `Variant`, and `FEN` and `SetUp` unless the game starts from the usual position.
+    /// Adds `Variant` with any rules of its own, and `FEN` and `SetUp` unless the game starts from the usual position.
     pub fn start_tags(&mut self, start: &Position) -> &mut Writer {
         self.tag("Variant", start.variant().pgn_name());
+        if start.variant().definition() != start.variant().name() {
+            self.tag(super::tags::RULES, start.variant().definition());
+        }
         let fen = start.fen();
         if start.variant().is_shuffled() || fen != Position::start(start.variant()).fen() {
             self.tag("FEN", fen).tag("SetUp", 1);
@@ -71,7 +81,10 @@ impl Writer {
         for (ply, (position, m)) in game.steps().enumerate() {
             word.clear();
             if position.turn() == Color::White || ply == 0 {
-                let _ = write!(word, "{}{} ", position.fullmoves(), position.turn().fold_wb(".", "..."));
+                // The chess phase after a draft counts from 1 again, and the game's numbers do not.
+                let number =
+                    u64::from(game.start().fullmoves()) + (ply as u64 + u64::from(game.start().turn().is_black())) / 2;
+                let _ = write!(word, "{number}{} ", position.turn().fold_wb(".", "..."));
             }
             word.push_str(&position.san(m));
             self.word(&word);

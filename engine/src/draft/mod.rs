@@ -1,0 +1,167 @@
+//! The drafter: which army to aim for in Setup Chess, and which of its men to place next.
+
+mod pool;
+mod tactics;
+
+use std::sync::Arc;
+
+use assay_rules::{Army, Color, Move, Position, Rng, Role, price};
+pub(crate) use pool::Pool;
+
+/// Another army of the pool must promise this much more score than the one being followed, or the mix would lose its
+/// surprise to noise in the matrix.
+const SWITCHING_GAIN: f64 = 0.04;
+/// The opponent's army counts as known once one of the pool is this likely, or it has this few points left.
+const SURE_BELIEF: f64 = 0.6;
+const FEW_POINTS: u8 = 15;
+/// A changed plan must be judged this many centipawns better.
+const CHANGING_GAIN: i32 = 8;
+
+/// Scores a position after the draft for the side to move, until its time is up.
+pub(crate) type Judge<'a> = dyn FnMut(&Position) -> Option<i32> + 'a;
+
+pub(crate) struct Drafter {
+    pub(crate) pool: Arc<Pool>,
+    /// An army to draft as it is written, whatever the opponent builds.
+    pub(crate) fixed: Option<Army>,
+    /// The plan that searching has found, and the men that stood when it was last followed.
+    refined: Option<(Army, Army)>,
+}
+
+impl Default for Drafter {
+    fn default() -> Drafter {
+        Drafter { pool: Pool::built_in(), fixed: None, refined: None }
+    }
+}
+
+/// The army made to fit what a side has placed and may still spend.
+fn fitted(army: &Army, position: &Position, color: Color, rng: &mut Rng) -> Army {
+    let placed = Army::placed(position, color);
+    army.fitted(&placed, placed.cost() + u32::from(position.points_left(color)), rng)
+}
+
+impl Drafter {
+    pub(crate) fn forget(&mut self) {
+        self.refined = None;
+    }
+
+    /// The next placement. Its choices follow from `seed` and what `judge` says.
+    pub(crate) fn choose(&mut self, position: &Position, seed: u64, judge: &mut Judge) -> Option<Move> {
+        let legal = position.legal_moves();
+        if legal.len() <= 1 {
+            return legal.first().copied();
+        } else if let Some(win) = tactics::winning_move(position) {
+            return Some(win);
+        }
+        // The same numbers on every turn, so that a plan does not waver.
+        let mut rng = Rng::derive(&[seed, position.turn() as u64]);
+        let (plan, rivals) = match &self.fixed {
+            Some(army) => (fitted(army, position, position.turn(), &mut rng), Vec::new()),
+            None => self.plan(position, &mut rng, judge),
+        };
+        let mut ranked = legal.to_vec();
+        Rng::derive(&[seed, position.key()]).shuffle(&mut ranked);
+        ranked.sort_by_cached_key(|&m| std::cmp::Reverse(urgency(position, m, &plan, &rivals)));
+        let holds = |m: &&Move| {
+            let next = position.after(**m);
+            next.variant_ending().is_none() && (!next.is_drafting() || tactics::winning_move(&next).is_none())
+        };
+        let safe = ranked.iter().find(|&&m| tactics::is_safe(&position.after(m)));
+        safe.or_else(|| ranked.iter().find(holds)).or(ranked.first()).copied()
+    }
+
+    /// The army to aim for, and the other good ones that are still within reach.
+    fn plan(&mut self, position: &Position, rng: &mut Rng, judge: &mut Judge) -> (Army, Vec<Army>) {
+        let (us, pool) = (position.turn(), &self.pool);
+        let (ours, theirs) = (Army::placed(position, us), Army::placed(position, !us));
+        let (drawn, beliefs) = (pool.draw(rng), pool.beliefs(&theirs));
+        let fewest_strays = pool.armies.iter().map(|army| army.lacks(&ours)).min();
+        let mut reachable: Vec<(usize, f64)> = (0..pool.armies.len())
+            .filter(|&index| Some(pool.armies[index].lacks(&ours)) == fewest_strays)
+            .map(|index| (index, pool.value(index, &beliefs) + if index == drawn { SWITCHING_GAIN } else { 0.0 }))
+            .collect();
+        reachable.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let has_seen_a_man = position.side(!us).any();
+        let target = reachable.iter().find(|army| army.0 == drawn && !has_seen_a_man).unwrap_or(&reachable[0]).0;
+        let rivals = reachable.iter().filter(|army| army.1 >= 0.5).map(|army| pool.armies[army.0]).collect();
+        let mut plan = fitted(&pool.armies[target], position, us, rng);
+
+        let likeliest = (0..beliefs.len()).max_by(|&a, &b| beliefs[a].total_cmp(&beliefs[b])).unwrap_or_default();
+        let is_known = beliefs[likeliest] >= SURE_BELIEF && pool.armies[likeliest].lacks(&theirs) == 0;
+        if is_known || position.points_left(!us) <= FEW_POINTS {
+            let enemy = fitted(&pool.armies[likeliest], position, !us, rng);
+            let earlier = self
+                .refined
+                .filter(|(_, placed)| ours.lacks(placed) == 0)
+                .map(|(plan, _)| fitted(&plan, position, us, rng));
+            plan = improved(
+                position,
+                [plan, earlier.unwrap_or(plan)],
+                &enemy,
+                &mut Rng::derive(&[rng.next_u64(), position.key()]),
+                judge,
+            );
+            self.refined = Some((plan, ours));
+        }
+        (plan, rivals)
+    }
+}
+
+/// The best answer to an army that climbing from some plans finds, among those that keep the men already placed.
+fn improved(position: &Position, starts: [Army; 2], enemy: &Army, rng: &mut Rng, judge: &mut Judge) -> Army {
+    /// The search ends after this many plans in a row that it has seen before.
+    const REPEATS: usize = 200;
+    let (us, placed) = (position.turn(), Army::placed(position, position.turn()));
+    let to_place = |army: &Army, color| army.men(color).count() - position.side(color).count();
+    let mut score = |army: &Army| {
+        // The side that runs out of men first also moves first.
+        let mover = if to_place(army, us) > to_place(enemy, !us) { !us } else { us };
+        let Some(start) = Army::stamp(position.variant(), us.fold_wb([army, enemy], [enemy, army]), mover) else {
+            return Some(i32::MIN);
+        };
+        judge(&start).map(|score| if start.turn() == us { score } else { -score })
+    };
+    let (budget, mut seen) = (placed.cost() + u32::from(position.points_left(us)), std::collections::HashSet::new());
+    let (mut best, mut starts, mut repeats) = ((starts[0], i32::MIN), starts.into_iter(), 0);
+    while repeats < REPEATS {
+        let army = starts.next().unwrap_or_else(|| {
+            let once = best.0.mutated(&placed, budget, rng);
+            if rng.below(3) == 0 { once.mutated(&placed, budget, rng) } else { once }
+        });
+        repeats = if seen.insert(army) { 0 } else { repeats + 1 };
+        match (repeats == 0 && (seen.len() == 1 || is_sheltered(&army))).then(|| score(&army)) {
+            Some(None) => break,
+            Some(Some(value)) if value > best.1.saturating_add(CHANGING_GAIN) => best = (army, value),
+            _ => {}
+        }
+    }
+    best.0
+}
+
+/// Whether the army's own men shut every line to its king, so that it can be drafted without a point held back.
+fn is_sheltered(army: &Army) -> bool {
+    let squares: assay_rules::Bitboard = army.men(Color::White).map(|man| man.1).collect();
+    let mut kings = army.men(Color::White).filter(|man| man.0 == Role::King);
+    kings.all(|(_, king)| {
+        assay_rules::attacks::queen_attacks(king, squares)
+            .into_iter()
+            .all(|square| square.rank() < assay_rules::Rank::Sixth)
+    })
+}
+
+/// How soon a placement should come. Men of the plan come before all others: the king's shelter, the king, those that
+/// keep other armies in reach, and last the dear and the forward ones, which give away most.
+fn urgency(position: &Position, m: Move, plan: &Army, rivals: &[Army]) -> i32 {
+    let (us, man) = (position.turn(), (position.mover(m), m.to()));
+    let (cost, rank) = (i32::from(price(man.0)), us.relative_rank(man.1.rank()) as i32);
+    if !plan.men(us).any(|planned| planned == man) {
+        return -1000 + 20 * i32::from(plan.men(us).any(|planned| planned.1 == man.1)) - 2 * cost - rank;
+    } else if let Some(turn) = plan.turn_of(us, man.1) {
+        return -i32::from(turn);
+    }
+    let mut kings = plan.men(us).filter(|planned| planned.0 == Role::King);
+    let shelters = kings.any(|(_, king)| tactics::open_lines(position, us, king).any(|line| line.contains(man.1)));
+    let shared =
+        rivals.iter().filter(|army| army.men(us).any(|other| other == man)).count() * 100 / rivals.len().max(1);
+    shared as i32 + 40 * i32::from(shelters) + 20 * i32::from(man.0 == Role::King) - 8 * rank - cost
+}

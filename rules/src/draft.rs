@@ -1,0 +1,134 @@
+//! The placement phase of Setup Chess.
+
+use shakmaty::{Bitboard, Color, Rank, Role};
+
+use crate::{Move, MoveList, Position, zobrist};
+
+/// What a man costs in a draft.
+pub fn price(role: Role) -> u8 {
+    [1, 3, 3, 5, 9, 0][role as usize - 1]
+}
+
+/// The squares on which a side may put a kind of man.
+pub(crate) fn zone(color: Color, role: Role) -> Bitboard {
+    let ranks = Bitboard::from(color.relative_rank(Rank::Second)).with(color.relative_rank(Rank::Third));
+    if role == Role::Pawn { ranks } else { ranks.with(color.backrank()) }
+}
+
+impl Position {
+    /// Whether the sides are still placing their men.
+    #[inline]
+    pub fn is_drafting(&self) -> bool {
+        self.points.is_some()
+    }
+
+    /// Whether the game goes on by the rules of standard chess, so that any engine can play it.
+    pub fn is_plain_chess(&self) -> bool {
+        self.variant.is_orthodox() || (self.variant.has_draft() && !self.is_drafting())
+    }
+
+    /// What a side may still spend in the draft.
+    pub fn points_left(&self, color: Color) -> u8 {
+        self.points.map_or(0, |points| points[color as usize])
+    }
+
+    /// Where a side could place a kind of man if it were its turn.
+    pub fn placements(&self, color: Color, role: Role) -> Bitboard {
+        let empty = zone(color, role) & !self.occupied();
+        match role {
+            _ if !self.is_drafting() || price(role) > self.points_left(color) => Bitboard::EMPTY,
+            Role::King if self.men(color, Role::King).any() => Bitboard::EMPTY,
+            Role::King => {
+                empty.into_iter().filter(|&to| self.checkers_of(to, !color, self.occupied()).is_empty()).collect()
+            }
+            _ if color == self.turn => empty & self.evasion_squares(),
+            _ => empty,
+        }
+    }
+
+    fn can_place(&self, color: Color) -> bool {
+        // The dearer pieces go on the knight's squares.
+        [Role::Knight, Role::Pawn, Role::King].into_iter().any(|role| self.placements(color, role).any())
+    }
+
+    /// Adds the legal placements on some squares, or the pass of a side that has none at all.
+    #[cold]
+    pub(crate) fn draft_moves(&self, to: Bitboard, moves: &mut MoveList) {
+        for role in Role::ALL {
+            moves.extend((self.placements(self.turn, role) & to).into_iter().map(|square| Move::drop(role, square)));
+        }
+        if moves.is_empty() && self.must_pass() {
+            moves.push(Move::PASS);
+        }
+    }
+
+    pub(crate) fn must_pass(&self) -> bool {
+        self.is_drafting() && !self.in_check() && !self.can_place(self.turn)
+    }
+
+    /// The side that has no king and no way left to place one.
+    #[cold]
+    pub(crate) fn locked_out(&self) -> Option<Color> {
+        [self.turn, !self.turn]
+            .into_iter()
+            .find(|&color| self.men(color, Role::King).is_empty() && !self.can_place(color))
+    }
+
+    /// Makes a move of the draft, and says whether it was legal.
+    #[cold]
+    pub(crate) fn place(&mut self, m: Move) -> bool {
+        let us = self.turn;
+        match (m.dropped(), self.points) {
+            (Some(role), Some(mut points)) if self.placements(us, role).contains(m.to()) => {
+                self.put(role.of(us), m.to());
+                points[us as usize] -= price(role);
+                self.set_points(Some(points));
+            }
+            _ if m == Move::PASS && self.must_pass() => {}
+            _ => return false,
+        }
+        self.pass_turn();
+        self.note_checkers();
+        self.end_draft_if_done();
+        true
+    }
+
+    pub(crate) fn set_points(&mut self, points: Option<[u8; 2]>) {
+        let key = |points: Option<[u8; 2]>| {
+            points.map_or(0, |[black, white]| zobrist::check(Color::Black, black) ^ zobrist::check(Color::White, white))
+        };
+        self.hash ^= key(std::mem::replace(&mut self.points, points)) ^ key(points);
+    }
+
+    /// Starts the chess phase, at its own move 1, once both kings stand and neither side can place.
+    pub(crate) fn end_draft_if_done(&mut self) {
+        if Color::ALL.into_iter().all(|color| self.men(color, Role::King).any() && !self.can_place(color)) {
+            self.set_points(None);
+            (self.halfmoves, self.fullmoves) = (0, 1);
+        }
+    }
+
+    /// What a side's men on the board have cost.
+    pub(crate) fn points_spent(&self, color: Color) -> usize {
+        Role::ALL.into_iter().map(|role| usize::from(price(role)) * self.men(color, role).count()).sum()
+    }
+
+    /// Begins a draft in the middle, with `left` to spend or else whatever the men on the board leave.
+    pub(crate) fn resume_draft(&mut self, left: Option<[u8; 2]>) -> Result<(), String> {
+        let (budget, mut points) = (usize::from(self.variant.draft_points), [0; 2]);
+        for color in Color::ALL {
+            let strays = Role::ALL.into_iter().find_map(|role| (self.men(color, role) & !zone(color, role)).first());
+            let spent = self.points_spent(color);
+            points[color as usize] = left.map_or(budget.saturating_sub(spent) as u8, |left| left[color as usize]);
+            if let Some(square) = strays {
+                return Err(format!("the man on {square} is outside {color}'s zone"));
+            } else if self.men(color, Role::King).more_than_one() {
+                return Err(format!("{color} has more than one king"));
+            } else if spent + usize::from(points[color as usize]) > budget {
+                return Err(format!("{color} has more than {budget} points"));
+            }
+        }
+        self.set_points(Some(points));
+        Ok(())
+    }
+}

@@ -1,0 +1,274 @@
+//! The rules of a variant as data, and the questions that other crates may ask about them.
+//!
+//! Whatever is given for each side has Black's first.
+
+mod built_in;
+mod words;
+
+pub(crate) use built_in::CHESS;
+use built_in::VARIANTS;
+use shakmaty::variant::Variant as Family;
+use shakmaty::{Bitboard, Color, Rank, Role};
+
+use crate::{RuleFile, text};
+
+/// What an ending means for the side that it happens to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Value {
+    Win,
+    Draw,
+    Loss,
+}
+
+/// Pockets, and dropping men from them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Drops {
+    /// Captured men go to the captor's pocket.
+    pub(crate) from_captures: bool,
+    /// A promoted man does not become a pawn again when it is captured.
+    pub(crate) stay_promoted: bool,
+    pub(crate) may_check: bool,
+    pub(crate) squares: [Bitboard; 2],
+    pub(crate) pawn_squares: [Bitboard; 2],
+}
+
+/// Squares that win the game when they are reached.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Goal {
+    pub(crate) squares: [Bitboard; 2],
+    /// The kind of man that must get there; `None` for any.
+    pub(crate) runners: [Option<Role>; 2],
+    /// How many must stand there at once.
+    pub(crate) count: u8,
+    /// The other side gets one more move.
+    pub(crate) has_reply: bool,
+    /// The kings are a rule file's `king` and not its `commoner`. Only such a king's reply can draw.
+    pub(crate) kings_are_true: bool,
+}
+
+/// An ending by running out of men.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Extinction {
+    pub(crate) value: Value,
+    /// Each kind that counts by itself; `None` for all men together.
+    pub(crate) kinds: &'static [Option<Role>],
+    /// It comes when a side has no more than `count` of a kind, and the other at least `opponent_count`.
+    pub(crate) count: u8,
+    pub(crate) opponent_count: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Repetition {
+    /// How often a position must stand; 0 for no such rule.
+    pub(crate) times: u8,
+    /// For the side to move, or for White.
+    pub(crate) value: Value,
+    pub(crate) is_whites: bool,
+}
+
+/// The rules of one variant, as data.
+#[derive(Debug)]
+pub struct Variant {
+    pub(crate) name: &'static str,
+    pub(crate) pgn_name: &'static str,
+    pub(crate) xboard_name: &'static str,
+    pub(crate) aliases: &'static [&'static str],
+    pub(crate) summary: &'static str,
+    pub(crate) start: &'static str,
+    /// Each game draws one of the 960 start positions.
+    pub(crate) shuffled: bool,
+    /// Whether the king must be kept out of check.
+    pub(crate) royal: [bool; 2],
+    pub(crate) castling: bool,
+    /// Where a FEN may have pawns.
+    pub(crate) pawn_squares: [Bitboard; 2],
+    /// Where pawns may step twice from.
+    pub(crate) double_steps: [Bitboard; 2],
+    /// The squares on which a side may capture en passant.
+    pub(crate) en_passant: [Bitboard; 2],
+    pub(crate) promotion_zone: [Bitboard; 2],
+    pub(crate) promotions: [&'static [Role]; 2],
+    pub(crate) forced_captures: bool,
+    pub(crate) explosions: bool,
+    pub(crate) drops: Option<Drops>,
+    pub(crate) checks_forbidden: bool,
+    /// Checks that win the game; 0 where they aren't counted.
+    pub(crate) checks_to_win: u8,
+    pub(crate) goal: Option<Goal>,
+    pub(crate) checkmate: Value,
+    pub(crate) stalemate: Value,
+    /// The value of stalemate goes to the side with fewer men, and equal numbers draw.
+    pub(crate) stalemate_counts_men: bool,
+    pub(crate) repetition: Repetition,
+    pub(crate) extinction: Option<Extinction>,
+    /// Plies without a capture, pawn move or drop that draw the game; 0 for no such rule.
+    pub(crate) quiet_plies_to_draw: u16,
+    /// What each side may spend on its army; 0 where there is no draft.
+    pub(crate) draft_points: u8,
+    /// Whose table of insufficient material applies, if any does.
+    pub(crate) family: Option<Family>,
+    /// For a variant from a rule file: its section, with nothing inherited and its lines joined by semicolons.
+    pub(crate) rules: Option<&'static str>,
+}
+
+/// A name that is no variant's.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct UnknownVariant(String);
+
+impl PartialEq for Variant {
+    fn eq(&self, other: &Variant) -> bool {
+        self.name == other.name && self.rules == other.rules
+    }
+}
+
+impl Variant {
+    /// Every built-in variant.
+    pub fn all() -> &'static [Variant] {
+        &VARIANTS
+    }
+
+    /// Standard chess.
+    pub fn standard() -> &'static Variant {
+        &VARIANTS[0]
+    }
+
+    /// Finds a built-in variant by any of its spellings, ignoring case, spaces and hyphens; or any variant by its
+    /// [`Variant::definition`].
+    pub fn find(name: &str) -> Result<&'static Variant, UnknownVariant> {
+        if name.starts_with('[') {
+            return RuleFile::parse("the stored rules", &name.replace("; ", "\n"))
+                .and_then(|file| file.variant(None))
+                .map_err(UnknownVariant);
+        }
+        VARIANTS
+            .iter()
+            .find(|variant| variant.is_called(name))
+            .ok_or_else(|| UnknownVariant(text::unknown("variant", name, VARIANTS.iter().map(|v| v.name))))
+    }
+
+    /// Whether `name` is one of this variant's spellings.
+    pub fn is_called(&self, name: &str) -> bool {
+        [self.name, self.pgn_name, self.xboard_name].iter().chain(self.aliases).any(|own| text::same_name(own, name))
+    }
+
+    /// The name in configs and reports.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// One line that stored files know it by: its name, or all of its rules if it comes from a rule file.
+    pub fn definition(&self) -> &'static str {
+        self.rules.unwrap_or(self.name)
+    }
+
+    /// A rule file with this variant alone, unless it is built in.
+    pub fn rule_file(&self) -> Option<String> {
+        self.rules.map(|rules| rules.replace("; ", "\n") + "\n")
+    }
+
+    /// The value of `UCI_Variant`. Chess960 is `chess`, with `UCI_Chess960` set.
+    pub fn uci_name(&self) -> &'static str {
+        if self.shuffled { CHESS.name } else { self.name }
+    }
+
+    /// The `Variant` tag, in the spelling that both CuteChess and python-chess read.
+    pub fn pgn_name(&self) -> &'static str {
+        self.pgn_name
+    }
+
+    /// The name in the XBoard protocol.
+    pub fn xboard_name(&self) -> &'static str {
+        self.xboard_name
+    }
+
+    /// The rules in one line.
+    pub fn summary(&self) -> &'static str {
+        self.summary
+    }
+
+    /// Whether each game draws its own start position.
+    pub fn is_shuffled(&self) -> bool {
+        self.shuffled
+    }
+
+    /// Whether play follows the rules of standard chess, so that its books and tablebases apply.
+    pub fn is_orthodox(&self) -> bool {
+        self.family == Some(Family::Chess) && self.rules.is_none() && !self.has_draft()
+    }
+
+    /// Whether the sides first buy and place their men.
+    pub fn has_draft(&self) -> bool {
+        self.draft_points > 0
+    }
+
+    /// Whether a side that can capture must.
+    pub fn captures_are_forced(&self) -> bool {
+        self.forced_captures
+    }
+
+    /// Whether captures explode.
+    pub fn has_explosions(&self) -> bool {
+        self.explosions
+    }
+
+    /// Whether there are pockets of men to be dropped.
+    pub fn has_drops(&self) -> bool {
+        self.drops.is_some()
+    }
+
+    /// Whether some king must be kept out of check.
+    pub fn has_royal_kings(&self) -> bool {
+        self.royal[0] | self.royal[1]
+    }
+
+    /// Whether kings can be in check.
+    pub fn has_checks(&self) -> bool {
+        self.has_royal_kings() && !self.checks_forbidden
+    }
+
+    /// How many checks win, where they are counted.
+    pub fn checks_to_win(&self) -> Option<u8> {
+        (self.checks_to_win > 0).then_some(self.checks_to_win)
+    }
+
+    /// Whether a game can be won by reaching some squares.
+    pub fn has_goal(&self) -> bool {
+        self.goal.is_some()
+    }
+
+    /// The squares on which a man of this kind wins; empty in most variants.
+    #[inline]
+    pub fn goal(&self, color: Color, role: Role) -> Bitboard {
+        let goal = self.goal.as_ref().filter(|goal| goal.runners[color as usize].is_none_or(|runner| runner == role));
+        goal.map_or(Bitboard::EMPTY, |goal| goal.squares[color as usize])
+    }
+
+    /// Whether both kings race to the eighth rank.
+    #[inline]
+    pub fn is_race(&self) -> bool {
+        let last_rank = [Bitboard::from_rank(Rank::Eighth); 2];
+        self.goal.as_ref().is_some_and(|goal| goal.squares == last_rank && goal.runners == [Some(Role::King); 2])
+    }
+
+    /// Whether games have pawns.
+    pub fn has_pawns(&self) -> bool {
+        self.has_draft() || self.start.contains(['P', 'p'])
+    }
+
+    /// Whether losing men, or the king, is the aim, so that a capture gains nothing.
+    pub fn men_are_a_burden(&self) -> bool {
+        self.checkmate == Value::Win || self.extinction.is_some_and(|extinction| extinction.value == Value::Win)
+    }
+
+    /// Whether a side can lose by running out of one kind of man, so that men have no steady value.
+    pub fn has_vital_men(&self) -> bool {
+        self.extinction.is_some_and(|extinction| extinction.value == Value::Loss && extinction.kinds != [None])
+    }
+
+    /// How often a position must stand to end the game; 0 if that never does.
+    #[inline]
+    pub fn repetitions(&self) -> usize {
+        self.repetition.times.into()
+    }
+}

@@ -1,0 +1,248 @@
+//! A campaign: solve the pool, breed challengers, screen them, confirm the best on fresh games, admit, prune, repeat.
+//!
+//! It keeps no state but its games. Each step follows from the seed and the results before it, so a campaign resumes
+//! by running again from the start, and finding its games already played.
+
+use anyhow::{Result, ensure};
+use assay_harness::Venue;
+use assay_rules::{Army, Rng};
+use serde::Serialize;
+
+use crate::matrix::{Matrix, Solved};
+use crate::report;
+use crate::side::{MAX_ARMIES, Side};
+use crate::solution::{Round, Solution};
+use crate::table::{Meeting, Payoffs, Report, Table, Tally};
+
+/// Armies of the mix meet each other and the pinned ones this many times as often as others, since they decide it.
+const MIX_PAIRS_FACTOR: u64 = 4;
+/// A leader of the screen gets this many times its games again, afresh.
+const CONFIRM_FACTOR: u64 = 4;
+/// One challenger in this many leads its screen.
+const CHALLENGERS_PER_LEADER: usize = 5;
+
+/// The settings of a campaign. Those that are serialised decide its games.
+#[derive(Clone, Serialize)]
+pub struct Campaign {
+    /// The first pool.
+    #[serde(skip)]
+    pub armies: Vec<Side>,
+    /// Opponents that challengers are also bred against. They stay in the pool.
+    #[serde(skip)]
+    pub pinned: Vec<Side>,
+    /// More rounds extend a campaign.
+    #[serde(skip)]
+    pub rounds: u32,
+    #[serde(skip)]
+    pub seed: u64,
+    pub payoffs: Payoffs,
+    /// Of games, for each two armies of the pool.
+    pub pairs: u64,
+    pub challengers: usize,
+    pub screen_pairs: u64,
+    /// How far above one half a challenger must score against the mix.
+    pub margin: f64,
+    /// How far above the mix's own score, or one half, it must score against a pinned opponent.
+    pub pinned_margin: f64,
+    pub max_pool: usize,
+}
+
+/// Whom a challenger is bred to beat, as weights over the pool, and the score that admits it.
+struct Target {
+    weights: Vec<f64>,
+    bar: f64,
+}
+
+struct Challenger<'a> {
+    side: Side,
+    target: &'a Target,
+}
+
+/// The opponent of one of `count` pairs, such that together they follow the weights as closely as they can.
+fn opponent(weights: &[f64], index: u64, count: u64) -> usize {
+    let mut left = (index as f64 + 0.5) / count as f64;
+    let passes = |weight: &f64| {
+        left -= weight;
+        left < 0.0
+    };
+    weights.iter().position(passes).unwrap_or(weights.len() - 1)
+}
+
+struct Run<'a, 'b> {
+    plan: &'a Campaign,
+    table: Table,
+    matrix: Matrix,
+    report: &'a mut Report<'b>,
+}
+
+impl Run<'_, '_> {
+    fn is_pinned(&self, army: usize) -> bool {
+        self.plan.pinned.iter().any(|pin| pin.key == self.matrix.sides[army].key)
+    }
+
+    /// Fills the matrix and solves it, with more games for the armies of the mix until that stops changing.
+    fn settle(&mut self, round: u32) -> Result<Option<Solved>> {
+        let (pairs, mut decides) = (self.plan.pairs, vec![false; self.matrix.sides.len()]);
+        loop {
+            let wanted = |a: usize, b: usize| if decides[a] && decides[b] { MIX_PAIRS_FACTOR * pairs } else { pairs };
+            if !self.matrix.fill(&mut self.table, &format!("round {round} matrix"), wanted, self.report)? {
+                return Ok(None);
+            }
+            let solved = self.matrix.solve()?;
+            let now: Vec<bool> = (0..decides.len())
+                .map(|army| decides[army] || solved.weights[army] > 0.0 || self.is_pinned(army))
+                .collect();
+            if std::mem::replace(&mut decides, now) == decides {
+                return Ok(Some(solved));
+            }
+        }
+    }
+
+    fn targets(&self, solved: &Solved) -> Vec<Target> {
+        let pinned = solved.included.iter().filter(|&&army| self.is_pinned(army)).map(|&pin| Target {
+            weights: (0..solved.weights.len()).map(|army| f64::from(army == pin)).collect(),
+            bar: self.matrix.against(pin, &solved.weights).map_or(0.5, |score| (1.0 - score).max(0.5))
+                + self.plan.pinned_margin,
+        });
+        [Target { weights: solved.weights.clone(), bar: 0.5 + self.plan.margin }].into_iter().chain(pinned).collect()
+    }
+
+    /// Half are bred against the mix, and the others against each pinned opponent in turn.
+    fn breed<'t>(&self, round: u32, targets: &'t [Target]) -> Vec<Challenger<'t>> {
+        let (mut rng, sides) = (Rng::derive(&[self.plan.seed, round.into()]), &self.matrix.sides);
+        let mut bred: Vec<Challenger> = Vec::new();
+        while bred.len() < self.plan.challengers {
+            let target = &targets[if bred.len().is_multiple_of(2) || targets.len() == 1 {
+                0
+            } else {
+                1 + bred.len() / 2 % (targets.len() - 1)
+            }];
+            // Of four armies that are drawn, the one that does best against the target is a parent.
+            let mut parent = || {
+                let merit =
+                    |&army: &usize| (1e6 * self.matrix.against(army, &target.weights).unwrap_or_default()) as u64;
+                [(); 4]
+                    .map(|()| rng.below(sides.len()))
+                    .into_iter()
+                    .max_by_key(merit)
+                    .and_then(|army| sides[army].army)
+                    .unwrap_or_default()
+            };
+            let (mother, father) = (parent(), parent());
+            let mut army = if rng.below(4) == 0 { mother.crossed(&father, &mut rng) } else { mother };
+            for _ in 0..=rng.below(3) {
+                army = army.mutated(&Army::default(), Army::POINTS.into(), &mut rng);
+            }
+            let side = Side::of_army(&format!("round-{round}-{}", bred.len() + 1), army);
+            if sides.iter().chain(bred.iter().map(|other| &other.side)).all(|other| other.key != side.key) {
+                bred.push(Challenger { side, target });
+            }
+        }
+        bred
+    }
+
+    /// The challengers that clear their bars, the furthest above first.
+    fn trial<'t>(
+        &mut self,
+        stage: &str,
+        challengers: Vec<Challenger<'t>>,
+        pairs: u64,
+    ) -> Result<Option<Vec<Challenger<'t>>>> {
+        let sides = &self.matrix.sides;
+        let meetings = challengers.iter().flat_map(|challenger| {
+            (0..pairs).map(move |index| Meeting {
+                a: &challenger.side,
+                b: &sides[opponent(&challenger.target.weights, index, pairs)],
+                index,
+            })
+        });
+        let Some(tallies) = self.table.play(stage, stage, &meetings.collect::<Vec<_>>(), self.report)? else {
+            return Ok(None);
+        };
+        let excess = |(challenger, tallies): (Challenger<'t>, &[Tally])| {
+            // A score with an opponent missing would be one against another mix.
+            let (score, _) = Some(Tally::sum(tallies)).filter(|tally| tally.failed == 0)?.scores().rate()?;
+            (score >= challenger.target.bar).then_some((score - challenger.target.bar, challenger))
+        };
+        let mut cleared: Vec<_> =
+            challengers.into_iter().zip(tallies.chunks(pairs as usize)).filter_map(excess).collect();
+        cleared.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(Some(cleared.into_iter().map(|entry| entry.1).collect()))
+    }
+
+    /// Drops the weakest armies that are neither in the mix nor pinned, until the pool is small enough.
+    fn prune(&mut self, solved: &Solved) -> Vec<String> {
+        let mut idle: Vec<usize> =
+            (0..solved.weights.len()).filter(|&army| solved.weights[army] == 0.0 && !self.is_pinned(army)).collect();
+        let score = |army: usize| self.matrix.against(army, &solved.weights).unwrap_or(1.0);
+        idle.sort_by(|&a, &b| score(a).total_cmp(&score(b)));
+        idle.truncate(solved.weights.len().saturating_sub(self.plan.max_pool));
+        idle.sort_unstable();
+        idle.into_iter().rev().map(|army| self.matrix.sides.remove(army).name).collect()
+    }
+
+    fn round(&mut self, number: u32, before: &Solved) -> Result<Option<(Round, Solved)>> {
+        let (plan, targets) = (self.plan, self.targets(before));
+        let challengers = self.breed(number, &targets);
+        let Some(mut leaders) = self.trial(&format!("round {number} screen"), challengers, plan.screen_pairs)? else {
+            return Ok(None);
+        };
+        leaders.truncate(plan.challengers.div_ceil(CHALLENGERS_PER_LEADER));
+        let (confirmed, pairs) = (leaders.len(), CONFIRM_FACTOR * plan.screen_pairs);
+        let Some(admitted) = self.trial(&format!("round {number} confirmation"), leaders, pairs)? else {
+            return Ok(None);
+        };
+        self.matrix.sides.extend(admitted.iter().map(|challenger| challenger.side.clone()));
+        let Some(solved) = self.settle(number)? else { return Ok(None) };
+        let newcomers = before.weights.len()..solved.weights.len();
+        let best_reply = newcomers.filter_map(|army| self.matrix.against(army, &before.weights)).reduce(f64::max);
+        let pruned = self.prune(&solved);
+        let (solved, admitted) =
+            (self.matrix.solve()?, admitted.into_iter().map(|challenger| challenger.side.name).collect());
+        let mix = solved.weights.iter().filter(|&&weight| weight > 0.0).count();
+        let (challengers, pool) = (plan.challengers, self.matrix.sides.len());
+        Ok(Some((Round { round: number, challengers, confirmed, admitted, pruned, best_reply, pool, mix }, solved)))
+    }
+}
+
+impl Campaign {
+    /// Plays what the folder lacks. Once the campaign is whole, it gives its summary; the pool and the reports are
+    /// written after every round, except by a shard.
+    pub fn run(&self, venue: Venue, report: &mut Report) -> Result<Option<String>> {
+        #[derive(Serialize)]
+        struct Plan<'a> {
+            #[serde(flatten)]
+            settings: &'a Campaign,
+            armies: Vec<String>,
+            pinned: Vec<String>,
+        }
+        let mut sides = self.armies.clone();
+        sides.extend(self.pinned.iter().filter(|pin| self.armies.iter().all(|side| side.key != pin.key)).cloned());
+        ensure!(sides.iter().all(|side| side.army.is_some()), "a pool holds armies, and not drafters");
+        ensure!((2..=MAX_ARMIES).contains(&sides.len()), "a pool needs from 2 to {MAX_ARMIES} different armies");
+        let written =
+            |sides: &[Side]| sides.iter().filter_map(|side| Some(format!("{}: {}", side.name, side.army?))).collect();
+        let (plan, is_shard) =
+            (Plan { settings: self, armies: written(&sides), pinned: written(&self.pinned) }, venue.shard.is_some());
+        let table = Table::open(venue, "campaign", &plan, self.payoffs, 0, self.seed)?;
+        let mut run = Run { plan: self, table, matrix: Matrix::default(), report };
+        run.matrix.sides = sides;
+        let (Some(mut solved), mut rounds) = (run.settle(0)?, Vec::new()) else { return Ok(None) };
+        loop {
+            let solution = Solution::new(self, &run.table, &run.matrix, &solved, &rounds)?;
+            let summary = report::write(&solution, run.table.series.folder(), is_shard)?;
+            if rounds.len() >= self.rounds as usize {
+                return Ok(Some(summary));
+            }
+            let Some((round, next)) = run.round(rounds.len() as u32 + 1, &solved)? else { return Ok(None) };
+            rounds.push(round);
+            solved = next;
+        }
+    }
+}
+
+#[test]
+fn opponents_follow_the_mix() {
+    let drawn: Vec<usize> = (0..8).map(|index| opponent(&[0.25, 0.0, 0.625, 0.125], index, 8)).collect();
+    assert_eq!(drawn, [0, 0, 2, 2, 2, 2, 2, 3]);
+}
