@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use assay_invent::Model;
 use assay_rules::Variant;
 
 /// The flags that limit each move. At most one may be given.
@@ -37,6 +38,23 @@ impl Rules {
     /// The variant, if a flag names one.
     pub(crate) fn given(&self) -> anyhow::Result<Option<&'static Variant>> {
         (self.variant.is_some() || self.variant_file.is_some()).then(|| self.variant()).transpose()
+    }
+}
+
+/// The flags that choose the language model that writes rule files.
+#[derive(clap::Args)]
+pub(crate) struct ModelFlags {
+    /// The language model that writes rule files
+    #[arg(long, value_name = "NAME", default_value = Model::DEFAULT)]
+    model: String,
+    /// How long to wait for each of its answers
+    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+}
+
+impl ModelFlags {
+    pub(crate) fn model(&self) -> anyhow::Result<Model> {
+        Model::from_environment(&self.model, std::time::Duration::from_secs(self.timeout))
     }
 }
 

@@ -2,60 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use assay_rules::text;
-use assay_stats::Estimate;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::model::{FORMAT, Finding, Marginal};
 use crate::render::document::{Cell, Document, Section, signed};
 use crate::render::{self, charts, data, plain};
+use crate::stored::Stored;
 
 const MAX_RUNS: usize = 50;
 const NAMED_DIFFERENCES: usize = 5;
 const SHOWN_DIFFERENCES: usize = 40;
 
-#[derive(Deserialize)]
-struct Conditions {
-    variant: String,
-    limits: Vec<String>,
-}
-
-#[derive(Deserialize)]
 struct Run {
-    format: u32,
-    marginals: Vec<Marginal>,
-    summary: Option<Conditions>,
-    #[serde(skip)]
+    results: Stored,
     label: String,
 }
 
 impl Run {
     fn load(path: &Path) -> Result<Run> {
-        let file = if path.is_dir() { path.join("results.json") } else { path.into() };
-        let read =
-            || anyhow::Ok(serde_json::from_reader::<_, Run>(std::io::BufReader::new(std::fs::File::open(&file)?))?);
-        let run = read().with_context(|| format!("cannot read {}", file.display()))?;
-        ensure!(run.format <= FORMAT, "{} was written by a later version of assay", file.display());
-        ensure!(!run.marginals.is_empty(), "{} has no effects to compare", file.display());
-        let label = run
-            .summary
-            .as_ref()
-            .map(|summary| [vec![summary.variant.clone()], summary.limits.clone()].concat().join(" "));
-        Ok(Run { label: text::excerpt(&label.unwrap_or_default()), ..run })
-    }
-
-    fn effect(&self, feature: &str) -> Option<Finding> {
-        self.marginals
-            .iter()
-            .find(|row| row.feature == feature)
-            .map(|row| row.finding)
-            .filter(|finding| finding.elo.parts().is_some())
-    }
-
-    fn estimate(&self, feature: &str) -> Option<Estimate> {
-        let (elo, margin) = self.effect(feature)?.elo.parts()?;
-        Some(Estimate::new(elo, margin / Estimate::new(0.0, 1.0).margin()))
+        let results = Stored::load(path)?;
+        Ok(Run { label: text::excerpt(format!("{} {}", results.variant(), results.limits()).trim()), results })
     }
 }
 
@@ -81,9 +49,9 @@ struct Difference {
 fn differences(runs: &[Run], features: &[&str]) -> Vec<Difference> {
     let pairs = (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| (&runs[a], &runs[b])));
     let cases = pairs.flat_map(|(a, b)| {
-        features
-            .iter()
-            .filter_map(move |&feature| Some(((feature, a, b), Some(b.estimate(feature)?.minus(a.estimate(feature)?)))))
+        features.iter().filter_map(move |&feature| {
+            Some(((feature, a, b), Some(b.results.estimate(feature)?.minus(a.results.estimate(feature)?))))
+        })
     });
     let (cases, estimates): (Vec<_>, Vec<_>) = cases.unzip();
     let row = |((feature, a, b), finding): ((&str, &Run, &Run), Finding)| Difference {
@@ -114,7 +82,7 @@ fn document(runs: &[Run], features: &[&str], differences: &[Difference]) -> Resu
         |&feature| {
             let cell = |run: &Run| {
                 let (parts, star) = (
-                    run.effect(feature).and_then(|effect| effect.elo.parts()),
+                    run.results.effect(feature).and_then(|effect| effect.elo.parts()),
                     if differs(feature, run) { "* " } else { "" },
                 );
                 Cell::number(parts.map(|parts| parts.0), |elo| {
@@ -125,7 +93,12 @@ fn document(runs: &[Run], features: &[&str], differences: &[Difference]) -> Resu
         },
     );
     let tile = |row: usize, column: usize| {
-        runs[column].effect(features[row])?.elo.elo.map(|elo| (elo, signed(elo), differs(features[row], &runs[column])))
+        runs[column]
+            .results
+            .effect(features[row])?
+            .elo
+            .elo
+            .map(|elo| (elo, signed(elo), differs(features[row], &runs[column])))
     };
     let names: Vec<String> = features.iter().map(|&feature| feature.into()).collect();
     effects.charts.extend(charts::heat_map(
@@ -166,7 +139,7 @@ fn document(runs: &[Run], features: &[&str], differences: &[Difference]) -> Resu
             row.a
         ))
     }));
-    let is_uneven = runs.iter().any(|run| run.marginals.len() != features.len());
+    let is_uneven = runs.iter().any(|run| run.results.marginals.len() != features.len());
     Ok(Document {
         title: "Runs compared".into(),
         subtitle: format!("{} runs, {} factors", runs.len(), features.len()),
@@ -192,13 +165,7 @@ pub fn compare(paths: &[PathBuf], out: Option<&Path>) -> Result<String> {
     {
         run.label = format!("{} #{number}", text::excerpt(&path.file_name().unwrap_or_default().to_string_lossy()));
     }
-    let mut seen = std::collections::HashSet::new();
-    let features: Vec<&str> = runs
-        .iter()
-        .flat_map(|run| &run.marginals)
-        .map(|row| row.feature.as_str())
-        .filter(|&feature| seen.insert(feature))
-        .collect();
+    let features = Stored::features(&runs.iter().map(|run| &run.results).collect::<Vec<_>>());
     let differences = differences(&runs, &features);
     let document = document(&runs, &features, &differences)?;
     if let Some(folder) = out {
@@ -208,7 +175,7 @@ pub fn compare(paths: &[PathBuf], out: Option<&Path>) -> Result<String> {
             finding: row.finding,
         };
         let effects: Vec<Effect> =
-            runs.iter().flat_map(|run| run.marginals.iter().map(move |row| effect(run, row))).collect();
+            runs.iter().flat_map(|run| run.results.marginals.iter().map(move |row| effect(run, row))).collect();
         render::write_document(&document, folder, "compare")?;
         data::write_table(&folder.join("effects.csv"), &effects)?;
         data::write_table(&folder.join("differences.csv"), &differences)?;

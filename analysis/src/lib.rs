@@ -1,15 +1,18 @@
 //! From any PGN to one model of its results, and from that model to Markdown, HTML, JSON and CSV.
 
+mod atlas;
 mod compare;
 mod findings;
 mod model;
 mod options;
 mod read;
 mod render;
+mod stored;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+pub use atlas::{AtlasRuns, atlas};
 pub use compare::compare;
 pub use options::{FeatureProbe, Filters, Options};
 
@@ -18,6 +21,7 @@ pub use options::{FeatureProbe, Filters, Options};
 pub mod report {
     pub use crate::render::charts::heat_map;
     pub use crate::render::document::{Cell, Document, Section};
+    pub use crate::render::html::{SCRIPT, STYLE};
     pub use crate::render::plain::terminal;
     pub use crate::render::write_document;
 }
@@ -31,7 +35,15 @@ pub struct Analysis {
 impl Analysis {
     /// Reads files, folders and `-` for standard input. `progress` hears how many games have been read.
     pub fn of(inputs: &[PathBuf], options: &Options, progress: &mut (dyn FnMut(u64) + Send)) -> Result<Analysis> {
-        let (tallies, reading) = read::read(inputs, options, progress)?;
+        Analysis::of_tallies(read::read(inputs, options, false, progress)?, options)
+    }
+
+    /// Reads one file, and names it in the reports without its folder.
+    pub fn of_upload(file: &Path, options: &Options) -> Result<Analysis> {
+        Analysis::of_tallies(read::read(&[file.into()], options, true, &mut |_| ())?, options)
+    }
+
+    fn of_tallies((tallies, reading): (Vec<read::Tally>, model::Reading), options: &Options) -> Result<Analysis> {
         findings::check_anchors(&tallies, options)?;
         let reports = tallies.into_iter().map(|tally| findings::report(tally, &reading, options)).collect();
         Ok(Analysis { reports, reading })
@@ -45,6 +57,11 @@ impl Analysis {
     /// The findings, for a terminal.
     pub fn summary(&self) -> String {
         self.reports.iter().map(render::terminal).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The effects and the top of the leaderboard, as a part of a page.
+    pub fn standings_html(&self) -> Result<String> {
+        self.reports.iter().map(render::standings).collect()
     }
 
     /// How many games could not be read or failed verification.

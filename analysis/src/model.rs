@@ -105,7 +105,7 @@ pub(crate) struct Marginal {
     pub(crate) finding: Finding,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Synergy {
     pub(crate) a: String,
     pub(crate) b: String,
@@ -189,8 +189,9 @@ pub(crate) struct GameRow {
 }
 
 /// What one unit of a piece or feature goes with, in people's games.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Worth {
+    #[serde(skip_deserializing)]
     pub(crate) kind: &'static str,
     pub(crate) term: String,
     pub(crate) pawns: Option<f64>,

@@ -67,6 +67,14 @@ pub struct Options {
     pub max_rows: usize,
 }
 
+impl Options {
+    /// The options for the report of an experiment.
+    pub fn of_run(top_k: usize, precision: Option<f64>) -> Options {
+        let usual = Options::default();
+        Options { top_k, precision: precision.unwrap_or(usual.precision), ..usual }
+    }
+}
+
 impl Default for Options {
     fn default() -> Options {
         Options {

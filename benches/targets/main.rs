@@ -4,17 +4,25 @@
 
 mod analysis;
 mod harness;
+mod learning;
 mod measure;
 #[path = "../../tests/support/outside.rs"]
 mod outside;
 mod search;
+mod setup;
+mod web;
 
 use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const PARTS: [Part; 5] = [
+const PARTS: [Part; 10] = [
     ("search", search::run),
+    ("rules", search::rule_files),
+    ("network", learning::network),
+    ("training", learning::training),
+    ("setup", setup::run),
+    ("web", web::run),
     ("lab", harness::lab),
     ("tournament", harness::tournament),
     ("memory", harness::memory),

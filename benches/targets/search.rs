@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use assay_engine::{bench_games, search_options};
-use assay_rules::Variant;
+use assay_rules::{RuleFile, Variant};
 
 use crate::measure::{ASSAY, Target, amount, peak_memory, ratio};
 use crate::outside;
@@ -14,11 +14,16 @@ use crate::outside;
 const HASH_MB: f64 = 16.0;
 
 /// Millions of nodes a second over the variant's bench positions, and the peak of memory.
-fn speed(program: &Path, variant: &'static Variant, options: &[(String, &str)]) -> (f64, f64) {
+pub(crate) fn speed(program: &Path, variant: &'static Variant, options: &[(String, &str)]) -> (f64, f64) {
     let args = if program == Path::new(ASSAY) { &["engine"][..] } else { &[] };
     let mut child = Command::new(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, mut lines) =
         (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap));
+    let rules = tempfile::NamedTempFile::new().unwrap();
+    if let Some(text) = variant.rule_file() {
+        std::fs::write(&rules, text).unwrap();
+        writeln!(input, "setoption name VariantPath value {}", rules.path().display()).unwrap();
+    }
     writeln!(
         input,
         "uci\nsetoption name UCI_Variant value {}\nsetoption name UCI_Chess960 value {}",
@@ -65,7 +70,7 @@ pub(crate) fn run(_: &Path) {
             );
         }
         // Debian's build has no atomic.
-        for variant in Variant::all().iter().filter(|variant| !variant.has_explosions()) {
+        for variant in Variant::all().iter().filter(|variant| !variant.has_explosions() && !variant.has_draft()) {
             ratio(
                 &format!("Full search, {}", variant.name()),
                 speed(ours, variant, &[]).0,
@@ -79,4 +84,23 @@ pub(crate) fn run(_: &Path) {
     let (one, (two, memory)) = (speed(ours, chess, &[]).0, speed(ours, chess, &[("Threads".into(), "2")]));
     ratio("Two threads", two, "one thread", one, "Mnodes/s", Target::AtLeast(1.8));
     amount("Engine memory beyond `Hash`, two threads", memory - HASH_MB, " MB", Target::AtMost(30.0));
+}
+
+/// Each built-in variant against a rule file that restates it, with the same evaluation.
+pub(crate) fn rule_files(_: &Path) {
+    let (ours, options) = (Path::new(ASSAY), [("Weights".into(), "equal")]);
+    let measure = |built_in: &'static Variant| {
+        let restated = RuleFile::parse("", &format!("[again:{}]", built_in.name())).unwrap().variant(None).unwrap();
+        (built_in.name(), speed(ours, restated, &options).0, speed(ours, built_in, &options).0)
+    };
+    let all = Variant::all().iter().filter(|variant| !variant.is_shuffled() && !variant.has_draft()).map(measure);
+    let (name, restated, built_in) = all.min_by(|a, b| (a.1 / a.2).total_cmp(&(b.1 / b.2))).unwrap();
+    ratio(
+        &format!("Search with a rule file, at worst ({name})"),
+        restated,
+        "built in",
+        built_in,
+        "Mnodes/s",
+        Target::AtLeast(0.5),
+    );
 }

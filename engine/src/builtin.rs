@@ -35,7 +35,7 @@ static LEARNED: [Learned; 9] = [
     learned!("kingofthehill", None, []),
     learned!("3check", None, []),
     learned!("horde", None, []),
-    learned!("crazyhouse", None, []),
+    learned!("crazyhouse", Some(include_bytes!("../data/networks/crazyhouse.net")), []),
     learned!("racingkings", None, []),
     learned!("setup", None, []),
 ];

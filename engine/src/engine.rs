@@ -17,9 +17,6 @@ use crate::search::{
 /// The evaluation error that each step down in `Skill Level` adds, in centipawns.
 const NOISE_PER_LEVEL: i32 = 20;
 
-/// About how many nodes the drafter spends on one position after the draft.
-const JUDGING_NODES: u64 = 1500;
-
 /// The options that a search reads as they are.
 #[derive(Default)]
 pub(crate) struct Settings {
@@ -137,17 +134,22 @@ impl Engine {
         let (position, seed, started) = (*self.game.position(), self.settings.seed, std::time::Instant::now());
         let (allowed, time) = limits.for_draft(self.settings.overhead);
         let (mut drafter, mut nodes) = (std::mem::take(&mut self.drafter), 0);
-        let choice = drafter.choose(&position, seed, &mut |start| {
+        let choice = drafter.choose(&position, seed, &mut |start, wanted| {
             let is_stopped = nodes > 0 && observer.poll(started.elapsed(), nodes) == Signal::Stop;
-            if is_stopped || nodes + JUDGING_NODES > allowed || started.elapsed() >= time {
+            if is_stopped || nodes + wanted > allowed || started.elapsed() >= time {
                 return None;
             }
-            let result = self.search(Some(&Game::new(*start)), &Limits::judging(JUDGING_NODES), &mut Silent);
+            let result = self.search(
+                Some(&Game::new(*start)),
+                &Limits::judging(wanted, time.saturating_sub(started.elapsed())),
+                &mut Silent,
+            );
             nodes += result.nodes.max(1);
             Some(match result.score {
                 Some(Score::Centipawns(score)) => score,
                 Some(Score::Mate(moves)) => moves.signum() * MAX_EVAL,
-                None if result.best.is_none() && start.in_check() => -MAX_EVAL,
+                None if result.best.is_some() => return None,
+                None if start.in_check() => -MAX_EVAL,
                 None => 0,
             })
         });

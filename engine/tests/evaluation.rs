@@ -70,7 +70,7 @@ fn the_further_features_by_hand() {
 #[test]
 fn features_are_zero_sum_colour_blind_and_independent() {
     let mut flips = 0;
-    for variant in Variant::all() {
+    for variant in Variant::all().iter().filter(|variant| !variant.has_draft()) {
         // In a race both sides run the same way, so "the seventh rank" is not the same thing for both.
         let names = FEATURES.iter().map(Feature::name).filter(|&name| !variant.is_race() || name != "rook_activity");
         let offered = FeatureSet::parse(&names.collect::<Vec<_>>().join(",")).unwrap().offered_in(variant);

@@ -56,7 +56,9 @@ fn plain_search_and_its_exact_techniques_equal_minimax() {
             player.set_option("Features", "material,mobility,piece_position").unwrap();
         }
         for seed in 0..4 {
-            let position = *Game::random_opening(variant, 12, &mut Rng::new(seed)).position();
+            let position =
+                *Game::random_opening(variant, if variant.has_draft() { 55 } else { 12 }, &mut Rng::new(seed))
+                    .position();
             let expected = minimax(&mut judge, &position, 3);
             for on in ["false", "true"] {
                 for technique in
@@ -124,8 +126,12 @@ fn every_technique_does_something_and_searches_repeat() {
     };
     let usual = nodes(None);
     for option in search_options() {
-        // The cache saves time and must change nothing else.
-        assert_eq!(nodes(Some(&option)) == usual, option == "Search_eval_cache", "{option}");
+        // The cache saves time and must change nothing else, and the features have no policy.
+        assert_eq!(
+            nodes(Some(&option)) == usual,
+            ["Search_eval_cache", "Search_policy"].contains(&option.as_str()),
+            "{option}"
+        );
     }
 }
 
@@ -182,7 +188,7 @@ fn the_horizon_search_ends_near_the_goal() {
     let mut engine = Engine::default();
     for (variant, seed) in Variant::all()
         .iter()
-        .filter(|variant| variant.goal().any())
+        .filter(|variant| variant.has_goal())
         .flat_map(|variant| (0..20).map(move |seed| (variant, seed)))
     {
         engine.set_game(Game::random_opening(variant, 4, &mut Rng::new(seed)));
@@ -193,4 +199,11 @@ fn the_horizon_search_ends_near_the_goal() {
             engine.play(result.best.unwrap());
         }
     }
+}
+
+#[test]
+fn many_even_trades_do_not_swamp_the_first_ply() {
+    let mut engine = engine_at("setup", "b1bbk1bb/1bbpbpb1/1bb2bp1/8/8/BBBBBBB1/BBB4Q/1K6 w - - 0 1");
+    let result = engine.go(&Limits { depth: Some(1), ..Limits::default() }, &mut Silent);
+    assert!(result.best.is_some() && result.nodes < 10_000, "{} nodes", result.nodes);
 }

@@ -23,7 +23,9 @@ mod verdict;
 mod worker;
 
 pub use cores::every_core;
-pub use experiment::{Catalogue, Experiment, ExperimentConfig, RunEvent, RunSummary, Submission};
+pub use experiment::{
+    AtlasConfig, Catalogue, Estimate, Experiment, ExperimentConfig, Purpose, RunEvent, RunSummary, Submission,
+};
 pub use pool::Stop;
 pub use series::{Bout, BoutResult, Contender, Series, Venue};
 pub use tournament::{Tournament, TournamentConfig};

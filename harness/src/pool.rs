@@ -43,7 +43,8 @@ impl Stop {
         *self.0.borrow()
     }
 
-    async fn requested(&self) {
+    /// Waits until it has been.
+    pub async fn requested(&self) {
         let _ = self.0.subscribe().wait_for(|&requested| requested).await;
     }
 }

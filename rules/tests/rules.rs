@@ -53,7 +53,7 @@ fn published_perft_counts_at_every_depth() {
 
 #[test]
 fn random_games_agree_with_shakmaty() {
-    for variant in Variant::all() {
+    for variant in Variant::all().iter().filter(|variant| !variant.has_draft()) {
         let family = shakmaty::variant::Variant::from_uci(variant.uci_name()).unwrap();
         for seed in 0..150 {
             let mut rng = Rng::new(seed);

@@ -1,30 +1,36 @@
 //! The subcommands.
 
 pub(crate) mod analyze;
+mod atlas;
 mod datagen;
 mod duel;
 pub(crate) mod engine;
-mod lists;
+mod features;
+mod init;
 mod play;
 mod run;
+mod serve;
 mod setup;
 mod tournament;
 mod train;
 mod tune;
+mod variants;
 
 /// A laboratory for chess and its variants: which parts of an engine win games, by how much, and which work together
 #[derive(clap::Parser)]
 #[command(name = "assay", version, after_help = "Example:\n  assay run --variant atomic")]
 pub(crate) enum Command {
+    Init(init::Args),
     Run(run::Args),
     Match(duel::Args),
     Tournament(tournament::Args),
     #[command(alias = "analyse")]
     Analyze(analyze::Args),
     Compare(analyze::CompareArgs),
+    Atlas(atlas::Args),
     Submit(run::SubmitArgs),
-    Features(lists::FeaturesArgs),
-    Variants(lists::VariantsArgs),
+    Features(features::Args),
+    Variants(variants::Args),
     Play(play::Args),
     Engine(engine::Args),
     Datagen(datagen::Args),
@@ -32,25 +38,31 @@ pub(crate) enum Command {
     Train(train::Args),
     #[command(subcommand)]
     Setup(setup::Command),
+    Serve(serve::Args),
+    Completions(init::CompletionsArgs),
 }
 
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
+            Command::Init(args) => init::run(args),
+            Command::Atlas(args) => atlas::run(args),
+            Command::Completions(args) => init::completions(args),
             Command::Run(args) => run::run(args),
             Command::Match(args) => duel::run(args),
             Command::Tournament(args) => tournament::run(args),
             Command::Analyze(args) => analyze::run(args),
             Command::Compare(args) => analyze::compare(args),
             Command::Submit(args) => run::submit(args),
-            Command::Features(args) => lists::features(args),
-            Command::Variants(args) => lists::variants(args),
+            Command::Features(args) => features::run(args),
+            Command::Variants(args) => variants::run(args),
             Command::Play(args) => play::run(args),
             Command::Engine(args) => engine::run(args),
             Command::Datagen(args) => datagen::run(args),
             Command::Tune(args) => tune::run(args),
             Command::Train(args) => train::run(args),
             Command::Setup(command) => setup::run(command),
+            Command::Serve(args) => serve::run(args),
         }
     }
 }

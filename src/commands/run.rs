@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_harness::{Experiment, ExperimentConfig, Submission};
+use assay_harness::{Experiment, ExperimentConfig, Stop, Submission};
 
 use crate::interrupt::{self, Interrupted};
 use crate::output::say;
@@ -82,26 +82,36 @@ pub(crate) struct Args {
     /// Play only this share of the games, into a file of its own
     #[arg(long, value_name = "I/N", value_parser = values::shard)]
     shard: Option<(u32, u32)>,
+    /// Only forecast the time and the precision
+    #[arg(long, conflicts_with = "shard")]
+    estimate: bool,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
-    let (experiment, stop) = (args.settings.experiment()?, interrupt::on_signal()?);
+/// Plays what a run or a shard of it lacks, and fails if that is interrupted.
+pub(super) fn play(experiment: &Experiment, shard: Option<(u32, u32)>, stop: &Stop) -> Result<()> {
     let mut stages = Stages::default();
-    let summary = experiment.run(args.shard, &stop, &mut |event| stages.follow(event));
-    drop(stages);
-    let (summary, folder) = (summary?, experiment.folder());
+    let summary = experiment.run(shard, stop, &mut |event| stages.follow(event))?;
     anyhow::ensure!(
         summary.is_complete,
         Interrupted("The finished games are kept, and the same command resumes the run.")
     );
+    Ok(())
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let experiment = args.settings.experiment()?;
+    if args.estimate {
+        return Ok(say(experiment.estimate()?)?);
+    }
+    play(&experiment, args.shard, &interrupt::on_signal()?)?;
+    let folder = experiment.folder();
     if let Some((index, count)) = args.shard {
         return Ok(say(format_args!(
             "Shard {index}/{count} is complete in {}. Once all are, run the command without --shard to finish.",
             folder.display()
         ))?);
     }
-    let mut options = assay_analysis::Options::default();
-    (options.top_k, options.precision) = (experiment.top_k(), experiment.precision().unwrap_or(options.precision));
+    let options = assay_analysis::Options::of_run(experiment.top_k(), experiment.precision());
     super::analyze::report(&[experiment.games_file()], &options, Some(folder), false)
 }
 
@@ -113,6 +123,12 @@ pub(crate) fn run(args: Args) -> Result<()> {
 pub(crate) struct SubmitArgs {
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    slurm: SlurmFlags,
+}
+
+#[derive(clap::Args)]
+pub(super) struct SlurmFlags {
     /// Jobs in the array
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     shards: u32,
@@ -121,11 +137,18 @@ pub(crate) struct SubmitArgs {
     sbatch: Vec<String>,
     /// Write the job scripts, and submit nothing
     #[arg(long)]
-    dry_run: bool,
+    pub(super) dry_run: bool,
+}
+
+impl SlurmFlags {
+    pub(super) fn submit(&self, experiment: &Experiment) -> Result<()> {
+        let (shards, sbatch_args, dry_run) = (self.shards, self.sbatch.clone(), self.dry_run);
+        Ok(say(experiment
+            .submit(&Submission { program: catalogue::own_program()?, shards, sbatch_args, dry_run })?
+            .join("\n"))?)
+    }
 }
 
 pub(crate) fn submit(args: SubmitArgs) -> Result<()> {
-    let SubmitArgs { settings, shards, sbatch, dry_run } = args;
-    let submission = Submission { program: catalogue::own_program()?, shards, sbatch_args: sbatch, dry_run };
-    Ok(say(settings.experiment()?.submit(&submission)?.join("\n"))?)
+    args.slurm.submit(&args.settings.experiment()?)
 }

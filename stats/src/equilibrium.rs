@@ -17,7 +17,7 @@ pub struct Equilibrium {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Doubt {
-    /// The 95% interval of each row's weight.
+    /// The 95% interval of each row's weight, widened where needed to hold the weight itself.
     pub weights: Vec<[f64; 2]>,
     /// The 95% interval of what the best reply gains over one half against the mix.
     pub exploitability: [f64; 2],
@@ -85,7 +85,11 @@ impl Equilibrium {
             gains.push((0.5 - self.worst_case(&moved)).max(0.0));
             mixes.push(Equilibrium::of(&moved)?.mix);
         }
-        let weights = (0..scores.len()).map(|row| middle_95(mixes.iter().map(|mix| mix[row]).collect())).collect();
+        let interval = |row: usize| {
+            let [low, high] = middle_95(mixes.iter().map(|mix| mix[row]).collect());
+            [low.min(self.mix[row]), high.max(self.mix[row])]
+        };
+        let weights = (0..scores.len()).map(interval).collect();
         Ok(Doubt { weights, exploitability: middle_95(gains) })
     }
 }

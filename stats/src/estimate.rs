@@ -20,6 +20,11 @@ impl Estimate {
         Estimate { elo, error }
     }
 
+    /// What so many games between equals would give if none were drawn. Draws narrow it, and unequal games widen it.
+    pub fn from_even_games(games: f64) -> Estimate {
+        Estimate::from_logits(0.0, 4.0 / games)
+    }
+
     pub(crate) fn from_logits(value: f64, variance: f64) -> Estimate {
         Estimate::new(value * crate::ELO_PER_LOGIT, variance.max(0.0).sqrt() * crate::ELO_PER_LOGIT)
     }

@@ -65,3 +65,50 @@ fn a_network_of_format_1_gives_its_score() {
         format!("setoption name NNModelPath value {}\nposition startpos moves e2e4 d7d5 e4d5\neval", path.display());
     assert_has(&Dialogue::new().ask(commands, "total"), "uses, gives -35\n");
 }
+
+#[test]
+fn a_checkpoint_of_format_1_resumes_and_a_policy_head_loads() {
+    let sandbox = Sandbox::new();
+    ["checkpoint-1.net.checkpoint", "network-1-policy.net"].into_iter().for_each(|name| copy(&sandbox, name));
+    let output =
+        sandbox.assay("train REPO/tests/fixtures/data-1.data --epochs 1 --out checkpoint-1.net").output().unwrap();
+    assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("epoch 1"));
+    let [resumed, stored] =
+        ["checkpoint-1.net", "network-1-policy.net"].map(|name| std::fs::read(sandbox.path(name)).unwrap());
+    assert!(stored[64..].starts_with(&resumed[64..]) && stored.len() > resumed.len());
+    let network = format!("setoption name NNModelPath value {}", sandbox.path("network-1-policy.net").display());
+    assert_has(
+        &Dialogue::new().ask(format!("setoption name UCI_Variant value atomic\n{network}\ngo depth 4"), "bestmove"),
+        "network of 64 units",
+    );
+}
+
+#[test]
+fn a_journal_of_format_1_is_read() {
+    let sandbox = Sandbox::new();
+    copy(&sandbox, "self-play-1.net.generations/journal.json");
+    let line =
+        "train --self-play --variant atomic --games 200 --nodes 5 --epochs 1 --generations 1 --out self-play-1.net";
+    sandbox.refuses(line, "generation 1: rejected");
+    assert!(!sandbox.path("self-play-1.net.generations/1.data").exists());
+}
+
+#[test]
+fn a_campaign_of_format_1_replays_to_its_pool() {
+    let sandbox = Sandbox::new();
+    ["campaign-1/campaign.toml", "campaign-1/games.pgn"].into_iter().for_each(|name| copy(&sandbox, name));
+    let plan = "--pool four-queens seven-rooks batteries --nodes 20 --pairs 1 --rounds 1 --challengers 2 --screen-pairs 1 --margin 0";
+    sandbox.run(&format!("setup solve {plan} --out campaign-1"));
+    let found = sandbox.json("campaign-1/pool.json");
+    copy(&sandbox, "campaign-1/pool.json");
+    let stored = sandbox.json("campaign-1/pool.json");
+    assert_eq!([&found["scores"], &found["rounds"]], [&stored["scores"], &stored["rounds"]]);
+    sandbox.run("setup duel campaign-1 wall --pairs 1 --nodes 20 --draft-nodes 0");
+}
+
+#[test]
+fn a_game_with_its_rules_and_an_atlas_config_of_format_1_open() {
+    let sandbox = Sandbox::new();
+    assert_has(&sandbox.run("analyze REPO/tests/fixtures/rules-1.pgn --verify --strict"), "in queen-hunt (1 games");
+    assert_has(&sandbox.run("atlas REPO/tests/fixtures/atlas-1.toml"), "Recommended subsets");
+}

@@ -2,7 +2,7 @@
 
 use crate::sandbox::{Dialogue, Sandbox, assert_has};
 
-const SELF_PLAY: &str = "datagen --variant 3check --nodes 50 --workers 1";
+const SELF_PLAY: &str = "datagen --variant 3check --nodes 50";
 
 #[test]
 fn data_sets_resume_extend_and_shard() {
@@ -86,4 +86,44 @@ fn training_learns_resumes_and_its_network_plays() {
         sandbox.path("whole.net").display()
     );
     assert_has(&Dialogue::new().ask(commands, "bestmove"), "evaluation: network of 64 units");
+}
+
+#[test]
+fn a_policy_head_learns_and_changes_the_order_of_moves() {
+    let sandbox = Sandbox::new();
+    sandbox.run("datagen --variant 3check --nodes 50 --games 500 --out data");
+    let said = sandbox.run("train data --epochs 5 --policy --out a.net");
+    // Blind, it would rank one in about thirty first.
+    assert!(said.split(' ').nth(4).unwrap().trim_end_matches('%').parse::<f32>().unwrap() > 8.0, "{said}");
+    let nodes = ["true", "false"].map(|on| {
+        let path = sandbox.path("a.net");
+        let options =
+            format!("setoption name NNModelPath value {}\nsetoption name Search_policy value {on}", path.display());
+        let said =
+            Dialogue::new().ask(format!("setoption name UCI_Variant value 3check\n{options}\ngo depth 7"), "bestmove");
+        said.rsplit(" nodes ").next().unwrap().split(' ').next().unwrap().to_owned()
+    });
+    assert_ne!(nodes[0], nodes[1]);
+}
+
+#[test]
+fn self_play_promotes_only_what_passes_its_gate_and_resumes() {
+    let sandbox = Sandbox::new();
+    let (line, journal) = ("train --self-play --variant 3check --games 300 --nodes 10", "generations/journal.json");
+    // One pass over a few games is no match for the engine as it comes.
+    sandbox.refuses(&format!("{line} --epochs 1 --generations 1 --out weak.net"), "no candidate beat the champion");
+    assert!(!sandbox.path("weak.net").exists());
+
+    let line = format!("{line} --from weak.net.generations/1.net --epochs 20 --generations 2");
+    sandbox.run(&format!("{line} --out whole.net"));
+    assert_eq!(sandbox.json(&format!("whole.net.{journal}"))["generations"][0]["promoted"], true);
+    let mut child = sandbox.spawn(&format!("{line} --out killed.net"));
+    crate::sandbox::wait_until("a candidate is promoted", || sandbox.path("killed.net").exists());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    sandbox.run(&format!("{line} --out killed.net"));
+    let verdicts =
+        ["whole", "killed"].map(|name| sandbox.json(&format!("{name}.net.{journal}"))["generations"].clone());
+    assert!(verdicts[0] == verdicts[1] && verdicts[0][1].is_object());
+    sandbox.refuses(&format!("{line} --window 2 --out killed.net"), "other settings");
 }

@@ -1,15 +1,19 @@
 //! End-to-end tests, through the real binaries and against real peers.
 
 mod analysis;
+mod atlas;
 mod experiments;
 mod faults;
 mod fixtures;
+mod invent;
 mod learning;
 #[path = "../support/outside.rs"]
 mod outside;
 mod peers;
 mod sandbox;
+mod setup;
 mod terminal;
 mod tournaments;
 mod uci;
+mod web;
 mod xboard;

@@ -7,12 +7,17 @@ use assay_rules::Variant;
 use crate::outside;
 use crate::sandbox::{ENGINE, Sandbox, assert_has, peer_script, python, succeeds};
 
+/// The variants that other programs know.
+fn public_variants() -> impl Iterator<Item = &'static Variant> {
+    Variant::all().iter().filter(|variant| !variant.has_draft())
+}
+
 #[test]
 fn python_chess_replays_our_games_and_agrees_on_their_results() {
     let (sandbox, Some(python)) = (Sandbox::new(), python("chess")) else { return };
     let mut referee = Command::new(python);
     referee.arg(peer_script("python_chess.py")).arg("replay");
-    for variant in Variant::all().iter().map(Variant::name) {
+    for variant in public_variants().map(Variant::name) {
         for (number, agents) in
             ["--white random --black random", "--white classic --black mobility --swap"].iter().enumerate()
         {
@@ -22,7 +27,7 @@ fn python_chess_replays_our_games_and_agrees_on_their_results() {
             referee.arg(sandbox.path(&file));
         }
     }
-    assert_eq!(succeeds(&mut referee).trim(), (20 * Variant::all().len()).to_string());
+    assert_eq!(succeeds(&mut referee).trim(), (20 * public_variants().count()).to_string());
     sandbox.run("analyze . --verify --strict");
 }
 
@@ -32,7 +37,7 @@ fn python_chess_drives_the_engine_through_every_variant() {
     for protocol in ["uci", "xboard"] {
         let results =
             succeeds(Command::new(&python).arg(peer_script("python_chess.py")).args(["drive", protocol, ENGINE]));
-        assert_eq!(results.lines().count(), Variant::all().len());
+        assert_eq!(results.lines().count(), public_variants().count());
     }
 }
 
@@ -97,7 +102,7 @@ fn uci_and_xboard_engines_meet_in_every_variant() {
     else {
         return;
     };
-    for variant in Variant::all().iter().filter(|variant| !variant.has_explosions()) {
+    for variant in public_variants().filter(|variant| !variant.has_explosions()) {
         plays_cleanly(variant.name(), &format!("cmd={}", fairy.display()));
     }
     for (variant, engine) in [("crazyhouse", &fairy), ("chess", &fairymax), ("antichess", &sjeng)] {

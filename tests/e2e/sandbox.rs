@@ -92,6 +92,9 @@ impl Sandbox {
         command
             .args(shlex::split(line).unwrap().into_iter().map(expand))
             .current_dir(self.0.path())
+            .env_remove("OPENAI_API_KEY")
+            .env_remove("OPENAI_BASE_URL")
+            .env_remove("ASSAY_TOKEN")
             .stdin(Stdio::null());
         command
     }
@@ -143,8 +146,11 @@ impl Sandbox {
     }
 }
 
+/// A process that is killed when the test ends.
+pub(crate) struct Owned(pub(crate) Child);
+
 pub(crate) struct Dialogue {
-    child: Child,
+    child: Owned,
     lines: Receiver<String>,
 }
 
@@ -155,11 +161,11 @@ impl Dialogue {
         std::thread::spawn(move || {
             BufReader::new(output).lines().map_while(Result::ok).all(|line| sender.send(line).is_ok())
         });
-        Dialogue { child, lines }
+        Dialogue { child: Owned(child), lines }
     }
 
     pub(crate) fn send(&mut self, lines: impl AsRef<[u8]>) {
-        self.child.stdin.as_mut().unwrap().write_all(&[lines.as_ref(), b"\n"].concat()).unwrap();
+        self.child.0.stdin.as_mut().unwrap().write_all(&[lines.as_ref(), b"\n"].concat()).unwrap();
     }
 
     /// Sends lines, and gives the answer up to and with the line that starts with `until`.
@@ -181,15 +187,15 @@ impl Dialogue {
     /// Closes the engine's input after some last lines, and checks that it leaves in peace.
     pub(crate) fn hang_up(mut self, last_words: &str) {
         self.send(last_words);
-        drop(self.child.stdin.take());
-        wait_until("the engine exits", || self.child.try_wait().unwrap().is_some());
-        assert!(self.child.wait().unwrap().success());
+        drop(self.child.0.stdin.take());
+        wait_until("the engine exits", || self.child.0.try_wait().unwrap().is_some());
+        assert!(self.child.0.wait().unwrap().success());
     }
 }
 
-impl Drop for Dialogue {
+impl Drop for Owned {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }

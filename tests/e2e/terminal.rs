@@ -67,7 +67,8 @@ fn lists_have_a_line_each_and_every_command_an_example() {
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .collect();
     assert!(commands.len() > 10);
-    for command in commands.into_iter().filter(|command| !["", "help"].contains(command)) {
+    let inner = ["setup solve", "setup gate", "setup duel", "setup play", "variants check", "variants new"];
+    for command in commands.into_iter().chain(inner).filter(|command| !["", "help"].contains(command)) {
         assert_has(&sandbox.run(&format!("{command} --help")), &format!("\n  assay {command}"));
     }
 }

@@ -1,28 +1,17 @@
 """Opens a report in Chromium, as a desktop in daylight and as a phone in the dark: CHROMIUM DRIVER REPORT."""
 
-import os
 import pathlib
 import sys
 
-from selenium import webdriver
+import chromium
 from selenium.webdriver.common.by import By
 
-chromium, driver, report = sys.argv[1:]
-options = webdriver.ChromeOptions()
-options.binary_location = chromium
-for flag in ["headless", "disable-gpu", "disable-background-networking", "disable-component-update", "no-first-run"]:
-    options.add_argument(f"--{flag}")
-if hasattr(os, "geteuid") and os.geteuid() == 0:
-    options.add_argument("--no-sandbox")
-options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+report = sys.argv[3]
 
-with webdriver.Chrome(options, webdriver.ChromeService(driver)) as page:
+with chromium.start(*sys.argv[1:3]) as page:
     colours = set()
-    for width, scheme in [(1200, "light"), (360, "dark")]:
-        size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 500}
-        page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-        media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
-        page.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
+    for width, scheme in chromium.SCREENS:
+        chromium.become(page, width, scheme)
         page.get(pathlib.Path(report).resolve().as_uri())
         assert page.execute_script("return document.documentElement.scrollWidth") <= width
         assert page.execute_script("return performance.getEntriesByType('resource').length") == 0

@@ -1,5 +1,6 @@
 //! Data from seeded self-play.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -62,7 +63,7 @@ impl SelfPlay {
         progress(totals);
         let (next, done) = (&AtomicU32::new(self.shard.0 - 1), &done);
         std::thread::scope(|scope| {
-            let (sender, records) = std::sync::mpsc::sync_channel(64);
+            let (sender, records) = std::sync::mpsc::sync_channel::<Record>(64);
             for mut engine in engines {
                 let sender = sender.clone();
                 std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
@@ -75,10 +76,17 @@ impl SelfPlay {
                 })?;
             }
             drop(sender);
+            // Games are written in the order of their numbers, so the file is the same for any number of workers.
+            let share = (self.shard.0 - 1..self.games).step_by(self.shard.1 as usize);
+            let (mut due, mut waiting) = (share.filter(|&number| !done[number as usize]).peekable(), HashMap::new());
             for record in records {
-                writer.append(&record)?;
-                totals.add(&record);
-                progress(totals);
+                waiting.insert(record.number, record);
+                while let Some(record) = due.peek().and_then(|number| waiting.remove(number)) {
+                    due.next();
+                    writer.append(&record)?;
+                    totals.add(&record);
+                    progress(totals);
+                }
             }
             Ok(totals)
         })

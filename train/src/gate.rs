@@ -12,7 +12,7 @@ const WANTED_GAIN: f64 = 25.0;
 /// Pairs between two looks at the test. It is fixed, so that the verdict does not depend on the number of cores.
 const PAIRS_PER_LOOK: u32 = 32;
 /// A candidate that has not passed after this many pairs has failed.
-const MAX_PAIRS: u32 = 1024;
+const MAX_PAIRS: u32 = 512;
 
 /// Plays pairs until the SPRT ends. Gives the candidate's pentanomial counts and whether it passed.
 pub(crate) fn run(table: &Table, [candidate, champion]: [&[(String, String)]; 2]) -> Result<([u64; 5], bool)> {

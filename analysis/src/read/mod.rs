@@ -60,6 +60,7 @@ struct Collector<'a> {
     tallies: Vec<Tally>,
     reading: Reading,
     seen: u64,
+    hides_folders: bool,
     file: String,
     /// Of the current file: the pieces, lines and games so far, and the games that could be read.
     pieces: u64,
@@ -114,8 +115,9 @@ impl Collector<'_> {
     }
 
     fn read_file(&mut self, path: &Path, is_named: bool) -> Result<()> {
+        let shown = path.file_name().filter(|_| self.hides_folders).map_or(path, Path::new);
         self.file =
-            if path == Path::new("-") { "standard input".into() } else { text::one_line(&path.display().to_string()) };
+            if path == Path::new("-") { "standard input".into() } else { text::one_line(&shown.display().to_string()) };
         (self.pieces, self.lines, self.games, self.readable) = (0, 0, 0, 0);
         let (options, problems_before) = (self.options, self.reading.problems.len());
         // The reader, the number of its next piece, and the error that ended it.
@@ -180,6 +182,7 @@ impl Collector<'_> {
 pub(crate) fn read(
     inputs: &[PathBuf],
     options: &Options,
+    hides_folders: bool,
     progress: &mut (dyn FnMut(u64) + Send),
 ) -> Result<(Vec<Tally>, Reading)> {
     let mut collector = Collector {
@@ -188,6 +191,7 @@ pub(crate) fn read(
         tallies: Vec::new(),
         reading: Reading::default(),
         seen: 0,
+        hides_folders,
         file: String::new(),
         pieces: 0,
         lines: 0,

@@ -7,8 +7,8 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::document::signed;
-use super::html::escape;
+use super::document::{Filter, signed};
+use super::html::{escape, games_attribute};
 use crate::model::Elo;
 
 const WIDTH: u32 = 440;
@@ -131,12 +131,60 @@ pub fn heat_map(
     columns: usize,
     tile: impl Fn(usize, usize) -> Option<(f64, String, bool)>,
 ) -> Result<Option<String>> {
+    linked_heat_map(caption, names, columns, tile, |_, _| Vec::new())
+}
+
+/// A heat map whose tiles say which games lie behind them.
+pub(super) fn linked_heat_map(
+    caption: &str,
+    names: &[String],
+    columns: usize,
+    tile: impl Fn(usize, usize) -> Option<(f64, String, bool)>,
+    games: impl Fn(usize, usize) -> Vec<Filter>,
+) -> Result<Option<String>> {
+    let numbers: Vec<String> = (1..=columns).map(|number| number.to_string()).collect();
+    let numbered = |(name, number): (&String, &String)| format!("{number}. {name}");
+    let names =
+        if columns == names.len() { names.iter().zip(&numbers).map(numbered).collect() } else { names.to_vec() };
+    grid(caption, &names, &numbers, 30, tile, games)
+}
+
+/// A heat map whose columns have names too.
+pub(crate) fn named_heat_map(
+    caption: &str,
+    names: &[String],
+    columns: &[&str],
+    tile: impl Fn(usize, usize) -> Option<(f64, String, bool)>,
+) -> Result<Option<String>> {
+    const TILE_WIDTH: u32 = 76;
+    let headers: Vec<String> = columns.iter().map(|name| shortened(name, TILE_WIDTH + 2 * CHAR_WIDTH + 1)).collect();
+    grid(caption, names, &headers, TILE_WIDTH, tile, |_, _| Vec::new())
+}
+
+/// A figure's chart as a file that needs no page, in the colours of a light one.
+pub(crate) fn standalone(figure: &str) -> String {
+    let svg = &figure[figure.find("<svg").unwrap_or(0)..figure.rfind("</figure>").unwrap_or(figure.len())];
+    let colour = |name: &str| super::html::STYLE.split_once(&format!("--{name}: ")).map_or("", |found| &found.1[..7]);
+    let svg = VARIABLES.iter().fold(svg.to_owned(), |svg, name| svg.replace(&format!("var(--{name})"), colour(name)));
+    svg.replacen(">\n", &format!("><rect width=\"100%\" height=\"100%\" fill=\"{}\"/>\n", colour("paper")), 1)
+}
+
+fn grid(
+    caption: &str,
+    names: &[String],
+    headers: &[String],
+    least_tile_width: u32,
+    tile: impl Fn(usize, usize) -> Option<(f64, String, bool)>,
+    games: impl Fn(usize, usize) -> Vec<Filter>,
+) -> Result<Option<String>> {
+    let columns = headers.len();
     let places = (0..names.len()).flat_map(|row| (0..columns).map(move |column| (row, column)));
     let tiles: Vec<_> =
         places.filter_map(|(row, column)| Some((row as f64, column as f64, tile(row, column)?))).collect();
     let Some(largest) = tiles.iter().map(|tile| tile.2.0.abs()).reduce(f64::max) else { return Ok(None) };
-    let tile_width = ((WIDTH - LABEL_WIDTH) / columns as u32).clamp(30, 60);
-    figure(
+    let tile_width = ((WIDTH - LABEL_WIDTH) / columns as u32).min(60).max(least_tile_width);
+    let mut links = String::new();
+    let svg = figure(
         caption,
         ((LABEL_WIDTH + tile_width * columns as u32).max(WIDTH), ROW_HEIGHT * (names.len() as u32 + 1) + 2),
         |area| {
@@ -156,25 +204,32 @@ pub fn heat_map(
                 )])?;
                 chart.draw_series(is_framed.then(|| Rectangle::new(corners, INK)))?;
                 chart.draw_series([Text::new(text.clone(), (x + 0.5, y + 0.5), font(12, &INK, HPos::Center))])?;
+                let ((left, top), attribute) =
+                    (chart.backend_coord(&(*x, *y)), games_attribute(&games(*y as usize, *x as usize)));
+                if !attribute.is_empty() {
+                    links += &format!(
+                        "<rect x=\"{left}\" y=\"{top}\" width=\"{tile_width}\" height=\"{ROW_HEIGHT}\" fill=\"transparent\"{attribute}/>"
+                    );
+                }
             }
             for (row, name) in names.iter().enumerate() {
-                let label = if columns == names.len() { format!("{}. {name}", row + 1) } else { name.clone() };
                 area.draw_text(
-                    &shortened(&label, LABEL_WIDTH),
+                    &shortened(name, LABEL_WIDTH),
                     &font(14, &INK, HPos::Left),
                     (0, chart.backend_coord(&(0.0, row as f64 + 0.5)).1),
                 )?;
             }
-            for column in 0..columns {
+            for (column, header) in headers.iter().enumerate() {
                 area.draw_text(
-                    &(column + 1).to_string(),
+                    header,
                     &font(14, &MUTED, HPos::Center),
                     (chart.backend_coord(&(column as f64 + 0.5, 0.0)).0, 12),
                 )?;
             }
             Ok(())
         },
-    )
+    )?;
+    Ok(svg.map(|svg| svg.replace("</svg>", &(links + "</svg>"))))
 }
 
 /// Counts in ranges that are `step` wide.

@@ -56,20 +56,29 @@ impl Section {
     }
 }
 
+/// `player` or `feature`, and a name.
+pub(crate) type Filter = (&'static str, String);
+
 pub struct Cell {
     pub(crate) text: String,
     /// What the column is sorted by.
     pub(crate) value: Option<f64>,
     is_text: bool,
+    /// What picks the games behind it.
+    pub(crate) games: Vec<Filter>,
 }
 
 impl Cell {
     pub fn text(text: impl Into<String>) -> Cell {
-        Cell { text: text.into(), value: None, is_text: true }
+        Cell { text: text.into(), value: None, is_text: true, games: Vec::new() }
     }
 
     pub fn number(value: Option<f64>, show: impl Fn(f64) -> String) -> Cell {
-        Cell { text: value.map_or("n/a".into(), show), value, is_text: false }
+        Cell { text: value.map_or("n/a".into(), show), value, is_text: false, games: Vec::new() }
+    }
+
+    pub(crate) fn of_games(self, games: Vec<Filter>) -> Cell {
+        Cell { games, ..self }
     }
 
     pub fn count(count: u64) -> Cell {

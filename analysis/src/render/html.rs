@@ -1,7 +1,11 @@
 //! A document as one HTML file that needs nothing else.
 
-use super::document::{Document, Section};
+use super::document::{Document, Filter, Section};
 
+/// The style sheet of a report.
+pub const STYLE: &str = include_str!("report.css");
+/// The script that makes its tables sortable.
+pub const SCRIPT: &str = include_str!("report.js");
 /// A table with more rows than this starts folded, if a chart shows the same.
 const OPEN_ROWS: usize = 15;
 /// Warnings beyond this many start folded.
@@ -9,6 +13,15 @@ const OPEN_WARNINGS: usize = 6;
 
 pub(super) fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// What tells the web lab which games lie behind a figure.
+pub(super) fn games_attribute(filters: &[Filter]) -> String {
+    if filters.is_empty() {
+        String::new()
+    } else {
+        format!(" data-games=\"{}\"", escape(&serde_json::json!(filters).to_string()))
+    }
 }
 
 fn list(items: &[String]) -> String {
@@ -51,7 +64,7 @@ fn table(section: &Section) -> String {
         html += "<tr>";
         for (column, cell) in row.iter().enumerate() {
             let value = cell.value.map_or(String::new(), |value| format!(" data-value=\"{value}\""));
-            html += &format!("<td{}{value}>{}</td>", class(column), escape(&cell.text));
+            html += &format!("<td{}{value}{}>{}</td>", class(column), games_attribute(&cell.games), escape(&cell.text));
         }
         html += "</tr>\n";
     }
@@ -61,6 +74,14 @@ fn table(section: &Section) -> String {
     }
     let is_folded = !section.charts.is_empty() && (section.rows.len() > OPEN_ROWS || section.columns.len() > OPEN_ROWS);
     if is_folded { format!("<details><summary>The table</summary>{html}</details>") } else { html }
+}
+
+pub(super) fn section(section: &Section) -> String {
+    let charts = section.charts.concat() + &section.boards.iter().map(board).collect::<String>();
+    let (title, explanation, table) = (section.title, escape(&section.explanation), table(section));
+    format!(
+        "<section><h2>{title}</h2><p class=\"muted\">{explanation}</p><div class=\"charts\">{charts}</div>{table}</section>\n"
+    )
 }
 
 pub(super) fn page(document: &Document) -> String {
@@ -85,24 +106,12 @@ pub(super) fn page(document: &Document) -> String {
             .iter()
             .map(|(label, address)| format!("<p><a href=\"{address}.html\">{}</a></p>\n", escape(label))),
     );
-    for section in &document.sections {
-        let (explanation, charts) = (
-            escape(&section.explanation),
-            section.charts.concat() + &section.boards.iter().map(board).collect::<String>(),
-        );
-        body += &format!(
-            "<section><h2>{}</h2><p class=\"muted\">{explanation}</p><div class=\"charts\">{charts}</div>{}</section>\n",
-            section.title,
-            table(section)
-        );
-    }
+    body.extend(document.sections.iter().map(section));
     if !document.notes.is_empty() {
         body += &format!("<section class=\"muted\"><h2>Method and notes</h2>{}</section>\n", list(&document.notes));
     }
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <link rel=\"icon\" href=\"data:,\">\n<title>{title}</title>\n<style>\n{}</style>\n</head>\n<body>\n<main>\n{body}</main>\n<script>\n{}</script>\n</body>\n</html>\n",
-        include_str!("report.css"),
-        include_str!("report.js"),
+         <link rel=\"icon\" href=\"data:,\">\n<title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<main>\n{body}</main>\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n",
     )
 }

@@ -67,3 +67,7 @@ pub(crate) fn write(reports: &[Report], reading: &Reading, folder: &Path) -> Res
 pub(crate) fn terminal(report: &Report) -> String {
     plain::terminal(&sections::brief(report))
 }
+
+pub(crate) fn standings(report: &Report) -> Result<String> {
+    Ok(sections::standings(report)?.iter().map(html::section).collect())
+}

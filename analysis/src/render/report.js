@@ -21,8 +21,8 @@ function sortBy(header, body) {
   body.append(...rows);
 }
 
-document.querySelectorAll("table").forEach((table) => {
-  table.querySelectorAll("th").forEach((header) => {
-    header.addEventListener("click", () => sortBy(header, table.tBodies[0]));
-  });
+document.addEventListener("click", ({ target }) => {
+  const header = target instanceof Element ? target.closest("th button")?.closest("th") : null;
+  const table = header?.closest("table");
+  if (header && table) sortBy(header, table.tBodies[0]);
 });

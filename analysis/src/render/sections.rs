@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::charts::{self, Mark};
-use super::document::{Cell, Document, Section, signed};
+use super::document::{Cell, Document, Filter, Section, signed};
 use crate::model::{Report, Standing};
 
 const MOST_ROWS: usize = 200;
@@ -84,6 +84,23 @@ fn label(row: &Standing, report: &Report) -> String {
     name + &group
 }
 
+fn filters<const N: usize>(kind: &'static str, names: [&String; N]) -> Vec<Filter> {
+    names.map(|name| (kind, name.clone())).into()
+}
+
+/// What a page shows while a run is being played. A screen's agents have too few games each to be ranked.
+pub(super) fn standings(report: &Report) -> Result<Vec<Section>> {
+    let mut sections = vec![Section {
+        explanation: format!("After {} games.", report.games),
+        columns: Vec::new(),
+        ..effects(report)?
+    }];
+    if report.summary.screening_games < report.games {
+        sections.push(Section { explanation: String::new(), columns: Vec::new(), ..leaderboard(report)? });
+    }
+    Ok(sections.into_iter().filter(|section| !section.charts.is_empty()).collect())
+}
+
 pub(super) fn document(report: &Report) -> Result<Document> {
     let sections = [
         effects(report)?,
@@ -137,7 +154,11 @@ fn effects(report: &Report) -> Result<Section> {
             Cell::points(row.marginal),
             Cell::percent(row.top_k_frequency),
         ];
-        [Cell::text(&row.feature)].into_iter().chain(Cell::finding(row.finding)).chain(classic).collect()
+        [Cell::text(&row.feature).of_games(filters("feature", [&row.feature]))]
+            .into_iter()
+            .chain(Cell::finding(row.finding))
+            .chain(classic)
+            .collect()
     });
     let marks =
         report.marginals.iter().filter_map(|row| Mark::new(&row.feature, row.finding.elo, row.finding.significant));
@@ -158,7 +179,8 @@ fn synergies(report: &Report) -> Result<Section> {
         &rows,
         MOST_ROWS,
         |row| {
-            [Cell::text(&row.a), Cell::text(&row.b)]
+            [&row.a, &row.b]
+                .map(|name| Cell::text(name).of_games(filters("feature", [&row.a, &row.b])))
                 .into_iter()
                 .chain(Cell::finding(row.finding))
                 .chain([Cell::percent(row.score_both), Cell::points(row.synergy)])
@@ -173,7 +195,10 @@ fn synergies(report: &Report) -> Result<Section> {
             .finding;
         finding.elo.elo.map(|elo| (elo, signed(elo), finding.significant))
     };
-    let chart = charts::heat_map("Synergy in Elo; framed if clearly real", &names, names.len(), tile)?;
+    let chart =
+        charts::linked_heat_map("Synergy in Elo; framed if clearly real", &names, names.len(), tile, |a, b| {
+            filters("feature", [&names[a], &names[b]])
+        })?;
     Ok(Section { charts: chart.into_iter().collect(), ..section })
 }
 
@@ -227,7 +252,7 @@ fn leaderboard(report: &Report) -> Result<Section> {
             row.agent.record,
             [
                 Cell::count(row.rank as u64),
-                Cell::text(label(row, report)),
+                Cell::text(label(row, report)).of_games(filters("player", [&row.agent.name])),
                 Cell::elo(row.elo),
                 Cell::interval(row.elo),
                 Cell::percent(row.los_next),
@@ -251,9 +276,10 @@ fn leaderboard(report: &Report) -> Result<Section> {
 fn matchups(report: &Report) -> Result<Section> {
     let rates = &report.matchup_matrix.score_rates;
     let names: Vec<String> = report.leaderboard.iter().take(rates.len()).map(|row| label(row, report)).collect();
-    let chart = charts::heat_map("Score of each row against each column, in %", &names, names.len(), |a, b| {
-        rates[a][b].map(|rate| (rate - 0.5, format!("{:.0}", 100.0 * rate), false))
-    })?;
+    let games = |a: usize, b: usize| filters("player", [a, b].map(|player| &report.matchup_matrix.players[player]));
+    let tile = |a: usize, b: usize| rates[a][b].map(|rate| (rate - 0.5, format!("{:.0}", 100.0 * rate), false));
+    let chart =
+        charts::linked_heat_map("Score of each row against each column, in %", &names, names.len(), tile, games)?;
     let numbers: Vec<String> = (1..=rates.len()).map(|number| number.to_string()).collect();
     let columns: Vec<&str> = ["#", "Player"].into_iter().chain(numbers.iter().map(String::as_str)).collect();
     let players: Vec<usize> = (0..rates.len()).filter(|_| chart.is_some()).collect();
@@ -266,7 +292,12 @@ fn matchups(report: &Report) -> Result<Section> {
         |&a| {
             [Cell::count(a as u64 + 1), Cell::text(&names[a])]
                 .into_iter()
-                .chain(rates[a].iter().map(|&rate| Cell::percent(rate)))
+                .chain(
+                    rates[a]
+                        .iter()
+                        .enumerate()
+                        .map(|(b, &rate)| Cell::percent(rate).of_games(rate.map_or(Vec::new(), |_| games(a, b)))),
+                )
                 .collect()
         },
     );

@@ -17,8 +17,11 @@ const FEW_POINTS: u8 = 15;
 /// A changed plan must be judged this many centipawns better.
 const CHANGING_GAIN: i32 = 8;
 
-/// Scores a position after the draft for the side to move, until its time is up.
-pub(crate) type Judge<'a> = dyn FnMut(&Position) -> Option<i32> + 'a;
+/// Nodes for the first look at a plan, and for the second, which only one that would be the best gets.
+const JUDGING_NODES: [u64; 2] = [1000, 10_000];
+
+/// Scores a position after the draft for the side to move, with about so many nodes, until its time is up.
+pub(crate) type Judge<'a> = dyn FnMut(&Position, u64) -> Option<i32> + 'a;
 
 pub(crate) struct Drafter {
     pub(crate) pool: Arc<Pool>,
@@ -97,6 +100,7 @@ impl Drafter {
             plan = improved(
                 position,
                 [plan, earlier.unwrap_or(plan)],
+                &pool.armies,
                 &enemy,
                 &mut Rng::derive(&[rng.next_u64(), position.key()]),
                 judge,
@@ -107,31 +111,43 @@ impl Drafter {
     }
 }
 
-/// The best answer to an army that climbing from some plans finds, among those that keep the men already placed.
-fn improved(position: &Position, starts: [Army; 2], enemy: &Army, rng: &mut Rng, judge: &mut Judge) -> Army {
+/// The best answer to an army that climbing from some plans finds, among those that keep the men already placed. The
+/// climb also tries leaps to `others`, since small steps seldom reach an army with few enough men to move first.
+fn improved(
+    position: &Position,
+    starts: [Army; 2],
+    others: &[Army],
+    enemy: &Army,
+    rng: &mut Rng,
+    judge: &mut Judge,
+) -> Army {
     /// The search ends after this many plans in a row that it has seen before.
     const REPEATS: usize = 200;
     let (us, placed) = (position.turn(), Army::placed(position, position.turn()));
     let to_place = |army: &Army, color| army.men(color).count() - position.side(color).count();
-    let mut score = |army: &Army| {
+    let mut score = |army: &Army, bar: i32| {
         // The side that runs out of men first also moves first.
         let mover = if to_place(army, us) > to_place(enemy, !us) { !us } else { us };
         let Some(start) = Army::stamp(position.variant(), us.fold_wb([army, enemy], [enemy, army]), mover) else {
             return Some(i32::MIN);
         };
-        judge(&start).map(|score| if start.turn() == us { score } else { -score })
+        let mut look = |nodes| judge(&start, nodes).map(|score| if start.turn() == us { score } else { -score });
+        let first = look(JUDGING_NODES[0])?;
+        if first > bar { Some(first.min(look(JUDGING_NODES[1])?)) } else { Some(first) }
     };
     let (budget, mut seen) = (placed.cost() + u32::from(position.points_left(us)), std::collections::HashSet::new());
     let (mut best, mut starts, mut repeats) = ((starts[0], i32::MIN), starts.into_iter(), 0);
     while repeats < REPEATS {
         let army = starts.next().unwrap_or_else(|| {
-            let once = best.0.mutated(&placed, budget, rng);
+            let leap = rng.choose(others).filter(|_| rng.below(3) == 0).map(|army| army.fitted(&placed, budget, rng));
+            let once = leap.unwrap_or(best.0).mutated(&placed, budget, rng);
             if rng.below(3) == 0 { once.mutated(&placed, budget, rng) } else { once }
         });
         repeats = if seen.insert(army) { 0 } else { repeats + 1 };
-        match (repeats == 0 && (seen.len() == 1 || is_sheltered(&army))).then(|| score(&army)) {
+        let bar = best.1.saturating_add(CHANGING_GAIN);
+        match (repeats == 0 && (seen.len() == 1 || is_sheltered(&army))).then(|| score(&army, bar)) {
             Some(None) => break,
-            Some(Some(value)) if value > best.1.saturating_add(CHANGING_GAIN) => best = (army, value),
+            Some(Some(value)) if value > bar => best = (army, value),
             _ => {}
         }
     }
@@ -150,7 +166,8 @@ fn is_sheltered(army: &Army) -> bool {
 }
 
 /// How soon a placement should come. Men of the plan come before all others: the king's shelter, the king, those that
-/// keep other armies in reach, and last the dear and the forward ones, which give away most.
+/// keep other armies in reach, and last the dear and the forward ones, which give away most. A man
+/// that would shut our last line to a square where the enemy king could hide waits until that king stands.
 fn urgency(position: &Position, m: Move, plan: &Army, rivals: &[Army]) -> i32 {
     let (us, man) = (position.turn(), (position.mover(m), m.to()));
     let (cost, rank) = (i32::from(price(man.0)), us.relative_rank(man.1.rank()) as i32);
@@ -163,5 +180,8 @@ fn urgency(position: &Position, m: Move, plan: &Army, rivals: &[Army]) -> i32 {
     let shelters = kings.any(|(_, king)| tactics::open_lines(position, us, king).any(|line| line.contains(man.1)));
     let shared =
         rivals.iter().filter(|army| army.men(us).any(|other| other == man)).count() * 100 / rivals.len().max(1);
-    shared as i32 + 40 * i32::from(shelters) + 20 * i32::from(man.0 == Role::King) - 8 * rank - cost
+    let gives_cover = tactics::is_homeless(position, !us) && !tactics::is_homeless(&position.after(m), !us);
+    shared as i32 - 200 * i32::from(gives_cover) + 40 * i32::from(shelters) + 20 * i32::from(man.0 == Role::King)
+        - 8 * rank
+        - cost
 }

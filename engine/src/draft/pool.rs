@@ -81,10 +81,14 @@ impl Pool {
     }
 
     /// An army's expected score. Where no games say how it does against one, it is taken to do as against the mix.
+    /// Games against an army's mirror image count for half.
     pub(super) fn value(&self, index: usize, beliefs: &[f64]) -> f64 {
         let (count, row) = (self.weights.len(), &self.scores[index % self.weights.len()]);
         let usual: f64 = row.iter().zip(&self.weights).map(|(score, weight)| score.unwrap_or(0.0) * weight).sum();
-        let against = |other: usize| row[other % count].filter(|_| other / count == index / count).unwrap_or(usual);
+        let against = |other: usize| {
+            let measured = row[other % count].unwrap_or(usual);
+            if other / count == index / count { measured } else { measured.midpoint(usual) }
+        };
         beliefs.iter().enumerate().map(|(other, belief)| belief * against(other)).sum()
     }
 }

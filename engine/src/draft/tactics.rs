@@ -24,6 +24,12 @@ fn is_secure(position: &Position, color: Color, king: Square) -> bool {
     open_lines(position, color, king).count() <= blocks.into()
 }
 
+/// Whether a side has yet to place its king, and has no square for it that is out of all reach.
+pub(super) fn is_homeless(position: &Position, color: Color) -> bool {
+    let mut squares = position.placements(color, Role::King).into_iter();
+    position.king(color).is_none() && squares.all(|king| open_lines(position, color, king).next().is_some())
+}
+
 /// Whether the side that has just moved can be sure of reaching the chess phase.
 pub(super) fn is_safe(position: &Position) -> bool {
     let us = !position.turn();

@@ -58,14 +58,19 @@ impl Limits {
         Limits { soft_nodes: Some(nodes), nodes: Some(nodes.saturating_mul(20)), ..Limits::default() }
     }
 
+    /// The same limits, and a depth beside them.
+    pub fn with_depth(self, plies: u32) -> Limits {
+        Limits { depth: Some(plies), ..self }
+    }
+
     /// A search of exactly this many nodes.
     pub fn nodes(nodes: u64) -> Limits {
         Limits { nodes: Some(nodes), ..Limits::default() }
     }
 
     /// Like [`Limits::about_nodes`], and sure to be short.
-    pub(crate) fn judging(nodes: u64) -> Limits {
-        Limits { soft_nodes: Some(nodes / 2), nodes: Some(4 * nodes), ..Limits::default() }
+    pub(crate) fn judging(nodes: u64, time: Duration) -> Limits {
+        Limits { time: (time < Duration::from_secs(1)).then_some(time), ..Limits::about_nodes(nodes / 2) }
     }
 
     /// The nodes and the time that a placement may take. A depth stands for about the nodes that it takes in chess.

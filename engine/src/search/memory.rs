@@ -164,6 +164,12 @@ impl Memory {
         }
     }
 
+    /// Whether a move lands where the one before it did.
+    #[inline]
+    pub(super) fn takes_back(&self, m: Move, ply: usize) -> bool {
+        self.frames[ply - 1].arrival.is_some_and(|arrival| arrival % 64 == m.to() as usize)
+    }
+
     /// The arrivals of the last two moves. A white king on a1 stands in where there was none.
     #[inline]
     pub(super) fn earlier_arrivals(&self, ply: usize) -> [usize; 2] {

@@ -64,7 +64,7 @@ impl Searcher<'_> {
         is_cut: bool,
     ) -> i32 {
         if depth <= 0 {
-            self.horizon(position, alpha, beta, ply)
+            self.horizon(position, alpha, beta, ply, 0)
         } else {
             self.interior(position, depth, alpha, beta, ply, is_cut)
         }

@@ -3,7 +3,7 @@
 use assay_rules::{Move, Position, Role, attacks};
 
 use super::exchange;
-use super::picker::{Picker, Quiets};
+use super::picker::{Picker, Quiets, is_urgent};
 use super::score::{INFINITE, is_decisive};
 use super::searcher::Searcher;
 use super::techniques::Technique;
@@ -12,15 +12,18 @@ use super::techniques::Technique;
 const DELTA_MARGIN: i32 = 200;
 /// How far the features that need attack maps are trusted to move an evaluation.
 const LAZY_MARGIN: i32 = 350;
+/// How many captures are tried besides those that take back, by plies past the horizon. Among many even trades, the
+/// orders in which they can be made would otherwise take all the time.
+const CAPTURES_TRIED: [u32; 6] = [2, 2, 2, 2, 1, 1];
 
 impl Searcher<'_> {
-    /// The score of a position at the horizon.
+    /// The score of a position that lies `beyond` plies past the horizon.
     #[inline]
-    pub(super) fn horizon(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize) -> i32 {
+    pub(super) fn horizon(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
         if let Some(score) = self.enter(position, ply) {
             score
         } else if self.on.has(Technique::Quiescence) {
-            self.quiesce(position, alpha, beta, ply)
+            self.quiesce(position, alpha, beta, ply, beyond)
         } else if position.can_move() {
             self.stand_pat(position, alpha, beta, ply)
         } else {
@@ -38,7 +41,7 @@ impl Searcher<'_> {
         }
     }
 
-    fn quiesce(&mut self, position: &Position, mut alpha: i32, beta: i32, ply: usize) -> i32 {
+    fn quiesce(&mut self, position: &Position, mut alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
         let window = [alpha, beta];
         let entry = self.probe(position, ply);
         if let Some(entry) = entry.filter(|entry| beta - alpha == 1 && entry.settles(alpha, beta)) {
@@ -71,6 +74,8 @@ impl Searcher<'_> {
         };
         let stored = entry.map(|entry| entry.best).filter(|&m| is_forced || position.victim(m).is_some());
         let mut picker = Picker::new(stored.unwrap_or_default(), quiets);
+        let is_sparing = !is_forced && self.on.has(Technique::LateMovePruning);
+        let mut allowed = if is_sparing { CAPTURES_TRIED.get(beyond as usize).copied().unwrap_or(0) } else { u32::MAX };
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
             let is_quiet = position.victim(m).is_none() && m.promotion().is_none();
             let arrives = can_arrive && position.mover(m) == Role::King && goal.contains(m.to());
@@ -83,13 +88,21 @@ impl Searcher<'_> {
                     break;
                 } else if is_quiet || m.promotion().is_some_and(|role| role != Role::Queen) || is_hopeless() {
                     continue;
+                } else if allowed == 0
+                    && m.promotion().is_none()
+                    && !self.memory.takes_back(m, ply)
+                    && !is_urgent(position, m)
+                {
+                    continue;
                 }
             }
             let mut child = *position;
             if !child.make(m) {
                 continue;
             }
-            let score = self.descend(position, m, &child, ply, |search| search.horizon(&child, -beta, -alpha, ply + 1));
+            allowed = allowed.saturating_sub(1);
+            let score = self
+                .descend(position, m, &child, ply, |search| search.horizon(&child, -beta, -alpha, ply + 1, beyond + 1));
             best = best.max(score);
             if score > alpha {
                 (alpha, best_move) = (score, m);
@@ -110,8 +123,6 @@ impl Searcher<'_> {
         let variant = position.variant();
         // A man that goes to the pocket counts twice.
         let gain = exchange::gain(position, m) * if variant.has_drops() { 2 } else { 1 };
-        !variant.has_vital_men()
-            && standing + gain * 3 / 2 + DELTA_MARGIN <= alpha
-            && !super::picker::is_urgent(position, m)
+        !variant.has_vital_men() && standing + gain * 3 / 2 + DELTA_MARGIN <= alpha && !is_urgent(position, m)
     }
 }

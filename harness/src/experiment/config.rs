@@ -125,22 +125,26 @@ impl ExperimentConfig {
             "{} is not of format {FORMAT}, the one that this version reads",
             path.display()
         );
-        if let Some(mut file) = config.weights_file() {
+        config.anchor_paths(path);
+        Ok(config)
+    }
+
+    pub(super) fn anchor_paths(&mut self, path: &Path) {
+        if let Some(mut file) = self.weights_file() {
             settings::anchor(&mut file, path);
-            config.weights = Some(file.to_string_lossy().into());
+            self.weights = Some(file.to_string_lossy().into());
         }
-        let engine = config.engine.iter_mut().flat_map(|engine| {
+        let engine = self.engine.iter_mut().flat_map(|engine| {
             // A bare name is left for the search path, and a path with a `dir` counts from that.
             let command =
                 engine.cmd.as_mut().filter(|command| command.components().count() > 1 && engine.dir.is_none());
             [command, engine.dir.as_mut()]
         });
         engine
-            .chain(config.openings.iter_mut().map(|openings| openings.file.as_mut()))
-            .chain([config.variant_file.as_mut()])
+            .chain(self.openings.iter_mut().map(|openings| openings.file.as_mut()))
+            .chain([self.variant_file.as_mut()])
             .flatten()
             .for_each(|file| settings::anchor(file, path));
-        Ok(config)
     }
 
     /// The config with some keys replaced, as flags do. One search limit replaces all the others.
@@ -161,6 +165,11 @@ impl ExperimentConfig {
         }
         table.extend(keys);
         table.try_into().map_err(|error| anyhow!(settings::explain(&error)))
+    }
+
+    /// Whether it runs a program other than assay's own engine.
+    pub fn names_an_engine(&self) -> bool {
+        self.engine.as_ref().is_some_and(|engine| engine.cmd.is_some())
     }
 
     fn weights_file(&self) -> Option<PathBuf> {
@@ -210,7 +219,7 @@ impl ExperimentConfig {
     }
 
     fn resolve_factors(&mut self, variant: &Variant, catalogue: &Catalogue) -> Result<()> {
-        let is_foreign = self.engine.as_ref().is_some_and(|engine| engine.cmd.is_some());
+        let is_foreign = self.names_an_engine();
         let list = match self.features.take() {
             Some(Names::Many(names)) => names.join(","),
             Some(Names::One(list)) => list,

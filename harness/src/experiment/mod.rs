@@ -1,6 +1,8 @@
 //! Experiments: which of an engine's options win games.
 
+mod atlas;
 mod config;
+mod estimate;
 mod plan;
 mod run;
 mod slurm;
@@ -10,8 +12,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use assay_rules::pgn::tags;
 use assay_rules::{Rng, Variant, text};
+pub use atlas::{AtlasConfig, Purpose};
 pub use config::{Catalogue, ExperimentConfig};
 use config::{Design, Names, Search};
+pub use estimate::Estimate;
 use plan::Stage;
 pub use run::{RunEvent, RunSummary};
 pub use slurm::Submission;
@@ -23,7 +27,6 @@ use crate::record::{Assignment, Seat};
 use crate::spec::{DEFAULT_STALL_SECONDS, DEFAULT_STARTUP_SECONDS, EngineSpec, Options};
 use crate::store::MAX_GAMES;
 
-const CONFIG: &str = "experiment.toml";
 /// A copy of the rules of a variant that is not built in, for other programs.
 const RULES: &str = "variant.ini";
 
@@ -50,6 +53,9 @@ pub struct Experiment {
 }
 
 impl Experiment {
+    /// The name of the resolved config in a run's folder.
+    pub const CONFIG: &str = "experiment.toml";
+
     /// Checks a config. Nothing is written yet.
     pub fn new(config: ExperimentConfig, catalogue: &Catalogue) -> Result<Experiment> {
         let mut config = config.resolve(catalogue)?;
@@ -92,10 +98,30 @@ impl Experiment {
             engine,
             out,
         };
-        let games = experiment.first_stage().numbers.end - 1;
+        let games = experiment.planned_games();
         ensure!(games > 0, "a round robin needs two agents, and so two features or factors");
         ensure!(games <= MAX_GAMES, "that is {games} games, and a run may have {MAX_GAMES}");
         Ok(experiment)
+    }
+
+    /// The experiment with its folder, under the same name, in another.
+    pub fn under(self, parent: &Path) -> Experiment {
+        Experiment { out: parent.join(self.out.file_name().unwrap_or_default()), ..self }
+    }
+
+    /// What it is played in.
+    pub fn variant(&self) -> &'static Variant {
+        self.variant
+    }
+
+    /// The games of the screen or the round robin.
+    pub fn planned_games(&self) -> u64 {
+        self.first_stage().numbers.end - 1
+    }
+
+    /// Creates the run's folder before it starts, or checks that an existing one belongs to the same run.
+    pub fn create_folder(&self) -> Result<()> {
+        self.claim_folder().map(drop)
     }
 
     /// The run's folder.
@@ -118,9 +144,8 @@ impl Experiment {
         self.config.precision
     }
 
-    /// Creates the run's folder, or checks that an existing one belongs to the same run.
     fn claim_folder(&self) -> Result<Folder> {
-        let file = folder::claim(&self.out, CONFIG, &toml::to_string(&self.config.for_folder())?)?;
+        let file = folder::claim(&self.out, Experiment::CONFIG, &toml::to_string(&self.config.for_folder())?)?;
         let stored: ExperimentConfig = crate::settings::load(&file)?;
         folder::check_plan(&self.out, "experiment", &stored.plan_keys()?, &self.config.plan_keys()?)?;
         self.variant.rule_file().map(|rules| text::write_file(&self.out.join(RULES), rules)).transpose()?;

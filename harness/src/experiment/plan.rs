@@ -71,6 +71,11 @@ impl Stage {
         }
     }
 
+    /// How many agents a round robin has; none in a screen, which draws new ones for each pair.
+    pub(super) fn agents(&self) -> usize {
+        if let Pairing::AllPlayAll(agents, _) = &self.pairing { agents.len() } else { 0 }
+    }
+
     pub(super) fn fixture(&self, number: u64) -> Fixture {
         let index = number - self.numbers.start;
         let ([a, b], pair, swaps) = match &self.pairing {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use assay_rules::pgn::tags;
-use assay_rules::{Color, Position};
+use assay_rules::{Color, Game, Position};
 use assay_stats::{Encounter, FactorData, FactorModel};
 
 use super::Experiment;
@@ -20,6 +20,8 @@ use crate::store::{GameFile, MAX_GAMES, Results};
 pub enum RunEvent<'a> {
     /// `done` of a stage's games have been played.
     Progress { stage: &'a str, done: u64, total: u64 },
+    /// A game has ended. The players are White and Black.
+    Game { game: &'a Game, players: [&'a str; 2] },
     /// Something that the user should hear.
     Note(String),
 }
@@ -51,6 +53,10 @@ impl Listener for Session<'_> {
         if played.verdict.culprit().is_some() {
             (self.report)(RunEvent::Note(format!("game {}: {}", played.assignment.number, played.verdict.describe())));
         }
+        (self.report)(RunEvent::Game {
+            game: &played.game,
+            players: played.assignment.seats.each_ref().map(|seat| seat.name.as_str()),
+        });
         (self.played, self.progress.1) = (self.played + 1, self.progress.1 + 1);
         self.show_progress();
         Ok(true)

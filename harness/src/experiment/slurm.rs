@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use assay_rules::text;
 
-use super::{CONFIG, Experiment};
+use super::Experiment;
 use crate::pool::Stop;
 use crate::store::Results;
 
@@ -55,7 +55,7 @@ impl Experiment {
         let run = format!(
             "#!/bin/sh\nexec {} run {} --out {} --workers {}",
             quoted(&submission.program)?,
-            quoted(&root.join(CONFIG))?,
+            quoted(&root.join(Experiment::CONFIG))?,
             quoted(&root)?,
             cpus
         );

@@ -155,6 +155,8 @@ impl<'a> RawGame<'a> {
     pub fn comments(&self) -> Vec<String> {
         struct Comments(Vec<String>);
         impl Sink<'_> for Comments {
+            const WANTS_ALL_COMMENTS: bool = true;
+
             fn mv(&mut self, _: &[u8], _: u64) {
                 self.0.push(String::new());
             }

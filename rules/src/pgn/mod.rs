@@ -14,6 +14,6 @@ mod writer;
 
 pub use chunks::{Chunks, count_lines, each_game};
 pub use games::{Games, RawGame};
-pub use movetext::parse_result;
+pub use movetext::{parse_result, score_of_comment};
 pub use source::open;
 pub use writer::Writer;

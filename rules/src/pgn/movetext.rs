@@ -21,8 +21,23 @@ pub fn parse_result(text: &[u8]) -> Option<Option<Outcome>> {
         .or_else(|| known(crate::text::decode(text).replace(['–', '—', '−', ':'], "-").replace(' ', "").as_bytes()))
 }
 
+/// White's centipawns in the comment on a move: `+0.13/12` from the mover's side, as CuteChess writes it, or
+/// `[%eval 0.13]` from White's. A mate counts as 100 pawns.
+pub fn score_of_comment(comment: &str, mover: Color) -> Option<i32> {
+    let (number, side) = match comment.split_once("[%eval ") {
+        Some((_, rest)) => (rest.split([']', ',']).next()?, Color::White),
+        None => (comment.trim_start().split_once('/').filter(|(number, _)| number.contains(['.', 'M']))?.0, mover),
+    };
+    let pawns: f64 = number.trim().replace(['M', '#'], "").parse().ok()?;
+    let pawns = if number.contains(['M', '#']) { 100f64.copysign(pawns) } else { pawns.clamp(-100.0, 100.0) };
+    Some((100.0 * pawns).round() as i32 * side.fold_wb(1, -1))
+}
+
 /// Receives the main line.
 pub(super) trait Sink<'a> {
+    /// Otherwise it is sure to hear only of those that say `book`, and reading is faster.
+    const WANTS_ALL_COMMENTS: bool = false;
+
     /// A move. `word` is its first eight bytes.
     fn mv(&mut self, text: &'a [u8], word: u64);
     fn comment(&mut self, text: &'a [u8]);
@@ -58,10 +73,11 @@ pub(super) fn follows_empty_line(data: &[u8], at: usize) -> bool {
 
 /// Reads moves from `at` up to the result, the next game's tags or the end of `data`.
 #[inline]
-pub(super) fn scan<'a>(data: &'a [u8], mut at: usize, sink: &mut impl Sink<'a>) -> Stop {
+pub(super) fn scan<'a, S: Sink<'a>>(data: &'a [u8], mut at: usize, sink: &mut S) -> Stop {
     let (mut variations, mut problem) = (0u32, None);
     while at < data.len() {
         if variations == 0
+            && !S::WANTS_ALL_COMMENTS
             && let skimmed @ 1.. = skim::moves(&data[at..], sink)
         {
             at += skimmed;

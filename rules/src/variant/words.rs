@@ -188,6 +188,7 @@ impl Variant {
         }
         words.push(match self.repetition {
             rule if rule.times == 0 => "Repetition does not end the game.".into(),
+            rule if rule.value == Value::Draw => format!("A position that stands {} times draws.", rule.times),
             rule => {
                 let who = if rule.is_whites { "White" } else { "the side to move" };
                 format!("When a position has stood {} times, {who} {}.", rule.times, verb(rule.value))

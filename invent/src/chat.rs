@@ -1,0 +1,164 @@
+//! A client of the chat completions API that OpenAI documents and other servers copy.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use assay_rules::text;
+use serde_json::{Value, json};
+use ureq::http::{HeaderMap, Uri};
+
+const OPENAI: &str = "https://api.openai.com/v1";
+/// A request that times out, or meets a rate limit or a server's error, is made this often in all.
+const ATTEMPTS: u32 = 3;
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// If the server asks for a longer wait, the user decides when to try again.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const MAX_REPLY_BYTES: u64 = 1 << 20;
+/// A reply that is cut off at the first limit is asked for again with the second. Reasoning counts against them.
+const TOKEN_LIMITS: [u32; 2] = [2_000, 16_000];
+
+/// A language model behind an endpoint. It has no `Debug`, so that its key cannot be printed.
+#[derive(Clone)]
+pub struct Model {
+    name: String,
+    url: Uri,
+    key: Option<String>,
+    timeout: Duration,
+}
+
+/// Why a request failed, and after how long it may be made again, if at all.
+struct Failure(anyhow::Error, Option<Duration>);
+
+fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name: &str| headers.get(name)?.to_str().ok()?.trim().parse::<f64>().ok();
+    Duration::try_from_secs_f64(number("retry-after-ms").map(|ms| ms / 1000.0).or(number("retry-after"))?).ok()
+}
+
+impl Model {
+    /// The model that is asked unless the user names another.
+    pub const DEFAULT: &str = "gpt-4.1-mini";
+
+    /// The model at `OPENAI_BASE_URL`, or at OpenAI if only `OPENAI_API_KEY` is set.
+    pub fn from_environment(name: &str, timeout: Duration) -> Result<Model> {
+        let variable = |name: &str| {
+            std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+        };
+        let (base, key) = (variable("OPENAI_BASE_URL"), variable("OPENAI_API_KEY"));
+        ensure!(
+            base.is_some() || key.is_some(),
+            "no language model is set up. Set OPENAI_API_KEY for OpenAI, or OPENAI_BASE_URL for any compatible server, \
+             such as http://127.0.0.1:8080/v1 for llama.cpp; or write the rule file by hand"
+        );
+        ensure!(
+            key.iter().all(|key| key.bytes().all(|byte| byte.is_ascii_graphic())),
+            "OPENAI_API_KEY has a character that no key has"
+        );
+        let url =
+            format!("{}/chat/completions", base.as_deref().unwrap_or(OPENAI).trim_end_matches('/')).parse::<Uri>().ok();
+        let url = url.filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
+        Ok(Model {
+            name: name.into(),
+            url: url.context("OPENAI_BASE_URL is not an address such as http://127.0.0.1:8080/v1")?,
+            key,
+            timeout,
+        })
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Text from the server, which may quote the key.
+    fn without_key(&self, text: &str) -> String {
+        // A placeholder such as `none` is no secret, and may be a word of the reply.
+        self.key.as_ref().filter(|key| key.len() >= 8).map_or(text.into(), |key| text.replace(key, "[the key]"))
+    }
+
+    fn post(&self, body: &Value) -> Result<Value, Failure> {
+        let host = self.url.host().unwrap_or_default();
+        let config = ureq::Agent::config_builder()
+            .timeout_global(Some(self.timeout))
+            .http_status_as_error(false)
+            .max_redirects(0);
+        let is_local = ["localhost", "127.0.0.1", "[::1]"].contains(&host);
+        let agent = if is_local { config.proxy(None) } else { config }.build().new_agent();
+        let mut request = agent.post(&self.url).content_type("application/json");
+        if let Some(key) = &self.key {
+            request = request.header("Authorization", format!("Bearer {key}"));
+        }
+        let lost = |error: ureq::Error| match error {
+            ureq::Error::Timeout(_) => Failure(
+                anyhow!("{host} did not answer within {:?}; --timeout allows longer", self.timeout),
+                Some(Duration::ZERO),
+            ),
+            error => Failure(
+                anyhow!("cannot get an answer from {host}: {}", self.without_key(&error.to_string())),
+                Some(Duration::ZERO),
+            ),
+        };
+        let mut response = request.send(body.to_string()).map_err(lost)?;
+        let bytes = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec().map_err(lost)?;
+        let (status, said) = (response.status(), self.without_key(&text::decode(&bytes)));
+        let reply: Option<Value> = serde_json::from_str(&said).ok();
+        if status.is_success() {
+            return reply
+                .ok_or_else(|| Failure(anyhow!("{host} answered with no JSON: {}", text::excerpt(&said)), None));
+        }
+        let error = reply.map(|reply| reply["error"].clone()).unwrap_or_default();
+        let message: String =
+            text::one_line(error["message"].as_str().or(error.as_str()).unwrap_or(&said)).chars().take(300).collect();
+        // Waiting does not bring back a quota that is used up.
+        let passes = (matches!(status.as_u16(), 408 | 409 | 429) || status.is_server_error())
+            && error["code"] != "insufficient_quota";
+        let hint = match status.as_u16() {
+            401 | 403 => "; check OPENAI_API_KEY",
+            404 => "; check OPENAI_BASE_URL and --model",
+            _ => "",
+        };
+        Err(Failure(
+            anyhow!("{host} answered {status}: {message}{hint}"),
+            passes.then(|| asked_wait(response.headers()).unwrap_or_default()),
+        ))
+    }
+
+    fn post_patiently(&self, body: &Value, note: &mut dyn FnMut(String)) -> Result<Value> {
+        for attempt in 1.. {
+            match self.post(body) {
+                Ok(reply) => return Ok(reply),
+                Err(Failure(error, Some(wait))) if wait > LONGEST_WAIT => {
+                    bail!("{error}; it asks for a wait of {} seconds", wait.as_secs())
+                }
+                Err(Failure(error, Some(wait))) if attempt < ATTEMPTS => {
+                    let wait = wait.max(FIRST_WAIT * 2u32.pow(attempt - 1));
+                    note(format!("{error}; trying again in {wait:.1?}"));
+                    std::thread::sleep(wait);
+                }
+                Err(Failure(error, _)) => return Err(error),
+            }
+        }
+        unreachable!("the last attempt returns")
+    }
+
+    /// The model's next message, which the server holds to `schema`.
+    pub(crate) fn reply(&self, messages: &[Value], schema: &Value, note: &mut dyn FnMut(String)) -> Result<String> {
+        for tokens in TOKEN_LIMITS {
+            let format = json!({ "type": "json_schema", "json_schema": { "name": "variant", "strict": true, "schema": schema } });
+            let body = json!({ "model": self.name, "messages": messages, "response_format": format, "max_completion_tokens": tokens });
+            let choice = self.post_patiently(&body, note)?["choices"][0].clone();
+            if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
+                bail!("the model refused: {}", text::excerpt(refusal));
+            }
+            match choice["finish_reason"].as_str() {
+                Some("length") => note(format!("the reply was cut off at {tokens} tokens")),
+                Some("content_filter") => bail!("the server's content filter withheld the reply"),
+                _ => {
+                    return choice["message"]["content"]
+                        .as_str()
+                        .map(String::from)
+                        .context("the server's answer holds no message");
+                }
+            }
+        }
+        bail!("the model's reply was cut off every time")
+    }
+}

@@ -1,0 +1,55 @@
+//! `assay atlas`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use assay_analysis::{Analysis, AtlasRuns, Options};
+use assay_harness::{AtlasConfig, Purpose};
+
+use super::run::{SlurmFlags, play};
+use crate::output::{note, say};
+use crate::{catalogue, interrupt, values};
+
+/// Measure every feature in every variant. The same command resumes it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  assay atlas\n  assay atlas configs/atlas/atlas.toml --submit --shards 20")]
+pub(crate) struct Args {
+    /// [default: configs/atlas/atlas.toml, which is built in]
+    config: Option<PathBuf>,
+    /// The folder for the runs and the report [default: runs/atlas]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Games at once [default: every core, or 1 in each Slurm job]
+    #[arg(long, value_name = "N", value_parser = values::workers)]
+    workers: Option<usize>,
+    /// Send the runs to Slurm. Once they are done, the command without this flag writes the report
+    #[arg(long)]
+    submit: bool,
+    #[command(flatten, next_help_heading = "With --submit")]
+    slurm: SlurmFlags,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let config = AtlasConfig::load(args.config.as_deref())?;
+    let out = args.out.unwrap_or_else(|| config.out());
+    let runs = config.runs(&out, args.workers, &catalogue::catalogue()?)?;
+    if args.submit || args.slurm.dry_run {
+        return runs.iter().try_for_each(|(_, experiment)| args.slurm.submit(experiment));
+    }
+    let (stop, mut folders) = (interrupt::on_signal()?, AtlasRuns::default());
+    for ((purpose, experiment), number) in runs.iter().zip(1..) {
+        let folder = experiment.folder().to_owned();
+        note(format_args!("run {number} of {}: {}", runs.len(), folder.display()));
+        play(experiment, None, &stop)?;
+        let mut options = Options::of_run(experiment.top_k(), experiment.precision());
+        options.positions = (*purpose == Purpose::Pieces).then_some(catalogue::FEATURE_PROBE);
+        Analysis::of(&[experiment.games_file()], &options, &mut |_| ())?.write(&folder)?;
+        match purpose {
+            Purpose::Repeat => folders.repeat = Some(folder),
+            Purpose::Pieces => folders.pieces.push(folder),
+            _ => folders.effects.push(folder),
+        }
+    }
+    let summary = assay_analysis::atlas(&folders, &out)?;
+    Ok(say(format_args!("{summary}\nThe full report: {}", out.join("atlas.html").display()))?)
+}

@@ -1,0 +1,55 @@
+//! `assay serve`.
+
+use std::net::{IpAddr, Ipv4Addr};
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use assay_rules::RuleFile;
+use assay_web::Server;
+
+use crate::output::{note, say};
+use crate::{catalogue, interrupt, values};
+
+/// Open the lab in a browser
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  assay serve --port 8000")]
+pub(crate) struct Args {
+    /// 0 for any that is free
+    #[arg(long, value_name = "N", default_value_t = 8000)]
+    port: u16,
+    /// The address to listen on. Any but loopback needs a token
+    #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
+    host: IpAddr,
+    /// What every request must show: 16 or more letters and digits
+    #[arg(long, env = "ASSAY_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// The folder of runs
+    #[arg(long, value_name = "DIR", default_value = "runs")]
+    runs: PathBuf,
+    /// Games at once [default: every core]
+    #[arg(long, value_name = "N", value_parser = values::workers)]
+    workers: Option<usize>,
+    /// Also offer the variants of this rule file
+    #[arg(long, value_name = "FILE")]
+    variant_file: Option<PathBuf>,
+    #[command(flatten)]
+    model: values::ModelFlags,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let query = if args.token.is_some() { "?token=TOKEN" } else { "" };
+    let server = Server {
+        address: (args.host, args.port).into(),
+        runs: args.runs,
+        token: args.token,
+        workers: args.workers.unwrap_or_else(assay_harness::every_core),
+        catalogue: catalogue::catalogue()?,
+        rule_file: args.variant_file.map(|path| RuleFile::load(&path)).transpose().map_err(|error| anyhow!(error))?,
+        model: args.model.model().map_err(|error| error.to_string()),
+    };
+    server.run(&interrupt::on_signal()?, |address| {
+        // The server is of use even if nobody reads this.
+        let _ = say(format_args!("The lab is at http://{address}/{query}"));
+        note("Ctrl-C stops it. Runs keep their games.");
+    })
+}

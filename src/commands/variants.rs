@@ -1,0 +1,107 @@
+//! `assay variants`: the list, a check of a rule file, and a new one from a sentence.
+
+use std::io::Write;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use assay_invent::Playtest;
+use assay_rules::{RuleFile, Variant};
+
+use crate::output::{note, say};
+use crate::values;
+
+/// List the variants, a line each; or check a rule file, or write one
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, after_help = "Example:\n  assay variants")]
+pub(crate) struct Args {
+    /// Also list those of a rule file
+    #[arg(long, value_name = "FILE")]
+    variant_file: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Say a rule file's rules in plain words, and playtest them
+    #[command(after_help = "Example:\n  assay variants check configs/variants/atomic-hill.ini")]
+    Check {
+        file: PathBuf,
+        /// Only this section [default: all]
+        #[arg(long, value_name = "NAME")]
+        variant: Option<String>,
+        /// Games in the playtest; 0 for the rules alone
+        #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+        games: u32,
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        seed: u64,
+    },
+    /// Have a language model write a rule file. OPENAI_API_KEY or OPENAI_BASE_URL says where it is
+    #[command(after_help = "Example:\n  assay variants new \"atomic, but a king that reaches the centre wins\"")]
+    New {
+        /// The variant, in your own words
+        sentence: String,
+        /// A file that does not exist yet [default: the variant's name, with .ini]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        model: values::ModelFlags,
+    },
+}
+
+fn list(path: Option<PathBuf>) -> Result<()> {
+    let file = path.map(|path| RuleFile::load(&path)).transpose().map_err(|error| anyhow!(error))?;
+    let own = file.iter().flat_map(|file| file.names().into_iter().map(|name| file.variant(Some(name))));
+    for variant in Variant::all().iter().map(Ok).chain(own) {
+        match variant {
+            Ok(variant) => say(format_args!("{:14} {}", variant.name(), variant.summary()))?,
+            Err(problem) => note(format_args!("left out: {problem}")),
+        }
+    }
+    Ok(())
+}
+
+fn check(file: &RuleFile, only: Option<&str>, games: u32, seed: u64) -> Result<()> {
+    let (names, mut refused) = (only.map_or(file.names(), |name| vec![name]), 0);
+    for name in &names {
+        match (file.variant(Some(name)), NonZeroU32::new(games)) {
+            (Ok(variant), Some(games)) => say(Playtest::of(variant, games, seed)?)?,
+            (Ok(variant), None) => say(format_args!("Rules of {name}\n  {}", variant.in_words().join("\n  ")))?,
+            (Err(problem), _) => {
+                note(format_args!("{name}: {problem}"));
+                refused += 1;
+            }
+        }
+    }
+    ensure!(refused == 0, "{refused} of {} variants cannot be played", names.len());
+    Ok(())
+}
+
+fn write(sentence: &str, out: Option<PathBuf>, flags: &values::ModelFlags) -> Result<()> {
+    if let Some(path) = &out {
+        ensure!(!path.exists(), "{} exists; choose another --out", path.display());
+    }
+    let proposal = assay_invent::propose(&flags.model()?, sentence, &mut note)?;
+    say(format_args!("{}\nRules of {}\n  {}", proposal.text, proposal.name, proposal.words.join("\n  ")))?;
+    if !proposal.unsupported.is_empty() {
+        say(format_args!("The model says that the format cannot express\n  {}", proposal.unsupported.join("\n  ")))?;
+    }
+    let path = out.unwrap_or_else(|| format!("{}.ini", proposal.name).into());
+    let written = std::fs::File::create_new(&path).and_then(|mut file| file.write_all(proposal.text.as_bytes()));
+    written.with_context(|| format!("cannot write {}; choose another --out", path.display()))?;
+    Ok(say(format_args!(
+        "\nWrote {0}. The rules are valid; read them to see if they are what you meant.\nNext: assay variants check {0}",
+        path.display()
+    ))?)
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    match args.command {
+        None => list(args.variant_file),
+        Some(Command::Check { file, variant, games, seed }) => {
+            check(&RuleFile::load(&file).map_err(|error| anyhow!(error))?, variant.as_deref(), games, seed)
+        }
+        Some(Command::New { sentence, out, model }) => write(&sentence, out, &model),
+    }
+}

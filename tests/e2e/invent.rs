@@ -1,0 +1,227 @@
+//! Rule files through the whole lab, against Fairy-Stockfish's rules, and from a language model.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use assay_rules::{Color, Game, Position, Rng, RuleFile};
+use serde_json::{Value, json};
+
+use crate::sandbox::{Dialogue, Owned, Sandbox, assert_has, peer_script, python, succeeds};
+
+const KEY: &str = "sk-secret-0123456789";
+const HILL: &str = "REPO/configs/variants/atomic-hill.ini";
+
+/// Rules that go with any parent, and those that need a king that Fairy-Stockfish counts checks on.
+const RULES: [&str; 20] = [
+    "mustCapture = true",
+    "castling = false",
+    "doubleStep = false",
+    "doubleStepRegionWhite = *2 *3 *4\ndoubleStepRegionBlack = *7 *6",
+    "enPassantRegion = -",
+    "promotionPieceTypesWhite = nr",
+    "promotionRegionWhite = *6 *7 *8\npromotionRegionBlack = *2 *1",
+    "pieceDrops = true\ncapturesToHand = true",
+    "pieceDrops = true\ncapturesToHand = true\ndropLoop = true\nfirstRankPawnDrops = true\ndropRegionWhite = *1 *2 *3 *4",
+    "flagPiece = k\nflagRegion = d4 e4 d5 e5 c3 f6",
+    "flagPiece = n\nflagRegionWhite = *7\nflagRegionBlack = *2\nflagMove = true",
+    "flagPiece = p\nflagRegionWhite = *5 *6\nflagRegionBlack = *4 *3\nflagPieceCount = 4",
+    "stalemateValue = loss",
+    "checkmateValue = win",
+    "nMoveRule = 4",
+    "nFoldRule = 2\nnFoldValue = loss",
+    "nFoldRule = 2\nnFoldValue = win\nnFoldValueAbsolute = true",
+    "checkCounting = true\nstartFen = rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 4+2 0 1",
+    "checking = false",
+    "extinctionValue = loss\nextinctionPieceTypes = nq",
+];
+const FOR_ANY_PARENT: usize = 17;
+
+fn random_sections(count: usize, rng: &mut Rng) -> String {
+    let parents = ["chess", "chess", "chess", "atomic", "nocheckatomic", "giveaway", "extinction", "horde", "losers"];
+    let section = |number: usize| {
+        let parent = *rng.choose(&parents).unwrap();
+        let rules = &RULES[..if parent == "chess" { RULES.len() } else { FOR_ANY_PARENT }];
+        let section = format!("[mix{number}:{parent}]\n{}\n", [(); 3].map(|()| *rng.choose(rules).unwrap()).join("\n"));
+        RuleFile::parse("", &section).unwrap().variant(None).is_ok().then_some(section)
+    };
+    (0..).filter_map(section).take(count).collect()
+}
+
+#[test]
+fn random_games_agree_with_pyffish() {
+    let (sandbox, Some(python)) = (Sandbox::new(), python("pyffish")) else { return };
+    // More of them make a longer check, for after a change to the rules.
+    let (count, mut rng) = (std::env::var("ASSAY_RULE_MIXES").map_or(30, |count| count.parse().unwrap()), Rng::new(1));
+    let heirs: String = RuleFile::parents().iter().map(|parent| format!("[my-{parent}:{parent}]\n")).collect();
+    let source = assay_invent::EXAMPLES.concat() + &heirs + &random_sections(count, &mut rng);
+    let (file, mut games, mut ended) = (RuleFile::parse("rules", &source).unwrap(), String::new(), 0);
+    for name in file.names().into_iter().flat_map(|name| [name; 3]) {
+        let (mut game, mut legal) =
+            (Game::new(Position::start(file.variant(Some(name)).unwrap())), serde_json::Map::new());
+        while game.moves().len() < 200 && game.ending().is_none() {
+            let (position, moves) = (*game.position(), game.position().legal_moves());
+            let is_special =
+                position.in_check() || position.legal_en_passant().is_some() || moves.iter().any(|m| m.is_castle());
+            if rng.below(if is_special { 4 } else { 16 }) == 0 {
+                legal.insert(game.moves().len().to_string(), moves.iter().map(|m| m.uci(false).to_string()).collect());
+            }
+            game.play(*rng.choose(&moves).unwrap());
+        }
+        let moves: Vec<String> = game.moves().iter().map(|m| m.uci(false).to_string()).collect();
+        let score = game.ending().map(|ending| f64::from(ending.0.half_points(Color::White)) / 2.0);
+        ended += usize::from(score.is_some());
+        games += &format!("{}\n", json!({ "variant": name, "moves": moves, "legal": legal, "score": score }));
+    }
+    sandbox.write("rules.ini", source);
+    sandbox.write("games", games);
+    let mut referee = Command::new(python);
+    referee
+        .arg(peer_script("fairy_rules.py"))
+        .arg(sandbox.path("rules.ini"))
+        .stdin(std::fs::File::open(sandbox.path("games")).unwrap());
+    assert!(succeeds(&mut referee).trim().parse::<u32>().unwrap() > 500 && ended > 80);
+}
+
+#[test]
+fn a_rule_file_goes_through_the_whole_lab() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("my.ini", std::fs::read(crate::outside::repository().join("configs/variants/atomic-hill.ini")).unwrap());
+    let said = sandbox.run("variants check my.ini --games 20");
+    ["Bringing a king to d4, e4, d5 or e5 wins.", "Perft from depth 1: 20, 400, 8902, 197326", "Draws: "]
+        .iter()
+        .for_each(|part| assert_has(&said, part));
+    assert_has(&sandbox.run("features --variant-file my.ini"), "hill_distance");
+    sandbox.run("run --variant-file my.ini --features material,hill_distance,blast_threats --games 100 --out run");
+    sandbox.run("datagen --variant-file my.ini --games 200 --nodes 20 --out data");
+
+    // What was stored needs the file no more.
+    std::fs::remove_file(sandbox.path("my.ini")).unwrap();
+    sandbox.run("run run/experiment.toml --out run");
+    assert_has(&sandbox.run("analyze run/games.pgn --verify --strict"), "What wins in atomic-hill");
+    assert!(sandbox.games("run/games.pgn").iter().any(|game| game["AssayEnding"] == "goal reached"));
+    sandbox.run("tune data --epochs 1 --out weights.toml");
+    sandbox.run("train data --epochs 1 --out my.net");
+    let engines =
+        "-engine option.Weights=weights.toml proto=xboard -engine option.NNModelPath=my.net -each cmd=ENGINE depth=2";
+    assert_has(&sandbox.run(&format!("tournament -variant-file run/variant.ini {engines}")), "Faults: none");
+
+    // Other rules under the same name are another variant.
+    sandbox.write("other.ini", "[atomic-hill:atomic]\nflagPiece = k\nflagRegion = d4");
+    sandbox.refuses("run run/experiment.toml --variant-file other.ini --out run", "holds another experiment");
+    sandbox.write("run/more.pgn", sandbox.run("match --variant-file other.ini --white material --black random"));
+    assert_eq!(sandbox.run("analyze run --verify --strict").matches(" in atomic-hill (").count(), 2);
+    sandbox.refuses(&format!("play --variant-file {HILL} --variant atomic-hil"), "did you mean 'atomic-hill'");
+}
+
+#[test]
+fn the_engine_offers_a_files_variants_and_a_forced_win_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "my.ini",
+        "[shogish:chess]\nlance = l\n[dash:chess]\nflagPiece = n\nflagRegionWhite = *5\nflagRegionBlack = *1",
+    );
+    let commands = format!(
+        "setoption name VariantPath value {}\nsetoption name UCI_Variant value dash\ngo depth 5",
+        sandbox.path("my.ini").display()
+    );
+    let said = Dialogue::new().ask(commands, "bestmove");
+    ["var setup var dash\n", "my.ini:2: the key 'lance' is not supported", "score mate 2"]
+        .iter()
+        .for_each(|part| assert_has(&said, part));
+    assert_has(&sandbox.run("variants check my.ini --variant dash --games 4"), "White has a forced win in 2");
+    sandbox.refuses("variants check my.ini --games 0", "1 of 2 variants cannot be played");
+}
+
+/// A step of the mock's script in which the model fills in the form.
+pub(crate) fn answer(settings: &[[&str; 2]]) -> Value {
+    let settings: Vec<Value> = settings.iter().map(|[key, value]| json!({ "key": key, "value": value })).collect();
+    let form = json!({ "name": "slow", "parent": "chess", "settings": settings, "unsupported": ["pawns fly"] });
+    json!({ "choice": { "finish_reason": "stop", "message": { "content": form.to_string() } } })
+}
+
+/// Starts the mock, and gives its address.
+pub(crate) fn mock_model(sandbox: &Sandbox, script: &[Value]) -> Option<(Owned, String)> {
+    sandbox.write("script.json", json!(script).to_string());
+    sandbox.write("requests", "");
+    let mut command = Command::new(python("json")?);
+    command.arg(peer_script("mock_model.py")).args(["script.json", "requests"].map(|name| sandbox.path(name)));
+    let mut server = Owned(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let port = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    Some((server, format!("http://127.0.0.1:{port}/v1/")))
+}
+
+/// Whether `variants new` succeeded, all that it said, and the requests that it made.
+fn ask(sandbox: &Sandbox, script: &[Value]) -> Option<(bool, String, Vec<Value>)> {
+    let (_server, address) = mock_model(sandbox, script)?;
+    let timeout = if script[0]["delay"].is_null() { 60 } else { 1 };
+    let mut command =
+        sandbox.assay(&format!("variants new 'pawns step once\nand fly' --model tiny --timeout {timeout}"));
+    let output = command.env("OPENAI_BASE_URL", address).env("OPENAI_API_KEY", KEY).output().unwrap();
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(!said.contains(KEY) && !sandbox.read("slow.ini").contains(KEY), "{said}");
+    Some((
+        output.status.success(),
+        said,
+        sandbox.read("requests").lines().map(|line| serde_json::from_str(line).unwrap()).collect(),
+    ))
+}
+
+#[test]
+fn a_model_writes_rules_through_a_rate_limit_a_cut_off_reply_and_a_repair() {
+    let script = [
+        json!({ "status": 429, "headers": { "Retry-After": "1" }, "body": { "error": { "message": "slow down" } } }),
+        json!({ "choice": { "finish_reason": "length", "message": { "content": "{\"na" } } }),
+        answer(&[["doubleStep", "false\n[evil:chess]"]]),
+        answer(&[["doubleStep", "false"]]),
+    ];
+    let sandbox = Sandbox::new();
+    let Some((succeeded, said, requests)) = ask(&sandbox, &script) else { return };
+    assert!(succeeded && requests.len() == 4, "{said}");
+    ["trying again in 1.0s", "Pawns never step twice.", "cannot express\n  pawns fly"]
+        .iter()
+        .for_each(|part| assert_has(&said, part));
+    let first = &requests[0];
+    assert_eq!(
+        json!([first["path"], first["key"], first["model"]]),
+        json!(["/v1/chat/completions", format!("Bearer {KEY}"), "tiny"])
+    );
+    assert_eq!(first["response_format"]["json_schema"]["strict"], true);
+    assert!(requests[2]["max_completion_tokens"].as_u64() > first["max_completion_tokens"].as_u64());
+    assert_has(
+        &requests[3]["messages"].as_array().unwrap().last().unwrap().to_string(),
+        "doubleStep takes true or false",
+    );
+    assert_has(&sandbox.run("variants check slow.ini --games 2"), "Perft from depth 1: 12, 144,");
+    assert_has(&ask(&sandbox, &script[3..]).unwrap().1, "cannot write slow.ini");
+}
+
+#[test]
+fn each_fault_of_a_model_ends_in_a_clear_error_and_no_file() {
+    let error = |status: u32, code: &str| json!({ "status": status, "body": { "error": { "message": format!("no, {KEY}"), "code": code } } });
+    let sandbox = Sandbox::new();
+    for (step, words, attempts) in [
+        (error(401, "invalid_api_key"), "check OPENAI_API_KEY", 1),
+        (error(429, "insufficient_quota"), "429", 1),
+        (error(429, "rate_limit_exceeded"), "429", 3),
+        (error(503, ""), "503", 3),
+        (json!({ "status": 429, "headers": { "Retry-After": "3600" } }), "a wait of 3600 seconds", 1),
+        (json!({ "delay": 60 }), "did not answer within 1s", 3),
+        (
+            json!({ "choice": { "message": { "content": null, "refusal": "I cannot" } } }),
+            "the model refused: I cannot",
+            1,
+        ),
+        (json!({ "choice": { "finish_reason": "content_filter" } }), "content filter", 1),
+        (json!({ "choice": { "finish_reason": "length" } }), "cut off every time", 2),
+        (json!({ "choice": { "message": { "content": "Sure!" } } }), "not the JSON", 4),
+        (answer(&[["maxRank", "10"]]), "still wrong after 3 repairs: maxRank takes 8", 4),
+    ] {
+        let Some((succeeded, said, requests)) = ask(&sandbox, &[step]) else { return };
+        assert!(
+            !succeeded && said.contains(words) && requests.len() == attempts && !sandbox.path("slow.ini").exists(),
+            "{words}: {said}"
+        );
+    }
+    sandbox.refuses("variants new anything", "Set OPENAI_API_KEY");
+}

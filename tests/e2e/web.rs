@@ -1,0 +1,269 @@
+//! `assay serve`, through its API and in Chromium.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Owned, Sandbox, assert_has, peer_script, python, succeeds, wait_until};
+use crate::{invent, outside};
+
+const LONG_RUN: &str = r#"{"variant": "atomic", "games": 1000000, "workers": 1}"#;
+
+struct Lab {
+    server: Owned,
+    /// `127.0.0.1:PORT`.
+    host: String,
+}
+
+impl Lab {
+    fn start(mut command: Command) -> Lab {
+        let mut server = Owned(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let line = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Lab { server, host: line.split('/').nth(2).unwrap().into() }
+    }
+
+    fn new(sandbox: &Sandbox) -> Lab {
+        Lab::start(sandbox.assay("serve --port 0"))
+    }
+
+    /// The status and the body of `METHOD PATH`.
+    fn open(&self, line: &str, headers: &[[&str; 2]], body: &[u8]) -> (u16, impl Read + use<>) {
+        let (method, path) = line.split_once(' ').unwrap();
+        let request = ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.host));
+        let request = headers.iter().fold(request, |request, [name, value]| request.header(*name, *value));
+        let agent = ureq::Agent::config_builder()
+            .proxy(None)
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .allow_non_standard_methods(true)
+            .build()
+            .new_agent();
+        let response =
+            if method == "GET" { agent.run(request.body(()).unwrap()) } else { agent.run(request.body(body).unwrap()) }
+                .unwrap();
+        (response.status().as_u16(), response.into_body().into_reader())
+    }
+
+    fn ask(&self, line: &str, body: &str) -> (u16, String) {
+        let (status, body) = self.open(line, &[], body.as_bytes());
+        (status, std::io::read_to_string(body).unwrap())
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str, body: &str) -> Value {
+        let (status, text) = self.ask(line, body);
+        assert_eq!(status, 200, "{line}: {text}");
+        serde_json::from_str(&text).unwrap()
+    }
+
+    /// Starts a run, and gives its name and its open stream.
+    fn begin(&self, config: &str) -> (String, impl Read + use<>) {
+        let mut stream = BufReader::new(self.open("POST /api/tournament", &[], config.as_bytes()).1);
+        let first: Value =
+            serde_json::from_str(&(&mut stream).lines().nth(1).unwrap().unwrap()["data:".len()..]).unwrap();
+        (first["id"].as_str().unwrap().into(), stream)
+    }
+
+    fn state(&self, id: &str) -> Value {
+        self.json(&format!("GET /api/runs/{id}"), "")["state"].clone()
+    }
+
+    fn children(&self) -> usize {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.server.0.id())).into_iter().flatten().flatten();
+        threads
+            .filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok())
+            .map(|list| list.split_whitespace().count())
+            .sum()
+    }
+}
+
+#[test]
+fn a_run_streams_its_progress_and_equals_the_command_lines() {
+    let (sandbox, config) = (
+        Sandbox::new(),
+        r#"{"variant": "Three-check", "features": ["material", "mobility"], "design": "round-robin", "games": 4, "seed": 7}"#,
+    );
+    let lab = Lab::new(&sandbox);
+    let stream = lab.ask("POST /api/tournament", config).1;
+    let (progress, last) = stream.split_once("event: complete\ndata: ").unwrap();
+    let results: Value = serde_json::from_str(last).unwrap();
+    assert!(
+        progress.starts_with("event: progress\n") && results["games"] == 12 && results["leaderboard"][2].is_object()
+    );
+
+    let (id, command) = (results["id"].as_str().unwrap(), lab.json("POST /api/estimate", config)["command"].clone());
+    sandbox.run(&format!("{} --out runs/shell", command.as_str().unwrap().strip_prefix("assay ").unwrap()));
+    assert_eq!(sandbox.games("runs/shell/games.pgn"), sandbox.games(&format!("runs/{id}/games.pgn")));
+    assert_eq!(lab.state("shell"), "complete");
+    assert_eq!(
+        lab.ask("GET /api/runs/shell/files/csv/leaderboard.csv", "").1,
+        sandbox.read("runs/shell/csv/leaderboard.csv")
+    );
+    assert_eq!(lab.json("GET /api/runs/shell/games?player=Agent_material&player=Agent_mobility", "")["total"], 4);
+    // The sample's 27th game has `4. Qf3 {-0.09/2} Bf5 {-2.30/2}`.
+    assert_eq!(
+        lab.json("GET /api/runs/sample/games/27", "")["scores"].as_array().unwrap()[6..9],
+        [json!(null), json!(-9), json!(230)]
+    );
+    let game = lab.json("GET /api/runs/shell/games/3", "");
+    assert_eq!(
+        game["positions"].as_array().unwrap().len() - 1,
+        game["tags"]["PlyCount"].as_str().unwrap().parse::<usize>().unwrap()
+    );
+}
+
+#[test]
+fn a_closed_tab_leaves_no_engine_and_a_killed_server_loses_no_game() {
+    let sandbox = Sandbox::new();
+    let lab = Lab::new(&sandbox);
+    let (id, stream) = lab.begin(LONG_RUN);
+    let games = format!("runs/{id}/games.pgn");
+    sandbox.wait_for_games(&games, 5);
+    let waiting: Vec<_> = (2..=8).map(|seed| lab.begin(&format!(r#"{{"seed": {seed}, "games": 1000000}}"#))).collect();
+    assert_eq!((lab.state(&waiting[6].0), lab.ask("POST /api/tournament", r#"{"seed": 9}"#).0), (json!("queued"), 429));
+    assert!(lab.children() > 0 || !cfg!(target_os = "linux"));
+    drop((stream, waiting));
+    wait_until("all runs have stopped", || {
+        lab.json("GET /api/runs", "").to_string().matches("\"stopped\"").count() == 8
+    });
+    assert_eq!(lab.children(), 0);
+
+    let played = sandbox.games(&games).len();
+    lab.json(&format!("POST /api/runs/{id}/resume?keep_running=true"), "");
+    sandbox.wait_for_games(&games, played + 5);
+    drop(lab);
+    let (lab, kept) = (Lab::new(&sandbox), sandbox.read(&games));
+    assert_eq!(lab.state(&id), "stopped");
+    let (_, stream) = lab.begin(LONG_RUN);
+    sandbox.wait_for_games(&games, kept.matches("[Result ").count() + 5);
+    assert_eq!(lab.json(&format!("POST /api/runs/{id}/stop"), "")["state"], "stopped");
+    assert_has(&std::io::read_to_string(stream).unwrap(), "event: stopped");
+    assert!(sandbox.read(&games).starts_with(&kept[..kept.rfind("[Event ").unwrap()]));
+}
+
+#[test]
+fn bad_input_gets_a_4xx_that_names_the_field() {
+    let sandbox = Sandbox::new();
+    let lab = Lab::new(&sandbox);
+    for (route, body, field) in [
+        ("tournament", r#"{"variant": "atomik"}"#, "variant"),
+        ("tournament", r#"{"features": ["materiel"]}"#, "features"),
+        ("tournament", r#"{"depth": "two"}"#, "depth"),
+        ("tournament", r#"{"depth": 99}"#, "depth"),
+        ("tournament", r#"{"design": "swiss"}"#, "design"),
+        ("tournament", r#"{"tc": "soon"}"#, "tc"),
+        ("tournament", r#"{"games": -1}"#, "games"),
+        ("tournament", r#"{"design": "round-robin", "games": 1000}"#, "games"),
+        ("tournament", r#"{"design": "round-robin", "max_agents": 1}"#, "max_agents"),
+        ("tournament", r#"{"weights": "my.toml"}"#, "weights"),
+        ("tournament", r#"{"engine": {"cmd": "true"}}"#, "engine"),
+        ("tournament", r#"{"out": "elsewhere"}"#, "out"),
+        ("tournament", r#"{"variant_file": "my.ini"}"#, "variant_file"),
+        ("tournament", "[1", "body"),
+        ("position", r#"{"moves": ["e4", "e4"]}"#, "moves[1]"),
+        ("position", r#"{"fen": "x"}"#, "fen"),
+        ("move", r#"{"movetime": 600000}"#, "movetime"),
+        ("move", r#"{"moves": ["f3", "e5", "g4", "Qh4"]}"#, "moves"),
+        ("rules/check", r#"{"text": "[a:chess]\nwings = true"}"#, "text"),
+        ("rules/check", "{}", "text"),
+        ("compare", r#"{"runs": ["sample"]}"#, "runs"),
+        ("analyze", "no games here", "body"),
+    ] {
+        let (status, text) = lab.ask(&format!("POST /api/{route}"), body);
+        let answer: Value = serde_json::from_str(&text).unwrap();
+        assert!(
+            status == 400 && answer["field"] == field && answer["error"].as_str().unwrap().contains(field),
+            "{body}: {text}"
+        );
+    }
+    assert_eq!(std::fs::read_dir(sandbox.path("runs")).unwrap().count(), 1);
+    assert_has(&lab.ask("POST /api/rules/ask", r#"{"sentence": "anything"}"#).1, "Set OPENAI_API_KEY");
+    let mut socket = std::net::TcpStream::connect(&lab.host).unwrap();
+    write!(socket, "POST /api/analyze HTTP/1.1\r\nHost: {}\r\nContent-Length: 999999999999\r\n\r\n", lab.host).unwrap();
+    assert_has(&BufReader::new(socket).lines().next().unwrap().unwrap(), " 413 ");
+}
+
+#[test]
+fn other_sites_and_paths_outside_the_runs_are_refused() {
+    let sandbox = Sandbox::new();
+    let lab = Lab::new(&sandbox);
+    let status = |lab: &Lab, path: &str, headers: &[[&str; 2]]| lab.open(&format!("GET {path}"), headers, b"").0;
+    for header in [
+        ["Host", "lab.example"],
+        ["Origin", "http://lab.example"],
+        ["Origin", "null"],
+        ["Sec-Fetch-Site", "cross-site"],
+    ] {
+        assert_eq!(status(&lab, "/api/health", &[header]), 403, "{header:?}");
+    }
+    assert_eq!(status(&lab, "/api/health", &[["Host", "localhost:1"], ["Origin", "http://localhost:1"]]), 200);
+    sandbox.write("secret/games.pgn", "");
+    sandbox.write("runs/foreign/experiment.toml", "factors = [{ option = 'a' }]\nengine.cmd = 'true'");
+    succeeds(&mut sandbox.shell("ln -s ../secret runs/link && ln -s ../../secret/games.pgn runs/sample/link.pgn"));
+    for path in [
+        "..%2Fsecret/files/games.pgn",
+        "sample/files/..%2F..%2Fsecret%2Fgames.pgn",
+        "link/files/games.pgn",
+        "sample/files/link.pgn",
+    ] {
+        assert_eq!(status(&lab, &format!("/api/runs/{path}"), &[]), 404, "{path}");
+    }
+    assert_eq!(lab.ask("POST /api/runs/foreign/resume", "").0, 409);
+
+    sandbox.refuses("serve --host 0.0.0.0 --port 0", "needs --token");
+    let lab = Lab::start(sandbox.assay("serve --port 0 --token 0123456789abcdef"));
+    let tries = [
+        ["Accept", "*/*"],
+        ["Authorization", "Bearer 0123456789abcdeX"],
+        ["Authorization", "Bearer 0123456789abcdef"],
+        ["Cookie", "a=b; assay_token=0123456789abcdef"],
+    ];
+    assert_eq!(tries.map(|header| status(&lab, "/", &[header])), [401, 401, 200, 200]);
+    assert_eq!(status(&lab, "/?token=0123456789abcdef", &[]), 303);
+}
+
+#[test]
+fn the_openapi_document_is_valid_and_has_every_route() {
+    let sandbox = Sandbox::new();
+    let lab = Lab::new(&sandbox);
+    let document = lab.json("GET /api/openapi.json", "");
+    let mut described: Vec<&str> = document["paths"].as_object().unwrap().keys().map(String::as_str).collect();
+    let routes = include_str!("../../web/src/lib.rs").split(".route(\"").skip(1);
+    let mut served: Vec<String> = routes.map(|rest| rest.split('"').next().unwrap().replace('*', "")).collect();
+    described.sort_unstable();
+    served.sort_unstable();
+    assert_eq!(described, served);
+    assert!(
+        lab.json("GET /api/variants", "")[9]["name"] == "setup"
+            && lab.json("GET /api/features?variant=atomic", "").to_string().contains("blast_threats")
+    );
+    sandbox.write("openapi.json", document.to_string());
+    let Some(python) = python("openapi_spec_validator") else { return };
+    succeeds(Command::new(python).args(["-m", "openapi_spec_validator"]).arg(sandbox.path("openapi.json")));
+}
+
+#[test]
+fn the_lab_works_in_chromium() {
+    let (sandbox, Some(python), [Some(chromium), Some(driver)]) =
+        (Sandbox::new(), python("selenium"), ["chromium", "chromedriver"].map(outside::program))
+    else {
+        return;
+    };
+    let (_model, address) = invent::mock_model(&sandbox, &[invent::answer(&[["doubleStep", "false"]])]).unwrap();
+    let mut command = sandbox.assay("serve --port 0 --workers 1");
+    command.env("OPENAI_BASE_URL", address);
+    let lab = Lab::start(command);
+    sandbox.write(
+        "my games.pgn",
+        "[White \"<img src=x onerror=alert(1)>\"]\n[Black \"b\"]\n[Result \"1-0\"]\n\n1. e4 e5 1-0\n",
+    );
+    let mut browser = Command::new(python);
+    succeeds(
+        browser
+            .arg(peer_script("web_lab.py"))
+            .args([chromium, driver])
+            .arg(format!("http://{}/", lab.host))
+            .arg(sandbox.path("my games.pgn")),
+    );
+}

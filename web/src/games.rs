@@ -1,0 +1,115 @@
+//! The games of a run: a list of them, and one to replay.
+
+use assay_engine::Engine;
+use assay_rules::pgn::{self, RawGame, tags};
+use assay_rules::{Color, Game, Outcome, text};
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use serde_json::{Map, Value, json};
+
+use crate::Shared;
+use crate::error::{Address, Answer, Refusal};
+use crate::folders::{GAMES, Run};
+
+const PAGE: u64 = 50;
+/// A longer game is shown up to here.
+const MAX_PLIES: usize = 5000;
+
+/// Shows `take` each game with its number, from 1, until it says to stop.
+fn each(run: &Run, mut take: impl FnMut(u64, &RawGame, &[u8]) -> bool) -> Answer<()> {
+    let mut numbers = 1..;
+    Ok(pgn::each_game(pgn::open(&run.file(GAMES)?)?, |raw, text, _| {
+        std::io::Result::Ok(numbers.next().is_some_and(|number| take(number, raw, text)))
+    })?)
+}
+
+/// The factors that White's and Black's names list.
+fn factors(raw: &RawGame) -> [Option<Vec<String>>; 2] {
+    ["White", "Black"].map(|side| Some(tags::agent_factors(&raw.tag(side)?)?.map(String::from).collect()))
+}
+
+/// Each `player` must be in the game, and one side must have every `feature`.
+pub(crate) async fn list(
+    State(lab): Shared,
+    Address(Path(id)): Address<Path<String>>,
+    Address(Query(query)): Address<Query<Vec<(String, String)>>>,
+) -> Answer<Json<Value>> {
+    lab.work(move |lab| {
+        let all = |key: &str| query.iter().filter(|pair| pair.0 == key).map(|pair| pair.1.as_str()).collect::<Vec<_>>();
+        let (players, features, mut games, mut total) = (all("player"), all("feature"), Vec::new(), 0);
+        let offset: u64 = all("offset").first().map_or(Ok(0), |offset| offset.parse()).map_err(|error| Refusal::field("offset", error))?;
+        each(&lab.run(&id)?, |number, raw, _| {
+            let names = ["White", "Black"].map(|side| text::one_line(&raw.tag(side).unwrap_or("?".into())));
+            let has_features = |own: &Vec<String>| features.iter().all(|feature| own.iter().any(|name| name == feature));
+            if players.iter().all(|player| names.iter().any(|name| name == player)) && (features.is_empty() || factors(raw).iter().flatten().any(has_features)) {
+                if (offset..offset.saturating_add(PAGE)).contains(&total) {
+                    let (result, ending) = (raw.result().ok().flatten().map_or("*", Outcome::as_str), raw.tag(tags::ENDING).or(raw.tag("Termination")));
+                    games.push(json!({ "number": number, "players": names, "result": result, "plies": raw.plies(), "ending": ending }));
+                }
+                total += 1;
+            }
+            true
+        })?;
+        Ok(Json(json!({ "total": total, "offset": offset, "page_size": PAGE, "games": games })))
+    })
+    .await
+}
+
+/// White's centipawns in each position: those that the players gave their moves, or else the tuned features' own.
+fn scores(game: &Game, raw: &RawGame) -> (Vec<Option<i32>>, &'static str) {
+    let movers = game.steps().map(|step| step.0.turn());
+    let given = raw.comments().into_iter().zip(movers).map(|(comment, mover)| pgn::score_of_comment(&comment, mover));
+    let given: Vec<Option<i32>> = [None].into_iter().chain(given).collect();
+    if 3 * given.iter().flatten().count() > given.len() {
+        return (given, "the players");
+    }
+    let mut engine = Engine::default();
+    let positions = game.steps().map(|step| step.0).chain([*game.position()]);
+    let evaluate = |position: assay_rules::Position| {
+        engine.set_game(Game::new(position));
+        (!position.is_drafting()).then(|| engine.explain().1 * if position.turn() == Color::White { 1 } else { -1 })
+    };
+    (positions.map(evaluate).collect(), "the tuned features, without a search")
+}
+
+fn describe(raw: &RawGame, source: &[u8]) -> Result<Value, String> {
+    let variant = raw.variant().map_err(|error| error.to_string())?;
+    let game = raw.replay(variant, MAX_PLIES)?;
+    let named =
+        raw.raw_tags().iter().map(|(name, value)| (RawGame::decode(name).into(), RawGame::decode(value).into()));
+    let (scores, scored_by) = scores(&game, raw);
+    let has_equal_weights = raw.tag(tags::OPTIONS).is_none_or(|options| options.contains("Weights=equal"));
+    let agents = factors(raw).map(|names| {
+        let features = names?.into_iter().filter(|name| assay_engine::Feature::find(name).is_ok()).collect::<Vec<_>>();
+        (!features.is_empty())
+            .then(|| json!({ "features": features, "weights": if has_equal_weights { "equal" } else { "tuned" } }))
+    });
+    Ok(json!({
+        "tags": named.collect::<Map<String, Value>>(),
+        "variant": variant.definition(),
+        "agents": agents,
+        "positions": crate::board::views(&game),
+        "scores": scores,
+        "scored_by": scored_by,
+        "pgn": text::decode(source),
+    }))
+}
+
+pub(crate) async fn show(
+    State(lab): Shared,
+    Address(Path((id, wanted))): Address<Path<(String, u64)>>,
+) -> Answer<Json<Value>> {
+    lab.work(move |lab| {
+        let mut found = None;
+        each(&lab.run(&id)?, |number, raw, source| {
+            found = (number == wanted).then(|| describe(raw, source));
+            found.is_none()
+        })?;
+        let found = found.ok_or_else(|| Refusal::missing(format!("game {wanted}")))?;
+        found.map(Json).map_err(|error| {
+            Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, format!("game {wanted} cannot be replayed: {error}"))
+        })
+    })
+    .await
+}

@@ -1,0 +1,115 @@
+//! The keys of a run's config that a request may set. None of them is a program or a path.
+
+use assay_harness::{Experiment, ExperimentConfig};
+use assay_rules::Variant;
+use serde::{Deserialize, Serialize};
+
+use crate::Lab;
+use crate::error::{Answer, Refusal, within};
+
+const MAX_GAMES: u64 = 1_000_000;
+const MAX_DEPTH: u32 = 12;
+const MAX_NODES: u64 = 10_000_000;
+const MAX_PLIES: usize = 2000;
+/// A narrower margin would take more than [`MAX_GAMES`].
+const MIN_PRECISION: f64 = 2.0;
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(untagged, expecting = "expected a list of names, or one text with commas")]
+enum Names {
+    Many(Vec<String>),
+    One(String),
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Weights {
+    Equal,
+    Tuned,
+}
+
+/// Each key is also a flag of `assay run`.
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RunRequest {
+    variant: Option<String>,
+    features: Option<Names>,
+    weights: Option<Weights>,
+    search: Option<String>,
+    design: Option<String>,
+    depth: Option<u32>,
+    nodes: Option<u64>,
+    tc: Option<String>,
+    games: Option<u64>,
+    precision: Option<f64>,
+    max_agents: Option<usize>,
+    max_plies: Option<usize>,
+    top_k: Option<usize>,
+    seed: Option<u32>,
+    workers: Option<usize>,
+    /// The run goes on when nobody follows it.
+    #[serde(default, skip_serializing)]
+    pub(crate) keep_running: bool,
+}
+
+/// The field that an error of the harness is about.
+fn blame(error: &anyhow::Error) -> &'static str {
+    let signs = [
+        ("only one of depth", "depth"),
+        ("time control", "tc"),
+        ("finite tc", "tc"),
+        ("max_agents", "max_agents"),
+        ("top_k", "top_k"),
+        ("precision", "precision"),
+        ("feature", "features"),
+    ];
+    let message = format!("{error:#}");
+    signs.into_iter().find(|sign| message.contains(sign.0)).map_or("games", |sign| sign.1)
+}
+
+impl RunRequest {
+    /// The experiment, in its folder among the lab's runs.
+    pub(crate) fn experiment(&self, lab: &Lab) -> Answer<Experiment> {
+        within("games", self.games, 1, MAX_GAMES)?;
+        within("depth", self.depth, 1, MAX_DEPTH)?;
+        within("nodes", self.nodes, 1, MAX_NODES)?;
+        within("max_plies", self.max_plies, 1, MAX_PLIES)?;
+        within("precision", self.precision, MIN_PRECISION, 1000.0)?;
+        within("workers", self.workers, 1, lab.settings.workers)?;
+        for (field, value) in [("search", &self.search), ("design", &self.design)] {
+            let alone = std::collections::BTreeMap::from_iter(value.iter().map(|value| (field, value)));
+            ExperimentConfig::default().overridden(&alone).map_err(|error| Refusal::field(field, error))?;
+        }
+        let variant = Some(lab.variant(self.variant.as_deref())?.definition().into());
+        let keys = RunRequest { variant, workers: self.workers.or(Some(lab.settings.workers)), ..self.clone() };
+        let experiment = ExperimentConfig::default()
+            .overridden(&keys)
+            .and_then(|config| Experiment::new(config, &lab.settings.catalogue));
+        let experiment = experiment.map_err(|error| Refusal::field(blame(&error), error))?;
+        match experiment.planned_games() {
+            ..=MAX_GAMES => Ok(experiment.under(&lab.settings.runs)),
+            games => Err(Refusal::field(
+                "games",
+                format!("that is {games} games in all, and a run may have {MAX_GAMES} here"),
+            )),
+        }
+    }
+
+    /// The command that does the same.
+    pub(crate) fn command(&self, variant: &Variant) -> Answer<String> {
+        let mut words = vec!["assay".to_owned(), "run".into()];
+        let keys = serde_json::to_value(RunRequest { variant: Some(variant.definition().into()), ..self.clone() })?;
+        for (key, value) in keys.as_object().into_iter().flatten().filter(|key| !key.1.is_null()) {
+            let plain = |value: &serde_json::Value| value.as_str().map_or(value.to_string(), String::from);
+            let value =
+                value.as_array().map_or(plain(value), |names| names.iter().map(plain).collect::<Vec<_>>().join(","));
+            let is_plain =
+                !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_,.+-".contains(&byte));
+            words.extend([
+                format!("--{}", key.replace('_', "-")),
+                if is_plain { value } else { shlex::try_quote(&value)?.into() },
+            ]);
+        }
+        Ok(words.join(" "))
+    }
+}
