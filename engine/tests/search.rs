@@ -204,6 +204,6 @@ fn the_horizon_search_ends_near_the_goal() {
 #[test]
 fn many_even_trades_do_not_swamp_the_first_ply() {
     let mut engine = engine_at("setup", "b1bbk1bb/1bbpbpb1/1bb2bp1/8/8/BBBBBBB1/BBB4Q/1K6 w - - 0 1");
-    let result = engine.go(&Limits { depth: Some(1), ..Limits::default() }, &mut Silent);
+    let result = engine.think(&Limits::depth(1), &mut Silent);
     assert!(result.best.is_some() && result.nodes < 10_000, "{} nodes", result.nodes);
 }
