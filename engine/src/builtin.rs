@@ -31,9 +31,9 @@ macro_rules! learned {
 static LEARNED: [Learned; 9] = [
     learned!("chess", Some(include_bytes!("../data/networks/chess.net")), []),
     learned!("atomic", Some(include_bytes!("../data/networks/atomic.net")), []),
-    learned!("antichess", None, []),
+    learned!("antichess", None, ["quiescence"]),
     learned!("kingofthehill", None, []),
-    learned!("3check", None, []),
+    learned!("3check", None, ["singular_extension"]),
     learned!("horde", None, []),
     learned!("crazyhouse", Some(include_bytes!("../data/networks/crazyhouse.net")), []),
     learned!("racingkings", None, []),
