@@ -41,7 +41,9 @@ their_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden
 for name, tensor in safetensors.deserialize(weights.read_bytes()):
     if tensor["dtype"] != "BF16":
         sys.exit(f"{model}: only weights in bfloat16 are supported")
-    values = (np.frombuffer(tensor["data"], np.uint16).astype(np.uint32) << 16).view(np.float32).reshape(tensor["shape"])
+    values = (
+        (np.frombuffer(tensor["data"], np.uint16).astype(np.uint32) << 16).view(np.float32).reshape(tensor["shape"])
+    )
     if count := heads.get(name.split(".")[-2]):
         # llama.cpp rotates neighbouring dimensions of a head, and the original its two halves.
         values = values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)

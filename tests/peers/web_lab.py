@@ -206,7 +206,15 @@ def upload_a_pgn():
 with page:
     chromium.become(page, *chromium.SCREENS[0])
     page.get(url)
-    for step in [run_an_experiment, open_games, compare_runs, play_games, draft_an_army, invent_a_variant, upload_a_pgn]:
+    for step in [
+        run_an_experiment,
+        open_games,
+        compare_runs,
+        play_games,
+        draft_an_army,
+        invent_a_variant,
+        upload_a_pgn,
+    ]:
         try:
             step()
         except Exception:

@@ -96,7 +96,7 @@ impl Feature {
     }
 
     /// Whether the rules give it a meaning.
-    pub fn applies_to(&self, variant: &Variant) -> bool {
+    pub(crate) fn applies_to(&self, variant: &Variant) -> bool {
         (self.applies)(variant)
     }
 

@@ -84,14 +84,18 @@ impl Searcher<'_> {
             if !is_lost_so_far && !arrives && !position.must_capture() {
                 let is_hopeless =
                     || !is_forced && self.on.has(Technique::Futility) && self.is_hopeless(position, m, standing, alpha);
+                let is_late = || {
+                    allowed == 0
+                        && m.promotion().is_none()
+                        && !self.memory.takes_back(m, ply)
+                        && !is_urgent(position, m)
+                };
                 if picker.is_at_losing_captures() || (is_quiet && !can_arrive) {
                     break;
-                } else if is_quiet || m.promotion().is_some_and(|role| role != Role::Queen) || is_hopeless() {
-                    continue;
-                } else if allowed == 0
-                    && m.promotion().is_none()
-                    && !self.memory.takes_back(m, ply)
-                    && !is_urgent(position, m)
+                } else if is_quiet
+                    || m.promotion().is_some_and(|role| role != Role::Queen)
+                    || is_hopeless()
+                    || is_late()
                 {
                     continue;
                 }

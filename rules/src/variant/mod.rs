@@ -173,7 +173,7 @@ impl Variant {
     }
 
     /// The `Variant` tag, in the spelling that both CuteChess and python-chess read.
-    pub fn pgn_name(&self) -> &'static str {
+    pub(crate) fn pgn_name(&self) -> &'static str {
         self.pgn_name
     }
 
