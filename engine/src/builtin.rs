@@ -34,9 +34,9 @@ static LEARNED: [Learned; 9] = [
     learned!("antichess", None, ["quiescence"]),
     learned!("kingofthehill", None, []),
     learned!("3check", None, ["singular_extension"]),
-    learned!("horde", None, []),
+    learned!("horde", Some(include_bytes!("../data/networks/horde.net")), []),
     learned!("crazyhouse", Some(include_bytes!("../data/networks/crazyhouse.net")), []),
-    learned!("racingkings", None, []),
+    learned!("racingkings", Some(include_bytes!("../data/networks/racingkings.net")), []),
     learned!("setup", None, []),
 ];
 

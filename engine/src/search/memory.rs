@@ -106,6 +106,11 @@ impl Memory {
     }
 
     #[inline]
+    pub(super) fn prefetch_eval(&self, key: u64) {
+        super::table::prefetch(&self.evals[key as usize % CACHED_EVALS]);
+    }
+
+    #[inline]
     pub(super) fn cached_eval(&self, key: u64) -> Option<i32> {
         let word = self.evals[key as usize % CACHED_EVALS];
         (word >> 16 == key >> 16).then_some((word as i16).into())

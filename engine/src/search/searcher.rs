@@ -104,6 +104,9 @@ impl<'a> Searcher<'a> {
         if self.on.has(Technique::Table) {
             self.shared.table.prefetch(child.key());
         }
+        if self.on.has(Technique::EvalCache) {
+            self.memory.prefetch_eval(child.key());
+        }
         self.counts.nodes += 1;
         if self.counts.nodes >= self.next_check {
             self.check_limits();

@@ -52,6 +52,16 @@ fn holds(word: u64, key: u64) -> bool {
     word >> 48 == key & 0xffff && word & 3 != 0
 }
 
+/// Starts to bring a value into the processor's cache.
+#[inline]
+pub(super) fn prefetch<T>(_value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes no state, and every x86-64 processor has the instruction.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(std::ptr::from_ref(_value).cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+}
+
 pub(crate) struct Table {
     buckets: Box<[[AtomicU64; BUCKET]]>,
     age: u8,
@@ -89,12 +99,7 @@ impl Table {
 
     #[inline]
     pub(super) fn prefetch(&self, key: u64) {
-        let _bucket = self.bucket(key);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch changes no state, and every x86-64 processor has the instruction.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch(_bucket.as_ptr().cast(), std::arch::x86_64::_MM_HINT_T0);
-        }
+        prefetch(self.bucket(key));
     }
 
     #[inline]
