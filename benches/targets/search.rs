@@ -81,7 +81,10 @@ pub(crate) fn run(_: &Path) {
             );
         }
     }
-    let (one, (two, memory)) = (speed(ours, chess, &[]).0, speed(ours, chess, &[("Threads".into(), "2")]));
+    // The two take turns, so that a change in the machine's speed falls on both alike.
+    let turns = [(); 5].map(|()| [speed(ours, chess, &[]), speed(ours, chess, &[("Threads".into(), "2")])]);
+    let [one, two] = [0, 1].map(|side| turns.iter().map(|turn| turn[side].0).sum::<f64>() / turns.len() as f64);
+    let memory = turns.iter().map(|turn| turn[1].1).fold(0.0, f64::max);
     ratio("Two threads", two, "one thread", one, "Mnodes/s", Target::AtLeast(1.8));
     amount("Engine memory beyond `Hash`, two threads", memory - HASH_MB, " MB", Target::AtMost(30.0));
 }
