@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use assay_rules::text;
+use assay_stats::Estimate;
 use serde::Serialize;
 
-use crate::model::{FORMAT, Finding, Worth};
+use crate::model::{Elo, FORMAT, Finding, Worth, rounded};
 use crate::render::document::{Cell, Document, Section, signed};
 use crate::render::{self, charts, data, plain};
-use crate::stored::{Stored, StoredStanding};
+use crate::stored::{Finalist, Stored};
 
 const ROWS_PER_VARIANT: usize = 3;
 const PIECES: [&str; 4] = ["knight", "bishop", "rook", "queen"];
@@ -31,6 +32,17 @@ struct Effect {
     feature: String,
     #[serde(flatten)]
     finding: Finding,
+}
+
+#[derive(Serialize)]
+struct Recommendation {
+    variant: String,
+    features: Vec<String>,
+    /// Its lead over all features by the model, and then in the final.
+    predicted: f64,
+    #[serde(flatten)]
+    elo: Elo,
+    confirmed: bool,
 }
 
 /// A variant's shallowest and deepest run.
@@ -75,36 +87,35 @@ fn grid(ends: &[Ends]) -> Result<(Section, Option<String>)> {
     Ok((section, picture))
 }
 
-fn subsets(ends: &[Ends]) -> Section {
-    let explanation = "The subset that the screen's model ranks first is not trusted: its best few play a final on fresh \
-                       openings, with the full set. This is the winner of that final, and its lead over the full set there, \
-                       which winning flatters a little.";
-    Section::new(
-        "Recommended subsets",
-        explanation,
-        &["Variant", "Leave out", "Elo over all features"],
-        ends,
-        usize::MAX,
-        |[_, run]| {
-            let has = |row: &StoredStanding, feature: &String| row.features.contains(feature);
-            let (best, full) =
-                (run.leaderboard.first(), run.leaderboard.iter().find(|row| row.features.len() == run.marginals.len()));
-            let lacks = run
-                .marginals
-                .iter()
-                .map(|row| &row.feature)
-                .filter(|feature| best.is_some_and(|best| !has(best, feature)));
-            let lead = best
-                .zip(full)
-                .filter(|(best, full)| best.features != full.features)
-                .and_then(|(best, full)| best.elo.parts().zip(full.elo.parts()));
-            // Centred ratings are negatively correlated, so their margins are added in full.
-            let margin = lead.map_or(0.0, |(best, full)| best.1 + full.1);
-            let lead =
-                Cell::number(lead.map(|(best, full)| best.0 - full.0), |elo| format!("{} ± {margin:.0}", signed(elo)));
-            vec![Cell::text(run.variant()), Cell::text(lacks.cloned().collect::<Vec<_>>().join(", ")), lead]
-        },
-    )
+/// The subset that a run's screen likes best, and how it fared in the final.
+fn recommendation(run: &Stored) -> Option<Recommendation> {
+    let best_of = |test: &dyn Fn(&Finalist) -> bool| {
+        run.finalists().iter().filter(|agent| test(agent)).max_by(|a, b| run.predicted(a).total_cmp(&run.predicted(b)))
+    };
+    let (pick, full) = (best_of(&|_| true)?, best_of(&|agent| agent.features.len() == run.marginals.len())?);
+    let elo = Elo::from(run.lead(pick, full));
+    Some(Recommendation {
+        variant: run.variant().into(),
+        features: pick.features.clone(),
+        predicted: rounded(run.predicted(pick) - run.predicted(full)),
+        confirmed: elo.elo_low.is_some_and(|low| low > 0.0),
+        elo,
+    })
+}
+
+fn subsets(recommendations: &[Recommendation]) -> Section {
+    let explanation = "The subset that the screen's model ranks first, and its lead in Elo over all features: as the model \
+                       predicts it, and as a final on fresh openings measured it.";
+    let columns = ["Variant", "Predicted", "Measured", "Confirmed", "Features"];
+    Section::new("Recommended subsets", explanation, &columns, recommendations, usize::MAX, |row| {
+        vec![
+            Cell::text(&row.variant),
+            Cell::number(Some(row.predicted), signed),
+            with_margin(Finding { elo: row.elo, ..Finding::default() }),
+            Cell::text(if row.confirmed { "yes" } else { "no" }),
+            Cell::text(row.features.join(", ")),
+        ]
+    })
 }
 
 /// The largest few of each variant's rows.
@@ -140,10 +151,7 @@ fn largest<'a>(
 
 fn synergies([shallow, deep]: Ends) -> Vec<(String, Vec<Finding>)> {
     let holding = deep.synergies.iter().filter(|row| row.finding.significant).filter_map(|row| {
-        let is_same = |other: &&crate::model::Synergy| {
-            [&other.a, &other.b] == [&row.a, &row.b] || [&other.b, &other.a] == [&row.a, &row.b]
-        };
-        let before = shallow.synergies.iter().find(is_same)?.finding;
+        let before = shallow.synergy(&row.a, &row.b)?;
         (before.significant && before.elo.elo? * row.finding.elo.elo? > 0.0)
             .then(|| (format!("{} with {}", row.a, row.b), vec![before, row.finding]))
     });
@@ -153,8 +161,7 @@ fn synergies([shallow, deep]: Ends) -> Vec<(String, Vec<Finding>)> {
 /// Each feature's effect in two runs and the difference, which is marked as one family.
 fn changes([a, b]: Ends) -> Vec<(String, Vec<Finding>)> {
     let features = Stored::features(&[a]);
-    let differences: Vec<_> =
-        features.iter().map(|feature| Some(b.estimate(feature)?.minus(a.estimate(feature)?))).collect();
+    let differences: Vec<_> = features.iter().map(|feature| b.change_from(a, feature)).collect();
     let row = |(feature, change): (&str, Finding)| {
         Some((feature.to_owned(), vec![a.effect(feature)?, b.effect(feature)?, change]))
     };
@@ -174,29 +181,37 @@ fn piece_values(runs: &[Stored]) -> Section {
             let worth = |piece: &str| run.positions.iter().find(|row| row.term == piece);
             let in_elo = |worth: Option<&Worth>| with_margin(worth.map(|worth| worth.finding).unwrap_or_default());
             let cell = |piece| {
-                worth(piece)
-                    .and_then(|worth| worth.pawns)
-                    .map_or(in_elo(worth(piece)), |pawns| Cell::number(Some(pawns), |pawns| format!("{pawns:.1}")))
+                let in_pawns = worth(piece).and_then(|worth| Some((worth.pawns, worth.in_pawns(1)?)));
+                in_pawns.map_or(in_elo(worth(piece)), |(pawns, text)| Cell::number(pawns, |_| text.clone()))
             };
             [Cell::text(run.variant()), in_elo(worth("pawn"))].into_iter().chain(PIECES.map(cell)).collect()
         },
     )
 }
 
-/// How a run and its repeat differ, against what their intervals promise.
-fn agreement(ends: Ends) -> String {
-    let in_margins: Vec<f64> =
-        changes(ends).iter().filter_map(|row| row.1[2].elo.parts()).map(|(elo, margin)| elo / margin).collect();
-    let (count, outside) = (in_margins.len() as f64, in_margins.iter().filter(|ratio| ratio.abs() > 1.0).count());
-    let spread = assay_stats::Estimate::new(0.0, 1.0).margin()
-        * (in_margins.iter().map(|ratio| ratio * ratio).sum::<f64>() / count).sqrt();
-    format!(
-        "On another seed, {outside} of the {count} effects in {} moved by more than the 95% margin of their difference; {:.1} would by chance. \
-         The differences are {spread:.2} times as large as the intervals promise, where 1 ± {:.2} is right.",
-        ends[0].variant(),
-        0.05 * count,
-        (2.0 / count).sqrt()
-    )
+/// How the effects and the synergies of a run and its repeat differ, against what their intervals promise.
+fn agreement([first, again]: Ends) -> Vec<String> {
+    let effects = first.marginals.iter().filter_map(|row| again.change_from(first, &row.feature));
+    let synergies = first
+        .synergies
+        .iter()
+        .filter_map(|row| Some(again.synergy(&row.a, &row.b)?.elo.estimate()?.minus(row.finding.elo.estimate()?)));
+    let describe = |(terms, changes): (&str, Vec<Estimate>)| {
+        let (count, outside) =
+            (changes.len() as f64, changes.iter().filter(|change| change.elo().abs() > change.margin()).count());
+        let squares: f64 = changes.iter().map(|change| (change.elo() / change.margin()).powi(2)).sum();
+        let in_errors = Estimate::new(0.0, 1.0).margin();
+        format!(
+            "On another seed, {outside} of the {count} {terms} in {} moved by more than the 95% margin of their difference; {:.1} would by chance. \
+             The differences are {:.2} times as large as the intervals promise, where 1 ± {:.2} is right.",
+            first.variant(),
+            0.05 * count,
+            in_errors * (squares / count).sqrt(),
+            in_errors / (2.0 * count).sqrt()
+        )
+    };
+    let families = [("effects", effects.collect::<Vec<_>>()), ("synergies", synergies.collect())];
+    families.into_iter().filter(|family| !family.1.is_empty()).map(describe).collect()
 }
 
 /// Writes `atlas.html`, `atlas.md`, `atlas.svg`, `atlas.json` and `effects.csv`, and gives the text for a terminal.
@@ -213,9 +228,10 @@ pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
     anyhow::ensure!(!ends.is_empty(), "the atlas has no runs");
     let ((grid, picture), [shallow, deep]) = (grid(&ends)?, ends[0].map(Stored::limits));
     let real_changes = |ends| changes(ends).into_iter().filter(|row| row.1[2].significant).collect();
+    let recommendations: Vec<Recommendation> = ends.iter().filter_map(|ends| recommendation(ends[1])).collect();
     let sections = [
         grid,
-        subsets(&ends),
+        subsets(&recommendations),
         largest(
             "Synergies that hold",
             "The largest that are real, and of one sign, at both depths.",
@@ -246,7 +262,7 @@ pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
             ends.len(),
             all().map(|run| run.games).sum::<u64>()
         ),
-        conclusions: repeat.iter().filter_map(|again| Some(agreement([first_run(again)?, again]))).collect(),
+        conclusions: repeat.iter().filter_map(|again| Some([first_run(again)?, again])).flat_map(agreement).collect(),
         sections: sections.into_iter().filter(|section| !section.rows.is_empty()).collect(),
         notes: vec![
             "Margins are 95%. Each run has its own report, with its warnings, in a folder beside this one.".into(),
@@ -266,7 +282,10 @@ pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
     render::write_document(&document, out, "atlas")?;
     picture.map(|svg| text::write_file(&out.join("atlas.svg"), svg)).transpose()?;
     data::write_table(&out.join("effects.csv"), &effects)?;
-    data::write_json(&out.join("atlas.json"), &serde_json::json!({ "format": FORMAT, "effects": effects }))?;
+    data::write_json(
+        &out.join("atlas.json"),
+        &serde_json::json!({ "format": FORMAT, "effects": effects, "subsets": recommendations }),
+    )?;
     document.sections.retain(|section| section.charts.is_empty());
     Ok(plain::terminal(&document))
 }

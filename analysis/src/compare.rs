@@ -49,9 +49,9 @@ struct Difference {
 fn differences(runs: &[Run], features: &[&str]) -> Vec<Difference> {
     let pairs = (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| (&runs[a], &runs[b])));
     let cases = pairs.flat_map(|(a, b)| {
-        features.iter().filter_map(move |&feature| {
-            Some(((feature, a, b), Some(b.results.estimate(feature)?.minus(a.results.estimate(feature)?))))
-        })
+        features
+            .iter()
+            .filter_map(move |&feature| Some(((feature, a, b), Some(b.results.change_from(&a.results, feature)?))))
     });
     let (cases, estimates): (Vec<_>, Vec<_>) = cases.unzip();
     let row = |((feature, a, b), finding): ((&str, &Run, &Run), Finding)| Difference {

@@ -12,6 +12,7 @@ mod stored;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+#[doc(hidden)]
 pub use atlas::{AtlasRuns, atlas};
 pub use compare::compare;
 pub use options::{FeatureProbe, Filters, Options};

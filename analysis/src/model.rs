@@ -30,6 +30,10 @@ impl Elo {
     pub(crate) fn parts(self) -> Option<(f64, f64)> {
         Some((self.elo?, (self.elo_high? - self.elo_low?) / 2.0))
     }
+
+    pub(crate) fn estimate(self) -> Option<Estimate> {
+        self.parts().map(|(elo, margin)| Estimate::new(elo, margin / Estimate::new(0.0, 1.0).margin()))
+    }
 }
 
 /// A term of the model, and whether it stands under false-discovery control.
@@ -132,6 +136,9 @@ pub(crate) struct HeadToHead {
     pub(crate) record: Record,
     /// The likelihood that `a` is stronger, from the joint ratings.
     pub(crate) los: Option<f64>,
+    /// By how much.
+    #[serde(flatten)]
+    pub(crate) elo: Elo,
 }
 
 /// Each row's score rate against each column, for the top of the leaderboard.
@@ -197,6 +204,15 @@ pub(crate) struct Worth {
     pub(crate) pawns: Option<f64>,
     #[serde(flatten)]
     pub(crate) finding: Finding,
+    pub(crate) pawns_low: Option<f64>,
+    pub(crate) pawns_high: Option<f64>,
+}
+
+impl Worth {
+    /// Its worth in pawns, with the 95% interval.
+    pub(crate) fn in_pawns(&self, decimals: usize) -> Option<String> {
+        Some(format!("{:.decimals$} ({:.decimals$} to {:.decimals$})", self.pawns?, self.pawns_low?, self.pawns_high?))
+    }
 }
 
 /// What became of the input, whatever its variant.
@@ -272,4 +288,12 @@ pub(crate) struct Report {
     pub(crate) score_by_feature_presence: Vec<ByPresence>,
     pub(crate) agents: Vec<Agent>,
     pub(crate) game_list: Vec<GameRow>,
+}
+
+impl Summary {
+    /// Whether the leaderboard is only that of a screen whose agents played too few games each to be ranked.
+    pub(crate) fn is_unranked(&self) -> bool {
+        const LEAST_GAMES_EACH: u64 = 20;
+        self.screening_games == self.games && 2 * self.games < LEAST_GAMES_EACH * self.players as u64
+    }
 }

@@ -52,6 +52,8 @@ pub struct Options {
     pub verify: bool,
     /// Fit results on the positions along the games.
     pub positions: Option<FeatureProbe>,
+    /// The plies, counted from 0, that those positions are drawn from.
+    pub position_plies: std::ops::Range<usize>,
     /// Players whose ratings are given.
     pub anchors: Vec<(String, f64)>,
     /// In Elo; `None` to estimate it.
@@ -81,6 +83,8 @@ impl Default for Options {
             filters: Filters::default(),
             verify: false,
             positions: None,
+            // The opening says little yet.
+            position_plies: 10..usize::MAX,
             anchors: Vec::new(),
             white_advantage: None,
             prior: None,

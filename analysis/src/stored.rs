@@ -12,13 +12,22 @@ use crate::model::{Elo, FORMAT, Finding, Marginal, Synergy, Worth};
 struct Conditions {
     variant: String,
     limits: Vec<String>,
+    #[serde(default)]
+    screening_games: u64,
 }
 
 #[derive(Deserialize)]
-pub(crate) struct StoredStanding {
+pub(crate) struct Finalist {
+    name: String,
     pub(crate) features: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Meeting {
+    a: String,
+    b: String,
     #[serde(flatten)]
-    pub(crate) elo: Elo,
+    elo: Elo,
 }
 
 #[derive(Default, Deserialize)]
@@ -29,7 +38,8 @@ pub(crate) struct Stored {
     pub(crate) games: u64,
     pub(crate) marginals: Vec<Marginal>,
     pub(crate) synergies: Vec<Synergy>,
-    pub(crate) leaderboard: Vec<StoredStanding>,
+    leaderboard: Vec<Finalist>,
+    head_to_head: Vec<Meeting>,
     pub(crate) positions: Vec<Worth>,
 }
 
@@ -68,8 +78,34 @@ impl Stored {
         row.map(|row| row.finding).filter(|finding| finding.elo.parts().is_some())
     }
 
-    pub(crate) fn estimate(&self, feature: &str) -> Option<Estimate> {
-        let (elo, margin) = self.effect(feature)?.elo.parts()?;
-        Some(Estimate::new(elo, margin / Estimate::new(0.0, 1.0).margin()))
+    pub(crate) fn synergy(&self, a: &str, b: &str) -> Option<Finding> {
+        self.synergies.iter().find(|row| row.a == a && row.b == b).map(|row| row.finding)
+    }
+
+    /// A feature's effect here, less that in another run.
+    pub(crate) fn change_from(&self, other: &Stored, feature: &str) -> Option<Estimate> {
+        Some(self.effect(feature)?.elo.estimate()?.minus(other.effect(feature)?.elo.estimate()?))
+    }
+
+    /// The agents of the final, if there was one.
+    pub(crate) fn finalists(&self) -> &[Finalist] {
+        if (1..self.games).contains(&self.summary.screening_games) { &self.leaderboard } else { &[] }
+    }
+
+    /// An agent's strength, in Elo, by the screen's model alone.
+    pub(crate) fn predicted(&self, agent: &Finalist) -> f64 {
+        let level = |feature: &String| if agent.features.contains(feature) { 0.5 } else { -0.5 };
+        let effects = self.marginals.iter().filter_map(|row| Some(row.finding.elo.elo? * level(&row.feature)));
+        let synergies =
+            self.synergies.iter().filter_map(|row| Some(row.finding.elo.elo? * level(&row.a) * level(&row.b)));
+        effects.chain(synergies).sum()
+    }
+
+    /// How much stronger one agent was than another in the final.
+    pub(crate) fn lead(&self, a: &Finalist, b: &Finalist) -> Option<Estimate> {
+        let lead = |a: &Finalist, b: &Finalist| {
+            self.head_to_head.iter().find(|row| row.a == a.name && row.b == b.name)?.elo.estimate()
+        };
+        lead(a, b).or_else(|| Some(Estimate::new(0.0, 0.0).minus(lead(b, a)?)))
     }
 }

@@ -1,5 +1,6 @@
 //! `assay analyze`, `assay-analysis` and `assay compare`.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -20,6 +21,11 @@ fn elo(text: &str, least: f64) -> Result<f64, String> {
         .ok()
         .filter(|elo| (least..=MOST).contains(elo))
         .ok_or_else(|| format!("expected a number from {least} to {MOST}"))
+}
+
+fn plies(text: &str) -> Result<Range<usize>, String> {
+    let range = text.split_once('-').and_then(|(from, to)| Some(from.trim().parse().ok()?..to.trim().parse().ok()?));
+    range.filter(|range| !range.is_empty()).ok_or_else(|| "expected FROM-TO with FROM below TO, such as 20-40".into())
 }
 
 fn anchor(text: &str) -> Result<(String, f64), String> {
@@ -49,6 +55,9 @@ pub(crate) struct Args {
     /// Fit results on the pieces and features in the games' positions
     #[arg(long)]
     positions: bool,
+    /// Take those positions only from these plies, such as 20-40 [default: from 10 on]
+    #[arg(long, value_name = "FROM-TO", requires = "positions", value_parser = plies)]
+    plies: Option<Range<usize>>,
     /// Fix a player's rating; may be repeated
     #[arg(long = "anchor", value_name = "NAME=ELO", value_parser = anchor)]
     anchors: Vec<(String, f64)>,
@@ -99,6 +108,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     (filters.since, filters.until, filters.min_rating, filters.max_rating) =
         (args.since, args.until, args.min_rating, args.max_rating);
     (options.verify, options.positions) = (args.verify, args.positions.then_some(catalogue::FEATURE_PROBE));
+    options.position_plies = args.plies.unwrap_or(options.position_plies);
     (options.anchors, options.white_advantage, options.prior) = (args.anchors, args.white_advantage, args.prior);
     (options.order, options.precision, options.top_k, options.max_rows) =
         (args.order.into(), args.precision, args.top_k as usize, args.max_rows);

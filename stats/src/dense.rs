@@ -1,6 +1,6 @@
 //! The steps that the regressions with a dense information matrix share.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 
 use crate::{WEAK_PRIOR, precision};
 
@@ -23,8 +23,8 @@ pub(crate) fn separable(gram: DMatrix<f64>) -> Vec<bool> {
         .collect()
 }
 
-/// Each parameter's variance, from the information matrix and the summed squares of the clusters' gradients.
-pub(crate) fn sandwich(information: DMatrix<f64>, spread: DMatrix<f64>, clusters: u64) -> Option<DVector<f64>> {
+/// The parameters' covariance, from the information matrix and the summed squares of the clusters' gradients.
+pub(crate) fn sandwich(information: DMatrix<f64>, spread: DMatrix<f64>, clusters: u64) -> Option<DMatrix<f64>> {
     let (clusters, parameters) = (clusters as f64, information.nrows() as f64);
     let spare = clusters - parameters;
     // Residuals are too small by what the fit has absorbed; with few to spare, the model's own variance stands in.
@@ -34,5 +34,5 @@ pub(crate) fn sandwich(information: DMatrix<f64>, spread: DMatrix<f64>, clusters
         ridged(spread * (clusters / spare), precision(WEAK_PRIOR)) + &information * (DOUBT / spare)
     };
     let bread = information.cholesky()?.inverse();
-    Some((&bread * meat * &bread).diagonal())
+    Some(&bread * meat * &bread)
 }

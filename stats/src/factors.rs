@@ -157,7 +157,7 @@ impl Design {
             let Fit { by_gap, by_advantage, .. } = fits[i];
             [by_gap * by_gap, by_gap * by_advantage, by_advantage * by_advantage, 0.0, 0.0]
         });
-        sandwich(information, spread, data.clusters())
+        Some(sandwich(information, spread, data.clusters())?.diagonal())
     }
 }
 

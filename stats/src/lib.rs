@@ -12,11 +12,13 @@ mod sparse;
 mod sprt;
 
 pub use encounter::Encounter;
+#[doc(hidden)]
 pub use equilibrium::{Doubt, Equilibrium};
 pub use estimate::{Estimate, discoveries};
 pub use factors::{FactorData, FactorModel, MAX_FACTORS, Term};
 pub use ratings::{RatingOptions, Ratings};
-pub use regression::Observations;
+#[doc(hidden)]
+pub use regression::{Observations, Regression};
 pub use sprt::{EloModel, Scores, Sprt};
 
 /// Elo points in one unit of log-odds.

@@ -184,19 +184,23 @@ fn a_sequential_test_is_finite_on_one_sided_results() {
 }
 
 #[test]
-fn measurements_along_a_game_are_clustered_by_it() {
-    let (mut rng, mut coverage) = (Rng::with_seed(6), Coverage::default());
-    for _ in 0..600 {
+fn measurements_are_clustered_and_their_ratios_are_covered() {
+    let (mut rng, mut coverage, mut covered_ratios) = (Rng::with_seed(6), Coverage::default(), 0);
+    for _ in 0..1000 {
         let mut observations = assay_stats::Observations::default();
-        for _ in 0..400 {
-            let lead = rng.i8(-2..=2);
-            // Four copies of a row are no more evidence than one. The last column never varies.
-            observations.push(&[1.0, lead.into(), 0.0].repeat(4), play(80.0 * f64::from(lead), rng.f64()));
+        for cluster in 0..800 {
+            let (pawns, pieces) = (rng.i8(-2..=2), rng.i8(-1..=1));
+            let result = play(f64::from(pawns + 3 * pieces) * 90.0, rng.f64());
+            // Copies of a row, and of a game in its cluster, are no more evidence. The last column never varies.
+            (0..2).for_each(|_| observations.push(&[1.0, pawns.into(), pieces.into(), 0.0].repeat(2), result, cluster));
         }
-        let fit = observations.fit(3, 3);
-        coverage.note(fit[0].unwrap(), ADVANTAGE);
-        coverage.note(fit[1].unwrap(), 80.0);
-        assert_eq!(fit[2], None);
+        let fit = observations.fit(4, 4);
+        coverage.note(fit.worth(0).unwrap(), ADVANTAGE);
+        coverage.note(fit.worth(1).unwrap(), 90.0);
+        let [_, low, high] = fit.ratio(2, 1).unwrap();
+        covered_ratios += u32::from((low..high).contains(&3.0));
+        assert_eq!((fit.worth(3), fit.ratio(3, 1), fit.ratio(1, 3)), (None, None, None));
     }
     coverage.assert_honest("measurements");
+    assert!((930..=970).contains(&covered_ratios), "{covered_ratios}");
 }

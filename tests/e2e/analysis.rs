@@ -361,7 +361,7 @@ fn compare_marks_the_differences_that_are_real() {
 fn positions_show_what_pieces_are_worth() {
     let sandbox = Sandbox::new();
     let pgn = sandbox.run("match --white all --black all --weights tuned --search full --depth 1 --opening-plies 24 --games 1200 --workers 2");
-    let results = analyze(&sandbox, pgn, "--positions");
+    let results = analyze(&sandbox, &pgn, "--positions");
     let worth = |piece| row(&results, "positions", "term", piece)["elo"].as_f64().unwrap();
     assert!(
         0.0 < worth("pawn") && worth("pawn") < worth("knight") && worth("knight") < worth("queen"),
@@ -370,4 +370,11 @@ fn positions_show_what_pieces_are_worth() {
     );
     assert!(row(&results, "positions", "term", "100 rating points")["elo"].is_null());
     assert_has(&sandbox.read("out/report.md"), "Association, not cause");
+    let queen = row(&results, "positions", "term", "queen");
+    let [low, pawns, high] = ["pawns_low", "pawns", "pawns_high"].map(|field| queen[field].as_f64().unwrap());
+    assert!(low < pawns && pawns < high && (pawns - worth("queen") / worth("pawn")).abs() < 0.02, "{queen}");
+    // Nothing can have been taken before the third ply.
+    let opening = analyze(&sandbox, &pgn, "--positions --plies 0-3");
+    assert!(row(&opening, "positions", "term", "queen")["elo"].is_null());
+    sandbox.refuses("analyze games.pgn --positions --plies 40-20", "FROM below TO");
 }

@@ -6,24 +6,35 @@ use crate::sandbox::{Sandbox, assert_has};
 fn an_atlas_measures_repeats_and_resumes() {
     let sandbox = Sandbox::new();
     let shipped = include_str!("../../configs/atlas/atlas.toml");
-    let small = shipped
-        .replace("precision = 10", "")
-        .replace("4000", "300")
-        .replace("3000", "200")
-        .replace("final_games = 100", "final_games = 4");
-    let small = small
-        .replace("\"all\"", "\"material,mobility\"")
-        .replace("nodes = 500", "nodes = 30")
-        .replace("200\n\n", "60\n\n");
+    let smaller = [
+        ("precision = 10", ""),
+        ("games = 4000", "games = 300"),
+        ("final_games = 500", "final_games = 30"),
+        ("max_plies = 400", "max_plies = 60"),
+        ("nodes = 500", "nodes = 30"),
+        ("\"all\"", "\"material,negative_material,mobility\""),
+    ];
+    let small = smaller.iter().fold(shipped.to_owned(), |config, (old, new)| {
+        assert_has(&config, old);
+        config.replace(old, new)
+    });
     sandbox.write("atlas.toml", format!("variants = [\"atomic\", \"3check\"]\n{small}"));
     assert_has(&sandbox.run("atlas atlas.toml --submit --dry-run --shards 2"), "2 of 2 shards lack games");
     let said = sandbox.run("atlas atlas.toml");
-    ["Recommended subsets", "Piece values", "of the 2 effects in atomic"]
+    ["Recommended subsets", "Piece values", "of the 3 effects in atomic", "of the 3 synergies in atomic"]
         .iter()
         .for_each(|part| assert_has(&said, part));
     let effects = &sandbox.json("runs/atlas/atlas.json")["effects"];
-    assert_eq!(effects.as_array().unwrap().len(), 2 * 2 * 2);
-    assert_eq!(effects[7]["elo"], sandbox.json("runs/atlas/3check-depth-2/results.json")["marginals"][1]["elo"]);
+    assert_eq!(effects.as_array().unwrap().len(), 2 * 2 * 3);
+    assert_eq!(effects[10]["elo"], sandbox.json("runs/atlas/3check-depth-2/results.json")["marginals"][1]["elo"]);
+    let subset = &sandbox.json("runs/atlas/atlas.json")["subsets"][1];
+    assert_eq!(subset["features"], serde_json::json!(["material", "mobility"]));
+    let meetings = &sandbox.json("runs/atlas/3check-depth-2/results.json")["head_to_head"];
+    let is_final = |row: &&serde_json::Value| {
+        row["a"] == "Agent_material__mobility" && row["b"] == "Agent_material__mobility__negative_material"
+    };
+    assert_eq!(subset["elo"], meetings.as_array().unwrap().iter().find(is_final).unwrap()["elo"]);
+    assert!(subset["confirmed"] == true && subset["predicted"].as_f64().unwrap() > 0.0, "{subset}");
     let picture = sandbox.read("runs/atlas/atlas.svg");
     assert!(picture.starts_with("<svg") && picture.contains("3check") && !picture.contains("var("));
     let again = sandbox.assay("atlas atlas.toml").output().unwrap();

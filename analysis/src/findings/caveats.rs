@@ -69,9 +69,9 @@ pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
             assay_stats::MAX_FACTORS
         ));
     }
-    if summary.screening_games > 0 && summary.screening_games == summary.games {
+    if summary.is_unranked() {
         warnings.push(
-            "There is no final, so the leaderboard rests on the screen, where each agent played only a few games."
+            "There is no final, and each agent played too few games of the screen to be ranked. The report's leaderboard is mostly chance."
                 .into(),
         );
     }

@@ -18,24 +18,20 @@ pub(super) fn add(tally: &Tally, options: &Options, report: &mut Report) {
     let columns = columns(variant, probe);
     // A piece's worth includes the mobility and threats that it brings, so pieces are fitted without the features.
     let without_features = columns.iter().filter(|column| column.0 != "feature").count();
-    let (mut estimates, all) = rayon::join(
+    let (pieces, all) = rayon::join(
         || tally.observations.fit(columns.len(), without_features),
         || tally.observations.fit(columns.len(), columns.len()),
     );
-    estimates.extend(&all[without_features..]);
-    let pawn = columns.iter().position(|column| column.1 == "pawn").and_then(|index| estimates[index]);
-    // A ratio to a pawn means nothing unless the pawn's own worth is well known.
-    let pawn = pawn.filter(|pawn| pawn.elo() > 2.0 * pawn.margin()).map(|pawn| pawn.elo());
-    for ((kind, term), finding) in columns.into_iter().zip(Finding::family(&estimates)) {
-        report.positions.push(Worth {
-            kind,
-            term,
-            pawns: finding.elo.elo.zip(pawn).map(|(elo, pawn)| rounded(elo / pawn)),
-            finding,
-        });
+    let fit = |column: usize| if column < without_features { &pieces } else { &all };
+    let findings = Finding::family(&Vec::from_iter((0..columns.len()).map(|column| fit(column).worth(column))));
+    let pawn = columns.iter().position(|column| column.1 == "pawn");
+    for (column, ((kind, term), finding)) in columns.into_iter().zip(findings).enumerate() {
+        let ratio = pawn.and_then(|pawn| fit(column).ratio(column, pawn));
+        let [pawns, pawns_low, pawns_high] = [0, 1, 2].map(|part| ratio.map(|ratio| rounded(ratio[part])));
+        report.positions.push(Worth { kind, term, pawns, finding, pawns_low, pawns_high });
     }
     let capped = if games >= MAX_POSITION_GAMES { "the first " } else { "" };
-    report.notes.push(format!("The fit on positions uses up to four quiet positions from each of {capped}{games} games, with intervals clustered by game."));
+    report.notes.push(format!("The fit on positions uses up to four quiet positions from each of {capped}{games} games, with intervals clustered by game pair."));
     let unknown: Vec<_> =
         report.positions.iter().filter(|row| row.finding.elo.elo.is_none()).map(|row| &row.term).collect();
     if !unknown.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assay_stats::{Encounter, RatingOptions, Ratings};
+use assay_stats::{Encounter, Estimate, RatingOptions, Ratings};
 
 use super::{Roster, records, sides, some_of};
 use crate::Options;
@@ -48,19 +48,22 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
             (ratings.group(seat), (-1000.0 * ratings.rating(seat).elo()).round() as i64)
         })
     });
-    let superiority = |a: usize, b: usize| Some(ratings.difference(seats[a]?, seats[b]?)?.chance_positive());
+    let lead = |a: usize, b: usize| ratings.difference(seats[a]?, seats[b]?);
     let groups = rated.iter().enumerate().map(|(seat, _)| ratings.group(seat) + 1).max().unwrap_or(0);
     let standing = |(place, &player): (usize, &usize)| Standing {
         rank: place + 1,
         agent: roster.agent(player, records[player]),
         elo: seats[player].map(|seat| ratings.rating(seat)).into(),
-        los_next: order.get(place + 1).and_then(|&next| superiority(player, next)),
+        los_next: order.get(place + 1).and_then(|&next| lead(player, next)).map(Estimate::chance_positive),
         group: seats[player].map_or(groups, |seat| ratings.group(seat)) + 1,
         anchor: settings.anchors.iter().any(|anchor| Some(anchor.0 as usize) == seats[player]),
     };
     report.leaderboard = order.iter().enumerate().map(standing).collect();
     (report.white_advantage, report.summary.groups) = (ratings.advantage().into(), groups);
-    add_meetings(roster, games, &order, options.max_rows, superiority, report);
+    add_meetings(roster, games, &order, options.max_rows, lead, report);
+    if report.summary.is_unranked() {
+        return order;
+    }
 
     let warnings = &mut report.warnings;
     let against_itself: u64 = games.iter().filter(|game| game.white == game.black).map(Encounter::games).sum();
@@ -105,7 +108,7 @@ fn add_meetings(
     games: &[Encounter],
     order: &[usize],
     max_rows: usize,
-    superiority: impl Fn(usize, usize) -> Option<f64>,
+    lead: impl Fn(usize, usize) -> Option<Estimate>,
     report: &mut Report,
 ) {
     let mut places = vec![0; roster.names.len()];
@@ -136,7 +139,8 @@ fn add_meetings(
         a: roster.names[order[a]].clone(),
         b: roster.names[order[b]].clone(),
         record: results.into(),
-        los: superiority(order[a], order[b]),
+        los: lead(order[a], order[b]).map(Estimate::chance_positive),
+        elo: lead(order[a], order[b]).into(),
     };
     report.head_to_head = meetings.iter().take(max_rows).map(row).collect();
     if is_capped || meetings.len() > max_rows {

@@ -1,5 +1,7 @@
 //! Measurements along a game, for the fit of results on positions.
 
+use std::ops::Range;
+
 use assay_rules::{Color, Game, Position, Rng, Role, Variant};
 
 use crate::FeatureProbe;
@@ -7,8 +9,8 @@ use crate::FeatureProbe;
 /// The most games of a variant that are measured.
 pub(crate) const MAX_GAMES: usize = 100_000;
 const POSITIONS_PER_GAME: usize = 4;
-/// The opening says little yet.
-const FIRST_PLY: usize = 10;
+/// One quiet position in so many is drawn, or more from a short range of plies.
+const PLIES_BETWEEN: usize = 20;
 
 /// The kinds of men whose number can differ between the sides.
 fn roles(variant: &Variant) -> impl Iterator<Item = Role> {
@@ -32,15 +34,27 @@ pub(crate) fn columns(variant: &Variant, probe: FeatureProbe) -> Vec<(&'static s
 
 /// Rows for a few quiet positions, from White's side. Each ply is drawn with the same chance whatever comes later:
 /// a share of each game would favour the short games, whose results are the clearest.
-pub(super) fn measure(game: &Game, ratings: Option<[u32; 2]>, probe: FeatureProbe, seed: u64) -> Vec<f32> {
-    const PLIES_BETWEEN: usize = 20;
+pub(super) fn measure(
+    game: &Game,
+    ratings: Option<[u32; 2]>,
+    probe: FeatureProbe,
+    plies: Range<usize>,
+    seed: u64,
+) -> Vec<f32> {
+    let between = (plies.len() / POSITIONS_PER_GAME).clamp(1, PLIES_BETWEEN);
     let (mut rng, mut follows_capture, mut rows) = (Rng::new(seed), false, Vec::new());
-    let is_quiet = |(position, m): &(Position, _)| {
+    let mut is_quiet = |(position, m): &(Position, _)| {
         let captures = position.victim(*m).is_some();
-        !std::mem::replace(&mut follows_capture, captures) && !captures && !position.in_check()
+        !std::mem::replace(&mut follows_capture, captures)
+            && !captures
+            && !position.in_check()
+            && !position.is_drafting()
     };
-    let drawn = game.steps().skip(FIRST_PLY).filter(is_quiet).filter(|_| rng.below(PLIES_BETWEEN) == 0);
-    for (position, _) in drawn.take(POSITIONS_PER_GAME) {
+    let drawn = game
+        .steps()
+        .zip(0..plies.end)
+        .filter(|(step, ply)| is_quiet(step) && *ply >= plies.start && rng.below(between) == 0);
+    for ((position, _), _) in drawn.take(POSITIONS_PER_GAME) {
         let sign = position.turn().fold_wb(1.0, -1.0);
         rows.extend([1.0, sign, ratings.map_or(0.0, |[white, black]| (white as f32 - black as f32) / 100.0)]);
         let count = |color, role| position.men(color, role).count() as f32 + f32::from(position.pocket(color, role));

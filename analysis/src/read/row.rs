@@ -180,8 +180,9 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
                     ending.as_str()
                 ));
             }
-            measurements =
-                probe.map_or_else(Vec::new, |probe| positions::measure(&game, tags.ratings(), probe, raw.moves_hash()));
+            measurements = probe.map_or_else(Vec::new, |probe| {
+                positions::measure(&game, tags.ratings(), probe, options.position_plies.clone(), raw.moves_hash())
+            });
         }
         let (players, has_moves) = (names.each_ref().map(hash), raw.plies() > 0);
         let opening = (

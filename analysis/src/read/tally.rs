@@ -192,7 +192,7 @@ impl Tally {
             conditions.engines.add(found.engines[0], points);
         }
         if !row.measurements.is_empty() && !self.has_enough_positions() {
-            self.observations.push(&row.measurements, points);
+            self.observations.push(&row.measurements, points, row.pair_key.unwrap_or(self.games()));
         }
         if self.rows.len() < self.max_rows {
             let ([white, black], [termination, stage]) = (

@@ -40,7 +40,7 @@ pub(super) fn brief(report: &Report) -> Document {
         "",
         &["#", "Elo", "95% interval", "Games", "Score", "Player"],
         &report.leaderboard,
-        TERMINAL_ROWS,
+        if report.summary.is_unranked() { 0 } else { TERMINAL_ROWS },
         |row| {
             let record = row.agent.record;
             vec![
@@ -234,7 +234,7 @@ fn positions(report: &Report) -> Section {
             [Cell::text(&row.term), Cell::text(row.kind)]
                 .into_iter()
                 .chain(Cell::finding(row.finding))
-                .chain([Cell::number(row.pawns, |pawns| format!("{pawns:.2}"))])
+                .chain([Cell::number(row.pawns, |_| row.in_pawns(2).unwrap_or_default())])
                 .collect()
         },
     )

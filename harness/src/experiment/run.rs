@@ -121,8 +121,9 @@ impl Session<'_> {
             if needed <= games {
                 break model;
             }
-            // A little more than the estimate, which is rough after few games and is made again after these.
-            let games = (needed.min(4 * games) * 102 / 100).next_multiple_of(100).min(MAX_GAMES);
+            // An estimate from few games tends to be too high, so a long way is gone in two steps.
+            let percent = if needed > 2 * games { 80 } else { 101 };
+            let games = (needed.min(5 * games) * percent / 100).next_multiple_of(100).min(MAX_GAMES);
             screen = Stage::screen(experiment.factors.len(), games, experiment.seed);
         };
         let best_single =
