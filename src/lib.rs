@@ -1,4 +1,7 @@
 //! The command line of the three binaries. Each is a call to one function here.
+//!
+//! It serves assay's own programs, and is no part of the public interface.
+#![doc(hidden)]
 
 mod catalogue;
 mod commands;
@@ -12,9 +15,13 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Reports a failure with all its causes. A reader that has gone away, as `head` does, is none.
-fn finish(result: anyhow::Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
+/// Runs a command, and reports a failure with all its causes. A reader that has gone away, as `head` does, is none.
+fn run(command: fn() -> anyhow::Result<()>) -> ExitCode {
+    // The first thread's stack is too small for a search on Windows.
+    let thread = std::thread::Builder::new().stack_size(assay_engine::STACK_BYTES).spawn(command);
+    let join =
+        |thread: std::thread::JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    let Err(error) = thread.map_err(anyhow::Error::from).and_then(join) else { return ExitCode::SUCCESS };
     if error.is::<interrupt::Interrupted>() {
         output::note(error);
         interrupt::EXIT_CODE.into()
@@ -29,15 +36,15 @@ fn finish(result: anyhow::Result<()>) -> ExitCode {
 
 /// `assay`.
 pub fn main() -> ExitCode {
-    finish(commands::Command::parse().run())
+    run(|| commands::Command::parse().run())
 }
 
 /// `assay-engine`.
 pub fn engine_main() -> ExitCode {
-    finish(commands::engine::run(commands::engine::Args::parse()))
+    run(|| commands::engine::run(commands::engine::Args::parse()))
 }
 
 /// `assay-analysis`.
 pub fn analysis_main() -> ExitCode {
-    finish(commands::analyze::run(commands::analyze::Args::parse()))
+    run(|| commands::analyze::run(commands::analyze::Args::parse()))
 }

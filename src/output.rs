@@ -18,6 +18,12 @@ pub(crate) fn note(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
 }
 
+/// Writes a file that must not exist yet.
+pub(crate) fn create(path: &Path, contents: &str) -> Result<()> {
+    let written = std::fs::File::create_new(path).and_then(|mut file| file.write_all(contents.as_bytes()));
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Adds a casual game to a file, so that a file of earlier games loses none.
 pub(crate) fn append_game(path: &Path, game: &Game, players: [&str; 2], outcome: Option<Outcome>) -> Result<()> {
     let pgn = Writer::casual(game, players, outcome);

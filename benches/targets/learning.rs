@@ -8,7 +8,7 @@ use std::time::Instant;
 use assay_engine::{Accumulators, Network, bench_games};
 use assay_rules::Variant;
 
-use crate::measure::{ASSAY, Target, measure, ratio};
+use crate::measure::{ASSAY, Target, in_turns, measure, ratio};
 use crate::outside;
 use crate::search::speed;
 
@@ -31,8 +31,7 @@ pub(crate) fn network(_: &Path) {
     let vector = rate(&mut |position| accumulators.evaluate(&network, position, 1, &[0]));
     ratio("Vector inference, from scratch", vector, "scalar reference", scalar, "M/s", Target::AtLeast(3.0));
     if let Some(peer) = outside::program("stockfish") {
-        let turns = [(); 3].map(|()| [speed(Path::new(ASSAY), chess, &[]).0, speed(&peer, chess, &[]).0]);
-        let [ours, theirs] = [0, 1].map(|side| turns.iter().map(|turn| turn[side]).sum::<f64>() / 3.0);
+        let [ours, theirs] = in_turns(3, || speed(Path::new(ASSAY), chess, &[]).0, || speed(&peer, chess, &[]).0);
         ratio("Search with the network", ours, "stockfish", theirs, "Mnodes/s", Target::AtLeast(2.5));
     }
 }

@@ -35,6 +35,11 @@ pub(crate) fn amount(measure: &str, value: f64, unit: &str, target: Target) {
     row(measure, "", "", value, unit, target);
 }
 
+/// The means of two measurements that take turns, so that a change in the machine's speed falls on both alike.
+pub(crate) fn in_turns(turns: u32, mut first: impl FnMut() -> f64, mut second: impl FnMut() -> f64) -> [f64; 2] {
+    (0..turns).fold([0.0; 2], |[a, b], _| [a + first(), b + second()]).map(|sum| sum / f64::from(turns))
+}
+
 /// The most memory that a process has had, in MB.
 pub(crate) fn peak_memory(pid: &str) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;

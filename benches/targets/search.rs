@@ -8,7 +8,7 @@ use std::time::Instant;
 use assay_engine::{bench_games, search_options};
 use assay_rules::{RuleFile, Variant};
 
-use crate::measure::{ASSAY, Target, amount, peak_memory, ratio};
+use crate::measure::{ASSAY, Target, amount, in_turns, peak_memory, ratio};
 use crate::outside;
 
 const HASH_MB: f64 = 16.0;
@@ -81,10 +81,13 @@ pub(crate) fn run(_: &Path) {
             );
         }
     }
-    // The two take turns, so that a change in the machine's speed falls on both alike.
-    let turns = [(); 5].map(|()| [speed(ours, chess, &[]), speed(ours, chess, &[("Threads".into(), "2")])]);
-    let [one, two] = [0, 1].map(|side| turns.iter().map(|turn| turn[side].0).sum::<f64>() / turns.len() as f64);
-    let memory = turns.iter().map(|turn| turn[1].1).fold(0.0, f64::max);
+    let mut memory = 0.0f64;
+    let with_two = || {
+        let (rate, peak) = speed(ours, chess, &[("Threads".into(), "2")]);
+        memory = memory.max(peak);
+        rate
+    };
+    let [one, two] = in_turns(5, || speed(ours, chess, &[]).0, with_two);
     ratio("Two threads", two, "one thread", one, "Mnodes/s", Target::AtLeast(1.8));
     amount("Engine memory beyond `Hash`, two threads", memory - HASH_MB, " MB", Target::AtMost(30.0));
 }

@@ -249,10 +249,7 @@ impl Engine {
 
     /// The variants of the rule file that can be played.
     pub(crate) fn file_variants(&self) -> Vec<&'static str> {
-        let playable = |file: &'_ RuleFile| {
-            file.names().into_iter().filter_map(|name| file.variant(Some(name)).ok()).map(Variant::name).collect()
-        };
-        self.rule_file.as_ref().map_or(Vec::new(), playable)
+        self.rule_file.iter().flat_map(RuleFile::playable).map(Variant::name).collect()
     }
 
     pub(crate) fn set_rule_file(&mut self, path: &str) -> Result<(), String> {

@@ -12,10 +12,14 @@ mod network;
 mod options;
 mod search;
 
+#[doc(hidden)]
 pub use bench::bench_games;
 pub use engine::Engine;
-pub use eval::{FEATURES, Feature, FeatureSet, SCORE_SCALE, Weights, phase, raw_values};
+pub use eval::{FEATURES, Feature, FeatureSet, raw_values};
+#[doc(hidden)]
+pub use eval::{SCORE_SCALE, Weights, phase};
 pub use front::{listen, serve_stdio};
+#[doc(hidden)]
 pub use network::{Accumulators, INPUTS, Network, PolicyInputs, each_input};
 pub use options::search_options;
 pub use search::{Clock, Iteration, Limits, Observer, STACK_BYTES, Score, SearchResult, Signal, Silent};

@@ -114,3 +114,16 @@ fn it_follows_a_given_army_and_answers_what_it_sees() {
     let classic = "Pd2 Pe2 Pf2 Ke1 Ng1 Qd1 Ra1 Rh1 Nb1 Bc1 Bf1 Pa2 Pb2 Pc2 Pg2 Ph2";
     assert_eq!([built("", classic), built("", wall), built(armies[0], wall)], [Some(0), Some(1), Some(0)]);
 }
+
+#[test]
+fn a_king_that_nothing_can_shelter_does_not_stall_the_drafter() {
+    let mut game = Game::new(Position::start(Variant::find("setup").unwrap()));
+    for word in "K@b3 Q@g6 R@e1 N@h6 Q@g3 K@f8 B@b1 N@c7 B@h3 Q@e8 B@g1 B@h8".split(' ') {
+        game.play(game.position().parse_move(word).unwrap());
+    }
+    let mut engine = Engine::default();
+    engine.set_game(game.clone());
+    for limits in [Limits::nodes(500), Limits::nodes(50_000)] {
+        assert!(game.position().legal_moves().contains(&engine.think(&limits, &mut Silent).best.unwrap()));
+    }
+}

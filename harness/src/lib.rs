@@ -22,11 +22,14 @@ mod variant;
 mod verdict;
 mod worker;
 
+#[doc(hidden)]
 pub use cores::every_core;
-pub use experiment::{
-    AtlasConfig, Catalogue, Estimate, Experiment, ExperimentConfig, Purpose, RunEvent, RunSummary, Submission,
-};
+#[doc(hidden)]
+pub use experiment::{AtlasConfig, Purpose};
+pub use experiment::{Catalogue, Estimate, Experiment, ExperimentConfig, RunEvent, RunSummary, Submission};
 pub use pool::Stop;
+#[doc(hidden)]
 pub use series::{Bout, BoutResult, Contender, Series, Venue};
 pub use tournament::{Tournament, TournamentConfig};
+#[doc(hidden)]
 pub use variant::choose_variant;

@@ -1,12 +1,12 @@
 //! A PGN file that games are appended to, and that is read again to resume.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use assay_rules::Outcome;
+use anyhow::{Context, Result, ensure};
 use assay_rules::pgn::{Chunks, Games, RawGame, tags};
+use assay_rules::{Outcome, text};
 
 /// A whole game of ours in a file.
 pub(crate) struct Stored<'a> {
@@ -57,19 +57,13 @@ impl GameFile {
     /// Opens a file for this process alone, shows its games to `take`, and sets aside a last game that was cut off.
     pub(crate) fn open(path: &Path, take: impl FnMut(Stored) -> Result<()>) -> Result<GameFile> {
         let (shown, is_stream) = (path.display(), path.metadata().is_ok_and(|found| !found.is_file()));
-        let file = File::options()
-            .read(!is_stream)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path)
-            .with_context(|| format!("cannot write {shown}"))?;
+        let mut options = File::options();
+        options.read(!is_stream).write(true).create(true).truncate(false);
+        let file = if is_stream { options.open(path).map(Some) } else { text::open_alone(path, &mut options) };
+        let file = file.with_context(|| format!("cannot write {shown}"))?;
+        let file = file.with_context(|| format!("another run is writing {shown}"))?;
         let mut games = GameFile { path: path.into(), file, length: None };
         if !is_stream {
-            // A file system without locks, as some clusters have, is no reason to refuse.
-            if let Err(TryLockError::WouldBlock) = games.file.try_lock() {
-                bail!("another run is writing {shown}");
-            }
             let torn = scan(&games.file, take).with_context(|| format!("cannot resume from {shown}"))?;
             games.mend(torn).with_context(|| format!("cannot write {shown}"))?;
         }

@@ -145,8 +145,8 @@ pub fn propose(model: &Model, sentence: &str, note: &mut dyn FnMut(String)) -> R
     let (mut messages, schema) = (briefing(), schema());
     messages.push(message("user", sentence));
     for repair in 0.. {
-        let reply = model.reply(&messages, &schema, note)?;
-        match checked(&reply, sentence, model.name()) {
+        let (reply, author) = model.reply(&messages, &schema, note)?;
+        match checked(&reply, sentence, &author) {
             Ok(proposal) => return Ok(proposal),
             Err(error) if repair == REPAIRS => {
                 bail!("the model's rules are still wrong after {REPAIRS} repairs: {error}")

@@ -64,10 +64,6 @@ impl Model {
         })
     }
 
-    pub(crate) fn name(&self) -> &str {
-        &self.name
-    }
-
     /// Text from the server, which may quote the key.
     fn without_key(&self, text: &str) -> String {
         // A placeholder such as `none` is no secret, and may be a word of the reply.
@@ -139,12 +135,18 @@ impl Model {
         unreachable!("the last attempt returns")
     }
 
-    /// The model's next message, which the server holds to `schema`.
-    pub(crate) fn reply(&self, messages: &[Value], schema: &Value, note: &mut dyn FnMut(String)) -> Result<String> {
+    /// The model's next message, which the server holds to `schema`, and the model that the server says it ran.
+    pub(crate) fn reply(
+        &self,
+        messages: &[Value],
+        schema: &Value,
+        note: &mut dyn FnMut(String),
+    ) -> Result<(String, String)> {
         for tokens in TOKEN_LIMITS {
             let format = json!({ "type": "json_schema", "json_schema": { "name": "variant", "strict": true, "schema": schema } });
             let body = json!({ "model": self.name, "messages": messages, "response_format": format, "max_completion_tokens": tokens });
-            let choice = self.post_patiently(&body, note)?["choices"][0].clone();
+            let answer = self.post_patiently(&body, note)?;
+            let (choice, model) = (&answer["choices"][0], answer["model"].as_str().unwrap_or(&self.name));
             if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
                 bail!("the model refused: {}", text::excerpt(refusal));
             }
@@ -152,10 +154,9 @@ impl Model {
                 Some("length") => note(format!("the reply was cut off at {tokens} tokens")),
                 Some("content_filter") => bail!("the server's content filter withheld the reply"),
                 _ => {
-                    return choice["message"]["content"]
-                        .as_str()
-                        .map(String::from)
-                        .context("the server's answer holds no message");
+                    let message =
+                        choice["message"]["content"].as_str().context("the server's answer holds no message")?;
+                    return Ok((message.into(), text::excerpt(model)));
                 }
             }
         }

@@ -1,4 +1,7 @@
 //! Tools for variant designers: a playtest of some rules, and rules written by a language model.
+//!
+//! It serves assay's own programs, and is no part of the public interface.
+#![doc(hidden)]
 
 mod author;
 mod chat;

@@ -95,8 +95,15 @@ impl Ending {
 
 impl Position {
     /// An ending that the variant adds to chess. These need no move generation.
-    #[inline]
+    #[inline(always)]
     pub fn variant_ending(&self) -> Option<(Outcome, Ending)> {
+        let rules = self.variant;
+        let has_own_endings =
+            rules.explosions | rules.extinction.is_some() | rules.goal.is_some() | (rules.checks_to_win > 0);
+        if has_own_endings | self.is_drafting() { self.own_ending() } else { None }
+    }
+
+    fn own_ending(&self) -> Option<(Outcome, Ending)> {
         let (rules, us) = (self.variant, self.turn);
         if self.is_drafting() {
             return self.locked_out().map(|loser| (Outcome::Win(!loser), Ending::Lockout));

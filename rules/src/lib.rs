@@ -4,6 +4,8 @@
 //! a variant's name.
 
 mod army;
+#[doc(hidden)]
+pub mod attacks;
 mod draft;
 mod ending;
 mod fen;
@@ -18,6 +20,7 @@ mod position;
 mod rng;
 mod rulefile;
 mod syzygy;
+#[doc(hidden)]
 pub mod text;
 mod tokens;
 mod variant;
@@ -34,8 +37,11 @@ pub use notation::MoveError;
 pub use polyglot::PolyglotBook;
 pub use position::Position;
 pub use rng::Rng;
-pub use rulefile::{KeyKind, RULE_KEYS, RuleFile, RuleKey};
-pub use shakmaty::{Bitboard, Color, File, Piece, Rank, Role, Square, attacks};
+pub use rulefile::RuleFile;
+#[doc(hidden)]
+pub use rulefile::{KeyKind, RULE_KEYS, RuleKey};
+pub use shakmaty::{Bitboard, Color, File, Piece, Rank, Role, Square};
 pub use syzygy::{Tablebases, Wdl};
+#[doc(hidden)]
 pub use tokens::Tokens;
 pub use variant::{UnknownVariant, Variant};

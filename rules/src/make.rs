@@ -1,8 +1,8 @@
 //! Making a move, which is also where its legality is settled.
 
-use shakmaty::{Bitboard, CastlingSide, Color, Piece, Role, Square, attacks};
+use shakmaty::{Bitboard, CastlingSide, Color, Piece, Role, Square};
 
-use crate::{Move, Position, zobrist};
+use crate::{Move, Position, attacks, zobrist};
 
 impl Position {
     /// Makes a candidate move and says whether it was legal. After `false` the position must be thrown away.
@@ -22,20 +22,18 @@ impl Position {
         if self.is_drafting() {
             return self.place(m);
         }
-        let (us, was_in_check) = (self.turn, self.in_check());
+        let (us, risks_king) = (self.turn, self.risks_king(m));
         self.halfmoves = self.halfmoves.saturating_add(1);
         self.en_passant = None;
-        let may_expose_king = if let Some(role) = m.dropped() {
+        if let Some(role) = m.dropped() {
             self.drop_man(role, m.to());
-            false
         } else if m.is_castle() {
             self.castle(m.from(), m.to());
-            true
-        } else {
-            m != Move::PASS && self.move_man(m)
-        };
+        } else if m != Move::PASS {
+            self.move_man(m);
+        }
         self.pass_turn();
-        if (was_in_check || may_expose_king) && !self.king_survives(us) {
+        if risks_king && !self.king_survives(us) {
             return false;
         }
         self.note_checkers();
@@ -44,8 +42,30 @@ impl Position {
         } else if self.variant.checks_to_win > 0 {
             self.count_check(us);
         }
+        self.may_check(m)
+    }
+
+    /// Whether the rules let a move give check.
+    #[inline]
+    fn may_check(&self, m: Move) -> bool {
         !self.variant.checks_forbidden
             && (m.dropped().is_none() || self.variant.drops.is_some_and(|drops| drops.may_check))
+    }
+
+    /// Whether a move, which is yet to be made, might leave its own king in check or blow it up.
+    #[inline]
+    fn risks_king(&self, m: Move) -> bool {
+        if self.in_check() || m.dropped().is_some() || m == Move::PASS {
+            return self.in_check();
+        }
+        let may_be_pinned = |king| {
+            let [diagonals, straights] = self.sliders_in_line(king, !self.turn);
+            (diagonals | straights).intersects(attacks::ray(king, m.from()))
+        };
+        self.role_at(m.from()) == Some(Role::King)
+            || m.is_en_passant()
+            || (self.variant.explosions && self.victim(m).is_some())
+            || self.royal_king(self.turn).is_some_and(may_be_pinned)
     }
 
     #[inline]
@@ -67,8 +87,7 @@ impl Position {
     /// Whether a candidate move is legal.
     #[inline]
     pub fn is_safe(&self, m: Move) -> bool {
-        let mut next = *self;
-        next.apply(m)
+        (!self.is_drafting() && !self.risks_king(m) && self.may_check(m)) || { *self }.apply(m)
     }
 
     /// Works out whether the side to move is in check.
@@ -93,9 +112,8 @@ impl Position {
         self.variant.royal[color as usize] && self.men(color, Role::King).is_empty()
     }
 
-    /// Moves a man, and says whether that can have put its own king in danger.
     #[inline]
-    fn move_man(&mut self, m: Move) -> bool {
+    fn move_man(&mut self, m: Move) {
         let (us, from, to) = (self.turn, m.from(), m.to());
         let (role, victim) = (self.mover(m), self.victim(m));
         self.lose_castling_with(role.of(us), from);
@@ -111,8 +129,7 @@ impl Position {
         if self.variant.has_drops() && (self.unmark_promoted(from) || m.promotion().is_some()) {
             self.mark_promoted(to);
         }
-        let explodes = self.variant.explosions && victim.is_some();
-        if explodes {
+        if self.variant.explosions && victim.is_some() {
             for square in self.blast(to) {
                 self.piece_at(square).into_iter().for_each(|piece| self.capture(piece, square));
             }
@@ -126,8 +143,6 @@ impl Position {
                 self.en_passant = is_open.then_some(skipped);
             }
         }
-        let leaves_kings_line = |king| attacks::ray(king, from).any();
-        explodes || role == Role::King || m.is_en_passant() || self.royal_king(us).is_some_and(leaves_kings_line)
     }
 
     /// Takes a man off the board, and into the other side's pocket if the rules say so.

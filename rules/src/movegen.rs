@@ -1,8 +1,8 @@
 //! Move generation. A *candidate* obeys every rule but those about checks, which [`Position::make`] settles.
 
-use shakmaty::{Bitboard, CastlingSide, Role, Square, attacks};
+use shakmaty::{Bitboard, CastlingSide, Role, Square};
 
-use crate::{Move, MoveList, Position};
+use crate::{Move, MoveList, Position, attacks};
 
 /// Which candidates to generate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,9 +54,8 @@ impl Position {
     pub fn can_move(&self) -> bool {
         if !self.in_check() && !self.variant.checks_forbidden && !self.is_drafting() {
             // A pawn that stands on no line through its king cannot be pinned.
-            let lines =
-                self.royal_king(self.turn).map_or(Bitboard::EMPTY, |k| attacks::queen_attacks(k, self.occupied()));
-            let free_pawns = self.men(self.turn, Role::Pawn) & !lines;
+            let [diagonals, straights] = self.royal_king(self.turn).map_or([Bitboard::EMPTY; 2], attacks::open_lines);
+            let free_pawns = self.men(self.turn, Role::Pawn) & !(diagonals | straights);
             let barred = self.occupied() | self.variant.promotion_zone[self.turn as usize];
             if (free_pawns.shift(self.turn.fold_wb(8, -8)) & !barred).any() {
                 return true;
@@ -67,8 +66,11 @@ impl Position {
 
     fn has_safe_candidate(&self) -> bool {
         let mut moves = MoveList::new();
-        let kings = self.by_role(Role::King);
-        self.board_moves(Stage::All, kings, Bitboard::FULL, &mut moves);
+        // Out of check another man's move is the cheapest to try, and in check the king's is the likeliest.
+        let (kings, own) = (self.by_role(Role::King), self.side(self.turn));
+        let pieces = own & !kings & !self.by_role(Role::Pawn);
+        let first = pieces.first().filter(|_| !self.in_check()).map_or(kings, Bitboard::from);
+        self.board_moves(Stage::All, first, Bitboard::FULL, &mut moves);
         if moves.iter().any(|&m| self.is_safe(m)) {
             return true;
         }
@@ -170,15 +172,6 @@ impl Position {
     fn pawn_moves(&self, stage: Stage, pawns: Bitboard, victims: Bitboard, empty: Bitboard, moves: &mut MoveList) {
         let (us, forward) = (self.turn, self.turn.fold_wb(8, -8));
         let zone = self.variant.promotion_zone[us as usize];
-        let mut add = |targets: Bitboard, offset: i32| {
-            let origin = |to: Square| Square::new((to as i32 - offset) as u32 & 63);
-            (targets & !zone).for_each(|to| moves.push(Move::normal(origin(to), to)));
-            (targets & zone).for_each(|to| {
-                moves.extend(
-                    self.variant.promotions[us as usize].iter().map(|&role| Move::promote(origin(to), to, role)),
-                );
-            });
-        };
         let pushes = pawns.shift(forward) & !self.occupied();
         let leaps = ((pawns & self.variant.double_steps[us as usize]).shift(forward) & !self.occupied()).shift(forward);
         let mut targets = empty;
@@ -186,12 +179,24 @@ impl Position {
             targets &= !zone;
         } else {
             let [west, east] = pawn_captures(pawns, forward);
-            add(west & victims, forward - 1);
-            add(east & victims, forward + 1);
+            self.pawn_arrivals(west & victims, forward - 1, moves);
+            self.pawn_arrivals(east & victims, forward + 1, moves);
             targets &= if stage == Stage::Noisy { zone } else { Bitboard::FULL };
         }
-        add(pushes & targets, forward);
-        add(leaps & targets, 2 * forward);
+        self.pawn_arrivals(pushes & targets, forward, moves);
+        self.pawn_arrivals(leaps & targets, 2 * forward, moves);
+    }
+
+    /// Adds the moves of pawns that go `offset` squares to the targets.
+    #[inline(always)]
+    fn pawn_arrivals(&self, targets: Bitboard, offset: i32, moves: &mut MoveList) {
+        let (us, origin) = (self.turn as usize, |to: Square| Square::new((to as i32 - offset) as u32 & 63));
+        for to in targets & !self.variant.promotion_zone[us] {
+            moves.push(Move::normal(origin(to), to));
+        }
+        for to in targets & self.variant.promotion_zone[us] {
+            moves.extend(self.variant.promotions[us].iter().map(|&role| Move::promote(origin(to), to, role)));
+        }
     }
 
     #[inline]

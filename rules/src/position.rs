@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use shakmaty::{Bitboard, Board, Color, File, Piece, Rank, Role, Square, attacks};
+use shakmaty::{Bitboard, Board, Color, File, Piece, Rank, Role, Square};
 
-use crate::{Move, Rng, Variant, zobrist};
+use crate::{Move, Rng, Variant, attacks, zobrist};
 
 /// A position of some variant. It is small and is copied to make a move.
 #[derive(Clone, Copy)]
@@ -210,7 +210,7 @@ impl Position {
     }
 
     /// The men of `by` that would check a king on `square`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn checkers_of(&self, square: Square, by: Color, occupied: Bitboard) -> Bitboard {
         // Taking a king that touches one's own would blow up both, so touching kings are never in check.
         if self.variant.explosions
@@ -219,7 +219,27 @@ impl Position {
         {
             return Bitboard::EMPTY;
         }
-        self.attackers(square, occupied) & self.side(by)
+        let (enemies, [diagonals, straights]) = (self.side(by), self.sliders_in_line(square, by));
+        let mut checkers = self.pawns_attacking(square, by)
+            | (attacks::knight_attacks(square) & self.by_role(Role::Knight) & enemies)
+            | (attacks::king_attacks(square) & self.by_role(Role::King) & enemies);
+        if diagonals.any() {
+            checkers |= attacks::bishop_attacks(square, occupied) & diagonals;
+        }
+        if straights.any() {
+            checkers |= attacks::rook_attacks(square, occupied) & straights;
+        }
+        checkers
+    }
+
+    /// The men of `by` that would attack a square on an empty board: along a diagonal, and along a file or rank.
+    #[inline]
+    pub(crate) fn sliders_in_line(&self, square: Square, by: Color) -> [Bitboard; 2] {
+        let ([diagonals, straights], queens) = (attacks::open_lines(square), self.by_role(Role::Queen));
+        [
+            diagonals & (self.by_role(Role::Bishop) | queens) & self.side(by),
+            straights & (self.by_role(Role::Rook) | queens) & self.side(by),
+        ]
     }
 
     /// The men that an exploding capture on `square` removes beside the capturer: the victim and the pieces around.

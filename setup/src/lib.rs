@@ -1,4 +1,7 @@
 //! Setup Chess: known armies, games between drafters, and campaigns that solve for the best mix of armies.
+//!
+//! It serves assay's own programs, and is no part of the public interface.
+#![doc(hidden)]
 
 mod armies;
 mod campaign;

@@ -56,24 +56,17 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .unwrap_or(format!("depth={}", depth.unwrap_or(2)));
     let mut words =
         vec!["-each".into(), format!("cmd={}", catalogue::own_program()?.display()), "arg=engine".into(), limit];
-    words.extend([
-        format!("option.Weights={}", args.weights),
-        format!("option.Seed={}", args.seed),
-        "option.UseNN=false".into(),
-    ]);
-    words.extend(
-        assay_engine::search_options()
-            .filter(|_| args.search == "plain")
-            .map(|option| format!("option.{option}=false")),
-    );
+    words.extend([format!("option.Weights={}", args.weights), format!("option.Seed={}", args.seed)]);
     for (flag, agent) in [("--white", &args.white), ("--black", &args.black)] {
-        let (name, option) = if agent.eq_ignore_ascii_case("random") {
-            ("random".into(), "Random=true".into())
+        let (name, options) = if agent.eq_ignore_ascii_case("random") {
+            ("random".into(), vec![("Random".into(), "true".into())])
         } else {
             let features = catalogue::feature_names(agent, variant).map_err(|error| anyhow!(error)).context(flag)?;
-            (tags::agent_name(features.iter().map(String::as_str)), format!("Features=none,{}", features.join(",")))
+            let options = catalogue::catalogue()?.agent_options(Some(&features), args.search == "plain");
+            (tags::agent_name(features.iter().map(String::as_str)), options)
         };
-        words.extend(["-engine".into(), format!("name={name}"), format!("option.{option}")]);
+        words.extend(["-engine".into(), format!("name={name}")]);
+        words.extend(options.iter().map(|(name, value)| format!("option.{name}={value}")));
     }
     let flags = format!(
         "-games 1 -rounds {} {} -openings format=random plies={} -maxmoves {} -srand {} -concurrency {} -use-affinity -pgnout file=- -event",

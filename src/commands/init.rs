@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::CommandFactory;
 
-use crate::output::say;
+use crate::output::{create, say};
 
 /// Write a commented config for an experiment
 #[derive(clap::Args)]
@@ -18,8 +18,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { file }: Args) -> Result<()> {
-    let written = std::fs::File::create_new(&file).and_then(|mut file| file.write_all(include_bytes!("init.toml")));
-    written.with_context(|| format!("cannot write {}", file.display()))?;
+    create(&file, include_str!("init.toml"))?;
     Ok(say(format_args!("Wrote {0}. Edit it, and then: assay run {0}", file.display()))?)
 }
 

@@ -74,7 +74,7 @@ impl Settings {
 /// Run an experiment, from schedule to report. The same command resumes it
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  assay run configs/atomic.toml\n  assay run --variant horde --features material,mobility,king_safety --design round-robin --games 100"
+    after_help = "Examples:\n  assay run configs/atomic.toml\n  assay run --variant horde --features material,mobility --design round-robin --games 100"
 )]
 pub(crate) struct Args {
     #[command(flatten)]

@@ -1,6 +1,5 @@
 //! `assay variants`: the list, a check of a rule file, and a new one from a sentence.
 
-use std::io::Write;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
@@ -8,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use assay_invent::Playtest;
 use assay_rules::{RuleFile, Variant};
 
-use crate::output::{note, say};
+use crate::output::{create, note, say};
 use crate::values;
 
 /// List the variants, a line each; or check a rule file, or write one
@@ -88,8 +87,7 @@ fn write(sentence: &str, out: Option<PathBuf>, flags: &values::ModelFlags) -> Re
         say(format_args!("The model says that the format cannot express\n  {}", proposal.unsupported.join("\n  ")))?;
     }
     let path = out.unwrap_or_else(|| format!("{}.ini", proposal.name).into());
-    let written = std::fs::File::create_new(&path).and_then(|mut file| file.write_all(proposal.text.as_bytes()));
-    written.with_context(|| format!("cannot write {}; choose another --out", path.display()))?;
+    create(&path, &proposal.text).context("choose another --out")?;
     Ok(say(format_args!(
         "\nWrote {0}. The rules are valid; read them to see if they are what you meant.\nNext: assay variants check {0}",
         path.display()

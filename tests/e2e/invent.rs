@@ -192,6 +192,7 @@ fn a_model_writes_rules_through_a_rate_limit_a_cut_off_reply_and_a_repair() {
         &requests[3]["messages"].as_array().unwrap().last().unwrap().to_string(),
         "doubleStep takes true or false",
     );
+    assert_has(&sandbox.read("slow.ini"), "# Written by the language model tiny-v2 from: pawns step once and fly\n");
     assert_has(&sandbox.run("variants check slow.ini --games 2"), "Perft from depth 1: 12, 144,");
     assert_has(&ask(&sandbox, &script[3..]).unwrap().1, "cannot write slow.ini");
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use assay_rules::Variant;
 
 use crate::outside;
-use crate::sandbox::{ENGINE, Sandbox, assert_has, peer_script, python, succeeds};
+use crate::sandbox::{ENGINE, Sandbox, assert_has, browser, peer_script, python, succeeds};
 
 /// The variants that other programs know.
 fn public_variants() -> impl Iterator<Item = &'static Variant> {
@@ -121,17 +121,9 @@ fn uci_and_xboard_engines_meet_in_every_variant() {
 
 #[test]
 fn the_report_works_in_chromium() {
-    let (sandbox, Some(python), [Some(chromium), Some(driver)]) =
-        (Sandbox::new(), python("selenium"), ["chromium", "chromedriver"].map(outside::program))
-    else {
-        return;
-    };
+    let (sandbox, Some(mut browser)) = (Sandbox::new(), browser("browser.py")) else { return };
     let sample = std::fs::read_to_string(outside::repository().join("pgn/sample.pgn")).unwrap();
     sandbox.write("games.pgn", sample.replace("king_safety", "<script>alert(1)</script>"));
     sandbox.run("analyze games.pgn --out report");
-    succeeds(Command::new(python).arg(peer_script("browser.py")).args([
-        chromium,
-        driver,
-        sandbox.path("report/report.html"),
-    ]));
+    succeeds(browser.arg(sandbox.path("report/report.html")));
 }

@@ -60,6 +60,13 @@ pub(crate) fn peer_script(name: &str) -> PathBuf {
     outside::repository().join("tests/peers").join(name)
 }
 
+/// The command that has a script of ours drive Chromium.
+pub(crate) fn browser(script: &str) -> Option<Command> {
+    let mut command = Command::new(python("selenium")?);
+    command.arg(peer_script(script)).args([outside::program("chromium")?, outside::program("chromedriver")?]);
+    Some(command)
+}
+
 pub(crate) struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {

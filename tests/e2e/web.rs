@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Owned, Sandbox, assert_has, peer_script, python, succeeds, wait_until};
-use crate::{invent, outside};
+use crate::invent;
+use crate::sandbox::{Owned, Sandbox, assert_has, browser, python, succeeds, wait_until};
 
 const LONG_RUN: &str = r#"{"variant": "atomic", "games": 1000000, "workers": 1}"#;
 
@@ -245,11 +245,7 @@ fn the_openapi_document_is_valid_and_has_every_route() {
 
 #[test]
 fn the_lab_works_in_chromium() {
-    let (sandbox, Some(python), [Some(chromium), Some(driver)]) =
-        (Sandbox::new(), python("selenium"), ["chromium", "chromedriver"].map(outside::program))
-    else {
-        return;
-    };
+    let (sandbox, Some(mut browser)) = (Sandbox::new(), browser("web_lab.py")) else { return };
     let (_model, address) = invent::mock_model(&sandbox, &[invent::answer(&[["doubleStep", "false"]])]).unwrap();
     let mut command = sandbox.assay("serve --port 0 --workers 1");
     command.env("OPENAI_BASE_URL", address);
@@ -258,12 +254,5 @@ fn the_lab_works_in_chromium() {
         "my games.pgn",
         "[White \"<img src=x onerror=alert(1)>\"]\n[Black \"b\"]\n[Result \"1-0\"]\n\n1. e4 e5 1-0\n",
     );
-    let mut browser = Command::new(python);
-    succeeds(
-        browser
-            .arg(peer_script("web_lab.py"))
-            .args([chromium, driver])
-            .arg(format!("http://{}/", lab.host))
-            .arg(sandbox.path("my games.pgn")),
-    );
+    succeeds(browser.arg(format!("http://{}/", lab.host)).arg(sandbox.path("my games.pgn")));
 }

@@ -19,7 +19,8 @@ class Handler(BaseHTTPRequestHandler):
             print(json.dumps({"path": self.path, "key": self.headers["Authorization"], **request}), file=log)
         step = steps.pop(0) if len(steps) > 1 else steps[0]
         time.sleep(step.get("delay", 0))
-        body = json.dumps(step.get("body") or {"choices": [step.get("choice")]}).encode()
+        usual = {"model": request["model"] + "-v2", "choices": [step.get("choice")]}
+        body = json.dumps(step.get("body") or usual).encode()
         self.send_response(step.get("status", 200))
         for name, value in {"Content-Length": len(body), **step.get("headers", {})}.items():
             self.send_header(name, value)

@@ -152,17 +152,13 @@ impl Writer {
             let header = block(format!("{}\n{recipe}", variant.definition()).as_bytes());
             text::write_file(path, [MAGIC, &FORMAT.to_le_bytes()[..], &header].concat())?;
         }
-        let mut file = File::options().write(true).open(path).with_context(|| format!("cannot write {shown}"))?;
+        let file =
+            text::open_alone(path, File::options().write(true)).with_context(|| format!("cannot write {shown}"))?;
+        let mut file = file.with_context(|| format!("another process is writing {shown}"))?;
         let mut reader = Reader::open(path)?;
         if reader.variant != variant || reader.recipe != recipe {
             bail!("{shown} was made differently ({}, {}); choose another --out", reader.variant.name(), reader.recipe);
         }
-        // Only Unix has advisory locks; on Windows this one would keep the reader out too.
-        #[cfg(unix)]
-        ensure!(
-            !matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)),
-            "another process is writing {shown}"
-        );
         while let Some(record) = reader.next_record()? {
             existing(record);
         }

@@ -1,4 +1,7 @@
 //! Learning an evaluation: data sets, tuned weights and networks.
+//!
+//! It serves assay's own programs, and is no part of the public interface.
+#![doc(hidden)]
 
 mod adam;
 mod backprop;

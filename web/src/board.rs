@@ -103,9 +103,10 @@ impl Request {
     fn engine(&self, lab: &Lab) -> Answer<Engine> {
         let mut engine = Engine::default();
         engine.set_game(self.game(lab)?);
+        for (option, value) in lab.settings.catalogue.agent_options(self.features.as_deref(), self.depth.is_some()) {
+            engine.set_option(&option, &value).map_err(|error| Refusal::field("features", error))?;
+        }
         let options = [
-            ("features", "Features", self.features.as_ref().map(|names| format!("none,{}", names.join(",")))),
-            ("features", "UseNN", self.features.as_ref().map(|_| "false".into())),
             (
                 "weights",
                 "Weights",
@@ -159,7 +160,6 @@ pub(crate) async fn think(State(lab): Shared, Body(request): Body<Request>) -> A
             500
         })));
         if let Some(depth) = request.depth {
-            engine.use_plain_search();
             limits = limits.with_depth(depth);
         }
         let result = engine.game().ending().is_none().then(|| engine.think(&limits, &mut Silent));

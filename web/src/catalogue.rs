@@ -18,26 +18,26 @@ impl Lab {
         self.settings.runs.join("variants")
     }
 
-    /// The built-in variants, the playable ones of the server's rule file, and those that were saved.
-    pub(crate) fn variants(&self) -> Vec<&'static Variant> {
-        let mut paths: Vec<PathBuf> = std::fs::read_dir(self.variants_folder())
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .collect();
+    /// The playable variants of the server's rule file, and then the saved ones. A file is read only when its turn
+    /// comes, and the one that is named after `wanted` comes first.
+    fn own_variants(&self, wanted: &str) -> impl Iterator<Item = &'static Variant> {
+        let entries = std::fs::read_dir(self.variants_folder()).into_iter().flatten().flatten();
+        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "ini") && !path.is_symlink());
-        paths.sort();
-        let saved: Vec<RuleFile> = paths.iter().filter_map(|path| RuleFile::load(path).ok()).collect();
-        let files = self.settings.rule_file.iter().chain(&saved);
-        let own = files.flat_map(|file| file.names().into_iter().filter_map(|name| file.variant(Some(name)).ok()));
-        Variant::all().iter().chain(own).collect()
+        paths.sort_by_cached_key(|path| (path.file_stem().is_none_or(|stem| stem != wanted), path.clone()));
+        let saved = paths.into_iter().filter_map(|path| RuleFile::load(&path).ok()).flat_map(|file| file.playable());
+        self.settings.rule_file.iter().flat_map(RuleFile::playable).chain(saved)
+    }
+
+    /// The built-in variants and the lab's own.
+    pub(crate) fn variants(&self) -> Vec<&'static Variant> {
+        Variant::all().iter().chain(self.own_variants("")).collect()
     }
 
     /// The variant of a request: standard chess, a name, or a definition.
     pub(crate) fn variant(&self, name: Option<&str>) -> Answer<&'static Variant> {
         let name = name.unwrap_or("chess");
-        let own = |error| self.variants().into_iter().find(|variant| variant.is_called(name)).ok_or(error);
+        let own = |error| self.own_variants(name).find(|variant| variant.is_called(name)).ok_or(error);
         Variant::find(name).or_else(own).map_err(|error| Refusal::field("variant", error))
     }
 }

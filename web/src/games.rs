@@ -2,7 +2,7 @@
 
 use assay_engine::Engine;
 use assay_rules::pgn::{self, RawGame, tags};
-use assay_rules::{Color, Game, Outcome, text};
+use assay_rules::{Game, Outcome, text};
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
@@ -68,7 +68,7 @@ fn scores(game: &Game, raw: &RawGame) -> (Vec<Option<i32>>, &'static str) {
     let positions = game.steps().map(|step| step.0).chain([*game.position()]);
     let evaluate = |position: assay_rules::Position| {
         engine.set_game(Game::new(position));
-        (!position.is_drafting()).then(|| engine.explain().1 * if position.turn() == Color::White { 1 } else { -1 })
+        (!position.is_drafting()).then(|| engine.explain().1 * position.turn().fold_wb(1, -1))
     };
     (positions.map(evaluate).collect(), "the tuned features, without a search")
 }

@@ -1,4 +1,7 @@
 //! The lab in the browser. The server calls the code that the command line calls, and keeps ordinary run folders.
+//!
+//! It serves assay's own programs, and is no part of the public interface.
+#![doc(hidden)]
 
 mod assets;
 mod board;

@@ -123,21 +123,23 @@ fn improved(
 ) -> Army {
     /// The search ends after this many plans in a row that it has seen before.
     const REPEATS: usize = 200;
+    /// Or after this many that it could not use. Only the judge keeps the time, and those never reach it.
+    const UNJUDGED: usize = 1000;
     let (us, placed) = (position.turn(), Army::placed(position, position.turn()));
     let to_place = |army: &Army, color| army.men(color).count() - position.side(color).count();
-    let mut score = |army: &Army, bar: i32| {
+    let start_of = |army: &Army| {
         // The side that runs out of men first also moves first.
         let mover = if to_place(army, us) > to_place(enemy, !us) { !us } else { us };
-        let Some(start) = Army::stamp(position.variant(), us.fold_wb([army, enemy], [enemy, army]), mover) else {
-            return Some(i32::MIN);
-        };
+        Army::stamp(position.variant(), us.fold_wb([army, enemy], [enemy, army]), mover)
+    };
+    let mut score = |start: Position, bar: i32| {
         let mut look = |nodes| judge(&start, nodes).map(|score| if start.turn() == us { score } else { -score });
         let first = look(JUDGING_NODES[0])?;
         if first > bar { Some(first.min(look(JUDGING_NODES[1])?)) } else { Some(first) }
     };
     let (budget, mut seen) = (placed.cost() + u32::from(position.points_left(us)), std::collections::HashSet::new());
-    let (mut best, mut starts, mut repeats) = ((starts[0], i32::MIN), starts.into_iter(), 0);
-    while repeats < REPEATS {
+    let (mut best, mut starts, mut repeats, mut unjudged) = ((starts[0], i32::MIN), starts.into_iter(), 0, 0);
+    while repeats < REPEATS && unjudged < UNJUDGED {
         let army = starts.next().unwrap_or_else(|| {
             let leap = rng.choose(others).filter(|_| rng.below(3) == 0).map(|army| army.fitted(&placed, budget, rng));
             let once = leap.unwrap_or(best.0).mutated(&placed, budget, rng);
@@ -145,7 +147,9 @@ fn improved(
         });
         repeats = if seen.insert(army) { 0 } else { repeats + 1 };
         let bar = best.1.saturating_add(CHANGING_GAIN);
-        match (repeats == 0 && (seen.len() == 1 || is_sheltered(&army))).then(|| score(&army, bar)) {
+        let start = (repeats == 0 && (seen.len() == 1 || is_sheltered(&army))).then(|| start_of(&army)).flatten();
+        unjudged = if start.is_some() { 0 } else { unjudged + 1 };
+        match start.map(|start| score(start, bar)) {
             Some(None) => break,
             Some(Some(value)) if value > bar => best = (army, value),
             _ => {}
@@ -159,7 +163,7 @@ fn is_sheltered(army: &Army) -> bool {
     let squares: assay_rules::Bitboard = army.men(Color::White).map(|man| man.1).collect();
     let mut kings = army.men(Color::White).filter(|man| man.0 == Role::King);
     kings.all(|(_, king)| {
-        assay_rules::attacks::queen_attacks(king, squares)
+        assay_rules::attacks::attacks(king, Color::White.queen(), squares)
             .into_iter()
             .all(|square| square.rank() < assay_rules::Rank::Sixth)
     })

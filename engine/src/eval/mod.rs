@@ -9,7 +9,7 @@ use assay_rules::{Color, Position, Role};
 pub use features::{FEATURES, Feature, FeatureSet};
 use features::{MATERIAL, ONE, PIECE_POSITION, each_raw};
 pub(crate) use tables::rank_flip;
-pub(crate) use view::PAWNS;
+pub(crate) use view::{PAWNS, beside};
 pub use weights::Weights;
 
 /// The largest evaluation, in centipawns: well below any score that means a proven result.

@@ -56,10 +56,11 @@ pub(super) fn taper([middlegame, endgame]: [i32; 2], phase: i32) -> i32 {
 #[inline(always)]
 pub(super) fn sum(tables: &Tables, position: &Position, us: Color) -> [i32; 2] {
     let (flip, mut sum) = (rank_flip(position, us), [0; 2]);
-    for square in position.side(us) {
-        let role = position.role_at(square).map_or(0, |role| role as usize - 1);
-        let [middlegame, endgame] = tables[role][square as usize ^ flip];
-        sum = [sum[0] + middlegame, sum[1] + endgame];
+    for (role, table) in Role::ALL.into_iter().zip(tables) {
+        for square in position.men(us, role) {
+            let [middlegame, endgame] = table[square as usize ^ flip];
+            sum = [sum[0] + middlegame, sum[1] + endgame];
+        }
     }
     sum
 }

@@ -117,7 +117,7 @@ pub(super) fn forward(squares: Bitboard, color: Color) -> Bitboard {
 
 /// The squares to the left and right.
 #[inline(always)]
-pub(super) fn beside(squares: Bitboard) -> Bitboard {
+pub(crate) fn beside(squares: Bitboard) -> Bitboard {
     squares.without(File::A).shift(-1) | squares.without(File::H).shift(1)
 }
 

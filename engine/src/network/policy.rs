@@ -1,6 +1,7 @@
 //! The policy head: a score for each quiet move, read from the first block of the side to move's hidden units.
 
 use assay_rules::{Move, Position};
+use wide::{i16x8, i32x4};
 
 use super::inputs::View;
 use super::{Block, LANES, Network, ONE, OUTPUT_ONE};
@@ -57,6 +58,8 @@ impl Network {
     #[inline]
     pub(crate) fn policy_score(&self, inputs: &PolicyInputs, position: &Position, m: Move) -> i32 {
         let [to, from] = inputs.rows(position, m).map(|row| &self.policy[row].0);
-        (0..LANES).map(|lane| i32::from(to[lane].wrapping_add(from[lane])) * i32::from(inputs.0.0[lane])).sum()
+        let part = |block: &[i16; LANES], part: usize| i16x8::new(block.as_chunks().0[part]);
+        let products = (0..LANES / 8).map(|index| (part(to, index) + part(from, index)).dot(part(&inputs.0.0, index)));
+        products.fold(i32x4::ZERO, |sum, product| sum + product).reduce_add()
     }
 }

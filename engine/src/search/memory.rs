@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use assay_rules::{Color, Move, Position, Role};
 
 use super::score::MAX_PLY;
+use super::table::prefetch;
 use crate::eval::MAX_EVAL;
 use crate::network::{Accumulators, Network, PolicyInputs};
 
@@ -107,7 +108,15 @@ impl Memory {
 
     #[inline]
     pub(super) fn prefetch_eval(&self, key: u64) {
-        super::table::prefetch(&self.evals[key as usize % CACHED_EVALS]);
+        prefetch(&self.evals[key as usize % CACHED_EVALS]);
+    }
+
+    #[inline]
+    pub(super) fn prefetch_corrections(&self, position: &Position) {
+        self.corrections
+            .iter()
+            .zip(Memory::correction_slots(position))
+            .for_each(|(table, slot)| prefetch(&table[slot]));
     }
 
     #[inline]

@@ -81,6 +81,9 @@ impl Searcher<'_> {
         }
         let is_pv = beta - alpha > 1;
         let is_whole = self.memory.frames[ply].excluded == Move::NONE;
+        let mut node = Node { position, ply, depth, is_pv, is_cut, eval: None, improving: false };
+        // The table may make this needless, but its entry is still on its way from memory.
+        self.judge(&mut node);
         let entry = if is_whole { self.probe(position, ply) } else { None };
         // Near the fifty-move limit a stored score may belong to a younger copy of the position.
         let is_reusable = (!is_pv || !self.on.has(Technique::Pvs)) && position.halfmoves() < 90;
@@ -90,8 +93,6 @@ impl Searcher<'_> {
         if let Some(score) = self.tablebase_score(position, ply) {
             return score;
         }
-        let mut node = Node { position, ply, depth, is_pv, is_cut, eval: None, improving: false };
-        self.judge(&mut node);
         if let Some(eval) =
             node.eval.filter(|_| is_whole && (!is_pv || !self.on.has(Technique::Pvs)) && !is_decisive(beta))
         {
@@ -283,7 +284,7 @@ impl Searcher<'_> {
         let &Node { position, depth, .. } = node;
         if let Some(eval) = node.eval.filter(|_| is_quiet) {
             let is_late = self.on.has(Technique::LateMovePruning)
-                && count >= volatility(position) * (3 + depth * depth) / (2 - i32::from(node.improving));
+                && count >= (volatility(position) * (3 + depth * depth)) >> u32::from(!node.improving);
             let is_futile = self.on.has(Technique::Futility)
                 && depth <= FUTILITY_DEPTH
                 && eval + (FUTILITY_BASE + FUTILITY_PER_PLY * depth) * volatility(position) <= alpha;

@@ -1,14 +1,16 @@
 //! Hands out a position's moves, the most promising first, and generates them only when they are needed.
 
 use arrayvec::ArrayVec;
-use assay_rules::{Move, MoveList, Position, Stage, attacks};
+use assay_rules::{Bitboard, Move, MoveList, Position, Role, Stage, attacks};
 
 use super::exchange;
 use super::memory::Memory;
 use super::techniques::{Technique, Techniques};
+use crate::eval::beside;
 use crate::network::Network;
 
-const KILLER: i32 = 1 << 20;
+/// Above any other score of a quiet move, and low enough to leave a score ten spare bits.
+const KILLER: i32 = 1 << 18;
 /// What a unit of the policy's log-odds is worth beside the history scores.
 const HISTORY_PER_LOGIT: i32 = 4000;
 /// Losing captures beyond this many are tried with the good ones.
@@ -33,13 +35,21 @@ pub(super) enum Quiets {
     None,
 }
 
-/// Whether a quiet move can decide the game, as a check or a step to the goal can, and so must not be pruned unseen.
+/// Where a kind of man can decide the game with a quiet move, as by a check or a step to the goal.
+#[inline(always)]
+fn urgent_squares(position: &Position, role: Role) -> Bitboard {
+    let (variant, us) = (position.variant(), position.turn());
+    let king = position.king(!us).filter(|_| variant.has_checks());
+    let checks = king.map_or(Bitboard::EMPTY, |king| attacks::attacks(king, role.of(!us), position.occupied()));
+    let goal = variant.goal(us, role);
+    let widened = goal | beside(goal);
+    checks | widened | widened.shift(8) | widened.shift(-8)
+}
+
+/// Whether a move goes to such a square, and so must not be pruned unseen.
 #[inline]
 pub(super) fn is_urgent(position: &Position, m: Move) -> bool {
-    let (variant, us, role) = (position.variant(), position.turn(), position.mover(m));
-    let checks = |king| attacks::attacks(m.to(), role.of(us), position.occupied()).contains(king);
-    attacks::king_attacks(m.to()).with(m.to()).intersects(variant.goal(us, role))
-        || (variant.has_checks() && position.king(!us).is_some_and(checks))
+    urgent_squares(position, position.mover(m)).contains(m.to())
 }
 
 pub(super) struct Picker<'a> {
@@ -89,7 +99,7 @@ impl<'a> Picker<'a> {
         self.step == Step::Deferred
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn next(
         &mut self,
         position: &Position,
@@ -97,6 +107,14 @@ impl<'a> Picker<'a> {
         memory: &mut Memory,
         ply: usize,
     ) -> Option<Move> {
+        // Most calls want one more quiet move.
+        (self.step == Step::Quiet)
+            .then(|| self.best_remaining())
+            .flatten()
+            .or_else(|| self.advance(position, on, memory, ply))
+    }
+
+    fn advance(&mut self, position: &Position, on: Techniques, memory: &mut Memory, ply: usize) -> Option<Move> {
         loop {
             match self.step {
                 Step::Stored => {
@@ -159,17 +177,22 @@ impl<'a> Picker<'a> {
         if let Some(network) = self.policy {
             let inputs = memory.policy_inputs(network, position, ply);
             for (score, &m) in self.scores.iter_mut().zip(&self.moves) {
-                *score += network.policy_score(&inputs, position, m) / (Network::POLICY_ONE / HISTORY_PER_LOGIT);
+                let liking = network.policy_score(&inputs, position, m) / (Network::POLICY_ONE / HISTORY_PER_LOGIT);
+                *score += liking.clamp(-KILLER / 2, KILLER / 2);
             }
         }
     }
 
     fn drop_unwanted(&mut self, position: &Position) {
         let mut kept = self.next;
-        for index in self.next..if self.quiets == Quiets::Urgent { self.moves.len() } else { 0 } {
-            if is_urgent(position, self.moves[index]) {
-                self.swap(kept, index);
-                kept += 1;
+        if self.quiets == Quiets::Urgent {
+            let urgent = Role::ALL.map(|role| urgent_squares(position, role));
+            for index in self.next..self.moves.len() {
+                let m = self.moves[index];
+                if urgent[position.mover(m) as usize - 1].contains(m.to()) {
+                    self.swap(kept, index);
+                    kept += 1;
+                }
             }
         }
         self.moves.truncate(kept);
@@ -184,16 +207,14 @@ impl<'a> Picker<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn best_remaining(&mut self) -> Option<Move> {
         while self.next < self.moves.len() {
-            if !self.scores.is_empty() {
+            if self.next + 1 < self.scores.len() {
                 // Score and place in one number, so that the maximum needs no branch.
-                let ranked = self.scores[self.next..]
-                    .iter()
-                    .zip(0..)
-                    .map(|(&score, place)| i64::from(score) << 16 | (0xffff - place));
-                self.swap(self.next, self.next + 0xffff - (ranked.max()? & 0xffff) as usize);
+                let ranked =
+                    self.scores[self.next..].iter().zip(0..).map(|(&score, place)| score << 10 | (0x3ff - place));
+                self.swap(self.next, self.next + 0x3ff - (ranked.fold(i32::MIN, i32::max) & 0x3ff) as usize);
             }
             self.next += 1;
             if self.moves[self.next - 1] != self.stored {

@@ -43,24 +43,23 @@ impl Searcher<'_> {
 
     fn quiesce(&mut self, position: &Position, mut alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
         let window = [alpha, beta];
+        // Standing pat assumes that a harmless quiet move exists. It is worked out while the table's entry is fetched.
+        let is_forced = position.in_check() || position.must_capture();
+        let standing = if is_forced { -INFINITE } else { self.stand_pat(position, alpha, beta, ply) };
         let entry = self.probe(position, ply);
         if let Some(entry) = entry.filter(|entry| beta - alpha == 1 && entry.settles(alpha, beta)) {
             return entry.score;
         }
-        // Standing pat assumes that a harmless quiet move exists.
-        let is_forced = position.in_check() || position.must_capture();
-        let (mut best, mut best_move) = (-INFINITE, Move::NONE);
+        let (mut best, mut best_move) = (standing, Move::NONE);
         if !is_forced {
             if !position.variant().is_race() && !position.can_move() {
                 return Searcher::score_without_moves(position, ply);
             }
-            best = self.stand_pat(position, alpha, beta, ply);
             if best >= beta {
                 return best;
             }
             alpha = alpha.max(best);
         }
-        let standing = best;
         // Other runners than a king could go in and out of a goal that needs several, so only its step is played out.
         let goal = position.variant().goal(position.turn(), Role::King);
         let is_near = |king| !goal.contains(king) && attacks::king_attacks(king).intersects(goal);

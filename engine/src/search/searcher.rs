@@ -59,15 +59,26 @@ pub(super) struct Searcher<'a> {
     /// Off when the root's moves are already ranked by the tables.
     pub(super) probes_tablebases: bool,
     next_check: u64,
+    /// A bit for each of the game's earlier positions, by its key. It spares most nodes the look through them.
+    earlier: [u64; 32],
+}
+
+/// The word and the bit of a key in [`Searcher::earlier`].
+#[inline]
+fn mark(key: u64) -> (usize, u64) {
+    (key as usize / 64 % 32, 1 << (key % 64))
 }
 
 impl<'a> Searcher<'a> {
     pub(super) fn new(shared: &'a Shared<'a>, memory: &'a mut Memory, main: Option<Main<'a>>) -> Searcher<'a> {
         let job = shared.job;
-        let earlier = job.game.earlier_keys();
+        let (keys, mut earlier) = (job.game.earlier_keys(), [0; 32]);
         memory.keys.clear();
         memory.keys.reserve(REPETITION_PLIES + MAX_PLY);
-        memory.keys.extend(&earlier[earlier.len().saturating_sub(REPETITION_PLIES)..]);
+        memory.keys.extend(&keys[keys.len().saturating_sub(REPETITION_PLIES)..]);
+        for (word, bit) in memory.keys.iter().rev().take(job.game.position().reversible_plies()).map(|&key| mark(key)) {
+            earlier[word] |= bit;
+        }
         memory.is_clean &= ![Technique::History, Technique::EvalCache, Technique::Correction]
             .into_iter()
             .any(|technique| job.techniques.has(technique));
@@ -84,6 +95,7 @@ impl<'a> Searcher<'a> {
             root_depth: 0,
             probes_tablebases,
             next_check,
+            earlier,
         }
     }
 
@@ -106,6 +118,9 @@ impl<'a> Searcher<'a> {
         }
         if self.on.has(Technique::EvalCache) {
             self.memory.prefetch_eval(child.key());
+        }
+        if self.on.has(Technique::Correction) {
+            self.memory.prefetch_corrections(child);
         }
         self.counts.nodes += 1;
         if self.counts.nodes >= self.next_check {
@@ -139,7 +154,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// The score of a position that the rules decide without a look at its moves, or that is too deep to search.
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter(&mut self, position: &Position, ply: usize) -> Option<i32> {
         self.memory.frames[ply].pv.clear();
         self.counts.selective_depth = self.counts.selective_depth.max(ply);
@@ -162,7 +177,9 @@ impl<'a> Searcher<'a> {
     fn repeats(&self, position: &Position, ply: usize) -> bool {
         let keys = &self.memory.keys;
         let (key, mut seen, mut back) = (position.key(), 1, 4);
-        while back <= position.reversible_plies().min(keys.len()) {
+        let (word, bit) = mark(key);
+        let reach = if self.earlier[word] & bit == 0 { ply } else { keys.len() };
+        while back <= position.reversible_plies().min(reach) {
             if keys[keys.len() - back] == key {
                 let needed = position.variant().repetitions();
                 seen += 1;

@@ -1,12 +1,13 @@
 //! The transposition table, shared by all threads. An entry is one atomic word, so it can never be torn.
 
-use std::alloc::Layout;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use assay_rules::Move;
+use memmap2::{MmapMut, MmapRaw};
 
-const BUCKET: usize = 4;
+type Bucket = [AtomicU64; 4];
+
 const AGES: u8 = 64;
 
 /// How a stored score relates to the true one.
@@ -63,7 +64,8 @@ pub(super) fn prefetch<T>(_value: &T) {
 }
 
 pub(crate) struct Table {
-    buckets: Box<[[AtomicU64; BUCKET]]>,
+    /// Whole pages, so that no bucket lies across two cache lines.
+    memory: MmapRaw,
     age: u8,
     is_clean: bool,
 }
@@ -71,19 +73,24 @@ pub(crate) struct Table {
 impl Table {
     /// A table of this size, unless the memory cannot be had. Its pages cost nothing until they are used.
     pub(crate) fn new(megabytes: usize) -> Option<Table> {
-        let count = megabytes.max(1).checked_mul(1 << 20)? / size_of::<[AtomicU64; BUCKET]>();
-        let layout = Layout::array::<[AtomicU64; BUCKET]>(count).ok()?;
-        // SAFETY: the layout is that of the slice and is not empty, and zero bits are a valid atomic.
-        let buckets = unsafe {
-            let memory = std::ptr::NonNull::new(std::alloc::alloc_zeroed(layout))?;
-            Box::from_raw(std::ptr::slice_from_raw_parts_mut(memory.cast().as_ptr(), count))
-        };
-        Some(Table { buckets, age: 0, is_clean: true })
+        let memory = MmapRaw::from(MmapMut::map_anon(megabytes.max(1).checked_mul(1 << 20)?).ok()?);
+        // With small pages nearly every probe would first wait for its address. A refusal only costs speed.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        Some(Table { memory, age: 0, is_clean: true })
+    }
+
+    #[inline]
+    fn buckets(&self) -> &[Bucket] {
+        // SAFETY: the mapping is writable and starts on a page, any bits are a valid atomic, and while the table is
+        // shared it is reached through these atomics alone.
+        unsafe { std::slice::from_raw_parts(self.memory.as_ptr().cast(), self.memory.len() / size_of::<Bucket>()) }
     }
 
     pub(crate) fn clear(&mut self) {
         if !std::mem::replace(&mut self.is_clean, true) {
-            self.buckets.as_flattened_mut().iter_mut().for_each(|word| *word.get_mut() = 0);
+            // SAFETY: the bytes are those of the mapping, which nobody else is using.
+            unsafe { self.memory.as_mut_ptr().write_bytes(0, self.memory.len()) };
             self.age = 0;
         }
     }
@@ -93,8 +100,8 @@ impl Table {
     }
 
     #[inline]
-    fn bucket(&self, key: u64) -> &[AtomicU64; BUCKET] {
-        &self.buckets[((u128::from(key) * self.buckets.len() as u128) >> 64) as usize]
+    fn bucket(&self, key: u64) -> &Bucket {
+        &self.buckets()[((u128::from(key) * self.buckets().len() as u128) >> 64) as usize]
     }
 
     #[inline]
@@ -133,7 +140,7 @@ impl Table {
 
     /// How many of a thousand entries this search has written.
     pub(super) fn permille_full(&self) -> usize {
-        let sample = self.buckets.as_flattened().iter().take(if self.is_clean { 0 } else { 1000 });
+        let sample = self.buckets().as_flattened().iter().take(if self.is_clean { 0 } else { 1000 });
         sample.map(|word| word.load(Relaxed)).filter(|&word| word != 0 && self.searches_ago(word) == 0).count()
     }
 }

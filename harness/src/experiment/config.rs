@@ -26,6 +26,18 @@ pub struct Catalogue {
     pub search_options: Vec<String>,
 }
 
+impl Catalogue {
+    /// The options that make the engine an agent with just these features, if any are given, and with plain search.
+    pub fn agent_options(&self, features: Option<&[String]>, is_plain: bool) -> Vec<(String, String)> {
+        let list = features.map(|names| if names.is_empty() { "none".into() } else { names.join(",") });
+        // The agent that has every feature must not turn into the network.
+        let evaluation =
+            list.into_iter().flat_map(|list| [("Features".into(), list), ("UseNN".into(), "false".into())]);
+        let search = self.search_options.iter().filter(|_| is_plain).map(|option| (option.clone(), "false".into()));
+        evaluation.chain(search).collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Design {

@@ -218,13 +218,9 @@ fn engine_spec(
     let mut options = Options::from_iter(config.weights.iter().map(|weights| ("Weights".into(), weights.clone())));
     options.extend(engine.options.iter().map(|(name, value)| (name.clone(), value.to_string())));
     let mut words: Vec<String> = options.iter().map(|(name, value)| format!("{name}={value}")).collect();
-    let mut implied = Options::new();
-    if !features.is_empty() {
-        // The agent that has every feature must not turn into the network.
-        implied.extend([("Features".into(), features.join(",")), ("UseNN".into(), "false".into())]);
-    }
-    if config.search == Some(Search::Plain) {
-        implied.extend(catalogue.search_options.iter().map(|option| (option.clone(), "false".into())));
+    let is_plain = config.search == Some(Search::Plain);
+    let mut implied = catalogue.agent_options(Some(features).filter(|features| !features.is_empty()), is_plain);
+    if is_plain {
         words.insert(0, "plain search".into());
     }
     implied.retain(|implied| !options.iter().any(|option| option.0.eq_ignore_ascii_case(&implied.0)));

@@ -128,6 +128,11 @@ impl RuleFile {
         firsts.map(|(_, section)| section.name.as_str()).collect()
     }
 
+    /// Its variants, without those that are refused.
+    pub fn playable(&self) -> Vec<&'static Variant> {
+        self.names().into_iter().filter_map(|name| self.variant(Some(name)).ok()).collect()
+    }
+
     fn section(&self, name: &str) -> Option<&Section> {
         self.by_name.get(name).map(|&index| &self.sections[index])
     }
