@@ -38,20 +38,17 @@ struct Effect {
 struct Recommendation {
     variant: String,
     features: Vec<String>,
-    /// Its lead over all features by the model, and then in the final.
+    /// Its lead over all features, by the model.
     predicted: f64,
-    #[serde(flatten)]
-    elo: Elo,
+    /// Its leads in the final.
+    over_all: Elo,
+    over_best_single: Elo,
+    /// Whether it is clearly ahead of both, or is one of them and clearly ahead of the other.
     confirmed: bool,
 }
 
 /// A variant's shallowest and deepest run.
 type Ends<'a> = [&'a Stored; 2];
-
-fn with_margin(finding: Finding) -> Cell {
-    let margin = finding.elo.parts().map_or(0.0, |parts| parts.1);
-    Cell::number(finding.elo.elo, |elo| format!("{} ± {margin:.0}", signed(elo)))
-}
 
 /// The grid of features by variants, and its picture as a file of its own.
 fn grid(ends: &[Ends]) -> Result<(Section, Option<String>)> {
@@ -71,7 +68,8 @@ fn grid(ends: &[Ends]) -> Result<(Section, Option<String>)> {
         &features,
         usize::MAX,
         |&feature| {
-            let cell = |run: &&Stored| run.effect(feature).map_or(Cell::text(""), with_margin);
+            let cell =
+                |run: &&Stored| run.effect(feature).map_or(Cell::text(""), |effect| Cell::with_margin(effect.elo));
             [Cell::text(feature)].into_iter().chain(runs.iter().map(cell)).collect()
         },
     );
@@ -92,26 +90,30 @@ fn recommendation(run: &Stored) -> Option<Recommendation> {
     let best_of = |test: &dyn Fn(&Finalist) -> bool| {
         run.finalists().iter().filter(|agent| test(agent)).max_by(|a, b| run.predicted(a).total_cmp(&run.predicted(b)))
     };
-    let (pick, full) = (best_of(&|_| true)?, best_of(&|agent| agent.features.len() == run.marginals.len())?);
-    let elo = Elo::from(run.lead(pick, full));
+    let of_size = |size: usize| best_of(&|agent| agent.features.len() == size);
+    let (pick, full, single) = (best_of(&|_| true)?, of_size(run.marginals.len())?, of_size(1)?);
+    let [over_all, over_best_single] = [full, single].map(|rival| Elo::from(run.lead(pick, rival)));
+    let mut lower_ends = [over_all, over_best_single].into_iter().filter_map(|lead| lead.elo_low).peekable();
     Some(Recommendation {
         variant: run.variant().into(),
         features: pick.features.clone(),
         predicted: rounded(run.predicted(pick) - run.predicted(full)),
-        confirmed: elo.elo_low.is_some_and(|low| low > 0.0),
-        elo,
+        confirmed: lower_ends.peek().is_some() && lower_ends.all(|low| low > 0.0),
+        over_all,
+        over_best_single,
     })
 }
 
 fn subsets(recommendations: &[Recommendation]) -> Section {
-    let explanation = "The subset that the screen's model ranks first, and its lead in Elo over all features: as the model \
-                       predicts it, and as a final on fresh openings measured it.";
-    let columns = ["Variant", "Predicted", "Measured", "Confirmed", "Features"];
+    let explanation = "The subset that the screen's model ranks first, with the lead in Elo that it predicts over all \
+                       features. A final on fresh openings measured that lead, and the one over the best single feature.";
+    let columns = ["Variant", "Predicted", "Over all", "Over the best one", "Confirmed", "Features"];
     Section::new("Recommended subsets", explanation, &columns, recommendations, usize::MAX, |row| {
         vec![
             Cell::text(&row.variant),
             Cell::number(Some(row.predicted), signed),
-            with_margin(Finding { elo: row.elo, ..Finding::default() }),
+            Cell::with_margin(row.over_all),
+            Cell::with_margin(row.over_best_single),
             Cell::text(if row.confirmed { "yes" } else { "no" }),
             Cell::text(row.features.join(", ")),
         ]
@@ -143,7 +145,7 @@ fn largest<'a>(
         |(variant, (name, findings))| {
             [Cell::text(*variant), Cell::text(name)]
                 .into_iter()
-                .chain(findings.iter().copied().map(with_margin))
+                .chain(findings.iter().map(|finding| Cell::with_margin(finding.elo)))
                 .collect()
         },
     )
@@ -179,7 +181,8 @@ fn piece_values(runs: &[Stored]) -> Section {
         usize::MAX,
         |run| {
             let worth = |piece: &str| run.positions.iter().find(|row| row.term == piece);
-            let in_elo = |worth: Option<&Worth>| with_margin(worth.map(|worth| worth.finding).unwrap_or_default());
+            let in_elo =
+                |worth: Option<&Worth>| Cell::with_margin(worth.map(|worth| worth.finding.elo).unwrap_or_default());
             let cell = |piece| {
                 let in_pawns = worth(piece).and_then(|worth| Some((worth.pawns, worth.in_pawns(1)?)));
                 in_pawns.map_or(in_elo(worth(piece)), |(pawns, text)| Cell::number(pawns, |_| text.clone()))

@@ -81,13 +81,11 @@ fn document(runs: &[Run], features: &[&str], differences: &[Difference]) -> Resu
         usize::MAX,
         |&feature| {
             let cell = |run: &Run| {
-                let (parts, star) = (
-                    run.results.effect(feature).and_then(|effect| effect.elo.parts()),
+                let (elo, star) = (
+                    run.results.effect(feature).unwrap_or_default().elo,
                     if differs(feature, run) { "* " } else { "" },
                 );
-                Cell::number(parts.map(|parts| parts.0), |elo| {
-                    format!("{star}{} ± {:.0}", signed(elo), parts.map_or(0.0, |parts| parts.1))
-                })
+                Cell::number(elo.elo, |_| format!("{star}{elo}"))
             };
             [Cell::text(feature)].into_iter().chain(runs.iter().map(cell)).collect()
         },

@@ -33,8 +33,10 @@ fn an_atlas_measures_repeats_and_resumes() {
     let is_final = |row: &&serde_json::Value| {
         row["a"] == "Agent_material__mobility" && row["b"] == "Agent_material__mobility__negative_material"
     };
-    assert_eq!(subset["elo"], meetings.as_array().unwrap().iter().find(is_final).unwrap()["elo"]);
-    assert!(subset["confirmed"] == true && subset["predicted"].as_f64().unwrap() > 0.0, "{subset}");
+    assert_eq!(subset["over_all"]["elo"], meetings.as_array().unwrap().iter().find(is_final).unwrap()["elo"]);
+    let is_ahead = |lead: &str| subset[lead]["elo_low"].as_f64().unwrap() > 0.0;
+    assert!(is_ahead("over_all") && subset["predicted"].as_f64().unwrap() > 0.0, "{subset}");
+    assert_eq!(subset["confirmed"], is_ahead("over_best_single"));
     let picture = sandbox.read("runs/atlas/atlas.svg");
     assert!(picture.starts_with("<svg") && picture.contains("3check") && !picture.contains("var("));
     let again = sandbox.assay("atlas atlas.toml").output().unwrap();

@@ -76,7 +76,7 @@ pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
         );
     }
     if summary.games > compared {
-        report.notes.push(format!("Duplicates are counted among the first {MAX_FINGERPRINTS} different games."));
+        report.notes.push(format!("Duplicates are counted among the first {MAX_FINGERPRINTS} games."));
     }
     let described = [
         ("Engine", &conditions.engines),

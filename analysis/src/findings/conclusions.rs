@@ -1,14 +1,10 @@
 //! The findings in plain words. Nothing is called real unless it stands under false-discovery control.
 
-use crate::model::{Elo, Finding, Report, Standing};
+use crate::model::{Finding, Report, Standing};
 
 /// The likelihood of superiority from which a lead is called clear.
 const CLEAR_LEAD: f64 = 0.975;
 const NAMED_SYNERGIES: usize = 3;
-
-fn with_margin(elo: Elo) -> String {
-    elo.parts().map_or("unknown".into(), |(elo, margin)| format!("{:+.0} ± {margin:.0}", elo.round() + 0.0))
-}
 
 fn listed(items: Vec<String>) -> String {
     match items.split_last() {
@@ -40,7 +36,7 @@ pub(super) fn of(report: &Report) -> Vec<String> {
         let advantage = report
             .white_advantage
             .elo
-            .map_or(String::new(), |_| format!("; playing White is worth {} Elo", with_margin(report.white_advantage)));
+            .map_or(String::new(), |_| format!("; playing White is worth {} Elo", report.white_advantage));
         said.push(format!(
             "White won {:.0}% of the games and Black {:.0}%, and {:.0}% were drawn{advantage}.",
             share(summary.white_wins),
@@ -66,8 +62,7 @@ fn effects(report: &Report, said: &mut Vec<String>) {
     let named = |wanted: i32| {
         let rows =
             report.marginals.iter().filter(|row| direction(&row.finding) == wanted && row.finding.elo.elo.is_some());
-        let mut names: Vec<String> =
-            rows.map(|row| format!("{} ({})", row.feature, with_margin(row.finding.elo))).collect();
+        let mut names: Vec<String> = rows.map(|row| format!("{} ({})", row.feature, row.finding.elo)).collect();
         if wanted < 0 {
             names.reverse();
         }
@@ -85,7 +80,7 @@ fn effects(report: &Report, said: &mut Vec<String>) {
         let mut names: Vec<String> = rows
             .iter()
             .take(NAMED_SYNERGIES)
-            .map(|row| format!("{} with {} ({})", row.a, row.b, with_margin(row.finding.elo)))
+            .map(|row| format!("{} with {} ({})", row.a, row.b, row.finding.elo))
             .collect();
         names.extend(
             rows.len().checked_sub(NAMED_SYNERGIES).filter(|&more| more > 0).map(|more| format!("{more} more")),

@@ -75,7 +75,7 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
     let mut report =
         Report { format: FORMAT, variant: tally.variant.clone(), games: tally.games(), ..Report::default() };
     describe_games(&tally, reading, &mut report);
-    report.summary.verified = options.verify;
+    (report.summary.verified, report.summary.duplicates) = (options.verify, tally.duplicates());
     report.summary.screening_games = screen.iter().map(Encounter::games).sum();
     report.summary.pairs =
         screen.iter().chain(&others).filter(|game| game.second.is_some()).map(|game| u64::from(game.count)).sum();
@@ -138,7 +138,6 @@ fn describe_games(tally: &Tally, reading: &Reading, report: &mut Report) {
         black_wins,
         mean_plies: (measured > 0).then(|| tally.plies as f64 / measured as f64),
         unfinished: tally.unfinished,
-        duplicates: tally.duplicates,
         cut_off: report.terminations.iter().find(|row| row.termination == tags::CUT_OFF).map_or(0, |row| row.games),
         faults: tally.faults,
         reading: reading.clone(),

@@ -6,6 +6,9 @@ use foldhash::HashMap;
 /// A game waits for its twin while at least this many others do.
 const WINDOW: usize = 1 << 14;
 
+/// Games that are joined in one go. Between two of them, reading would push the tables out of the cache.
+const BATCH: usize = 1 << 14;
+
 /// White, Black and White's half points.
 type Single = (u32, u32, u8);
 
@@ -15,6 +18,7 @@ pub(crate) struct Encounters {
     counts: HashMap<(Single, Option<u8>), u32>,
     /// Games without a twin so far, by their pair's key: the newer ones, and the older.
     waiting: [HashMap<u64, Single>; 2],
+    batch: Vec<(Single, Option<u64>)>,
 }
 
 impl Encounters {
@@ -23,6 +27,17 @@ impl Encounters {
     }
 
     pub(super) fn add(&mut self, game: Single, pair_key: Option<u64>) {
+        self.batch.push((game, pair_key));
+        if self.batch.len() == BATCH {
+            self.join_batch();
+        }
+    }
+
+    fn join_batch(&mut self) {
+        std::mem::take(&mut self.batch).into_iter().for_each(|(game, pair_key)| self.join(game, pair_key));
+    }
+
+    fn join(&mut self, game: Single, pair_key: Option<u64>) {
         let Some(key) = pair_key else { return self.count(game, None) };
         match self.waiting[0].remove(&key).or_else(|| self.waiting[1].remove(&key)) {
             // The order within a pair is that of the players, so the order in the file changes nothing.
@@ -47,6 +62,7 @@ impl Encounters {
 
     /// All encounters, in a fixed order, with each player under its number in `numbers`.
     pub(crate) fn finish(mut self, numbers: &[u32]) -> Vec<Encounter> {
+        self.join_batch();
         self.retire_older();
         self.retire_older();
         let renumber = |(((white, black, first), second), count): ((Single, Option<u8>), u32)| match (

@@ -6,6 +6,7 @@ use assay_rules::pgn::{RawGame, tags};
 use assay_rules::{Color, Variant, text};
 use assay_stats::{MAX_FACTORS, Observations};
 use foldhash::{HashMap, HashSet};
+use rayon::slice::ParallelSliceMut;
 
 use super::pairs::Encounters;
 use super::positions;
@@ -93,18 +94,13 @@ pub(crate) struct Tally {
     pub(crate) plies: u64,
     pub(crate) results: [u64; 3],
     pub(crate) unfinished: u64,
-    pub(crate) duplicates: u64,
     pub(crate) copies: u64,
     pub(crate) faults: u64,
-    fingerprints: [HashSet<u64>; 2],
+    copy_keys: HashSet<u64>,
+    moves_keys: Vec<u64>,
     max_rows: usize,
     pub(crate) rows: Vec<GameRow>,
     pub(crate) observations: Observations,
-}
-
-/// Remembers a key while there is room, and says whether it was known.
-fn is_known(keys: &mut HashSet<u64>, key: Option<u64>) -> bool {
-    key.is_some_and(|key| keys.len() < MAX_FINGERPRINTS && !keys.insert(key))
 }
 
 impl Tally {
@@ -114,6 +110,12 @@ impl Tally {
 
     pub(crate) fn games(&self) -> u64 {
         self.results.iter().sum()
+    }
+
+    /// How many games repeat another move for move.
+    pub(crate) fn duplicates(&mut self) -> u64 {
+        self.moves_keys.par_sort_unstable();
+        self.moves_keys.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64
     }
 
     pub(super) fn has_enough_positions(&self) -> bool {
@@ -166,7 +168,7 @@ impl Tally {
             self.unfinished += 1;
             return Ok(());
         };
-        if is_known(&mut self.fingerprints[0], row.copy_key) {
+        if row.copy_key.is_some_and(|key| self.copy_keys.len() < MAX_FINGERPRINTS && !self.copy_keys.insert(key)) {
             self.copies += 1;
             return Ok(());
         }
@@ -175,7 +177,7 @@ impl Tally {
         let stage = if found.stage == tags::SCREEN.as_bytes() { &mut self.screen } else { &mut self.others };
         stage.add((white, black, points), row.pair_key);
         self.results[usize::from(points)] += 1;
-        self.duplicates += u64::from(is_known(&mut self.fingerprints[1], row.moves_key));
+        self.moves_keys.extend(row.moves_key.filter(|_| self.moves_keys.len() < MAX_FINGERPRINTS));
         if let Some(plies) = row.plies {
             self.lengths[((plies / LENGTH_STEP) as usize).min(LENGTH_RANGES - 1)] += 1;
             self.plies += u64::from(plies);

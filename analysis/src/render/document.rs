@@ -98,6 +98,10 @@ impl Cell {
         Cell::number(elo.elo, signed)
     }
 
+    pub(crate) fn with_margin(elo: Elo) -> Cell {
+        Cell::number(elo.elo, |_| elo.to_string())
+    }
+
     pub(crate) fn interval(elo: Elo) -> Cell {
         Cell::number(elo.elo_low, |low| format!("{} to {}", signed(low), signed(elo.elo_high.unwrap_or(low))))
     }
@@ -108,6 +112,15 @@ impl Cell {
             if finding.significant { "yes" } else { "" }.into()
         });
         [Cell::elo(finding.elo), Cell::interval(finding.elo), mark]
+    }
+}
+
+impl std::fmt::Display for Elo {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.parts() {
+            Some((elo, margin)) => write!(f, "{} ± {margin:.0}", signed(elo)),
+            None => write!(f, "unknown"),
+        }
     }
 }
 

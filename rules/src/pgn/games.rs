@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::block::{Block, Portable};
 use super::movetext::{self, BOM, Sink, line_end, parse_result};
 use crate::{Game, Move, Outcome, Position, UnknownVariant, Variant, text};
 
@@ -32,7 +33,7 @@ struct MainLine {
 }
 
 impl Sink<'_> for MainLine {
-    #[inline]
+    #[inline(always)]
     fn mv(&mut self, _: &[u8], word: u64) {
         self.hash = (self.hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.plies = self.plies.wrapping_add(1);
@@ -78,9 +79,13 @@ impl<'a> RawGame<'a> {
     }
 
     /// The text of a raw tag value.
+    #[inline]
     pub fn decode(value: &[u8]) -> Cow<'_, str> {
+        if value.is_empty() {
+            return Cow::Borrowed("");
+        }
         let text = text::decode(value.trim_ascii());
-        if !text.contains('\\') {
+        if !value.contains(&b'\\') {
             return text;
         }
         let (mut plain, mut chars) = (String::new(), text.chars().peekable());
@@ -166,7 +171,7 @@ impl<'a> RawGame<'a> {
             }
         }
         let mut comments = Comments(Vec::new());
-        movetext::scan(self.movetext, 0, &mut comments);
+        movetext::scan(&Portable::default(), self.movetext, 0, &mut comments);
         comments.0
     }
 
@@ -177,7 +182,7 @@ impl<'a> RawGame<'a> {
             None => Position::start(variant),
         };
         let mut replay = Replay { game: Game::new(start), max_plies, error: None };
-        movetext::scan(self.movetext, 0, &mut replay);
+        movetext::scan(&Portable::default(), self.movetext, 0, &mut replay);
         replay.error.map_or(Ok(replay.game), Err)
     }
 }
@@ -197,6 +202,22 @@ impl<'a> Games<'a> {
 
     /// The next game. Comments between games are passed over; any other text is a game without tags.
     pub fn next_game(&mut self) -> Option<&RawGame<'a>> {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(kind) = super::block::Avx2::detect() {
+            // SAFETY: the processor has the instructions that the function is compiled for.
+            return unsafe { self.read_game_with_avx2(&kind) };
+        }
+        self.read_game(&Portable::default())
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+    fn read_game_with_avx2(&mut self, kind: &super::block::Avx2) -> Option<&RawGame<'a>> {
+        self.read_game(kind)
+    }
+
+    #[inline(always)]
+    fn read_game(&mut self, kind: &impl Block) -> Option<&RawGame<'a>> {
         loop {
             self.skip_gap();
             if self.at >= self.data.len() {
@@ -205,11 +226,11 @@ impl<'a> Games<'a> {
             let start = self.at;
             self.game.problem = None;
             self.game.line = MainLine::default();
-            let tags_alone = self.read_tags();
+            let tags_alone = self.read_tags(kind);
             let moves_start = self.at;
             self.game.closing_result = None;
             if !tags_alone {
-                let stop = movetext::scan(self.data, self.at, &mut self.game.line);
+                let stop = movetext::scan(kind, self.data, self.at, &mut self.game.line);
                 (self.at, self.game.closing_result) = (stop.at, stop.result);
                 self.game.problem = self.game.problem.or(stop.problem);
             }
@@ -222,7 +243,7 @@ impl<'a> Games<'a> {
     }
 
     /// Passes white space, byte order marks and line comments.
-    #[inline]
+    #[inline(always)]
     fn skip_gap(&mut self) {
         while let Some(&byte) = self.data.get(self.at) {
             match byte {
@@ -236,11 +257,12 @@ impl<'a> Games<'a> {
     }
 
     /// Reads the tags, and says whether the next game's tags follow them directly.
-    fn read_tags(&mut self) -> bool {
+    #[inline(always)]
+    fn read_tags(&mut self, kind: &impl Block) -> bool {
         self.game.tags.clear();
         let mut seen = 0u8;
         while self.data.get(self.at) == Some(&b'[') {
-            match super::skim::tag(&self.data[self.at..]).or_else(|| tag(&self.data[self.at..])) {
+            match super::skim::tag(kind, &self.data[self.at..]).or_else(|| tag(&self.data[self.at..])) {
                 Some((name, value, length)) => {
                     let bit = once_per_game(name);
                     let follows_stray_text = self.game.tags.is_empty() && self.game.problem.is_some();
@@ -270,7 +292,7 @@ impl<'a> Games<'a> {
 }
 
 /// A bit for each tag whose second appearance means that a new game has begun.
-#[inline]
+#[inline(always)]
 fn once_per_game(name: &[u8]) -> u8 {
     let is = |known: &[u8]| u8::from(name.eq_ignore_ascii_case(known));
     match name.len() {

@@ -4,6 +4,7 @@
 //! a piece; [`RawGame::replay`] plays a game's moves. Nothing is skipped silently: what cannot be read is a problem
 //! of that one game.
 
+mod block;
 mod chunks;
 mod games;
 mod movetext;

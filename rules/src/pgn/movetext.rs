@@ -2,6 +2,7 @@
 
 use shakmaty::Color;
 
+use super::block::Block;
 use super::skim;
 use crate::Outcome;
 
@@ -72,13 +73,13 @@ pub(super) fn follows_empty_line(data: &[u8], at: usize) -> bool {
 }
 
 /// Reads moves from `at` up to the result, the next game's tags or the end of `data`.
-#[inline]
-pub(super) fn scan<'a, S: Sink<'a>>(data: &'a [u8], mut at: usize, sink: &mut S) -> Stop {
+#[inline(always)]
+pub(super) fn scan<'a, S: Sink<'a>>(kind: &impl Block, data: &'a [u8], mut at: usize, sink: &mut S) -> Stop {
     let (mut variations, mut problem) = (0u32, None);
     while at < data.len() {
         if variations == 0
             && !S::WANTS_ALL_COMMENTS
-            && let skimmed @ 1.. = skim::moves(&data[at..], sink)
+            && let skimmed @ 1.. = skim::moves(kind, &data[at..], sink)
         {
             at += skimmed;
             continue;

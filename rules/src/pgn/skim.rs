@@ -1,48 +1,16 @@
 //! The common case of PGN, many bytes at a time. Whatever is unusual is left to the careful readers.
 
-use wide::{CmpEq, CmpGt, CmpLt, i8x16};
-
+use super::block::Block;
 use super::movetext::Sink;
-
-/// `N` times sixteen bytes, which give a bit each.
-struct Block<const N: usize>([i8x16; N]);
-
-impl<const N: usize> Block<N> {
-    #[inline(always)]
-    fn new(text: &[u8]) -> Option<Block<N>> {
-        let parts: &[[u8; 16]; N] = text.as_chunks().0.first_chunk()?;
-        Some(Block(std::array::from_fn(|part| i8x16::new(parts[part].map(u8::cast_signed)))))
-    }
-
-    #[inline(always)]
-    fn mask(&self, test: impl Fn(i8x16) -> i8x16) -> u64 {
-        (0..N).fold(0, |mask, part| mask | u64::from(test(self.0[part]).move_mask() as u16) << (16 * part))
-    }
-
-    #[inline(always)]
-    fn equal(&self, byte: u8) -> u64 {
-        self.mask(|bytes| is(bytes, byte))
-    }
-}
-
-#[inline(always)]
-fn is(bytes: i8x16, byte: u8) -> i8x16 {
-    bytes.cmp_eq(i8x16::splat(byte as i8))
-}
-
-#[inline(always)]
-fn between(bytes: i8x16, low: u8, high: u8) -> i8x16 {
-    bytes.cmp_gt(i8x16::splat(low as i8 - 1)) & bytes.cmp_lt(i8x16::splat(high as i8 + 1))
-}
 
 /// The name, value and length of a short tag of the exact form `[Name "value"]` with nothing to unescape.
 #[inline(always)]
-pub(super) fn tag(text: &[u8]) -> Option<(&[u8], &[u8], usize)> {
-    let block = Block::<3>::new(text)?;
+pub(super) fn tag<'a>(kind: &impl Block, text: &'a [u8]) -> Option<(&'a [u8], &'a [u8], usize)> {
+    let block = kind.load(text)?;
     let quotes = block.equal(b'"');
     let (open, close) = (quotes.trailing_zeros() as usize, (quotes & quotes.wrapping_sub(1)).trailing_zeros() as usize);
-    let unusual = block.mask(|bytes| between(bytes, 0, 0x1f) | is(bytes, b'\\'));
-    let is_plain = close < 47 && open > 2 && unusual.trailing_zeros() as usize > close && text[close + 1] == b']';
+    let unusual = block.between(0, 0x1f) | block.equal(b'\\');
+    let is_plain = close < 63 && open > 2 && unusual.trailing_zeros() as usize > close && text[close + 1] == b']';
     (is_plain && text[open - 1] == b' ' && text[open - 2] != b' ' && text[1] != b' ')
         .then(|| (&text[1..open - 1], &text[open + 1..close], close + 2))
 }
@@ -50,18 +18,14 @@ pub(super) fn tag(text: &[u8]) -> Option<(&[u8], &[u8], usize)> {
 /// Reads moves, move numbers and one-line comments from the start of a token, as far as 64 bytes hold them whole, and
 /// gives the length that it has read. Comments are not passed on, so it stops before one that may say `book`.
 #[inline(always)]
-pub(super) fn moves<'a>(text: &'a [u8], sink: &mut impl Sink<'a>) -> usize {
-    let (Some(block), Some(window)) = (Block::<4>::new(text), text.first_chunk::<72>()) else { return 0 };
+pub(super) fn moves<'a>(kind: &impl Block, text: &'a [u8], sink: &mut impl Sink<'a>) -> usize {
+    let (Some(block), Some(window)) = (kind.load(text), text.first_chunk::<72>()) else { return 0 };
     let (opens, closes) = (block.equal(b'{'), block.equal(b'}'));
     // A bit for each byte from an opening brace up to its closing one.
     let inside = [1, 2, 4, 8, 16, 32].into_iter().fold(opens | closes, |bits, shift| bits ^ bits << shift);
-    let (spaces, line_ends) = (block.equal(b' '), block.mask(|bytes| is(bytes, b'\n') | is(bytes, b'\r')));
-    let letters = block.mask(|bytes| between(bytes | i8x16::splat(0x20), b'a', b'z'));
-    let (digits, dots, marks) = (
-        block.mask(|bytes| between(bytes, b'1', b'9')),
-        block.equal(b'.'),
-        block.mask(|bytes| is(bytes, b'+') | is(bytes, b'=') | is(bytes, b'0')),
-    );
+    let (spaces, line_ends) = (block.equal(b' '), block.equal(b'\n') | block.equal(b'\r'));
+    let (letters, digits) = (block.between(b'a', b'z') | block.between(b'A', b'Z'), block.between(b'1', b'9'));
+    let (dots, marks) = (block.equal(b'.'), block.equal(b'+') | block.equal(b'=') | block.equal(b'0'));
     let (gaps, comments) = (spaces | line_ends, inside | closes);
     let breaks = gaps | dots | comments;
     let starts = !breaks & (breaks << 1 | 1);
@@ -73,7 +37,7 @@ pub(super) fn moves<'a>(text: &'a [u8], sink: &mut impl Sink<'a>) -> usize {
         | ((number_ends ^ (dots & !(dots << 1) & !comments)) & !(dots & dots << 1))
         | block.equal(b'p')
         | (starts & breaks >> 1 & letters);
-    let in_comments = block.mask(|bytes| between(bytes, 0, 0x1f))
+    let in_comments = block.between(0, 0x1f)
         | (block.equal(b'b') & (opens << 1 | (opens << 1 & spaces) << 1))
         | (opens << 1 & spaces & spaces >> 1);
     let unusual = (in_moves & !comments)

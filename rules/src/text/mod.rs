@@ -31,7 +31,7 @@ pub fn same_name(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes().filter(|byte| !b" -_\t".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }
-    letters(a).eq(letters(b))
+    a == b || letters(a).eq(letters(b))
 }
 
 /// Someone else's text on one line, with no control characters.
