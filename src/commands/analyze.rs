@@ -1,4 +1,4 @@
-//! `assay analyze`, `assay-analysis` and `assay compare`.
+//! `assay analyze` and `assay-analysis`.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -131,20 +131,4 @@ pub(super) fn report(inputs: &[PathBuf], options: &Options, out: Option<&Path>, 
         analysis.bad_games()
     );
     Ok(())
-}
-
-/// Set runs side by side, and mark the differences that are real
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  assay compare runs/atomic runs/chess --out runs/compared")]
-pub(crate) struct CompareArgs {
-    /// Run folders, or their results.json files
-    #[arg(required = true, num_args = 2.., value_name = "RUN")]
-    runs: Vec<PathBuf>,
-    /// The folder for compare.html, compare.md, compare.json and the CSV files
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-}
-
-pub(crate) fn compare(args: CompareArgs) -> Result<()> {
-    Ok(say(assay_analysis::compare(&args.runs, args.out.as_deref())?.trim_end())?)
 }

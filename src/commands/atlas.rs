@@ -6,7 +6,8 @@ use anyhow::Result;
 use assay_analysis::{Analysis, AtlasRuns, Options};
 use assay_harness::{AtlasConfig, Purpose};
 
-use super::run::{SlurmFlags, play};
+use super::run::play;
+use super::submit::SlurmFlags;
 use crate::output::{note, say};
 use crate::{catalogue, interrupt, values};
 

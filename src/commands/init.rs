@@ -1,10 +1,8 @@
-//! `assay init` and `assay completions`: what a new installation needs.
+//! `assay init`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::CommandFactory;
 
 use crate::output::{create, say};
 
@@ -20,17 +18,4 @@ pub(crate) struct Args {
 pub(crate) fn run(Args { file }: Args) -> Result<()> {
     create(&file, include_str!("init.toml"))?;
     Ok(say(format_args!("Wrote {0}. Edit it, and then: assay run {0}", file.display()))?)
-}
-
-/// Print a shell's completions for assay
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  assay completions bash > assay.bash")]
-pub(crate) struct CompletionsArgs {
-    shell: clap_complete::Shell,
-}
-
-pub(crate) fn completions(args: CompletionsArgs) -> Result<()> {
-    let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Command::command(), "assay", &mut script);
-    Ok(std::io::stdout().write_all(&script)?)
 }

@@ -2,6 +2,8 @@
 
 pub(crate) mod analyze;
 mod atlas;
+mod compare;
+mod completions;
 mod datagen;
 mod duel;
 pub(crate) mod engine;
@@ -11,6 +13,7 @@ mod play;
 mod run;
 mod serve;
 mod setup;
+mod submit;
 mod tournament;
 mod train;
 mod tune;
@@ -26,9 +29,9 @@ pub(crate) enum Command {
     Tournament(tournament::Args),
     #[command(alias = "analyse")]
     Analyze(analyze::Args),
-    Compare(analyze::CompareArgs),
+    Compare(compare::Args),
     Atlas(atlas::Args),
-    Submit(run::SubmitArgs),
+    Submit(submit::Args),
     Features(features::Args),
     Variants(variants::Args),
     Play(play::Args),
@@ -39,7 +42,7 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Setup(setup::Command),
     Serve(serve::Args),
-    Completions(init::CompletionsArgs),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -47,13 +50,13 @@ impl Command {
         match self {
             Command::Init(args) => init::run(args),
             Command::Atlas(args) => atlas::run(args),
-            Command::Completions(args) => init::completions(args),
+            Command::Completions(args) => completions::run(args),
             Command::Run(args) => run::run(args),
             Command::Match(args) => duel::run(args),
             Command::Tournament(args) => tournament::run(args),
             Command::Analyze(args) => analyze::run(args),
-            Command::Compare(args) => analyze::compare(args),
-            Command::Submit(args) => run::submit(args),
+            Command::Compare(args) => compare::run(args),
+            Command::Submit(args) => submit::run(args),
             Command::Features(args) => features::run(args),
             Command::Variants(args) => variants::run(args),
             Command::Play(args) => play::run(args),

@@ -1,9 +1,9 @@
-//! `assay run` and `assay submit`.
+//! `assay run`.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_harness::{Experiment, ExperimentConfig, Stop, Submission};
+use assay_harness::{Experiment, ExperimentConfig, Stop};
 
 use crate::interrupt::{self, Interrupted};
 use crate::output::say;
@@ -12,7 +12,7 @@ use crate::{catalogue, values};
 
 /// The flags that override a config. Each field is the config's key of the same name.
 #[derive(clap::Args, serde::Serialize)]
-struct Settings {
+pub(super) struct Settings {
     /// An experiment's TOML file; see configs/
     #[serde(skip)]
     config: Option<PathBuf>,
@@ -65,7 +65,7 @@ struct Settings {
 }
 
 impl Settings {
-    fn experiment(&self) -> Result<Experiment> {
+    pub(super) fn experiment(&self) -> Result<Experiment> {
         let config = self.config.as_deref().map(ExperimentConfig::load).transpose()?.unwrap_or_default();
         Experiment::new(config.overridden(self)?, &catalogue::catalogue()?)
     }
@@ -113,42 +113,4 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     let options = assay_analysis::Options::of_run(experiment.top_k(), experiment.precision());
     super::analyze::report(&[experiment.games_file()], &options, Some(folder), false)
-}
-
-/// Send an experiment to Slurm as a job array. Submitting again redoes only what is missing
-#[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  assay submit configs/atomic.toml --games 1000000 --shards 50 --workers 4 --sbatch=--time=30"
-)]
-pub(crate) struct SubmitArgs {
-    #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
-    slurm: SlurmFlags,
-}
-
-#[derive(clap::Args)]
-pub(super) struct SlurmFlags {
-    /// Jobs in the array
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=10_000))]
-    shards: u32,
-    /// An argument for sbatch, such as --sbatch=--partition=short
-    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
-    sbatch: Vec<String>,
-    /// Write the job scripts, and submit nothing
-    #[arg(long)]
-    pub(super) dry_run: bool,
-}
-
-impl SlurmFlags {
-    pub(super) fn submit(&self, experiment: &Experiment) -> Result<()> {
-        let (shards, sbatch_args, dry_run) = (self.shards, self.sbatch.clone(), self.dry_run);
-        Ok(say(experiment
-            .submit(&Submission { program: catalogue::own_program()?, shards, sbatch_args, dry_run })?
-            .join("\n"))?)
-    }
-}
-
-pub(crate) fn submit(args: SubmitArgs) -> Result<()> {
-    args.slurm.submit(&args.settings.experiment()?)
 }

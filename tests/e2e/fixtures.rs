@@ -1,5 +1,9 @@
 //! What users have stored must keep opening. These files are never regenerated: a new format gets a new fixture.
 
+use std::mem::discriminant;
+
+use serde_json::Value;
+
 use crate::outside;
 use crate::sandbox::{Dialogue, Sandbox, assert_has};
 
@@ -24,6 +28,47 @@ fn a_run_of_format_1_resumes_with_the_games_that_were_planned() {
         sandbox.games("run-1/games.pgn").iter().map(plan).collect::<Vec<_>>(),
         stored.iter().map(plan).collect::<Vec<_>>()
     );
+}
+
+#[test]
+fn a_run_of_format_1_that_played_on_for_its_precision_stays_finished() {
+    let sandbox = Sandbox::new();
+    ["run-1-precision/experiment.toml", "run-1-precision/games.pgn"].into_iter().for_each(|name| copy(&sandbox, name));
+    let stored = sandbox.read("run-1-precision/games.pgn");
+    let said = sandbox.run("run run-1-precision/experiment.toml --out run-1-precision");
+    assert_has(&said, "112 games, 100 in the screen");
+    assert!(sandbox.read("run-1-precision/games.pgn") == stored);
+}
+
+/// Every field of `old` is in `new`, and of the same kind unless one of them is `null`.
+fn assert_keeps_fields(old: &Value, new: &Value, place: &str) {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => old.iter().for_each(|(name, old)| {
+            let place = format!("{place}.{name}");
+            assert_keeps_fields(old, new.get(name).unwrap_or_else(|| panic!("{place} is gone")), &place);
+        }),
+        (Value::Array(old), Value::Array(new)) => {
+            old.first().zip(new.first()).into_iter().for_each(|(old, new)| assert_keeps_fields(old, new, place));
+        }
+        _ => assert!(old.is_null() || new.is_null() || discriminant(old) == discriminant(new), "{place}"),
+    }
+}
+
+#[test]
+fn reports_keep_the_fields_of_format_1() {
+    let sandbox = Sandbox::new();
+    sandbox.run("atlas REPO/tests/fixtures/atlas-1.toml --out .");
+    sandbox.run("compare REPO/tests/fixtures/results-1.json atomic-depth-1 --out .");
+    sandbox.run("setup gate wall --field classic --pairs 1 --nodes 20 --draft-nodes 0 --out gate");
+    let reports = [("atlas", "."), ("compare", "."), ("gate", "gate"), ("results", "atomic-depth-1")];
+    for (name, folder) in reports {
+        copy(&sandbox, &format!("{name}-1.json"));
+        assert_keeps_fields(
+            &sandbox.json(&format!("{name}-1.json")),
+            &sandbox.json(&format!("{folder}/{name}.json")),
+            name,
+        );
+    }
 }
 
 #[test]
@@ -107,8 +152,7 @@ fn a_campaign_of_format_1_replays_to_its_pool() {
 }
 
 #[test]
-fn a_game_with_its_rules_and_an_atlas_config_of_format_1_open() {
+fn a_game_with_its_rules_of_format_1_opens() {
     let sandbox = Sandbox::new();
     assert_has(&sandbox.run("analyze REPO/tests/fixtures/rules-1.pgn --verify --strict"), "in queen-hunt (1 games");
-    assert_has(&sandbox.run("atlas REPO/tests/fixtures/atlas-1.toml"), "Recommended subsets");
 }

@@ -121,7 +121,8 @@ impl Session<'_> {
             if needed <= games {
                 break model;
             }
-            // An estimate from few games tends to be too high, so a long way is gone in two steps.
+            // An estimate from few games tends to be too high, so a long way is gone in two steps. These steps decide
+            // where the final's numbers start, and so are part of the stored format.
             let percent = if needed > 2 * games { 80 } else { 101 };
             let games = (needed.min(5 * games) * percent / 100).next_multiple_of(100).min(MAX_GAMES);
             screen = Stage::screen(experiment.factors.len(), games, experiment.seed);
