@@ -358,6 +358,19 @@ fn compare_marks_the_differences_that_are_real() {
 }
 
 #[test]
+fn a_screen_without_a_final_ranks_nobody_and_keeps_its_other_notes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("screen.toml", "games = 20\nfinal_games = 0\nmax_plies = 20\ndepth = 1\nout = 'screen'");
+    let said = sandbox.run("run screen.toml");
+    assert!(
+        said.contains("There is no final") && !said.contains("Leaderboard") && !said.contains("never met"),
+        "{said}"
+    );
+    let results = analyze(&sandbox, sandbox.read("screen/games.pgn"), "--white-advantage 30");
+    assert_has(&results["notes"].to_string(), "White's advantage is fixed at 30 Elo.");
+}
+
+#[test]
 fn positions_show_what_pieces_are_worth() {
     let sandbox = Sandbox::new();
     let pgn = sandbox.run("match --white all --black all --weights tuned --search full --depth 1 --opening-plies 24 --games 1200 --workers 2");

@@ -57,7 +57,7 @@ fn assert_keeps_fields(old: &Value, new: &Value, place: &str) {
 #[test]
 fn reports_keep_the_fields_of_format_1() {
     let sandbox = Sandbox::new();
-    sandbox.run("atlas REPO/tests/fixtures/atlas-1.toml --out .");
+    assert_has(&sandbox.run("atlas REPO/tests/fixtures/atlas-1.toml --out ."), "Recommended subsets");
     sandbox.run("compare REPO/tests/fixtures/results-1.json atomic-depth-1 --out .");
     sandbox.run("setup gate wall --field classic --pairs 1 --nodes 20 --draft-nodes 0 --out gate");
     let reports = [("atlas", "."), ("compare", "."), ("gate", "gate"), ("results", "atomic-depth-1")];

@@ -61,16 +61,14 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
     report.leaderboard = order.iter().enumerate().map(standing).collect();
     (report.white_advantage, report.summary.groups) = (ratings.advantage().into(), groups);
     add_meetings(roster, games, &order, options.max_rows, lead, report);
-    if report.summary.is_unranked() {
-        return order;
-    }
 
-    let warnings = &mut report.warnings;
+    // A screen that ranks nobody has one warning for that, in place of those that follow from it.
+    let (is_ranked, warnings) = (!report.summary.is_unranked(), &mut report.warnings);
     let against_itself: u64 = games.iter().filter(|game| game.white == game.black).map(Encounter::games).sum();
     if against_itself > 0 {
         warnings.push(format!("Games with the same name on both sides say nothing about ratings: {against_itself}. A player with no others has none."));
     }
-    if groups > 1 {
+    if is_ranked && groups > 1 {
         let members =
             |group| report.leaderboard.iter().filter(move |row| row.group == group).map(|row| &row.agent.name);
         let named: Vec<String> = (1..=groups.min(NAMED_GROUPS))
@@ -80,7 +78,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
     }
     let mut sweeps =
         (0..rated.len()).filter(|&seat| ratings.is_sweep(seat)).map(|seat| &roster.names[rated[seat]]).peekable();
-    if sweeps.peek().is_some() {
+    if is_ranked && sweeps.peek().is_some() {
         warnings.push(format!(
             "These players won every game or lost every game, so only the prior keeps their ratings finite: {}.",
             some_of(sweeps)
@@ -89,7 +87,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
     if settings.anchors.len() < options.anchors.len() {
         warnings.push("Not every anchor has games on this leaderboard; a group without one is centred on 0.".into());
     }
-    if ratings.is_approximate() {
+    if is_ranked && ratings.is_approximate() {
         warnings.push("With this many players, each rating's interval takes the opponents' ratings as known. That makes it too narrow for players whose opponents have few games, and for comparing players who are far apart.".into());
     }
     match options.white_advantage {
@@ -135,12 +133,15 @@ fn add_meetings(
         players: order[..top].iter().map(|&player| roster.names[player].clone()).collect(),
         score_rates: (0..top).map(|a| (0..top).map(|b| rate(a, b)).collect()).collect(),
     };
-    let row = |(&(b, a), &results): (&(usize, usize), &[u64; 3])| HeadToHead {
-        a: roster.names[order[a]].clone(),
-        b: roster.names[order[b]].clone(),
-        record: results.into(),
-        los: lead(order[a], order[b]).map(Estimate::chance_positive),
-        elo: lead(order[a], order[b]).into(),
+    let row = |(&(b, a), &results): (&(usize, usize), &[u64; 3])| {
+        let lead = lead(order[a], order[b]);
+        HeadToHead {
+            a: roster.names[order[a]].clone(),
+            b: roster.names[order[b]].clone(),
+            record: results.into(),
+            los: lead.map(Estimate::chance_positive),
+            elo: lead.into(),
+        }
     };
     report.head_to_head = meetings.iter().take(max_rows).map(row).collect();
     if is_capped || meetings.len() > max_rows {
