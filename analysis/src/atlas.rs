@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use assay_rules::text;
-use assay_stats::Estimate;
+use assay_stats::{Estimate, Z95};
 use serde::Serialize;
 
 use crate::model::{Elo, FORMAT, Finding, Worth, rounded};
@@ -183,9 +183,9 @@ fn piece_values(runs: &[Stored]) -> Section {
             let worth = |piece: &str| run.positions.iter().find(|row| row.term == piece);
             let in_elo =
                 |worth: Option<&Worth>| Cell::with_margin(worth.map(|worth| worth.finding.elo).unwrap_or_default());
-            let cell = |piece| {
-                let in_pawns = worth(piece).and_then(|worth| Some((worth.pawns, worth.in_pawns(1)?)));
-                in_pawns.map_or(in_elo(worth(piece)), |(pawns, text)| Cell::number(pawns, |_| text.clone()))
+            let cell = |piece| match worth(piece) {
+                Some(worth) if worth.pawns.is_some() => Cell::in_pawns(worth, 1),
+                other => in_elo(other),
             };
             [Cell::text(run.variant()), in_elo(worth("pawn"))].into_iter().chain(PIECES.map(cell)).collect()
         },
@@ -203,14 +203,13 @@ fn agreement([first, again]: Ends) -> Vec<String> {
         let (count, outside) =
             (changes.len() as f64, changes.iter().filter(|change| change.elo().abs() > change.margin()).count());
         let squares: f64 = changes.iter().map(|change| (change.elo() / change.margin()).powi(2)).sum();
-        let in_errors = Estimate::new(0.0, 1.0).margin();
         format!(
             "On another seed, {outside} of the {count} {terms} in {} moved by more than the 95% margin of their difference; {:.1} would by chance. \
              The differences are {:.2} times as large as the intervals promise, where 1 ± {:.2} is right.",
             first.variant(),
             0.05 * count,
-            in_errors * (squares / count).sqrt(),
-            in_errors / (2.0 * count).sqrt()
+            Z95 * (squares / count).sqrt(),
+            Z95 / (2.0 * count).sqrt()
         )
     };
     let families = [("effects", effects.collect::<Vec<_>>()), ("synergies", synergies.collect())];

@@ -1,6 +1,6 @@
 //! The one model of results. Its fields are those of `results.json` and the columns of the CSV files.
 
-use assay_stats::Estimate;
+use assay_stats::{Estimate, Z95};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const FORMAT: u32 = 1;
@@ -32,7 +32,7 @@ impl Elo {
     }
 
     pub(crate) fn estimate(self) -> Option<Estimate> {
-        self.parts().map(|(elo, margin)| Estimate::new(elo, margin / Estimate::new(0.0, 1.0).margin()))
+        self.parts().map(|(elo, margin)| Estimate::new(elo, margin / Z95))
     }
 }
 
@@ -206,13 +206,6 @@ pub(crate) struct Worth {
     pub(crate) finding: Finding,
     pub(crate) pawns_low: Option<f64>,
     pub(crate) pawns_high: Option<f64>,
-}
-
-impl Worth {
-    /// Its worth in pawns, with the 95% interval.
-    pub(crate) fn in_pawns(&self, decimals: usize) -> Option<String> {
-        Some(format!("{:.decimals$} ({:.decimals$} to {:.decimals$})", self.pawns?, self.pawns_low?, self.pawns_high?))
-    }
 }
 
 /// What became of the input, whatever its variant.

@@ -100,7 +100,11 @@ impl Position {
         let rules = self.variant;
         let has_own_endings =
             rules.explosions | rules.extinction.is_some() | rules.goal.is_some() | (rules.checks_to_win > 0);
-        if has_own_endings | self.is_drafting() { self.own_ending() } else { None }
+        if has_own_endings | self.is_drafting() {
+            return self.own_ending();
+        }
+        debug_assert!(self.own_ending().is_none(), "a rule that ends games is missing from the list above");
+        None
     }
 
     fn own_ending(&self) -> Option<(Outcome, Ending)> {

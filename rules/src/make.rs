@@ -55,8 +55,10 @@ impl Position {
     /// Whether a move, which is yet to be made, might leave its own king in check or blow it up.
     #[inline]
     fn risks_king(&self, m: Move) -> bool {
-        if self.in_check() || m.dropped().is_some() || m == Move::PASS {
-            return self.in_check();
+        if self.in_check() {
+            return true;
+        } else if m.dropped().is_some() || m == Move::PASS {
+            return false;
         }
         let may_be_pinned = |king| {
             let [diagonals, straights] = self.sliders_in_line(king, !self.turn);

@@ -48,21 +48,20 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let variant = args.rules.variant()?;
+    let (variant, engine) = (args.rules.variant()?, catalogue::catalogue()?);
     let values::Limit { depth, nodes, tc } = args.limit;
     let limit = tc
         .map(|tc| format!("tc={tc}"))
         .or(nodes.map(|nodes| format!("nodes={nodes}")))
         .unwrap_or(format!("depth={}", depth.unwrap_or(2)));
-    let mut words =
-        vec!["-each".into(), format!("cmd={}", catalogue::own_program()?.display()), "arg=engine".into(), limit];
+    let mut words = vec!["-each".into(), format!("cmd={}", engine.command.0.display()), "arg=engine".into(), limit];
     words.extend([format!("option.Weights={}", args.weights), format!("option.Seed={}", args.seed)]);
     for (flag, agent) in [("--white", &args.white), ("--black", &args.black)] {
         let (name, options) = if agent.eq_ignore_ascii_case("random") {
             ("random".into(), vec![("Random".into(), "true".into())])
         } else {
             let features = catalogue::feature_names(agent, variant).map_err(|error| anyhow!(error)).context(flag)?;
-            let options = catalogue::catalogue()?.agent_options(Some(&features), args.search == "plain");
+            let options = engine.agent_options(Some(&features), args.search == "plain");
             (tags::agent_name(features.iter().map(String::as_str)), options)
         };
         words.extend(["-engine".into(), format!("name={name}")]);

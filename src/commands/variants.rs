@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use assay_invent::Playtest;
 use assay_rules::{RuleFile, Variant};
 
@@ -87,7 +87,7 @@ fn write(sentence: &str, out: Option<PathBuf>, flags: &values::ModelFlags) -> Re
         say(format_args!("The model says that the format cannot express\n  {}", proposal.unsupported.join("\n  ")))?;
     }
     let path = out.unwrap_or_else(|| format!("{}.ini", proposal.name).into());
-    create(&path, &proposal.text).context("choose another --out")?;
+    create(&path, &proposal.text).map_err(|error| anyhow!("{error:#}; choose another --out"))?;
     Ok(say(format_args!(
         "\nWrote {0}. The rules are valid; read them to see if they are what you meant.\nNext: assay variants check {0}",
         path.display()

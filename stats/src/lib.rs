@@ -14,6 +14,8 @@ mod sprt;
 pub use encounter::Encounter;
 #[doc(hidden)]
 pub use equilibrium::{Doubt, Equilibrium};
+#[doc(hidden)]
+pub use estimate::Z95;
 pub use estimate::{Estimate, discoveries};
 pub use factors::{FactorData, FactorModel, MAX_FACTORS, Term};
 pub use ratings::{RatingOptions, Ratings};

@@ -1,6 +1,6 @@
 //! A report as a reader meets it, before it is set in HTML, Markdown or a terminal.
 
-use crate::model::{Elo, Finding};
+use crate::model::{Elo, Finding, Worth};
 
 #[derive(Default)]
 pub struct Document {
@@ -100,6 +100,14 @@ impl Cell {
 
     pub(crate) fn with_margin(elo: Elo) -> Cell {
         Cell::number(elo.elo, |_| elo.to_string())
+    }
+
+    /// A worth in pawns, with its 95% interval.
+    pub(crate) fn in_pawns(worth: &Worth, decimals: usize) -> Cell {
+        Cell::number(worth.pawns, |pawns| {
+            let [low, high] = [worth.pawns_low, worth.pawns_high].map(|end| end.unwrap_or(pawns));
+            format!("{pawns:.decimals$} ({low:.decimals$} to {high:.decimals$})")
+        })
     }
 
     pub(crate) fn interval(elo: Elo) -> Cell {

@@ -234,7 +234,7 @@ fn positions(report: &Report) -> Section {
             [Cell::text(&row.term), Cell::text(row.kind)]
                 .into_iter()
                 .chain(Cell::finding(row.finding))
-                .chain([Cell::number(row.pawns, |_| row.in_pawns(2).unwrap_or_default())])
+                .chain([Cell::in_pawns(row, 2)])
                 .collect()
         },
     )
