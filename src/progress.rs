@@ -34,6 +34,7 @@ impl Progress {
         if now - self.last_shown < if self.bar.is_some() { BAR_INTERVAL } else { LINE_INTERVAL } {
             return;
         }
+
         self.last_shown = now;
         let rate = done.saturating_sub(done_before) as f64 / (now - since).as_secs_f64().max(1e-3);
         let shown_rate = if rate < 10.0 { format!("{rate:.2}") } else { format!("{rate:.0}") };
@@ -44,6 +45,7 @@ impl Progress {
         {
             message += &format!(", {} left", HumanDuration(left));
         }
+
         match &self.bar {
             Some(bar) => {
                 bar.update(|state| {

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use assay_rules::text;
 use assay_stats::{Estimate, Z95};
 use serde::Serialize;
 
@@ -58,6 +57,7 @@ fn grid(ends: &[Ends]) -> Result<(Section, Option<String>)> {
     features.sort_by_cached_key(|feature| {
         (2 * effects(feature).len() <= runs.len(), -effects(feature).iter().sum::<f64>() as i64)
     });
+
     let (names, variants): (Vec<String>, Vec<&str>) =
         (features.iter().map(|&name| name.into()).collect(), runs.iter().map(|run| run.variant()).collect());
     let explanation = format!("The Elo that each feature gains at {}, averaged over the others.", runs[0].limits());
@@ -90,8 +90,11 @@ fn recommendation(run: &Stored) -> Option<Recommendation> {
     let best_of = |test: &dyn Fn(&Finalist) -> bool| {
         run.finalists().iter().filter(|agent| test(agent)).max_by(|a, b| run.predicted(a).total_cmp(&run.predicted(b)))
     };
+
     let of_size = |size: usize| best_of(&|agent| agent.features.len() == size);
-    let (pick, full, single) = (best_of(&|_| true)?, of_size(run.marginals.len())?, of_size(1)?);
+    let pick = best_of(&|_| true)?;
+    let full = of_size(run.marginals.len())?;
+    let single = of_size(1)?;
     let [over_all, over_best_single] = [full, single].map(|rival| Elo::from(run.lead(pick, rival)));
     let mut lower_ends = [over_all, over_best_single].into_iter().filter_map(|lead| lead.elo_low).peekable();
     Some(Recommendation {
@@ -131,11 +134,13 @@ fn largest<'a>(
     let size = |row: &(String, Vec<Finding>)| {
         -row.1.last().and_then(|finding| finding.elo.elo).unwrap_or_default().abs() as i64
     };
+
     let top = |&ends: &Ends<'a>| {
         let mut rows = rows(ends);
         rows.sort_by_key(size);
         rows.into_iter().take(ROWS_PER_VARIANT).map(move |row| (ends[0].variant(), row))
     };
+
     Section::new(
         title,
         explanation,
@@ -200,8 +205,8 @@ fn agreement([first, again]: Ends) -> Vec<String> {
         .iter()
         .filter_map(|row| Some(again.synergy(&row.a, &row.b)?.elo.estimate()?.minus(row.finding.elo.estimate()?)));
     let describe = |(terms, changes): (&str, Vec<Estimate>)| {
-        let (count, outside) =
-            (changes.len() as f64, changes.iter().filter(|change| change.elo().abs() > change.margin()).count());
+        let count = changes.len() as f64;
+        let outside = changes.iter().filter(|change| change.elo().abs() > change.margin()).count();
         let squares: f64 = changes.iter().map(|change| (change.elo() / change.margin()).powi(2)).sum();
         format!(
             "On another seed, {outside} of the {count} {terms} in {} moved by more than the 95% margin of their difference; {:.1} would by chance. \
@@ -212,6 +217,7 @@ fn agreement([first, again]: Ends) -> Vec<String> {
             Z95 / (2.0 * count).sqrt()
         )
     };
+
     let families = [("effects", effects.collect::<Vec<_>>()), ("synergies", synergies.collect())];
     families.into_iter().filter(|family| !family.1.is_empty()).map(describe).collect()
 }
@@ -219,16 +225,21 @@ fn agreement([first, again]: Ends) -> Vec<String> {
 /// Writes `atlas.html`, `atlas.md`, `atlas.svg`, `atlas.json` and `effects.csv`, and gives the text for a terminal.
 pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
     let load = |paths: &[PathBuf]| paths.iter().map(|path| Stored::load(path)).collect::<Result<Vec<_>>>();
-    let (runs, repeat, pieces) = (load(&folders.effects)?, load(folders.repeat.as_slice())?, load(&folders.pieces)?);
+    let runs = load(&folders.effects)?;
+    let repeat = load(folders.repeat.as_slice())?;
+    let pieces = load(&folders.pieces)?;
     let mut ends: Vec<Ends> = Vec::new();
+
     for run in &runs {
         match ends.iter_mut().find(|ends| ends[0].variant() == run.variant()) {
             Some(ends) => ends[1] = run,
             None => ends.push([run; 2]),
         }
     }
+
     anyhow::ensure!(!ends.is_empty(), "the atlas has no runs");
-    let ((grid, picture), [shallow, deep]) = (grid(&ends)?, ends[0].map(Stored::limits));
+    let (grid, picture) = grid(&ends)?;
+    let [shallow, deep] = ends[0].map(Stored::limits);
     let real_changes = |ends| changes(ends).into_iter().filter(|row| row.1[2].significant).collect();
     let recommendations: Vec<Recommendation> = ends.iter().filter_map(|ends| recommendation(ends[1])).collect();
     let sections = [
@@ -271,6 +282,7 @@ pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
         ],
         ..Document::default()
     };
+
     let effect = |run: &Stored, feature: &str| {
         Some(Effect {
             variant: run.variant().into(),
@@ -279,10 +291,11 @@ pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
             finding: run.effect(feature)?,
         })
     };
+
     let effects: Vec<Effect> =
         runs.iter().flat_map(|run| run.marginals.iter().filter_map(move |row| effect(run, &row.feature))).collect();
     render::write_document(&document, out, "atlas")?;
-    picture.map(|svg| text::write_file(&out.join("atlas.svg"), svg)).transpose()?;
+    picture.map(|svg| assay_files::write_file(&out.join("atlas.svg"), svg)).transpose()?;
     data::write_table(&out.join("effects.csv"), &effects)?;
     data::write_json(
         &out.join("atlas.json"),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use assay_rules::text;
+use assay_text as text;
 use serde::Serialize;
 
 use crate::model::{FORMAT, Finding, Marginal};
@@ -53,6 +53,7 @@ fn differences(runs: &[Run], features: &[&str]) -> Vec<Difference> {
             .iter()
             .filter_map(move |&feature| Some(((feature, a, b), Some(b.results.change_from(&a.results, feature)?))))
     });
+
     let (cases, estimates): (Vec<_>, Vec<_>) = cases.unzip();
     let row = |((feature, a, b), finding): ((&str, &Run, &Run), Finding)| Difference {
         feature: feature.into(),
@@ -60,6 +61,7 @@ fn differences(runs: &[Run], features: &[&str]) -> Vec<Difference> {
         b: b.label.clone(),
         finding,
     };
+
     let mut rows: Vec<Difference> = cases.into_iter().zip(Finding::family(&estimates)).map(row).collect();
     let sureness = |row: &Difference| row.finding.elo.parts().map_or(0.0, |(elo, margin)| elo.abs() / margin);
     rows.sort_by(|a, b| sureness(b).total_cmp(&sureness(a)));
@@ -71,6 +73,7 @@ fn document(runs: &[Run], features: &[&str], differences: &[Difference]) -> Resu
     let differs = |feature: &str, run: &Run| {
         real.iter().any(|row| row.feature == feature && row.a == runs[0].label && row.b == run.label)
     };
+
     let titles: Vec<String> = runs.iter().zip(1..).map(|(run, number)| format!("{number}. {}", run.label)).collect();
     let columns: Vec<&str> = ["Factor"].into_iter().chain(titles.iter().map(String::as_str)).collect();
     let mut effects = Section::new(
@@ -81,10 +84,8 @@ fn document(runs: &[Run], features: &[&str], differences: &[Difference]) -> Resu
         usize::MAX,
         |&feature| {
             let cell = |run: &Run| {
-                let (elo, star) = (
-                    run.results.effect(feature).unwrap_or_default().elo,
-                    if differs(feature, run) { "* " } else { "" },
-                );
+                let elo = run.results.effect(feature).unwrap_or_default().elo;
+                let star = if differs(feature, run) { "* " } else { "" };
                 Cell::number(elo.elo, |_| format!("{star}{elo}"))
             };
             [Cell::text(feature)].into_iter().chain(runs.iter().map(cell)).collect()
@@ -98,6 +99,7 @@ fn document(runs: &[Run], features: &[&str], differences: &[Difference]) -> Resu
             .elo
             .map(|elo| (elo, signed(elo), differs(features[row], &runs[column])))
     };
+
     let names: Vec<String> = features.iter().map(|&feature| feature.into()).collect();
     effects.charts.extend(charts::heat_map(
         "Elo in each run; framed if it differs from the first",
@@ -163,6 +165,7 @@ pub fn compare(paths: &[PathBuf], out: Option<&Path>) -> Result<String> {
     {
         run.label = format!("{} #{number}", text::excerpt(&path.file_name().unwrap_or_default().to_string_lossy()));
     }
+
     let features = Stored::features(&runs.iter().map(|run| &run.results).collect::<Vec<_>>());
     let differences = differences(&runs, &features);
     let document = document(&runs, &features, &differences)?;
@@ -172,6 +175,7 @@ pub fn compare(paths: &[PathBuf], out: Option<&Path>) -> Result<String> {
             run: run.label.clone(),
             finding: row.finding,
         };
+
         let effects: Vec<Effect> =
             runs.iter().flat_map(|run| run.results.marginals.iter().map(move |row| effect(run, row))).collect();
         render::write_document(&document, folder, "compare")?;
@@ -180,5 +184,6 @@ pub fn compare(paths: &[PathBuf], out: Option<&Path>) -> Result<String> {
         let json = serde_json::json!({ "format": FORMAT, "warnings": document.warnings, "effects": effects, "differences": differences });
         data::write_json(&folder.join("compare.json"), &json)?;
     }
+
     Ok(plain::terminal(&document))
 }

@@ -19,7 +19,9 @@ const PLAYERS: usize = 200;
 fn write_archive(path: &Path, bytes: usize) {
     let mut rng = Rng::new(1);
     let random_moves = |index: usize| {
-        let (mut game, plies) = (Game::new(Position::start(Variant::standard())), 30 + rng.below(90));
+        let mut game = Game::new(Position::start(Variant::standard()));
+        let plies = 30 + rng.below(90);
+
         while game.moves().len() < plies {
             let m = *rng.choose(&game.position().legal_moves()).unwrap();
             game.play(m);
@@ -27,18 +29,23 @@ fn write_archive(path: &Path, bytes: usize) {
                 game.truncate(0);
             }
         }
+
         let clock = |ply: usize, out: &mut String| {
             _ = index.is_multiple_of(2).then(|| write!(out, " [%clk 0:02:{:02}] ", 59 - ply / 2))
         };
+
         let text = Writer::default().finish(&game, None, clock).replace('\n', " ");
         text.trim().trim_end_matches('*').to_owned()
     };
+
     let games: Vec<String> = (0..20_000).map(random_moves).collect();
-    let (mut file, mut written) = (std::io::BufWriter::new(File::create(path).unwrap()), 0);
+    let mut file = std::io::BufWriter::new(File::create(path).unwrap());
+    let mut written = 0;
     while written < bytes {
         let white = rng.below(PLAYERS);
         let black = (white + 1 + rng.below(PLAYERS - 1)) % PLAYERS;
-        let (ratings, luck) = ([white, black].map(|player| 1500 + 3 * player), rng.unit());
+        let ratings = [white, black].map(|player| 1500 + 3 * player);
+        let luck = rng.unit();
         let expected = 1.0 / (1.0 + 10f64.powf((ratings[1] as f64 - ratings[0] as f64 - 30.0) / 400.0));
         let result = if (luck - expected).abs() < 0.02 {
             Outcome::Draw
@@ -59,6 +66,7 @@ fn write_archive(path: &Path, bytes: usize) {
         file.write_all(text.as_bytes()).unwrap();
         written += text.len();
     }
+
     file.into_inner().unwrap().sync_all().unwrap();
 }
 
@@ -87,8 +95,9 @@ impl pgn_reader::Visitor for TagsAlone {
 }
 
 fn tags_pass(path: &Path) -> f64 {
-    let (started, mut reader, mut visitor) =
-        (Instant::now(), pgn_reader::Reader::new(File::open(path).unwrap()), TagsAlone(0));
+    let started = Instant::now();
+    let mut reader = pgn_reader::Reader::new(File::open(path).unwrap());
+    let mut visitor = TagsAlone(0);
     while reader.read_game(&mut visitor).unwrap().is_some() {}
     assert!(visitor.0 > 0);
     started.elapsed().as_secs_f64()
@@ -105,6 +114,7 @@ fn distance_from_ordo(folder: &Path, ordo: &Path) -> f64 {
         let theirs = table.split(&format!("{},", row["name"])).nth(1).unwrap().split(',').next().unwrap();
         (theirs.parse::<f64>().unwrap() - row["elo"].as_f64().unwrap()).abs()
     };
+
     ours["leaderboard"].as_array().unwrap().iter().map(distance).fold(0.0, f64::max)
 }
 
@@ -114,7 +124,8 @@ pub(crate) fn run(folder: &Path) {
     write_archive(&folder.join("tenth.pgn"), 100_000_000);
     let best_of_three = |time: &dyn Fn() -> f64| (0..3).map(|_| time()).fold(f64::MAX, f64::min);
     let analyze = |name: &str| measure(folder, &format!("assay analyze {name}.pgn --out {name}"));
-    let (whole, tenth) = (best_of_three(&|| analyze("whole").seconds), best_of_three(&|| analyze("tenth").seconds));
+    let whole = best_of_three(&|| analyze("whole").seconds);
+    let tenth = best_of_three(&|| analyze("tenth").seconds);
     ratio(
         "Analysis of 1 GB, with its reports",
         MB / whole,
@@ -131,6 +142,7 @@ pub(crate) fn run(folder: &Path) {
                 .map(|program: String| MB / measure(folder, &format!("{program} whole.pgn")).seconds);
         ratio("`--verify` of 1 GB", ours, "pgn-extract -r", theirs, "MB/s", Target::AtLeast(3.0));
     }
+
     if let Some(ordo) = outside::program("ordo") {
         amount(
             "Largest difference from Ordo's ratings, 0.1 GB",

@@ -12,13 +12,15 @@ use crate::outside;
 
 /// The seconds that a run's searches take in this process: the same positions, features and depth.
 fn searches_alone(pgn: &[u8]) -> f64 {
-    let (mut reader, mut games) = (Games::new(pgn), Vec::new());
+    let mut reader = Games::new(pgn);
+    let mut games = Vec::new();
     while let Some(raw) = reader.next_game() {
         let features = ["Black", "White"]
             .map(|side| tags::agent_factors(&raw.tag(side).unwrap()).unwrap().collect::<Vec<_>>().join(","));
         let book_plies = String::from_utf8_lossy(&pgn[raw.span()]).matches("{book}").count();
         games.push((raw.replay(Variant::standard(), usize::MAX).unwrap(), features, book_plies));
     }
+
     let mut engines = [(); 2].map(|()| Engine::default());
     let started = Instant::now();
     for (game, features, book_plies) in &games {
@@ -27,6 +29,7 @@ fn searches_alone(pgn: &[u8]) -> f64 {
             engine.set_option("Weights", "equal").and_then(|()| engine.set_option("Features", features)).unwrap();
             engine.set_game(assay_rules::Game::new(*game.start()));
         }
+
         for (ply, &m) in game.moves().iter().enumerate() {
             if ply >= *book_plies {
                 std::hint::black_box(
@@ -36,12 +39,14 @@ fn searches_alone(pgn: &[u8]) -> f64 {
             engines.iter_mut().for_each(|engine| engine.play(m));
         }
     }
+
     started.elapsed().as_secs_f64()
 }
 
 pub(crate) fn lab(folder: &Path) {
     // The three take turns, so that a change in the machine's speed falls on all alike.
-    let (mut seconds, mut games) = ([0.0; 3], 0.0);
+    let mut seconds = [0.0; 3];
+    let mut games = 0.0;
     for seed in 1..=4 {
         let run = |workers: u32| {
             measure(folder, &format!("assay run --games 500 --seed {seed} --workers {workers} --out {seed}-{workers}"))
@@ -52,6 +57,7 @@ pub(crate) fn lab(folder: &Path) {
         seconds = [seconds[0] + one, seconds[1] + searches_alone(&pgn), seconds[2] + run(2)];
         games += String::from_utf8_lossy(&pgn).matches("[Event ").count() as f64;
     }
+
     let [one, alone, two] = seconds;
     ratio("Depth-2 factorial runs, one worker", one, "their searches in one process", alone, "s", Target::AtMost(1.5));
     ratio("The same runs, two workers", games / two, "one worker", games / one, "games/s", Target::AtLeast(1.7));
@@ -76,10 +82,9 @@ pub(crate) fn tournament(folder: &Path) {
             )
             .seconds
     };
-    let (ours, floor) = (
-        rate("assay tournament", 3000),
-        3000.0 / measure(folder, "taskset -c 0 ./pipe-floor ./replay-engine 3000").seconds,
-    );
+
+    let ours = rate("assay tournament", 3000);
+    let floor = 3000.0 / measure(folder, "taskset -c 0 ./pipe-floor ./replay-engine 3000").seconds;
     ratio("Tournament of replay engines, one core", ours, "pipe floor", floor, "games/s", Target::AtLeast(0.4));
     if let Some(fastchess) = outside::program("fastchess") {
         ratio(
@@ -91,6 +96,7 @@ pub(crate) fn tournament(folder: &Path) {
             Target::AtLeast(4.0),
         );
     }
+
     let crowded = measure(folder, &format!("assay tournament {engines} -rounds 500 -concurrency 32"));
     assert_eq!(crowded.output.matches("Finished game").count(), 1000);
     amount(
@@ -109,6 +115,7 @@ pub(crate) fn memory(folder: &Path) {
         amount(&format!("Harness memory, run of {games} games with its report"), harness, " MB", Target::AtMost(50.0));
         amount(&format!("Engine memory, run of {games} games"), engine, " MB", Target::AtMost(30.0));
     }
+
     let Some(engines) = replay_engines(folder) else { return };
     let [few, many] = [5_000, 50_000].map(|rounds| {
         measure(
@@ -119,5 +126,6 @@ pub(crate) fn memory(folder: &Path) {
         )
         .memory[0]
     });
+
     ratio("Memory, tournament of 100,000 games", many, "10,000 games", few, "MB", Target::AtMost(1.2));
 }

@@ -25,9 +25,10 @@ pub(crate) fn network(_: &Path) {
         positions.iter().cycle().take(200_000).for_each(|position| _ = black_box(evaluate(black_box(position))));
         0.2 / started.elapsed().as_secs_f64()
     };
+
     // A slot that is never filled makes the vector code start from nothing too, as the scalar reference does.
-    let (mut accumulators, scalar) =
-        (Accumulators::new(&network, 2), rate(&mut |position| network.evaluate_plainly(position)));
+    let mut accumulators = Accumulators::new(&network, 2);
+    let scalar = rate(&mut |position| network.evaluate_plainly(position));
     let vector = rate(&mut |position| accumulators.evaluate(&network, position, 1, &[0]));
     ratio("Vector inference, from scratch", vector, "scalar reference", scalar, "M/s", Target::AtLeast(3.0));
     if let Some(peer) = outside::program("stockfish") {

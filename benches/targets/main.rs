@@ -37,6 +37,7 @@ fn main() {
         PARTS.map(|part| part.0)
     );
     println!("| measure | assay | against | result | target | |\n|---|---|---|---|---|---|");
+
     for (_, run) in PARTS.iter().filter(|part| wanted.is_empty() || wanted.iter().any(|name| name == part.0)) {
         run(tempfile::tempdir().unwrap().path());
     }

@@ -60,7 +60,9 @@ pub(crate) fn measure(folder: &Path, line: &str) -> Measured {
         .iter()
         .map(|word| if word == "assay" { ASSAY.into() } else { word.clone() })
         .collect();
-    let (log, started, is_done) = (folder.join("output"), Instant::now(), AtomicBool::new(false));
+    let log = folder.join("output");
+    let started = Instant::now();
+    let is_done = AtomicBool::new(false);
     let mut child = Command::new(&words[0])
         .args(&words[1..])
         .current_dir(folder)
@@ -71,6 +73,7 @@ pub(crate) fn measure(folder: &Path, line: &str) -> Measured {
     let pid = child.id().to_string();
     let watch = || {
         let mut memory = [0.0f64; 2];
+
         while !is_done.load(Ordering::Relaxed) {
             let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
             let children: String =
@@ -84,14 +87,17 @@ pub(crate) fn measure(folder: &Path, line: &str) -> Measured {
             ];
             std::thread::sleep(Duration::from_millis(20));
         }
+
         memory
     };
     let (status, seconds, memory) = std::thread::scope(|scope| {
         let watcher = scope.spawn(watch);
-        let (status, seconds) = (child.wait().unwrap(), started.elapsed().as_secs_f64());
+        let status = child.wait().unwrap();
+        let seconds = started.elapsed().as_secs_f64();
         is_done.store(true, Ordering::Relaxed);
         (status, seconds, watcher.join().unwrap())
     });
+
     assert!(status.success(), "{line}: {status}");
     let mut output = String::new();
     std::fs::File::open(log).unwrap().read_to_string(&mut output).unwrap();

@@ -17,13 +17,14 @@ const HASH_MB: f64 = 16.0;
 pub(crate) fn speed(program: &Path, variant: &'static Variant, options: &[(String, &str)]) -> (f64, f64) {
     let args = if program == Path::new(ASSAY) { &["engine"][..] } else { &[] };
     let mut child = Command::new(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut lines) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap));
+    let mut input = child.stdin.take().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
     let rules = tempfile::NamedTempFile::new().unwrap();
     if let Some(text) = variant.rule_file() {
         std::fs::write(&rules, text).unwrap();
         writeln!(input, "setoption name VariantPath value {}", rules.path().display()).unwrap();
     }
+
     writeln!(
         input,
         "uci\nsetoption name UCI_Variant value {}\nsetoption name UCI_Chess960 value {}",
@@ -33,7 +34,9 @@ pub(crate) fn speed(program: &Path, variant: &'static Variant, options: &[(Strin
     .unwrap();
     writeln!(input, "setoption name Hash value {HASH_MB}").unwrap();
     options.iter().for_each(|(name, value)| writeln!(input, "setoption name {name} value {value}").unwrap());
-    let (mut nodes, mut seconds) = (0.0, 0.0);
+    let mut nodes = 0.0;
+    let mut seconds = 0.0;
+
     for game in bench_games(variant) {
         writeln!(input, "ucinewgame\nposition fen {}\nisready", game.position().fen()).unwrap();
         lines.find(|line| line == "readyok");
@@ -43,8 +46,10 @@ pub(crate) fn speed(program: &Path, variant: &'static Variant, options: &[(Strin
             .by_ref()
             .take_while(|line| !line.starts_with("bestmove"))
             .filter_map(|line| line.split(" nodes ").nth(1)?.split(' ').next()?.parse::<f64>().ok());
-        (nodes, seconds) = (nodes + counts.last().unwrap(), seconds + started.elapsed().as_secs_f64());
+        nodes = nodes + counts.last().unwrap();
+        seconds = seconds + started.elapsed().as_secs_f64();
     }
+
     let memory = peak_memory(&child.id().to_string()).unwrap();
     writeln!(input, "quit").unwrap();
     child.wait().unwrap();
@@ -52,9 +57,11 @@ pub(crate) fn speed(program: &Path, variant: &'static Variant, options: &[(Strin
 }
 
 pub(crate) fn run(_: &Path) {
-    let (ours, chess) = (Path::new(ASSAY), Variant::standard());
+    let ours = Path::new(ASSAY);
+    let chess = Variant::standard();
     if let Some(peer) = outside::program("fairy-stockfish") {
         let theirs = speed(&peer, chess, &[]).0;
+
         for (features, target) in [("classic", 2.0), ("material", 8.0)] {
             let options: Vec<_> = search_options()
                 .map(|option| (option, "false"))
@@ -69,6 +76,7 @@ pub(crate) fn run(_: &Path) {
                 Target::AtLeast(target),
             );
         }
+
         // Debian's build has no atomic.
         for variant in Variant::all().iter().filter(|variant| !variant.has_explosions() && !variant.has_draft()) {
             ratio(
@@ -81,12 +89,14 @@ pub(crate) fn run(_: &Path) {
             );
         }
     }
+
     let mut memory = 0.0f64;
     let with_two = || {
         let (rate, peak) = speed(ours, chess, &[("Threads".into(), "2")]);
         memory = memory.max(peak);
         rate
     };
+
     let [one, two] = in_turns(5, || speed(ours, chess, &[]).0, with_two);
     ratio("Two threads", two, "one thread", one, "Mnodes/s", Target::AtLeast(1.8));
     amount("Engine memory beyond `Hash`, two threads", memory - HASH_MB, " MB", Target::AtMost(30.0));
@@ -94,11 +104,13 @@ pub(crate) fn run(_: &Path) {
 
 /// Each built-in variant against a rule file that restates it, with the same evaluation.
 pub(crate) fn rule_files(_: &Path) {
-    let (ours, options) = (Path::new(ASSAY), [("Weights".into(), "equal")]);
+    let ours = Path::new(ASSAY);
+    let options = [("Weights".into(), "equal")];
     let measure = |built_in: &'static Variant| {
         let restated = RuleFile::parse("", &format!("[again:{}]", built_in.name())).unwrap().variant(None).unwrap();
         (built_in.name(), speed(ours, restated, &options).0, speed(ours, built_in, &options).0)
     };
+
     let all = Variant::all().iter().filter(|variant| !variant.is_shuffled() && !variant.has_draft()).map(measure);
     let (name, restated, built_in) = all.min_by(|a, b| (a.1 / a.2).total_cmp(&(b.1 / b.2))).unwrap();
     ratio(

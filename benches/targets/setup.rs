@@ -37,7 +37,8 @@ pub(crate) fn run(folder: &Path) {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let ([own, engines], seconds) = (ticks_at_exit(child.id()), started.elapsed().as_secs_f64());
+    let [own, engines] = ticks_at_exit(child.id());
+    let seconds = started.elapsed().as_secs_f64();
     assert!(child.wait().unwrap().success());
     amount(
         "Engines' share of a campaign's CPU time",
@@ -47,11 +48,13 @@ pub(crate) fn run(folder: &Path) {
     );
 
     // Random scores give a mix of half the pool, which is the hardest kind to solve.
-    let (mut rng, mut scores) = (Rng::new(1), vec![vec![0.5; LARGE_POOL]; LARGE_POOL]);
+    let mut rng = Rng::new(1);
+    let mut scores = vec![vec![0.5; LARGE_POOL]; LARGE_POOL];
     for (a, b) in (0..LARGE_POOL).flat_map(|a| (0..a).map(move |b| (a, b))) {
         scores[a][b] = rng.below(17) as f64 / 16.0;
         scores[b][a] = 1.0 - scores[a][b];
     }
+
     let started = Instant::now();
     Equilibrium::of(&scores)
         .unwrap()

@@ -12,7 +12,8 @@ const GAMES: u32 = 2000;
 
 /// The seconds of a run that a page starts. Each listener but one reads its events and, as a page does, the standings.
 fn from_browser(api: &str, seed: u32) -> f64 {
-    let (agent, started) = (&ureq::Agent::config_builder().proxy(None).build().new_agent(), Instant::now());
+    let agent = &ureq::Agent::config_builder().proxy(None).build().new_agent();
+    let started = Instant::now();
     let config = format!(r#"{{"variant": "atomic", "games": {GAMES}, "seed": {seed}}}"#);
     let mut events =
         BufReader::new(agent.post(format!("{api}/tournament")).send(config).unwrap().into_body().into_reader()).lines();
@@ -20,6 +21,7 @@ fn from_browser(api: &str, seed: u32) -> f64 {
     let open = |route: &str| {
         agent.get(format!("{api}/runs/{id}/{route}")).call().map(|response| response.into_body().into_reader())
     };
+
     let _never_read = open("events").unwrap();
     std::thread::scope(|scope| {
         for number in 2..LISTENERS {
@@ -31,6 +33,7 @@ fn from_browser(api: &str, seed: u32) -> f64 {
                 }
             });
         }
+
         assert!(events.any(|line| line.unwrap() == "event: complete"));
         started.elapsed().as_secs_f64()
     })
@@ -45,7 +48,10 @@ pub(crate) fn run(folder: &Path) {
         .spawn()
         .unwrap();
     let line = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let (api, mut seconds, mut games) = (format!("{}api", line.rsplit(' ').next().unwrap()), [0.0; 2], 0.0);
+    let api = format!("{}api", line.rsplit(' ').next().unwrap());
+    let mut seconds = [0.0; 2];
+    let mut games = 0.0;
+
     for seed in 1..=3 {
         let shell =
             measure(folder, &format!("assay run --variant atomic --games {GAMES} --seed {seed} --out {seed}")).seconds;
@@ -53,6 +59,7 @@ pub(crate) fn run(folder: &Path) {
         games += std::fs::read_to_string(folder.join(format!("{seed}/games.pgn"))).unwrap().matches("[Event ").count()
             as f64;
     }
+
     server.kill().and_then(|()| server.wait()).unwrap();
     ratio(
         "Runs from the web lab, with 50 listeners",

@@ -20,10 +20,12 @@ pub fn bench_games(variant: &'static Variant) -> Vec<Game> {
     {
         player.set_option(name, value).expect("these options exist");
     }
+
     let play = |number: u64| {
         player.settings.seed = number;
         let mut rng = Rng::new(number);
         player.set_game(Game::new(Position::random_start(variant, &mut rng)));
+
         for ply in 0..4 + 6 * number {
             let random = rng.choose(&player.game().position().legal_moves()).copied().filter(|_| ply < 2);
             let Some(m) = random.or_else(|| player.think(&Limits::depth(2), &mut Silent).best) else { break };
@@ -34,6 +36,7 @@ pub fn bench_games(variant: &'static Variant) -> Vec<Game> {
                 break;
             }
         }
+
         player.game().clone()
     };
     (0..8).map(play).collect()
@@ -41,13 +44,15 @@ pub fn bench_games(variant: &'static Variant) -> Vec<Game> {
 
 /// Searches the workload of the engine's variant with its current options, and gives the nodes and the time.
 pub(crate) fn run(engine: &mut Engine, depth: u32, observer: &mut dyn crate::Observer) -> (u64, Duration) {
-    let (kept, mut total) = (engine.game().clone(), (0, Duration::ZERO));
+    let kept = engine.game().clone();
+    let mut total = (0, Duration::ZERO);
     for game in bench_games(engine.variant()) {
         engine.set_game(game);
         engine.forget();
         let started = Instant::now();
         total = (total.0 + engine.think(&Limits::depth(depth), observer).nodes, total.1 + started.elapsed());
     }
+
     engine.set_game(kept);
     total
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use assay_rules::{Move, PolyglotBook, Position, Variant, text};
+use assay_rules::{Move, PolyglotBook, Position, Variant};
+use assay_text as text;
 use serde::Deserialize;
 
 const FORMAT: u32 = 1;
@@ -47,7 +48,7 @@ impl Book {
     /// Reads a `.json` file as named lines, and any other as Polyglot.
     pub(crate) fn load(path: &Path) -> Result<Book, String> {
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-            Book::parse(&text::read_file(path).map_err(|error| error.to_string())?)
+            Book::parse(&assay_files::read_file(path).map_err(|error| error.to_string())?)
         } else {
             PolyglotBook::open(path).map(Book::Polyglot).map_err(|error| error.to_string())
         }
@@ -58,12 +59,14 @@ impl Book {
         if file.format != FORMAT {
             return Err(format!("it has format {}, and this version reads format {FORMAT}", file.format));
         }
+
         let mut moves = Continuations::new();
         for (index, line) in file.lines.iter().enumerate() {
             let fail = |error: &dyn std::error::Error| format!("line '{}': {error}", text::excerpt(&line.name));
             let variant =
                 line.variant.as_deref().map_or(Ok(Variant::standard()), Variant::find).map_err(|error| fail(&error))?;
             let mut position = Position::start(variant);
+
             // What follows the last dot of a word is its move, so move numbers may be written.
             for word in
                 line.moves.split_whitespace().filter_map(|word| word.rsplit('.').next()).filter(|word| !word.is_empty())
@@ -77,6 +80,7 @@ impl Book {
                 position = position.after(m);
             }
         }
+
         Ok(Book::Lines { names: file.lines.into_iter().map(|line| text::excerpt(&line.name)).collect(), moves })
     }
 

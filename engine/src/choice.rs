@@ -91,6 +91,7 @@ impl Choice {
             }
             Source::File(path, weights) => (Some(weights.clone()), path.as_str()),
         };
+
         let is_untouched = active == FeatureSet::ALL.offered_in(variant) && matches!(self.weights, Source::BuiltIn);
         let network = (self.use_network && is_untouched).then(|| self.network(variant, notes)).flatten();
         let other = weights.as_deref().map(Weights::variant).filter(|other| other.uci_name() != variant.uci_name());
@@ -104,6 +105,7 @@ impl Choice {
             ),
             (None, None) => format!("evaluation: {} features, {name}", active.indices().count()),
         });
+
         Evaluation {
             features: Evaluator::new(active, weights.as_deref()),
             weights,

@@ -62,6 +62,7 @@ impl Default for Engine {
             drafter: Drafter::default(),
             notes: Vec::new(),
         };
+
         engine.apply_defaults();
         engine
     }
@@ -116,9 +117,11 @@ impl Engine {
                 rng.choose(if limits.moves.is_empty() { &legal } else { &limits.moves }).copied(),
             );
         }
+
         if self.game.position().is_drafting() {
             return self.draft(limits, observer);
         }
+
         let is_analysis = limits.is_unlimited() || limits.mate.is_some() || !limits.moves.is_empty();
         if self.settings.own_book
             && !is_analysis
@@ -126,19 +129,24 @@ impl Engine {
         {
             return SearchResult::unsearched(Some(m));
         }
+
         self.search(None, limits, observer)
     }
 
     /// Chooses a placement. What the limits allow is spent on short searches of the positions that the draft may lead to.
     fn draft(&mut self, limits: &Limits, observer: &mut dyn Observer) -> SearchResult {
-        let (position, seed, started) = (*self.game.position(), self.settings.seed, std::time::Instant::now());
+        let position = *self.game.position();
+        let seed = self.settings.seed;
+        let started = std::time::Instant::now();
         let (allowed, time) = limits.for_draft(self.settings.overhead);
-        let (mut drafter, mut nodes) = (std::mem::take(&mut self.drafter), 0);
+        let mut drafter = std::mem::take(&mut self.drafter);
+        let mut nodes = 0;
         let choice = drafter.choose(&position, seed, &mut |start, wanted| {
             let is_stopped = nodes > 0 && observer.poll(started.elapsed(), nodes) == Signal::Stop;
             if is_stopped || nodes + wanted > allowed || started.elapsed() >= time {
                 return None;
             }
+
             let result = self.search(
                 Some(&Game::new(*start)),
                 &Limits::judging(wanted, time.saturating_sub(started.elapsed())),
@@ -153,6 +161,7 @@ impl Engine {
                 None => 0,
             })
         });
+
         self.drafter = drafter;
         let best =
             choice.filter(|m| limits.moves.is_empty() || limits.moves.contains(m)).or(limits.moves.first().copied());
@@ -162,11 +171,13 @@ impl Engine {
     /// Searches another game, or else the engine's own.
     fn search(&mut self, game: Option<&Game>, limits: &Limits, observer: &mut dyn Observer) -> SearchResult {
         let evaluation = self.take_evaluation();
-        let (settings, handicap) = (&self.settings, (FULL_SKILL - self.settings.skill) as i32);
+        let settings = &self.settings;
+        let handicap = (FULL_SKILL - self.settings.skill) as i32;
         let weakened = (handicap > 0).then(|| {
             let depth = 1 + settings.skill as u32 / 2;
             Limits { depth: Some(limits.depth.map_or(depth, |asked| asked.min(depth))), ..limits.clone() }
         });
+
         let job = Job {
             game: game.unwrap_or(&self.game),
             limits: weakened.as_ref().unwrap_or(limits),
@@ -179,11 +190,13 @@ impl Engine {
             noise: handicap * NOISE_PER_LEVEL,
             overhead: settings.overhead,
         };
+
         let result = search::search(&job, &mut self.table, &mut self.memories, observer);
         self.evaluation = Some(evaluation);
         if let Some(failure) = self.tablebases.as_ref().and_then(Tablebases::take_failure) {
             self.notes.push(format!("{failure}; searching on without it"));
         }
+
         result
     }
 
@@ -229,7 +242,8 @@ impl Engine {
     /// Each active feature's name, raw value and contribution for the side to move, and their total in centipawns.
     /// If a network is in use, its score comes as a note.
     pub fn explain(&mut self) -> (Vec<(&'static str, f32, f32)>, i32) {
-        let (evaluation, position) = (self.take_evaluation(), *self.game.position());
+        let evaluation = self.take_evaluation();
+        let position = *self.game.position();
         let rows = evaluation.features.trace(&position, evaluation.weights.as_deref());
         let total = evaluation.features.evaluate(&position);
         self.notes.extend(evaluation.network.iter().map(|network| {

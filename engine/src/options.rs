@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use assay_rules::{Variant, text};
+use assay_rules::Variant;
+use assay_text as text;
 
 use crate::Engine;
 use crate::eval::{FEATURES, FeatureSet};
@@ -118,6 +119,7 @@ impl Engine {
         let Some(option) = OPTIONS.iter().find(|option| option.name.eq_ignore_ascii_case(name)) else {
             return Err(text::unknown("option", name, OPTIONS.iter().map(|option| option.name.as_str())));
         };
+
         let refuse =
             |wanted: &str| Err(format!("option {} takes {wanted}, not '{}'", option.name, text::excerpt(value)));
         match &option.kind {

@@ -18,6 +18,7 @@ fn draft(engine: &mut Engine, us: Color, seed: u64, mut opponent: impl FnMut(&Po
         assert!(position.legal_moves().contains(&m), "{position:?}");
         engine.play(m);
     }
+
     engine.game().clone()
 }
 
@@ -34,7 +35,8 @@ fn random(position: &Position, rng: &mut Rng) -> Move {
 
 /// It wins if it can. Otherwise it keeps points for a mate, checks, and takes squares from a king that is not yet placed.
 fn attacking(position: &Position, rng: &mut Rng) -> Move {
-    let (us, mut moves) = (position.turn(), position.legal_moves());
+    let us = position.turn();
+    let mut moves = position.legal_moves();
     rng.shuffle(&mut moves);
     let merit = |&m: &Move| {
         let next = position.after(m);
@@ -47,6 +49,7 @@ fn attacking(position: &Position, rng: &mut Rng) -> Move {
             -(next.placements(!us, Role::King).count() as i32) - i32::from(price(position.mover(m))),
         )
     };
+
     moves.into_iter().max_by_key(merit).unwrap()
 }
 
@@ -54,7 +57,8 @@ fn attacking(position: &Position, rng: &mut Rng) -> Move {
 fn scripted(men: &str) -> impl FnMut(&Position, &mut Rng) -> Move {
     let army = Army::parse(men).unwrap();
     move |position, rng| {
-        let (us, legal) = (position.turn(), position.legal_moves());
+        let us = position.turn();
+        let legal = position.legal_moves();
         let is_planned = |m: &&Move| m.dropped().is_some_and(|role| army.men(us).any(|man| man == (role, m.to())));
         legal
             .iter()
@@ -69,7 +73,8 @@ fn scripted(men: &str) -> impl FnMut(&Position, &mut Rng) -> Move {
 fn it_loses_no_draft_to_random_or_attacking_opponents() {
     let mut engine = Engine::default();
     for seed in 0..1000 {
-        let (us, opponent) = (Color::from_white(seed % 2 == 0), if seed % 4 < 2 { random } else { attacking });
+        let us = Color::from_white(seed % 2 == 0);
+        let opponent = if seed % 4 < 2 { random } else { attacking };
         let game = draft(&mut engine, us, seed, opponent);
         assert_ne!(winner_in_setup(&game), Some(!us), "seed {seed}: {:?}", game.position());
     }
@@ -98,7 +103,8 @@ fn it_beats_a_sparse_army_whose_king_comes_last() {
 
 #[test]
 fn it_follows_a_given_army_and_answers_what_it_sees() {
-    let (mut engine, folder) = (Engine::default(), tempfile::tempdir().unwrap());
+    let mut engine = Engine::default();
+    let folder = tempfile::tempdir().unwrap();
     let armies = ["......../PPPPPPPP/RNBQKBNR", "......../PPPPPPPP/RNBQKBBR", "PPPPPPPP/PPPPPPPP/KNNNNNNN"];
     // The mix is the first army, and the second alone beats the wall.
     let rows = armies.map(|army| serde_json::json!({ "army": army, "weight": f64::from(army == armies[0]) }));
@@ -110,6 +116,7 @@ fn it_follows_a_given_army_and_answers_what_it_sees() {
         let army = Army::placed(draft(&mut engine, Color::Black, 1, scripted(against)).position(), Color::Black);
         armies.iter().position(|text| [army, army.mirrored()].contains(&Army::parse(text).unwrap()))
     };
+
     let wall = "Pa2 Pb2 Ka1 Nb1 Nc1 Nd1 Ne1 Nf1 Ng1 Nh1 Pc2 Pd2 Pe2 Pf2 Pg2 Ph2 Pa3 Pb3 Pc3 Pd3 Pe3 Pf3 Pg3 Ph3";
     let classic = "Pd2 Pe2 Pf2 Ke1 Ng1 Qd1 Ra1 Rh1 Nb1 Bc1 Bf1 Pa2 Pb2 Pc2 Pg2 Ph2";
     assert_eq!([built("", classic), built("", wall), built(armies[0], wall)], [Some(0), Some(1), Some(0)]);

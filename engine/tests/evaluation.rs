@@ -24,6 +24,7 @@ fn flipped(position: &Position, hand_over: bool) -> Option<Position> {
             setup.board.flip_vertical();
         }
     }
+
     Position::from_fen(position.variant(), &shakmaty::fen::Fen::try_from_setup(setup).ok()?.to_string()).ok()
 }
 
@@ -44,6 +45,7 @@ fn every_value_of_the_vectors() {
             checked += 1;
         }
     }
+
     assert_eq!(checked, 200 * 11);
 }
 
@@ -74,6 +76,7 @@ fn features_are_zero_sum_colour_blind_and_independent() {
         // In a race both sides run the same way, so "the seventh rank" is not the same thing for both.
         let names = FEATURES.iter().map(Feature::name).filter(|&name| !variant.is_race() || name != "rook_activity");
         let offered = FeatureSet::parse(&names.collect::<Vec<_>>().join(",")).unwrap().offered_in(variant);
+
         for position in random_positions(variant) {
             let all = values(&position, offered);
             for index in offered.indices() {
@@ -90,17 +93,20 @@ fn features_are_zero_sum_colour_blind_and_independent() {
             }
         }
     }
+
     assert!(flips > 900);
 }
 
 #[test]
 fn the_search_the_trace_and_the_tuner_see_one_evaluation() {
     for variant in Variant::all() {
-        let (mut engine, weights) = (Engine::default(), Weights::built_in(variant));
+        let mut engine = Engine::default();
+        let weights = Weights::built_in(variant);
         engine.set_option("Features", "all").unwrap();
         for position in random_positions(variant).take(30) {
             engine.set_game(Game::new(position));
-            let (early, mut linear) = (phase(&position), 0.0);
+            let early = phase(&position);
+            let mut linear = 0.0;
             Weights::terms(&position, FeatureSet::ALL.offered_in(variant), |index, value| {
                 linear +=
                     value * (early * weights.parameters()[index][0] + (1.0 - early) * weights.parameters()[index][1]);

@@ -14,10 +14,11 @@ fn random_network(variant: &'static Variant, hidden: usize) -> Network {
 #[test]
 fn incremental_vector_code_equals_the_plain_evaluation() {
     for (variant, hidden) in Variant::all().iter().zip([64, 128, 256].into_iter().cycle()) {
-        let (network, mut rng, mut scores) =
-            (random_network(variant, hidden), Rng::new(2), std::collections::HashSet::new());
-        let (mut accumulators, mut game) =
-            (Accumulators::new(&network, 120), Game::new(Position::random_start(variant, &mut rng)));
+        let network = random_network(variant, hidden);
+        let mut rng = Rng::new(2);
+        let mut scores = std::collections::HashSet::new();
+        let mut accumulators = Accumulators::new(&network, 120);
+        let mut game = Game::new(Position::random_start(variant, &mut rng));
         for _ in 0..3000 {
             // Like a search, it backs up at times and does not evaluate every position.
             match rng.choose(&game.position().legal_moves()).filter(|_| game.moves().len() < 119 && rng.below(50) > 0) {
@@ -37,9 +38,11 @@ fn incremental_vector_code_equals_the_plain_evaluation() {
 #[test]
 fn a_wrong_or_damaged_file_is_refused_and_the_features_play_on() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, good) = (folder.path().join("my.net"), random_network(Variant::standard(), 64).to_bytes());
+    let path = folder.path().join("my.net");
+    let good = random_network(Variant::standard(), 64).to_bytes();
     let changed = |at: usize| [&good[..at], &[good[at] ^ 1], &good[at + 1..]].concat();
     let for_atomic = random_network(Variant::find("atomic").unwrap(), 64).to_bytes();
+
     for (bytes, words) in [
         (good.clone(), "evaluation: network of 64 units"),
         (changed(0), "my.net: it is not an assay network"),

@@ -55,6 +55,7 @@ fn plain_search_and_its_exact_techniques_equal_minimax() {
             player.set_option("Weights", "equal").unwrap();
             player.set_option("Features", "material,mobility,piece_position").unwrap();
         }
+
         for seed in 0..4 {
             let position =
                 *Game::random_opening(variant, if variant.has_draft() { 55 } else { 12 }, &mut Rng::new(seed))
@@ -124,6 +125,7 @@ fn every_technique_does_something_and_searches_repeat() {
         };
         bench_games(Variant::standard()).into_iter().take(3).map(search).sum::<u64>()
     };
+
     let usual = nodes(None);
     for option in search_options() {
         // The cache saves time and must change nothing else, and the features have no policy.
@@ -150,15 +152,18 @@ fn nothing_is_allocated_below_the_root() {
 #[test]
 fn tablebases_keep_the_value_of_every_position() {
     let Some(folder) = outside::shared("data/public/syzygy") else { return };
-    let (tables, mut engine) = (Tablebases::open(folder.to_str().unwrap(), &mut Vec::new()), Engine::default());
+    let tables = Tablebases::open(folder.to_str().unwrap(), &mut Vec::new());
+    let mut engine = Engine::default();
     engine.set_option("SyzygyPath", folder.to_str().unwrap()).unwrap();
     let mut checked = 0;
+
     for line in std::fs::read_to_string(folder.join("endgame.epd")).unwrap().lines() {
         let fen = line.split(' ').take(4).collect::<Vec<_>>().join(" ");
         let position = Position::from_fen(Variant::standard(), &fen).unwrap();
         if !tables.may_cover(&position) || position.ending().is_some() {
             continue;
         }
+
         let stated: i32 = line.split("; wdl ").nth(1).unwrap().split(';').next().unwrap().parse().unwrap();
         engine.set_game(Game::new(position));
         // It plays both sides to the end, so a win must also arrive within the fifty moves.
@@ -166,11 +171,13 @@ fn tablebases_keep_the_value_of_every_position() {
             let best = engine.think(&Limits::depth(1), &mut Silent).best.unwrap();
             engine.play(best);
         }
+
         let outcome =
             engine.game().ending().map(|ending| ending.0).or_else(|| tables.outcome(engine.game().position())).unwrap();
         assert_eq!(i32::from(outcome.half_points(position.turn())) - 1, stated / 2, "{line}");
         checked += 1;
     }
+
     assert!(checked > 150);
 
     // With five men the root is not covered, and the search has to find the won ending.

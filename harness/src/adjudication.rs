@@ -66,15 +66,18 @@ impl Adjudication {
         } else {
             self.max_plies.filter(|&plies| game.moves().len() >= plies).map(|_| (Outcome::Draw, Cause::CutOff))?
         };
+
         Some(Verdict { outcome, cause })
     }
 
     fn by_scores(&self, game: &Game, score: Option<Score>, streaks: &mut Streaks) -> Option<Outcome> {
-        let (position, mover) = (game.position(), !game.position().turn());
+        let position = game.position();
+        let mover = !game.position().turn();
         let score = score.map(|score| match score {
             Score::Centipawns(value) => i64::from(value),
             Score::Mate(moves) => i64::from(if moves > 0 { MATE } else { -MATE }),
         });
+
         let extend = |streak: &mut u32, holds: bool| *streak = if holds { *streak + 1 } else { 0 };
         if let Some(rule) = self.resign.filter(|rule| rule.movecount > 0) {
             extend(&mut streaks.losing[mover as usize], score.is_some_and(|score| score <= -i64::from(rule.score)));
@@ -84,6 +87,7 @@ impl Adjudication {
                 return Some(Outcome::Win(!mover));
             }
         }
+
         let rule = self.draw.filter(|rule| rule.movecount > 0)?;
         // A capture or pawn move starts the count again.
         streaks.level *= u32::from(position.halfmoves() > 0);

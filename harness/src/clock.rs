@@ -32,6 +32,7 @@ impl TimeControl {
         if matches!(text, "inf" | "infinite") {
             return Ok(None);
         }
+
         let parse = || {
             let periods = text.split(',').flat_map(split_pgn_periods).map(period).collect::<Result<Vec<_>>>()?;
             ensure!(
@@ -41,6 +42,7 @@ impl TimeControl {
             ensure!(!(periods[0].time + periods[0].increment).is_zero(), "it gives no time");
             Ok(Some(TimeControl(periods)))
         };
+
         parse().with_context(|| {
             format!("bad time control '{text}', expected a form such as 10+0.1, 40/2:30 or 40/60,30+1")
         })
@@ -49,7 +51,8 @@ impl TimeControl {
 
 /// PGN separates periods with colons. A colon that cannot stand between minutes and seconds is such a one.
 fn split_pgn_periods(text: &str) -> Vec<&str> {
-    let (mut periods, mut start) = (Vec::new(), 0);
+    let mut periods = Vec::new();
+    let mut start = 0;
     for (at, _) in text.match_indices(':') {
         let after = text[at + 1..].split([':', '+']).next().unwrap_or_default();
         if after.contains('/')
@@ -60,6 +63,7 @@ fn split_pgn_periods(text: &str) -> Vec<&str> {
             start = at + 1;
         }
     }
+
     periods.push(&text[start..]);
     periods
 }
@@ -151,7 +155,8 @@ impl<'a> Clock<'a> {
         self.moves_to_go = self.moves_to_go.map(|moves| moves - 1);
         if self.moves_to_go == Some(0) {
             self.periods = &self.periods[usize::from(self.periods.len() > 1)..];
-            (self.left, self.moves_to_go) = (self.left + self.period().time, self.period().moves);
+            self.left = self.left + self.period().time;
+            self.moves_to_go = self.period().moves;
         }
     }
 }
@@ -171,6 +176,7 @@ mod tests {
         ] {
             assert_eq!(TimeControl::parse(text).unwrap().unwrap().to_string(), tag);
         }
+
         for text in ["", "0", "-1", "1+x", "0/10", "10,20", "nan", "1e99", "1:", ":"] {
             assert!(TimeControl::parse(text).is_err(), "{text}");
         }

@@ -23,7 +23,8 @@ pub fn every_core() -> usize {
 
 /// Reads a list such as `3,5,7-11`.
 pub(crate) fn parse(list: &str) -> Result<Vec<usize>> {
-    let (usable, mut cores) = (usable(), Vec::new());
+    let usable = usable();
+    let mut cores = Vec::new();
     for part in list.split(',') {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
         let range = first
@@ -38,6 +39,7 @@ pub(crate) fn parse(list: &str) -> Result<Vec<usize>> {
             cores.push(core);
         }
     }
+
     Ok(cores)
 }
 

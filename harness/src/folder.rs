@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use assay_rules::text;
+use assay_text as text;
 
 use crate::store::{self, GameFile, Stored};
 
@@ -15,7 +15,8 @@ pub(crate) type Note<'a> = dyn FnMut(&Stored) -> bool + 'a;
 
 /// Creates a folder with its settings in the file `name`, unless it has that file. Gives the file's path.
 pub(crate) fn claim(path: &Path, name: &str, settings: &str) -> Result<PathBuf> {
-    let (file, shown) = (path.join(name), path.display());
+    let file = path.join(name);
+    let shown = path.display();
     if !file.exists() {
         std::fs::create_dir_all(path).with_context(|| format!("cannot create the folder {shown}"))?;
         ensure!(
@@ -23,13 +24,14 @@ pub(crate) fn claim(path: &Path, name: &str, settings: &str) -> Result<PathBuf> 
             "{shown} has a {GAMES} but no {name}; choose another --out"
         );
         let draft = path.join(format!("{name}.{}.new", std::process::id()));
-        text::write_file(&draft, settings).with_context(|| format!("cannot write in the folder {shown}"))?;
+        assay_files::write_file(&draft, settings).with_context(|| format!("cannot write in the folder {shown}"))?;
         // A link fails if the name is taken, so of two runs that start together only one names the folder.
         if std::fs::hard_link(&draft, &file).is_err() && !file.exists() {
             std::fs::rename(&draft, &file).with_context(|| format!("cannot write {}", file.display()))?;
         }
         let _ = std::fs::remove_file(&draft);
     }
+
     Ok(file)
 }
 
@@ -88,6 +90,7 @@ impl Folder {
         if shard.is_some() {
             return self.survey(Some(&self.path.join(name)), note).map(|()| own);
         }
+
         for path in self.shard_files()? {
             let shard = GameFile::open(&path, |game| {
                 if self.note(&game, note)? { own.append(&[game.text, b"\n\n"].concat()) } else { Ok(()) }
@@ -96,6 +99,7 @@ impl Folder {
             drop(shard);
             std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
         }
+
         Ok(own)
     }
 }

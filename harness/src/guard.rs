@@ -51,7 +51,8 @@ pub(crate) fn reserve_files(workers: usize) -> anyhow::Result<()> {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let (needed, limit) = (24 + 20 * workers as u64, getrlimit(Resource::Nofile));
+        let needed = 24 + 20 * workers as u64;
+        let limit = getrlimit(Resource::Nofile);
         if let Some(current) = limit.current.filter(|&current| current < needed) {
             let raised = setrlimit(Resource::Nofile, Rlimit { current: Some(needed), ..limit });
             anyhow::ensure!(
@@ -60,6 +61,7 @@ pub(crate) fn reserve_files(workers: usize) -> anyhow::Result<()> {
             );
         }
     }
+
     let _ = workers;
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::time::Instant;
 
-use assay_rules::text;
+use assay_text as text;
 
 pub(crate) struct Log {
     file: File,

@@ -4,7 +4,8 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use assay_rules::{Game, Move, PolyglotBook, Position, Rng, Variant, pgn, text};
+use assay_rules::{Game, Move, PolyglotBook, Position, Rng, Variant, pgn};
+use assay_text as text;
 use serde::{Deserialize, Serialize};
 
 const RANDOM_PLIES: usize = 6;
@@ -64,14 +65,17 @@ impl List {
     }
 
     fn get(&self, index: usize, variant: &'static Variant) -> Result<Game> {
-        let (start, end) = (index.checked_sub(1).map_or((0, 0), |before| self.ends[before]), self.ends[index]);
+        let start = index.checked_sub(1).map_or((0, 0), |before| self.ends[before]);
+        let end = self.ends[index];
         let mut game = Game::new(Position::from_fen(variant, &self.fens[start.0..end.0])?);
         self.moves[start.1..end.1].iter().for_each(|&m| game.play(m));
         Ok(game)
     }
 
     fn read_epd(&mut self, path: &Path, variant: &'static Variant) -> Result<()> {
-        let (mut input, mut bytes, mut number) = (std::io::BufReader::new(pgn::open(path)?), Vec::new(), 0);
+        let mut input = std::io::BufReader::new(pgn::open(path)?);
+        let mut bytes = Vec::new();
+        let mut number = 0;
         while std::io::Read::take(&mut input, MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
             ensure!((bytes.len() as u64) < MAX_LINE_BYTES, "line {} is too long for EPD", number + 1);
             for line in text::decode(&bytes).trim_end_matches(['\r', '\n']).split('\r') {
@@ -87,6 +91,7 @@ impl List {
             }
             bytes.clear();
         }
+
         Ok(())
     }
 
@@ -143,6 +148,7 @@ impl Openings {
             (Some(path), _) => Openings::read(config, path, variant)
                 .with_context(|| format!("cannot use the openings in {}", path.display()))?,
         };
+
         let mut openings =
             Openings { variant, seed, source, skipped: config.start.map_or(0, |start| start.get() as u64 - 1) };
         openings.reseed(seed);
@@ -150,7 +156,8 @@ impl Openings {
     }
 
     fn read(config: &OpeningsConfig, path: &Path, variant: &'static Variant) -> Result<Source> {
-        let (name, mut list) = (path.file_name().unwrap_or_default().to_string_lossy().to_lowercase(), List::default());
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let mut list = List::default();
         let by_name = if name.ends_with(".bin") {
             Format::Polyglot
         } else if name.contains(".epd") || name.contains(".fen") {
@@ -158,6 +165,7 @@ impl Openings {
         } else {
             Format::Pgn
         };
+
         match config.format.unwrap_or(by_name) {
             Format::Random => bail!("random openings take no file"),
             Format::Polyglot => {
@@ -172,6 +180,7 @@ impl Openings {
             Format::Epd => list.read_epd(path, variant)?,
             Format::Pgn => list.read_pgn(path, variant, config.plies.unwrap_or(MAX_PLIES))?,
         }
+
         ensure!(!list.ends.is_empty(), "it has none");
         list.order = (0..u32::try_from(list.ends.len())?).collect();
         list.is_shuffled = config.order == Some(Order::Random);

@@ -100,10 +100,12 @@ impl Arena {
                 ),
                 Err(_) => bail!("it exited before it had introduced itself; check its command and protocol"),
             };
+
             player.check_game(start).map_err(|error| anyhow!("it {error}"))?;
             for (name, value) in spec.options.iter().chain(levels.iter().flatten()) {
                 player.offer().check(name, value).map_err(|error| anyhow!(error))?;
             }
+
             for options in levels {
                 // Any other fault is left for the games to record.
                 match player.new_game(start, options).await {
@@ -112,10 +114,12 @@ impl Arena {
                     Ok(()) => {}
                 }
             }
+
             let identity = player.offer().identity.clone();
             player.quit().await;
             Ok(identity)
         };
+
         let runtime = runtime()?;
         self.engines
             .iter()
@@ -130,7 +134,10 @@ impl Arena {
         assign: impl Fn(u64) -> Result<Assignment> + Sync,
         listener: &mut impl Listener,
     ) -> Result<()> {
-        let (numbers, listener, enough) = (Mutex::new(numbers), Mutex::new(listener), Stop::default());
+        let numbers = Mutex::new(numbers);
+        let listener = Mutex::new(listener);
+        let enough = Stop::default();
+
         // The decision to stop is made under the lock, so that no game is stored after the one that settled it.
         let store = |played: &Played, pgn: &str| {
             let mut listener = lock(&listener);
@@ -138,6 +145,7 @@ impl Arena {
             (!goes_on).then(|| enough.request());
             anyhow::Ok(goes_on)
         };
+
         let games = async |worker: &mut Worker<'_>| {
             while let Some(number) = { lock(&numbers).next() } {
                 let assignment = assign(number)?;
@@ -155,6 +163,7 @@ impl Arena {
                     tokio::time::sleep(self.wait).await;
                 }
             }
+
             Ok(())
         };
         let work = |index: usize| {
@@ -162,6 +171,7 @@ impl Arena {
             if !self.cores.is_empty() && self.engines.iter().all(|engine| !engine.limits.is_timed()) {
                 cores::take_turns();
             }
+
             runtime()?.block_on(async {
                 let mut worker = Worker { arena: self, idle: Vec::new() };
                 let result = tokio::select! {
@@ -177,6 +187,7 @@ impl Arena {
                 result
             })
         };
+
         std::thread::scope(|scope| {
             let spawn = |index| {
                 std::thread::Builder::new()
@@ -184,6 +195,7 @@ impl Arena {
                     .spawn_scoped(scope, move || work(index))
                     .inspect_err(|_| enough.request())
             };
+
             let threads: Vec<_> = (0..self.workers).map(spawn).collect();
             threads.into_iter().try_for_each(|thread| {
                 thread.context("cannot start a worker")?.join().unwrap_or_else(|_| Err(anyhow!("a worker failed")))
@@ -193,20 +205,24 @@ impl Arena {
 
     /// Fails once an engine seems unable to finish any game.
     fn note_health(&self, played: &Played) -> Result<()> {
-        let (mut health, seats) = (lock(&self.health), &played.assignment.seats);
+        let mut health = lock(&self.health);
+        let seats = &played.assignment.seats;
         health.resize(self.engines.len(), (0, false));
         let Some(culprit) = played.verdict.culprit() else {
             seats.iter().for_each(|seat| health[seat.engine] = (0, true));
             return Ok(());
         };
+
         let engine = seats[usize::from(culprit == Color::Black)].engine;
-        let (name, (failures, has_finished)) = (&self.engines[engine].name, &mut health[engine]);
+        let name = &self.engines[engine].name;
+        let (failures, has_finished) = &mut health[engine];
         let description = format!("game {}: {}", played.assignment.number, played.verdict.describe());
         self.log.iter().for_each(|log| log.write(name, "fault in", description.as_bytes()));
         *failures += 1;
         if !self.bears_faults && *failures >= if *has_finished { FAILURES_IN_A_ROW } else { FAILURES_AT_FIRST } {
             bail!("engine {name} failed {failures} games in a row, so the run stops; the last was {description}");
         }
+
         Ok(())
     }
 }

@@ -47,6 +47,7 @@ impl Process {
                 anyhow::ensure!(dir.is_dir(), "there is no folder {}", dir.display());
                 command.current_dir(dir);
             }
+
             let stderr = match &spec.stderr {
                 Some(path) => std::fs::File::options()
                     .append(true)
@@ -56,6 +57,7 @@ impl Process {
                     .into(),
                 None => Stdio::null(),
             };
+
             let guard = Guard::over(&mut command)?;
             Ok((
                 command
@@ -68,6 +70,7 @@ impl Process {
                 guard,
             ))
         };
+
         let (mut child, guard) =
             spawn().with_context(|| format!("cannot start the engine {}", spec.command.display()))?;
         Ok(Process {
@@ -110,7 +113,8 @@ impl Process {
         loop {
             if let Some(length) = memchr::memchr(b'\n', &self.buffer[searched..self.unread.end]) {
                 let line = self.unread.start..searched + length;
-                (self.unread.start, searched) = (line.end + 1, line.end + 1);
+                self.unread.start = line.end + 1;
+                searched = line.end + 1;
                 if std::mem::take(&mut self.is_in_long_line) {
                     continue;
                 }
@@ -119,17 +123,22 @@ impl Process {
                 }
                 return Ok(self.buffer[line].trim_ascii());
             }
+
             if self.unread.len() == MAX_LINE_BYTES {
-                (self.unread, self.is_in_long_line) = (0..0, true);
+                self.unread = 0..0;
+                self.is_in_long_line = true;
             }
+
             self.buffer.copy_within(self.unread.clone(), 0);
-            (searched, self.unread) = (self.unread.len(), 0..self.unread.len());
+            searched = self.unread.len();
+            self.unread = 0..self.unread.len();
             self.set_timer(deadline);
             let read = tokio::select! {
                 biased;
                 read = self.output.read(&mut self.buffer[self.unread.end..]) => read.unwrap_or(0),
                 () = &mut self.timer => return Err(Fault::Stalled),
             };
+
             self.unread.end += read;
             if read == 0 {
                 return Err(Fault::Exited);

@@ -60,7 +60,8 @@ pub(crate) struct Played {
 impl Played {
     pub(crate) fn to_pgn(&self, style: &Style, engines: &[EngineSpec]) -> String {
         let Played { assignment, game, verdict, .. } = self;
-        let (seats, outcome) = (&assignment.seats, Some(verdict.outcome));
+        let seats = &assignment.seats;
+        let outcome = Some(verdict.outcome);
         let mut writer =
             Writer::new(&style.event, &style.site, assignment.round, [&seats[0].name, &seats[1].name], outcome);
         writer
@@ -69,10 +70,12 @@ impl Played {
             .tag(tags::GAME, assignment.number)
             .start_tags(game.start());
         let [white, black] = [0, 1].map(|side| &engines[seats[side].engine].limits);
+
         match [white.time_tag(), black.time_tag()] {
             [white, black] if white == black => writer.tag("TimeControl", white),
             [white, black] => writer.tag("WhiteTimeControl", white).tag("BlackTimeControl", black),
         };
+
         writer.tag("Termination", verdict.termination()).tag("PlyCount", game.moves().len());
         let mut limits = [white.to_string(), black.to_string()].to_vec();
         limits.sort();
@@ -90,6 +93,7 @@ impl Played {
                 None => comment.push_str("book"),
                 Some(thought) => thought.into_iter().for_each(|thought| write_thought(thought, style, comment)),
             }
+
             if ply + 1 >= game.moves().len() {
                 comment.extend([if comment.is_empty() { "" } else { ", " }, &verdict.describe()]);
             }
@@ -113,6 +117,7 @@ fn write_thought(thought: &Thought, style: &Style, out: &mut String) {
         Some(Score::Mate(moves @ 1..)) => write!(out, "+M{}/{}", 2 * moves - 1, thought.depth),
         Some(Score::Mate(moves)) => write!(out, "-M{}/{}", -2 * moves, thought.depth),
     };
+
     if style.times {
         let _ = write!(
             out,
@@ -122,6 +127,7 @@ fn write_thought(thought: &Thought, style: &Style, out: &mut String) {
             thought.time.subsec_millis()
         );
     }
+
     if let Some(nodes) = thought.nodes.filter(|_| style.nodes) {
         let _ = write!(out, ", n={nodes}");
     }

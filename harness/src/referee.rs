@@ -36,9 +36,11 @@ pub(crate) async fn play(
     let specs = [players[0].spec(), players[1].spec()];
     let mut clocks = specs.map(|spec| spec.limits.tc.as_ref().map(Clock::new));
     let mut streaks = Streaks::default();
+
     loop {
         let us = game.position().turn();
-        let (spec, player) = (specs[us as usize], &mut *players[us as usize]);
+        let spec = specs[us as usize];
+        let player = &mut *players[us as usize];
         let allowed = clocks[us as usize]
             .as_ref()
             .map(|clock| clock.left)
@@ -54,6 +56,7 @@ pub(crate) async fn play(
             Err(Fault::Stalled) if allowed.is_some() => return forfeit(game, us, Fault::OutOfTime),
             Err(fault) => return forfeit(game, us, fault),
         };
+
         clocks[us as usize].iter_mut().for_each(|clock| clock.charge(thought.time));
         thoughts.push(thought);
         game.play(m);

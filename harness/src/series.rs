@@ -134,6 +134,7 @@ fn arena(venue: &Venue, seed: u64) -> Result<Arena> {
             ..EngineSpec::default()
         })
     };
+
     Ok(Arena {
         engines: venue.contenders.iter().map(spec).collect::<Result<_>>()?,
         adjudication: Adjudication {
@@ -162,6 +163,7 @@ impl Series {
                 .iter()
                 .fold(format!("{} nodes", contender.nodes), |text, (name, value)| format!("{text}, {name}={value}"))
         });
+
         plan.extend([("seed".into(), seed.to_string().into()), ("limits".into(), limits.collect::<Vec<_>>().into())]);
         let mut arena = arena(&venue, seed)?;
         // A finished folder is read without its engines.
@@ -173,15 +175,18 @@ impl Series {
         if venue.out == Path::new("") {
             venue.out = Path::new("runs").join(format!("setup-{kind}-{}", &id[..8]));
         }
+
         let ours = Settings { format: FORMAT, id, engines, plan };
         let stored: Settings = settings::load(&folder::claim(&venue.out, SETTINGS, &toml::to_string(&ours)?)?)?;
         ensure!(stored.format == FORMAT, "{} was written by a later version of assay", venue.out.display());
         folder::check_plan(&venue.out, "campaign", &stored.plan, &ours.plan)?;
-        let (folder, mut results) = (Folder { path: venue.out.clone(), id: stored.id }, HashMap::new());
+        let folder = Folder { path: venue.out.clone(), id: stored.id };
+        let mut results = HashMap::new();
         let file = folder.open(venue.shard, &mut |game| {
             let result = BoutResult::new(game.outcome, &game.raw.tag(tags::ENDING).unwrap_or_default());
             results.insert(game.number, result).is_none()
         })?;
+
         arena.style.run = folder.id;
         let are_engines_checked = stored.engines == ours.engines;
         Ok(Series {
@@ -226,15 +231,14 @@ impl Series {
         let (index, count) = self.venue.shard.unwrap_or((1, 1));
         let number = |game: u64| 2 * pairs[game as usize / 2] + game % 2;
         let share = (0..2 * pairs.len() as u64).filter(|game| game / 2 % u64::from(count) == u64::from(index - 1));
-        let (total, missing) = (
-            share.clone().count() as u64,
-            Vec::from_iter(share.filter(|&game| !self.log.results.contains_key(&number(game)))),
-        );
+        let total = share.clone().count() as u64;
+        let missing = Vec::from_iter(share.filter(|&game| !self.log.results.contains_key(&number(game))));
         if !missing.is_empty() {
             self.check_engines()?;
             let assign = |game: u64| {
                 let Bout { names, engines, draft } = bout(game as usize / 2, game % 2 == 1)?;
-                let (number, pair) = (number(game), number(game) / 2);
+                let number = number(game);
+                let pair = number / 2;
                 let seats = [0, 1].map(|side| Seat {
                     engine: engines[side],
                     name: names[side].clone(),
@@ -244,6 +248,7 @@ impl Series {
                 let tags = vec![(tags::STAGE, stage.into()), (tags::PAIR, pair.to_string())];
                 Ok(Assignment { number, round: game / 2 + 1, seats, opening: draft, hides_opening: true, tags })
             };
+
             let done = total - missing.len() as u64;
             report(RunEvent::Progress { stage, done, total });
             self.arena.play(
@@ -253,6 +258,7 @@ impl Series {
             )?;
             self.log.file.sync()?;
         }
+
         Ok(pairs.iter().all(|&pair| self.pair(pair).is_some()))
     }
 
@@ -268,6 +274,7 @@ impl Series {
             );
             self.are_engines_checked = true;
         }
+
         Ok(())
     }
 }

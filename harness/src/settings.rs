@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use assay_rules::text;
+use assay_text as text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ pub(crate) fn explain(error: &toml::de::Error) -> String {
 }
 
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let source = text::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let source = assay_files::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
     anyhow::ensure!(!source.trim().is_empty(), "{} is empty", path.display());
     toml::from_str(&source).map_err(|error| {
         let line = text::line_at(&source, error.span().map_or(0, |span| span.start));
@@ -31,7 +31,7 @@ pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 /// The name of a plan in its games' tags, from the keys that decide them.
 pub(crate) fn fingerprint(keys: &toml::Table) -> Result<String> {
-    Ok(format!("{:016x}", text::fingerprint(toml::to_string(keys)?.as_bytes())))
+    Ok(format!("{:016x}", assay_files::fingerprint(toml::to_string(keys)?.as_bytes())))
 }
 
 /// Makes a path in a settings file relative to that file's folder.

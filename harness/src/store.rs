@@ -5,8 +5,8 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use assay_rules::Outcome;
 use assay_rules::pgn::{Chunks, Games, RawGame, tags};
-use assay_rules::{Outcome, text};
 
 /// A whole game of ours in a file.
 pub(crate) struct Stored<'a> {
@@ -19,11 +19,16 @@ pub(crate) struct Stored<'a> {
 
 /// Shows each whole game of ours to `take`. Gives the offset of the last game if it is ours and was cut off.
 pub(crate) fn scan(input: impl Read, mut take: impl FnMut(Stored) -> Result<()>) -> Result<Option<u64>> {
-    let (mut chunks, mut chunk, mut offset, mut torn) = (Chunks::new(input), Vec::new(), 0, None);
+    let mut chunks = Chunks::new(input);
+    let mut chunk = Vec::new();
+    let mut offset = 0;
+    let mut torn = None;
+
     while chunks.read(&mut chunk)? {
         let mut games = Games::new(&chunk);
         while let Some(raw) = games.next_game() {
-            let (text, format) = (&chunk[raw.span()], raw.tag(tags::FORMAT));
+            let text = &chunk[raw.span()];
+            let format = raw.tag(tags::FORMAT);
             let outcome = raw.result().ok().flatten().filter(|outcome| {
                 raw.is_closed() && raw.problem().is_none() && text.ends_with(outcome.as_str().as_bytes())
             });
@@ -41,6 +46,7 @@ pub(crate) fn scan(input: impl Read, mut take: impl FnMut(Stored) -> Result<()>)
                 take(Stored { run: &run, number, outcome, raw, text })?;
             }
         }
+
         offset += chunk.len() as u64;
     }
     Ok(torn)
@@ -56,10 +62,11 @@ pub(crate) struct GameFile {
 impl GameFile {
     /// Opens a file for this process alone, shows its games to `take`, and sets aside a last game that was cut off.
     pub(crate) fn open(path: &Path, take: impl FnMut(Stored) -> Result<()>) -> Result<GameFile> {
-        let (shown, is_stream) = (path.display(), path.metadata().is_ok_and(|found| !found.is_file()));
+        let shown = path.display();
+        let is_stream = path.metadata().is_ok_and(|found| !found.is_file());
         let mut options = File::options();
         options.read(!is_stream).write(true).create(true).truncate(false);
-        let file = if is_stream { options.open(path).map(Some) } else { text::open_alone(path, &mut options) };
+        let file = if is_stream { options.open(path).map(Some) } else { assay_files::open_alone(path, &mut options) };
         let file = file.with_context(|| format!("cannot write {shown}"))?;
         let file = file.with_context(|| format!("another run is writing {shown}"))?;
         let mut games = GameFile { path: path.into(), file, length: None };
@@ -67,6 +74,7 @@ impl GameFile {
             let torn = scan(&games.file, take).with_context(|| format!("cannot resume from {shown}"))?;
             games.mend(torn).with_context(|| format!("cannot write {shown}"))?;
         }
+
         Ok(games)
     }
 
@@ -79,12 +87,15 @@ impl GameFile {
             )?;
             self.file.set_len(start)?;
         }
-        let (length, mut end) = (self.file.seek(SeekFrom::End(0))?, Vec::new());
+
+        let length = self.file.seek(SeekFrom::End(0))?;
+        let mut end = Vec::new();
         self.file.seek(SeekFrom::Start(length.saturating_sub(2)))?;
         self.file.read_to_end(&mut end)?;
         if length > 0 && end != b"\n\n" {
             self.file.write_all(b"\n\n")?;
         }
+
         self.length = Some(self.file.stream_position()?);
         Ok(())
     }

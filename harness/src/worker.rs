@@ -26,11 +26,13 @@ impl<'a> Worker<'a> {
                 Err(_) => player.kill().await,
             }
         }
+
         let spec = &self.arena.engines[seat.engine];
         let mut player = match Player::start(spec, self.arena.log.as_ref()).await? {
             Ok(player) => player,
             failed => return Ok(failed),
         };
+
         player.check_game(start).map_err(|error| anyhow!("engine {} {error}", spec.name))?;
         Ok(player.new_game(start, &seat.options).await.map(|()| player))
     }
@@ -40,18 +42,21 @@ impl<'a> Worker<'a> {
         for (_, player) in self.idle.extract_if(.., is_unwanted).collect::<Vec<_>>() {
             player.quit().await;
         }
+
         let mut whole = assignment.opening.clone();
         if let Some((outcome, ending)) = whole.ending() {
-            let (verdict, identities) =
-                (Verdict { outcome, cause: Cause::Rules(ending) }, ["?", "?"].map(String::from));
+            let verdict = Verdict { outcome, cause: Cause::Rules(ending) };
+            let identities = ["?", "?"].map(String::from);
             return Ok(Played { assignment, game: whole, thoughts: Vec::new(), verdict, identities });
         }
+
         let mut game = if assignment.hides_opening { Game::new(*whole.position()) } else { whole.clone() };
         let [white, black] = &assignment.seats;
         let mut players = [self.seat(white, game.start()).await?, self.seat(black, game.start()).await?];
         let identities =
             players.each_ref().map(|player| player.as_ref().map_or("?", |player| &player.offer().identity).to_owned());
-        let (jitters, mut thoughts) = ([black.jitter, white.jitter], Vec::with_capacity(128));
+        let jitters = [black.jitter, white.jitter];
+        let mut thoughts = Vec::with_capacity(128);
         let verdict = match &mut players {
             [Ok(white), Ok(black)] => {
                 referee::play([black, white], jitters, &mut game, &self.arena.adjudication, &mut thoughts).await
@@ -59,6 +64,7 @@ impl<'a> Worker<'a> {
             [Err(fault), _] => referee::forfeit(&game, Color::White, fault.clone()),
             [_, Err(fault)] => referee::forfeit(&game, Color::Black, fault.clone()),
         };
+
         for ((player, seat), color) in players.into_iter().zip(&assignment.seats).zip(Color::ALL) {
             match player {
                 Ok(player) if verdict.culprit() == Some(color) => player.kill().await,
@@ -66,10 +72,12 @@ impl<'a> Worker<'a> {
                 Err(_) => {}
             }
         }
+
         if assignment.hides_opening {
             game.moves().iter().for_each(|&m| whole.play(m));
             game = whole;
         }
+
         Ok(Played { assignment, game, thoughts, verdict, identities })
     }
 }

@@ -1,7 +1,8 @@
 //! A rule file from a sentence. The model only fills in a form, which the ordinary reader then checks.
 
 use anyhow::{Result, bail, ensure};
-use assay_rules::{KeyKind, RULE_KEYS, RuleFile, Variant, text};
+use assay_rules::{KeyKind, RULE_KEYS, RuleFile, Variant};
+use assay_text as text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -63,6 +64,7 @@ fn schema() -> Value {
                 "[kqrbnpKQRBNP1-8/]{15,71}(\\[[qrbnpQRBNP]{0,16}\\])? [wb] [KQkq-]{1,4} - ([1-9][+][1-9] )?0 1",
             ),
         };
+
         object(json!({ "key": { "type": "string", "enum": keys }, "value": value }))
     };
     object(json!({
@@ -77,6 +79,7 @@ fn briefing() -> Vec<Value> {
     let summary = |name: &str| {
         Variant::find(name).map_or("Kings are ordinary men; lose all of any kind and you lose", Variant::summary)
     };
+
     let parents: String = PARENTS.iter().map(|name| format!("{name}: {}\n", summary(name))).collect();
     let keys: String = RULE_KEYS
         .iter()
@@ -121,6 +124,7 @@ fn checked(reply: &str, sentence: &str, model: &str) -> Result<Proposal, String>
     let unsupported: Vec<String> = form.unsupported.iter().take(MAX_SETTINGS).map(|part| text::excerpt(part)).collect();
     let mut lines = vec![format!("# Written by the language model {model} from: {sentence}")];
     lines.extend(unsupported.iter().map(|part| format!("# Left out: {part}")));
+
     // Small models like to name a variant after its parent, which is not worth a repair.
     let is_taken = Variant::find(&form.name).is_ok() || RuleFile::parents().contains(&form.name.as_str());
     lines.push(format!("[{}{}:{}]", if is_taken { "my-" } else { "" }, form.name, form.parent));
@@ -130,6 +134,7 @@ fn checked(reply: &str, sentence: &str, model: &str) -> Result<Proposal, String>
         }
         lines.push(format!("{key} = {}", value.as_str().map_or(value.to_string(), String::from)));
     }
+
     let text: String = lines.iter().map(|line| text::one_line(line) + "\n").collect();
     let variant = RuleFile::parse("", &text).and_then(|file| file.variant(None));
     let variant = variant.map_err(|error| error.split_once(": ").map_or(error.clone(), |error| error.1.into()))?;
@@ -142,8 +147,10 @@ pub fn propose(model: &Model, sentence: &str, note: &mut dyn FnMut(String)) -> R
         (1..=MAX_SENTENCE_CHARS).contains(&sentence.trim().chars().count()),
         "describe the variant in 1 to {MAX_SENTENCE_CHARS} characters"
     );
-    let (mut messages, schema) = (briefing(), schema());
+    let mut messages = briefing();
+    let schema = schema();
     messages.push(message("user", sentence));
+
     for repair in 0.. {
         let (reply, author) = model.reply(&messages, &schema, note)?;
         match checked(&reply, sentence, &author) {
@@ -159,5 +166,6 @@ pub fn propose(model: &Model, sentence: &str, note: &mut dyn FnMut(String)) -> R
             }
         }
     }
+
     unreachable!("the last repair returns")
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use assay_rules::text;
+use assay_text as text;
 use serde_json::{Value, json};
 use ureq::http::{HeaderMap, Uri};
 
@@ -43,7 +43,9 @@ impl Model {
         let variable = |name: &str| {
             std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
         };
-        let (base, key) = (variable("OPENAI_BASE_URL"), variable("OPENAI_API_KEY"));
+
+        let base = variable("OPENAI_BASE_URL");
+        let key = variable("OPENAI_API_KEY");
         ensure!(
             base.is_some() || key.is_some(),
             "no language model is set up. Set OPENAI_API_KEY for OpenAI, or OPENAI_BASE_URL for any compatible server, \
@@ -82,6 +84,7 @@ impl Model {
         if let Some(key) = &self.key {
             request = request.header("Authorization", format!("Bearer {key}"));
         }
+
         let lost = |error: ureq::Error| match error {
             ureq::Error::Timeout(_) => Failure(
                 anyhow!("{host} did not answer within {:?}; --timeout allows longer", self.timeout),
@@ -92,14 +95,17 @@ impl Model {
                 Some(Duration::ZERO),
             ),
         };
+
         let mut response = request.send(body.to_string()).map_err(lost)?;
         let bytes = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec().map_err(lost)?;
-        let (status, said) = (response.status(), self.without_key(&text::decode(&bytes)));
+        let status = response.status();
+        let said = self.without_key(&text::decode(&bytes));
         let reply: Option<Value> = serde_json::from_str(&said).ok();
         if status.is_success() {
             return reply
                 .ok_or_else(|| Failure(anyhow!("{host} answered with no JSON: {}", text::excerpt(&said)), None));
         }
+
         let error = reply.map(|reply| reply["error"].clone()).unwrap_or_default();
         let message: String =
             text::one_line(error["message"].as_str().or(error.as_str()).unwrap_or(&said)).chars().take(300).collect();
@@ -111,6 +117,7 @@ impl Model {
             404 => "; check OPENAI_BASE_URL and --model",
             _ => "",
         };
+
         Err(Failure(
             anyhow!("{host} answered {status}: {message}{hint}"),
             passes.then(|| asked_wait(response.headers()).unwrap_or_default()),
@@ -132,6 +139,7 @@ impl Model {
                 Err(Failure(error, _)) => return Err(error),
             }
         }
+
         unreachable!("the last attempt returns")
     }
 
@@ -146,10 +154,12 @@ impl Model {
             let format = json!({ "type": "json_schema", "json_schema": { "name": "variant", "strict": true, "schema": schema } });
             let body = json!({ "model": self.name, "messages": messages, "response_format": format, "max_completion_tokens": tokens });
             let answer = self.post_patiently(&body, note)?;
-            let (choice, model) = (&answer["choices"][0], answer["model"].as_str().unwrap_or(&self.name));
+            let choice = &answer["choices"][0];
+            let model = answer["model"].as_str().unwrap_or(&self.name);
             if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
                 bail!("the model refused: {}", text::excerpt(refusal));
             }
+
             match choice["finish_reason"].as_str() {
                 Some("length") => note(format!("the reply was cut off at {tokens} tokens")),
                 Some("content_filter") => bail!("the server's content filter withheld the reply"),
@@ -160,6 +170,7 @@ impl Model {
                 }
             }
         }
+
         bail!("the model's reply was cut off every time")
     }
 }

@@ -78,25 +78,33 @@ fn play(engine: &mut Engine, variant: &'static Variant, rng: &mut Rng) -> (Outco
 impl Playtest {
     /// Tests a variant with so many games, on every core.
     pub fn of(variant: &'static Variant, games: std::num::NonZeroU32, seed: u64) -> Result<Playtest> {
-        let (start, games, mut perft) = (Position::start(variant), games.get(), Vec::new());
+        let start = Position::start(variant);
+        let games = games.get();
+        let mut perft = Vec::new();
         while perft.len() < MAX_PERFT_DEPTH as usize && perft.last().is_none_or(|&lines| lines < ENOUGH_LINES) {
             perft.push(start.perft(perft.len() as u32 + 1));
         }
+
         let new_engine = || {
             let mut engine = Engine::default();
             engine.set_option("Hash", "1").map(|()| engine).unwrap_or_default()
         };
+
         let game = |engine: &mut Engine, number: u32| play(engine, variant, &mut Rng::derive(&[seed, number.into()]));
         let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
         let (forced_win, mut played): (_, Vec<_>) =
             pool.join(|| forced_win(start), || (0..games).into_par_iter().map_init(new_engine, game).collect());
         played.sort_by_key(|game| game.2);
-        let (mut results, mut endings) = ([0; 3], BTreeMap::new());
+        let mut results = [0; 3];
+        let mut endings = BTreeMap::new();
+
         for &(outcome, ending, _) in &played {
             results[usize::from(outcome.half_points(start.turn()))] += 1;
             *endings.entry(ending).or_insert(0) += 1;
         }
-        let (mut endings, scores) = (Vec::from_iter(endings), Scores::games(results));
+
+        let mut endings = Vec::from_iter(endings);
+        let scores = Scores::games(results);
         endings.sort_by_key(|ending| std::cmp::Reverse(ending.1));
         let early = played.iter().filter(|game| game.0 != Outcome::Draw && game.2 <= EARLY_PLIES).count();
         let playtest = Playtest {
@@ -113,12 +121,14 @@ impl Playtest {
             forced_win,
             findings: Vec::new(),
         };
+
         Ok(Playtest { findings: playtest.describe(), ..playtest })
     }
 
     fn describe(&self) -> Vec<String> {
         let percent = |share: f64| format!("{:.0}%", 100.0 * share);
-        let ([low, high], [short, usual, long]) = (self.first_move_interval.map(percent), self.plies);
+        let [low, high] = self.first_move_interval.map(percent);
+        let [short, usual, long] = self.plies;
         let endings: Vec<String> = self.endings.iter().map(|(ending, games)| format!("{ending} {games}")).collect();
         vec![
             format!("Perft from depth 1: {}.", self.perft.iter().map(u64::to_string).collect::<Vec<_>>().join(", ")),

@@ -9,10 +9,13 @@ use shakmaty::{Bitboard, Piece, Role, Square};
 
 /// The diagonal, the other diagonal, the file and the rank through each square, without that square.
 static LINES: [[u64; 4]; 64] = {
-    let (mut lines, mut pair) = ([[0; 4]; 64], 0);
+    let mut lines = [[0; 4]; 64];
+    let mut pair = 0;
     while pair < 64 * 64 {
-        let (from, to) = (pair / 64, pair % 64);
-        let (across, up) = (to % 8 - from % 8, to / 8 - from / 8);
+        let from = pair / 64;
+        let to = pair % 64;
+        let across = to % 8 - from % 8;
+        let up = to / 8 - from / 8;
         let is_on = [across == up, across == -up, across == 0, up == 0];
         let mut line = 0;
         while line < 4 {
@@ -26,9 +29,11 @@ static LINES: [[u64; 4]; 64] = {
 
 /// A rook's reach along a rank, by the men on the six inner squares and by its file.
 static RANK_REACH: [[u8; 8]; 64] = {
-    let (mut reach, mut index) = ([[0; 8]; 64], 0);
+    let mut reach = [[0; 8]; 64];
+    let mut index = 0;
     while index < 64 * 8 {
-        let (inner, rook) = (index / 8, 1u8 << (index % 8));
+        let inner = index / 8;
+        let rook = 1u8 << (index % 8);
         let others = (inner as u8) << 1 & !rook;
         let backwards = others.reverse_bits().wrapping_sub(rook.reverse_bits()).reverse_bits();
         reach[inner][index % 8] = (others.wrapping_sub(rook) ^ backwards) & !rook;
@@ -41,7 +46,8 @@ static RANK_REACH: [[u8; 8]; 64] = {
 /// and on the board turned over from the first below.
 #[inline(always)]
 fn slide(square: Square, occupied: Bitboard, line: u64) -> u64 {
-    let (man, blockers) = (1u64 << square as u32, occupied.0 & line);
+    let man = 1u64 << square as u32;
+    let blockers = occupied.0 & line;
     (blockers.wrapping_sub(man) ^ blockers.swap_bytes().wrapping_sub(man.swap_bytes()).swap_bytes()) & line
 }
 
@@ -83,7 +89,8 @@ pub fn attacks(square: Square, man: Piece, occupied: Bitboard) -> Bitboard {
 #[test]
 fn sliders_agree_with_shakmaty_for_every_set_of_blockers() {
     for (square, side) in Square::ALL.into_iter().flat_map(|square| [(square, 0), (square, 1)]) {
-        let (man, lines) = ([Role::Bishop, Role::Rook][side].of(shakmaty::Color::White), open_lines(square)[side]);
+        let man = [Role::Bishop, Role::Rook][side].of(shakmaty::Color::White);
+        let lines = open_lines(square)[side];
         assert_eq!(lines, shakmaty::attacks::attacks(square, man, Bitboard::EMPTY));
         for occupied in lines.carry_rippler().flat_map(|blockers| [blockers, blockers | !lines]) {
             assert_eq!(attacks(square, man, occupied), shakmaty::attacks::attacks(square, man, occupied));

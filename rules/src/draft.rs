@@ -87,6 +87,7 @@ impl Position {
             _ if m == Move::PASS && self.must_pass() => {}
             _ => return false,
         }
+
         self.pass_turn();
         self.note_checkers();
         self.end_draft_if_done();
@@ -104,7 +105,8 @@ impl Position {
     pub(crate) fn end_draft_if_done(&mut self) {
         if Color::ALL.into_iter().all(|color| self.men(color, Role::King).any() && !self.can_place(color)) {
             self.set_points(None);
-            (self.halfmoves, self.fullmoves) = (0, 1);
+            self.halfmoves = 0;
+            self.fullmoves = 1;
         }
     }
 
@@ -115,7 +117,8 @@ impl Position {
 
     /// Begins a draft in the middle, with `left` to spend or else whatever the men on the board leave.
     pub(crate) fn resume_draft(&mut self, left: Option<[u8; 2]>) -> Result<(), String> {
-        let (budget, mut points) = (usize::from(self.variant.draft_points), [0; 2]);
+        let budget = usize::from(self.variant.draft_points);
+        let mut points = [0; 2];
         for color in Color::ALL {
             let strays = Role::ALL.into_iter().find_map(|role| (self.men(color, role) & !zone(color, role)).first());
             let spent = self.points_spent(color);
@@ -128,6 +131,7 @@ impl Position {
                 return Err(format!("{color} has more than {budget} points"));
             }
         }
+
         self.set_points(Some(points));
         Ok(())
     }

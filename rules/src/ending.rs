@@ -108,31 +108,37 @@ impl Position {
     }
 
     fn own_ending(&self) -> Option<(Outcome, Ending)> {
-        let (rules, us) = (self.variant, self.turn);
+        let rules = self.variant;
+        let us = self.turn;
         if self.is_drafting() {
             return self.locked_out().map(|loser| (Outcome::Win(!loser), Ending::Lockout));
         }
+
         if rules.explosions
             && let Some(loser) = [us, !us].into_iter().find(|&color| self.has_lost_king(color))
         {
             return Some((Outcome::Win(!loser), Ending::Explosion));
         }
+
         if let Some(rule) = &rules.extinction
             && let Some(extinct) = [!us, us].into_iter().find(|&color| self.is_extinct(rule, color))
         {
             return Some((Outcome::of(rule.value, extinct), Ending::Extinction));
         }
+
         if let Some(goal) = &rules.goal
             && Color::ALL.into_iter().any(|color| self.arrivals(goal, color).any())
             && let Some(outcome) = self.goal_outcome(goal)
         {
             return Some((outcome, Ending::Goal));
         }
+
         if rules.checks_to_win > 0
             && let Some(winner) = [!us, us].into_iter().find(|&c| self.checks_given(c) >= rules.checks_to_win)
         {
             return Some((Outcome::Win(winner), Ending::Checks));
         }
+
         None
     }
 
@@ -170,6 +176,7 @@ impl Position {
         } else if !is_kings_race(us) {
             return None;
         }
+
         // A king gets its reply only if it is Black's and can follow.
         let mut steps = MoveList::new();
         self.board_moves(Stage::All, self.by_role(Role::King), goal.squares[us as usize], &mut steps);
@@ -180,18 +187,21 @@ impl Position {
     /// What it means that the side to move has no legal move.
     #[inline]
     pub fn ending_without_moves(&self) -> (Outcome, Ending) {
-        let (rules, us) = (self.variant, self.turn);
+        let rules = self.variant;
+        let us = self.turn;
         if self.in_check() {
             return (
                 Outcome::of(rules.checkmate, us),
                 if self.is_drafting() { Ending::SetupMate } else { Ending::Checkmate },
             );
         }
+
         let outcome = match rules.stalemate_counts_men.then(|| self.side(us).count().cmp(&self.side(!us).count())) {
             None | Some(Ordering::Less) => Outcome::of(rules.stalemate, us),
             Some(Ordering::Equal) => Outcome::Draw,
             Some(Ordering::Greater) => Outcome::of(rules.stalemate, !us),
         };
+
         (outcome, Ending::Stalemate)
     }
 

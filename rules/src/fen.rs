@@ -2,10 +2,11 @@
 
 use std::num::NonZeroU32;
 
+use assay_text as text;
 use shakmaty::fen::Fen;
 use shakmaty::{Bitboard, Board, ByColor, ByRole, Castles, CastlingMode, Color, RemainingChecks, Role, Setup, Square};
 
-use crate::{Position, Variant, text, zobrist};
+use crate::{Position, Variant, zobrist};
 
 /// The most men that board and pockets may hold together.
 const MAX_MEN: usize = 64;
@@ -58,19 +59,24 @@ impl Position {
                 (left..needed).for_each(|_| position.count_check(color));
             }
         }
+
         if variant.castling {
             position.read_castling(setup);
         }
+
         position.en_passant = setup.ep_square.filter(|&square| position.follows_double_step(square));
         if variant.has_draft() && (left.is_some() || position.by_role(Role::King).count() < 2) {
             position.resume_draft(left)?;
-            (position.halfmoves, position.en_passant) = (0, None);
+            position.halfmoves = 0;
+            position.en_passant = None;
         } else {
             position.check_men()?;
         }
+
         if position.royal_king(!position.turn).is_some() && !position.king_survives(!position.turn) {
             return Err("the side that is not to move is in check".into());
         }
+
         position.note_checkers();
         position.must_capture = variant.forced_captures && position.can_capture();
         if position.is_drafting() {
@@ -78,6 +84,7 @@ impl Position {
         } else if position.in_check() && variant.checks_forbidden {
             return Err(format!("{} has no checks", variant.name()));
         }
+
         Ok(position)
     }
 
@@ -98,9 +105,11 @@ impl Position {
         if !self.variant.has_drops() {
             return if held == 0 { Ok(()) } else { Err(format!("{} has no pockets", self.variant.name())) };
         }
+
         if held + self.occupied().count() > MAX_MEN {
             return Err(format!("more than {MAX_MEN} men"));
         }
+
         for color in Color::ALL {
             if pockets[color].king > 0 && self.variant.has_royal_kings() {
                 return Err("a king is in a pocket".into());
@@ -109,6 +118,7 @@ impl Position {
                 (0..pockets[color][role]).for_each(|_| self.add_to_pocket(color, role));
             }
         }
+
         let pieces = self.occupied()
             & !self.by_role(Role::Pawn)
             & !Bitboard::from_iter(Color::ALL.into_iter().filter_map(|color| self.royal_king(color)));
@@ -117,7 +127,8 @@ impl Position {
     }
 
     fn follows_double_step(&self, square: Square) -> bool {
-        let (them, forward) = (!self.turn, self.turn.fold_wb(-8, 8));
+        let them = !self.turn;
+        let forward = self.turn.fold_wb(-8, 8);
         let [from, to] = [-forward, forward].map(|step| Bitboard::from(square).shift(step));
         self.variant.en_passant[self.turn as usize].contains(square)
             && self.variant.double_steps[them as usize].intersects(from)
@@ -130,6 +141,7 @@ impl Position {
         if self.occupied().is_empty() {
             return Err("the board is empty".into());
         }
+
         for color in Color::ALL {
             let royal = self.variant.royal[color as usize];
             let kings = self.men(color, Role::King).count();
@@ -145,6 +157,7 @@ impl Position {
                 return Err(format!("a pawn stands on {square}"));
             }
         }
+
         Ok(())
     }
 

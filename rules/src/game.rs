@@ -34,6 +34,7 @@ impl Game {
                 return game;
             }
         }
+
         unreachable!("a line without moves is accepted")
     }
 

@@ -20,9 +20,6 @@ mod position;
 mod rng;
 mod rulefile;
 mod syzygy;
-#[doc(hidden)]
-pub mod text;
-mod tokens;
 mod variant;
 mod zobrist;
 
@@ -42,6 +39,14 @@ pub use rulefile::RuleFile;
 pub use rulefile::{KeyKind, RULE_KEYS, RuleKey};
 pub use shakmaty::{Bitboard, Color, File, Piece, Rank, Role, Square};
 pub use syzygy::{Tablebases, Wdl};
-#[doc(hidden)]
-pub use tokens::Tokens;
 pub use variant::{UnknownVariant, Variant};
+
+#[doc(hidden)]
+pub use assay_protocol::Tokens;
+
+/// The old path of what is now in `assay-text` and `assay-files`.
+#[doc(hidden)]
+pub mod text {
+    pub use assay_files::{Fingerprint, fingerprint, open_alone, read_file, stream_file, write_file};
+    pub use assay_text::{decode, excerpt, line_at, one_line, same_name, unknown};
+}

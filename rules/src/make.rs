@@ -22,7 +22,9 @@ impl Position {
         if self.is_drafting() {
             return self.place(m);
         }
-        let (us, risks_king) = (self.turn, self.risks_king(m));
+
+        let us = self.turn;
+        let risks_king = self.risks_king(m);
         self.halfmoves = self.halfmoves.saturating_add(1);
         self.en_passant = None;
         if let Some(role) = m.dropped() {
@@ -32,16 +34,19 @@ impl Position {
         } else if m != Move::PASS {
             self.move_man(m);
         }
+
         self.pass_turn();
         if risks_king && !self.king_survives(us) {
             return false;
         }
+
         self.note_checkers();
         if !self.in_check() {
             return true;
         } else if self.variant.checks_to_win > 0 {
             self.count_check(us);
         }
+
         self.may_check(m)
     }
 
@@ -60,10 +65,12 @@ impl Position {
         } else if m.dropped().is_some() || m == Move::PASS {
             return false;
         }
+
         let may_be_pinned = |king| {
             let [diagonals, straights] = self.sliders_in_line(king, !self.turn);
             (diagonals | straights).intersects(attacks::ray(king, m.from()))
         };
+
         self.role_at(m.from()) == Some(Role::King)
             || m.is_en_passant()
             || (self.variant.explosions && self.victim(m).is_some())
@@ -116,8 +123,11 @@ impl Position {
 
     #[inline]
     fn move_man(&mut self, m: Move) {
-        let (us, from, to) = (self.turn, m.from(), m.to());
-        let (role, victim) = (self.mover(m), self.victim(m));
+        let us = self.turn;
+        let from = m.from();
+        let to = m.to();
+        let role = self.mover(m);
+        let victim = self.victim(m);
         self.lose_castling_with(role.of(us), from);
         self.lift(role.of(us), from);
         if let Some(victim) = victim {
@@ -127,15 +137,18 @@ impl Position {
             );
             self.halfmoves = 0;
         }
+
         self.put(m.promotion().unwrap_or(role).of(us), to);
         if self.variant.has_drops() && (self.unmark_promoted(from) || m.promotion().is_some()) {
             self.mark_promoted(to);
         }
+
         if self.variant.explosions && victim.is_some() {
             for square in self.blast(to) {
                 self.piece_at(square).into_iter().for_each(|piece| self.capture(piece, square));
             }
         }
+
         if role == Role::Pawn {
             self.halfmoves = 0;
             if from.abs_diff(to) == 16 && m.promotion().is_none() {
@@ -161,7 +174,8 @@ impl Position {
     }
 
     fn castle(&mut self, king: Square, rook: Square) {
-        let (us, side) = (self.turn, CastlingSide::from_king_side(king < rook));
+        let us = self.turn;
+        let side = CastlingSide::from_king_side(king < rook);
         self.lift(us.king(), king);
         self.lift(us.rook(), rook);
         self.put(us.king(), side.king_to(us));

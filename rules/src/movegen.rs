@@ -61,19 +61,22 @@ impl Position {
                 return true;
             }
         }
+
         self.has_safe_candidate()
     }
 
     fn has_safe_candidate(&self) -> bool {
         let mut moves = MoveList::new();
         // Out of check another man's move is the cheapest to try, and in check the king's is the likeliest.
-        let (kings, own) = (self.by_role(Role::King), self.side(self.turn));
+        let kings = self.by_role(Role::King);
+        let own = self.side(self.turn);
         let pieces = own & !kings & !self.by_role(Role::Pawn);
         let first = pieces.first().filter(|_| !self.in_check()).map_or(kings, Bitboard::from);
         self.board_moves(Stage::All, first, Bitboard::FULL, &mut moves);
         if moves.iter().any(|&m| self.is_safe(m)) {
             return true;
         }
+
         moves.clear();
         self.candidates(Stage::All, &mut moves);
         moves.iter().any(|&m| self.is_safe(m))
@@ -84,9 +87,11 @@ impl Position {
         if depth == 0 {
             return 1;
         }
+
         if self.variant_ending().is_some() {
             return 0;
         }
+
         let mut moves = MoveList::new();
         self.candidates(Stage::All, &mut moves);
         let count = |&m: &Move| {
@@ -99,13 +104,16 @@ impl Position {
                 next.perft(depth - 1)
             }
         };
+
         moves.iter().map(count).sum()
     }
 
     /// Whether the side to move has a legal capture.
     pub(crate) fn can_capture(&self) -> bool {
-        let (us, occupied) = (self.turn, self.occupied());
-        let (pawns, them) = (self.men(us, Role::Pawn), self.side(!us));
+        let us = self.turn;
+        let occupied = self.occupied();
+        let pawns = self.men(us, Role::Pawn);
+        let them = self.side(!us);
         let [west, east] = pawn_captures(pawns, us.fold_wb(8, -8));
         let strikes =
             |from| self.piece_at(from).is_some_and(|man| attacks::attacks(from, man, occupied).intersects(them));
@@ -140,11 +148,14 @@ impl Position {
         if self.is_drafting() {
             return;
         }
-        let (us, occupied) = (self.turn, self.occupied());
+
+        let us = self.turn;
+        let occupied = self.occupied();
         let empty = if self.must_capture { Bitboard::EMPTY } else { !occupied & to };
         let enemies = if stage == Stage::Quiet { Bitboard::EMPTY } else { self.side(!us) & to };
         let steps = if stage == Stage::Noisy { Bitboard::EMPTY } else { empty };
         let evasions = self.evasion_squares();
+
         // An explosion can lift a check from afar, and would take a capturing king with it.
         let (victims, kings_victims) = match self.variant.explosions {
             true => (enemies, if self.variant.royal[us as usize] { Bitboard::EMPTY } else { enemies }),
@@ -158,6 +169,7 @@ impl Position {
                 (self.pawns_attacking(square, us) & from).for_each(|pawn| moves.push(Move::en_passant(pawn, square)));
             }
         }
+
         let targets = victims | (steps & evasions);
         let mut add = |from: Square, reach: Bitboard| reach.for_each(|to| moves.push(Move::normal(from, to)));
         let own = |role| self.men(us, role) & from;
@@ -170,7 +182,8 @@ impl Position {
 
     #[inline]
     fn pawn_moves(&self, stage: Stage, pawns: Bitboard, victims: Bitboard, empty: Bitboard, moves: &mut MoveList) {
-        let (us, forward) = (self.turn, self.turn.fold_wb(8, -8));
+        let us = self.turn;
+        let forward = self.turn.fold_wb(8, -8);
         let zone = self.variant.promotion_zone[us as usize];
         let pushes = pawns.shift(forward) & !self.occupied();
         let leaps = ((pawns & self.variant.double_steps[us as usize]).shift(forward) & !self.occupied()).shift(forward);
@@ -183,6 +196,7 @@ impl Position {
             self.pawn_arrivals(east & victims, forward + 1, moves);
             targets &= if stage == Stage::Noisy { zone } else { Bitboard::FULL };
         }
+
         self.pawn_arrivals(pushes & targets, forward, moves);
         self.pawn_arrivals(leaps & targets, 2 * forward, moves);
     }
@@ -190,7 +204,8 @@ impl Position {
     /// Adds the moves of pawns that go `offset` squares to the targets.
     #[inline(always)]
     fn pawn_arrivals(&self, targets: Bitboard, offset: i32, moves: &mut MoveList) {
-        let (us, origin) = (self.turn as usize, |to: Square| Square::new((to as i32 - offset) as u32 & 63));
+        let us = self.turn as usize;
+        let origin = |to: Square| Square::new((to as i32 - offset) as u32 & 63);
         for to in targets & !self.variant.promotion_zone[us] {
             moves.push(Move::normal(origin(to), to));
         }
@@ -206,11 +221,13 @@ impl Position {
         if rooks.is_empty() || self.in_check() || self.must_capture {
             return;
         }
+
         let Some(king) = self.castling_king(us) else { return };
         let others = self.occupied().without(king);
         for rook in rooks {
             let side = CastlingSide::from_king_side(king < rook);
-            let (king_to, rook_to) = (side.king_to(us), side.rook_to(us));
+            let king_to = side.king_to(us);
+            let rook_to = side.rook_to(us);
             let crossed = attacks::between(king, king_to);
             let path = crossed.with(king_to) | attacks::between(rook, rook_to).with(rook_to);
             let is_safe = |square| !self.variant.royal[us as usize] || self.checkers_of(square, !us, others).is_empty();
@@ -225,6 +242,7 @@ impl Position {
         if self.is_drafting() {
             return self.draft_moves(to, moves);
         }
+
         let Some(drops) = self.variant.drops.as_ref().filter(|_| !self.must_capture) else { return };
         let empty = to & !self.occupied() & self.evasion_squares();
         for role in Role::ALL.into_iter().filter(|&role| self.pocket(self.turn, role) > 0) {

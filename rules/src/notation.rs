@@ -1,9 +1,10 @@
 //! Moves as text: SAN and coordinates out, and those and what people type in.
 
 use arrayvec::{ArrayString, ArrayVec};
+use assay_text as text;
 use shakmaty::{Bitboard, CastlingSide, File, Rank, Role, Square};
 
-use crate::{Move, MoveList, Position, Stage, text};
+use crate::{Move, MoveList, Position, Stage};
 
 /// Text that names no single legal move.
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +43,7 @@ impl Move {
                 text.push(role.char());
             }
         }
+
         text
     }
 
@@ -111,12 +113,14 @@ fn pattern(text: &[u8]) -> Option<Pattern> {
         [ref body @ .., last] if !last.is_ascii_digit() => (body, Some(role_of(last)?)),
         _ => (text, None),
     };
+
     let [ref origin @ .., file, rank] = *body else { return None };
     let (role, origin) = match origin {
         [letter, rest @ ..] if *letter != b'b' && role_of(*letter).is_some() => (role_of(*letter), rest),
         [_, _] => (None, origin),
         _ => (Some(Role::Pawn), origin),
     };
+
     let to = square_of(file, rank)?;
     let from = match *origin {
         [] if role == Some(Role::Pawn) => to.file().into(),
@@ -127,6 +131,7 @@ fn pattern(text: &[u8]) -> Option<Pattern> {
         [file, rank] => square_of(file, rank)?.into(),
         _ => return None,
     };
+
     Some(Pattern::Step { role, from, to, promotion })
 }
 
@@ -142,6 +147,7 @@ impl Position {
             let may_pass = self.must_pass() && self.variant_ending().is_none();
             return if may_pass { Ok(Move::PASS) } else { Err(MoveError::Illegal(shown())) };
         }
+
         let mut letters = essentials(text).ok_or_else(|| MoveError::Unreadable(shown()))?;
         let mut moves = MoveList::new();
         let first_reading = pattern(&letters);
@@ -151,6 +157,7 @@ impl Position {
             letters[0] = b'B';
             self.matching(pattern(&letters), &mut moves);
         }
+
         match moves[..] {
             [only] => Ok(only),
             [] if first_reading.is_none() => Err(MoveError::Unreadable(shown())),
@@ -166,6 +173,7 @@ impl Position {
                 self.castles(moves);
                 moves.retain(|m| m.castling_side() == side);
             }
+
             // In a draft `Qd1` can only be a placement.
             Some(Pattern::Step { role: Some(role), to, promotion: None, .. }) if self.is_drafting() => {
                 return self.matching(Some(Pattern::Drop(role, to)), moves);
@@ -185,13 +193,16 @@ impl Position {
                 }
             }
         }
+
         moves.retain(|m| self.is_safe(*m));
     }
 
     /// A legal move in standard algebraic notation, with its check or mate mark.
     pub fn san(&self, m: Move) -> MoveText {
         let mut text = MoveText::new();
-        let (role, from, to) = (self.mover(m), m.from(), m.to());
+        let role = self.mover(m);
+        let from = m.from();
+        let to = m.to();
         if m == Move::PASS {
             text.push_str(if self.is_drafting() { "0000" } else { "--" });
             return text;
@@ -207,19 +218,23 @@ impl Position {
             } else if captures {
                 text.push(from.file().char());
             }
+
             if captures {
                 text.push('x');
             }
+
             push_square(&mut text, to);
             if let Some(role) = m.promotion() {
                 text.push('=');
                 text.push(role.upper_char());
             }
         }
+
         let next = self.after(m);
         if next.in_check() {
             text.push(if next.variant_ending().is_none() && next.can_move() { '+' } else { '#' });
         }
+
         text
     }
 
@@ -232,6 +247,7 @@ impl Position {
         if rivals.any() && (!shares_file || rivals.intersects(from.rank())) {
             text.push(from.file().char());
         }
+
         if shares_file {
             text.push(from.rank().char());
         }

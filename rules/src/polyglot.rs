@@ -43,13 +43,17 @@ impl PolyglotBook {
         if bytes == 0 || bytes % ENTRY_BYTES != 0 {
             return Err(io::Error::other("not a Polyglot book: its size is not a positive multiple of 16 bytes"));
         }
-        let (entries, mut reader, mut previous) = (bytes / ENTRY_BYTES, BufReader::new(&file), 0);
+
+        let entries = bytes / ENTRY_BYTES;
+        let mut reader = BufReader::new(&file);
+        let mut previous = 0;
         for _ in 0..entries.min(CHECKED_ENTRIES) {
             let key = read_entry(&mut reader)?.key;
             if std::mem::replace(&mut previous, key) > key {
                 return Err(io::Error::other("not a Polyglot book: its entries are not sorted"));
             }
         }
+
         Ok(PolyglotBook { file: file.into(), entries })
     }
 
@@ -61,27 +65,34 @@ impl PolyglotBook {
         let Ok(chess) = setup.position::<shakmaty::Chess>(shakmaty::CastlingMode::Chess960) else {
             return Ok(Vec::new());
         };
+
         let key = chess.zobrist_hash::<Zobrist64>(EnPassantMode::PseudoLegal).0;
 
         let mut file = self.file.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let mut entry_at =
             |index: u64| file.seek(SeekFrom::Start(index * ENTRY_BYTES)).and_then(|_| read_entry(&mut *file));
-        let (mut low, mut high) = (0, self.entries);
+        let mut low = 0;
+        let mut high = self.entries;
+
         while low < high {
             let middle = low.midpoint(high);
             if entry_at(middle)?.key < key { low = middle + 1 } else { high = middle }
         }
-        let (legal, mut found) = (position.legal_moves(), Vec::new());
+
+        let legal = position.legal_moves();
+        let mut found = Vec::new();
         for index in low..self.entries.min(low + MAX_MOVES) {
             let entry = entry_at(index)?;
             if entry.key != key {
                 break;
             }
+
             // Squares are packed as in our moves, castling included; promotions count from the knight.
             let promotion = Role::try_from((entry.bits >> 12 & 7) + 1).ok().filter(|&role| role != Role::Pawn);
             let is_it = |m: &&Move| (m.bits() ^ entry.bits) & 0xfff == 0 && m.promotion() == promotion;
             found.extend(legal.iter().find(is_it).map(|&m| (m, u32::from(entry.weight))));
         }
+
         Ok(found)
     }
 }

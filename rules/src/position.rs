@@ -219,23 +219,28 @@ impl Position {
         {
             return Bitboard::EMPTY;
         }
-        let (enemies, [diagonals, straights]) = (self.side(by), self.sliders_in_line(square, by));
+
+        let enemies = self.side(by);
+        let [diagonals, straights] = self.sliders_in_line(square, by);
         let mut checkers = self.pawns_attacking(square, by)
             | (attacks::knight_attacks(square) & self.by_role(Role::Knight) & enemies)
             | (attacks::king_attacks(square) & self.by_role(Role::King) & enemies);
         if diagonals.any() {
             checkers |= attacks::bishop_attacks(square, occupied) & diagonals;
         }
+
         if straights.any() {
             checkers |= attacks::rook_attacks(square, occupied) & straights;
         }
+
         checkers
     }
 
     /// The men of `by` that would attack a square on an empty board: along a diagonal, and along a file or rank.
     #[inline]
     pub(crate) fn sliders_in_line(&self, square: Square, by: Color) -> [Bitboard; 2] {
-        let ([diagonals, straights], queens) = (attacks::open_lines(square), self.by_role(Role::Queen));
+        let [diagonals, straights] = attacks::open_lines(square);
+        let queens = self.by_role(Role::Queen);
         [
             diagonals & (self.by_role(Role::Bishop) | queens) & self.side(by),
             straights & (self.by_role(Role::Rook) | queens) & self.side(by),
@@ -300,9 +305,11 @@ impl Position {
         for rank in Rank::ALL.map(|rank| (!seen_from).relative_rank(rank)) {
             text.push(rank.char());
             text.push(' ');
+
             for file in files {
                 text.extend([' ', self.piece_at(Square::from_coords(file, rank)).map_or('.', Piece::char)]);
             }
+
             text.push('\n');
         }
         text.push_str("  ");
@@ -313,15 +320,18 @@ impl Position {
                     Role::ALL.map(|role| role.of(color).char().to_string().repeat(self.pocket(color, role).into()));
                 men.concat()
             });
+
             text += &format!("\nPockets: White [{white}], Black [{black}]");
         }
         if let Some([black, white]) = self.points {
             text += &format!("\nPoints left: White {white}, Black {black}");
         }
+
         if self.variant.checks_to_win > 0 {
             let [white, black] = Color::ALL.map(|color| self.checks_given(color));
             text += &format!("\nChecks given: White {white}, Black {black}");
         }
+
         text
     }
 }

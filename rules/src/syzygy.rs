@@ -28,7 +28,8 @@ const FAR: i32 = 10_000;
 impl Tablebases {
     /// Opens the folders of a search path. Each folder or file that cannot be used adds a line to `problems`.
     pub fn open(search_path: &str, problems: &mut Vec<String>) -> Tablebases {
-        let (mut tables, mut files) = (Tablebase::new(), 0);
+        let mut tables = Tablebase::new();
+        let mut files = 0;
         for folder in std::env::split_paths(search_path) {
             let paths = match std::fs::read_dir(&folder) {
                 Ok(entries) => entries.flatten().map(|entry| entry.path()),
@@ -44,9 +45,11 @@ impl Tablebases {
                 }
             }
         }
+
         if files == 0 && problems.is_empty() {
             problems.push(format!("no Syzygy tables in {search_path}"));
         }
+
         Tablebases { tables, files, failure: None.into() }
     }
 
@@ -76,13 +79,16 @@ impl Tablebases {
         let VariantPosition::Chess(chess) = self.may_cover(position).then(|| position.in_shakmaty())?? else {
             return None;
         };
+
         let error = match ask(&chess) {
             Ok(answer) => return Some(answer),
             Err(error) => error,
         };
+
         if matches!(error, shakmaty_syzygy::SyzygyError::ProbeFailed { .. }) {
             self.failure.lock().ok()?.get_or_insert_with(|| format!("a Syzygy table is damaged: {error}"));
         }
+
         None
     }
 
@@ -107,6 +113,7 @@ impl Tablebases {
                 _ => Wdl::Draw,
             }
         };
+
         Some(match value {
             Wdl::Win => Outcome::Win(position.turn),
             Wdl::Loss => Outcome::Win(!position.turn),
@@ -123,6 +130,7 @@ impl Tablebases {
             Some((Outcome::Draw, _)) => return Some((Wdl::Draw, 0)),
             None => {}
         }
+
         let reply = self.probe(&next, |chess| self.tables.probe_dtz(chess))?.ignore_rounding().0;
         // A capture or pawn move is progress in itself, and the count of the fifty-move rule starts again.
         let plies = if next.halfmoves == 0 { 1 } else { reply.abs() + 1 };

@@ -5,7 +5,9 @@ use shakmaty::{Color, Piece, Role, Square};
 use crate::Rng;
 
 const fn keys<const N: usize>(seed: u64) -> [u64; N] {
-    let (mut rng, mut keys, mut i) = (Rng::new(seed), [0; N], 0);
+    let mut rng = Rng::new(seed);
+    let mut keys = [0; N];
+    let mut i = 0;
     while i < N {
         keys[i] = rng.next_u64();
         i += 1;

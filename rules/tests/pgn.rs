@@ -9,9 +9,12 @@ use proptest::prelude::*;
 
 /// Each game as `White result moves`, or as its problem.
 fn read(text: &[u8]) -> Vec<String> {
-    let (mut chunks, mut chunk, mut found) = (Chunks::new(text), Vec::new(), Vec::new());
+    let mut chunks = Chunks::new(text);
+    let mut chunk = Vec::new();
+    let mut found = Vec::new();
     while chunks.read(&mut chunk).unwrap() {
         let mut games = Games::new(&chunk);
+
         while let Some(raw) = games.next_game() {
             let describe = || {
                 raw.problem().map_or(Ok(()), |problem| Err(problem.to_owned()))?;
@@ -29,6 +32,7 @@ fn read(text: &[u8]) -> Vec<String> {
             found.push(describe().unwrap_or_else(|problem: String| problem));
         }
     }
+
     found
 }
 
@@ -56,6 +60,7 @@ fn layouts_and_notations() {
         ("[White \"a\"]\n1. e4 xyz *", &["'xyz' is not a move at black's move 1"]),
         ("[White \"a\"]\n[Result \"1-0\"]\n0-1", &["the Result tag says 1-0 but the moves end in 0-1"]),
     ];
+
     for (text, expected) in cases {
         assert_eq!(read(text.as_bytes()), *expected, "{text}");
     }
@@ -89,6 +94,7 @@ proptest! {
         while let Some(&m) = rng.choose(&game.position().legal_moves()).filter(|_| game.moves().len() < 150) {
             game.play(m);
         }
+
         let mut writer = Writer::new("e", "s", 1, [&name, "b"], Some(Outcome::Draw));
         writer.start_tags(game.start());
         let text = writer.finish(&game, Some(Outcome::Draw), |_, out| out.push_str(&comment));

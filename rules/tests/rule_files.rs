@@ -73,6 +73,7 @@ fn a_bad_section_is_refused_by_name_and_line_and_blocks_no_other() {
         let error = read(&source, "bad").unwrap_err();
         assert!(error.contains(problem) && read(&source, "good").is_ok(), "{error}");
     }
+
     assert!(read("[atomic:chess]", "atomic").unwrap_err().contains("belongs to a built-in variant"));
     let chain: String = (0..200).map(|number| format!("[v{number}:v{}]\n", number + 1)).collect();
     assert!(read(&chain, "v0").unwrap_err().contains("100 ancestors"));
@@ -123,7 +124,9 @@ proptest! {
     fn any_rules_are_refused_or_play_soundly(parent in proptest::sample::select(RuleFile::parents()), lines in proptest::collection::vec(any_line(), 0..6), seed: u64) {
         let Ok(variant) = read(&format!("[v:{parent}]\n{}", lines.concat()), "v") else { return Ok(()) };
         prop_assert!(!variant.in_words().is_empty());
-        let (mut rng, mut game) = (Rng::new(seed), Game::new(Position::start(variant)));
+        let mut rng = Rng::new(seed);
+        let mut game = Game::new(Position::start(variant));
+
         while game.moves().len() < 120 && game.ending().is_none() {
             let position = *game.position();
             let read = Position::from_fen(variant, &position.fen()).unwrap();

@@ -37,6 +37,7 @@ fn perft_files(max_nodes: u64) {
             }
         }
     }
+
     assert!(checked > 3000);
 }
 
@@ -61,7 +62,8 @@ fn random_games_agree_with_shakmaty() {
             let setup = ours.fen().parse::<shakmaty::fen::Fen>().unwrap().into_setup();
             let mut theirs = VariantPosition::from_setup(family, setup, CastlingMode::Chess960).unwrap();
             for _ in 0..300 {
-                let (moves, their_moves) = (ours.legal_moves(), theirs.legal_moves());
+                let moves = ours.legal_moves();
+                let their_moves = theirs.legal_moves();
                 let mut listed: Vec<_> = moves.iter().map(|m| m.uci(true).to_string()).collect();
                 let mut expected: Vec<_> =
                     their_moves.iter().map(|m| m.to_uci(CastlingMode::Chess960).to_string()).collect();
@@ -95,6 +97,7 @@ fn positions_that_broke_other_programs() {
     assert!(castling.parse_move("f1h1").unwrap().is_castle());
     assert!(!castling.parse_move("f1g1").unwrap().is_castle());
     assert!(position("atomic", "8/8/8/8/8/8/5k2/r3K2R w K - 0 1").parse_move("e1g1").unwrap().is_castle());
+
     for (variant, fen, moves) in [
         ("chess960", "4k3/8/8/8/8/8/8/rRK5 w B - 0 1", 5),
         ("crazyhouse", "4k3/8/8/8/8/8/8/4K3/Np w - - 0 1", 67),
@@ -105,6 +108,7 @@ fn positions_that_broke_other_programs() {
     ] {
         assert_eq!(position(variant, fen).legal_moves().len(), moves, "{fen}");
     }
+
     let lichess = position("3check", "4k3/8/8/8/8/8/8/R3K3 w - - 0 1 +2+0");
     assert_eq!(lichess.fen(), "4k3/8/8/8/8/8/8/R3K3 w - - 1+3 0 1");
 }
@@ -123,10 +127,12 @@ fn repetition_and_fifty_moves() {
     assert_eq!(played("chess", &shuffle.repeat(2)).ending(), Some((Outcome::Draw, Ending::Repetition)));
     // In crazyhouse a position comes back through captures and drops.
     let mut game = Game::new(position("crazyhouse", "1r5k/8/8/8/8/8/8/KR6[Nn] w - -"));
+
     for text in "N@b5 Rxb5 Rb2 N@b3+ Rxb3 Rb7 Rb1 Rb8 ".repeat(2).split_whitespace() {
         assert_eq!(game.ending(), None);
         game.play(game.position().parse_move(text).unwrap());
     }
+
     assert_eq!(game.ending(), Some((Outcome::Draw, Ending::Repetition)));
     assert_eq!(position("chess", "4k3/8/8/8/8/8/8/R3K3 w - - 100 90").ending().unwrap().1, Ending::FiftyMoves);
     assert_eq!(position("chess", "R3k3/8/4K3/8/8/8/8/8 b - - 100 90").ending().unwrap().1, Ending::Checkmate);
@@ -141,6 +147,7 @@ fn moves_as_people_type_them() {
     {
         assert_eq!(italian.san(italian.parse_move(typed).unwrap()).as_str(), san);
     }
+
     let rooks = position("chess", "4k3/8/8/8/8/8/4K3/R6R w - -");
     assert!(matches!(rooks.parse_move("Rd1"), Err(MoveError::Ambiguous(_, both)) if both == ["Rad1", "Rhd1"]));
     assert!(matches!(rooks.parse_move("Qd1"), Err(MoveError::Illegal(_))));
@@ -173,6 +180,7 @@ fn every_spelling_of_a_variant() {
     ] {
         spellings.split(',').for_each(|spelling| assert_eq!(Variant::find(spelling).unwrap().name(), name));
     }
+
     assert_eq!(Variant::find("atomik").unwrap_err().to_string(), "unknown variant 'atomik'; did you mean 'atomic'?");
 }
 

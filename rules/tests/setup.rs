@@ -15,8 +15,8 @@ fn setup() -> &'static Variant {
 fn the_published_cases() {
     let mut cases = 0;
     for line in include_str!("../../tests/data/setup-chess.jsonl").lines() {
-        let (case, mut game) =
-            (serde_json::from_str::<serde_json::Value>(line).unwrap(), Game::new(Position::start(setup())));
+        let case = serde_json::from_str::<serde_json::Value>(line).unwrap();
+        let mut game = Game::new(Position::start(setup()));
         for word in case["moves"].as_str().unwrap().split_whitespace() {
             game.play(game.position().parse_move(word).unwrap());
         }
@@ -29,14 +29,17 @@ fn the_published_cases() {
         }
         cases += 1;
     }
+
     assert_eq!(cases, 93);
 }
 
 #[test]
 fn random_games_survive_fen_and_pgn() {
-    let (mut movers, mut passes) = (std::collections::HashSet::new(), 0);
+    let mut movers = std::collections::HashSet::new();
+    let mut passes = 0;
     for seed in 0..200 {
-        let (mut rng, mut game) = (Rng::new(seed), Game::new(Position::start(setup())));
+        let mut rng = Rng::new(seed);
+        let mut game = Game::new(Position::start(setup()));
         while game.moves().len() < 60 && game.ending().is_none() {
             let before = *game.position();
             let read = Position::from_fen(setup(), &before.fen()).unwrap();
@@ -49,6 +52,7 @@ fn random_games_survive_fen_and_pgn() {
         assert!(game.moves().len() < 60 || pgn.contains("30. "), "{pgn}");
         passes += pgn.matches("0000").count();
     }
+
     assert!(movers.len() == 2 && passes > 100);
 }
 
@@ -61,6 +65,7 @@ fn a_pass_is_legal_only_without_a_placement_and_a_fen_keeps_the_budget() {
     );
     let start = Position::start(setup());
     assert!(start.parse_move("0000").is_err() && start.parse_move("@Qd1").unwrap() == start.parse_move("Qd1").unwrap());
+
     for (fen, problem) in [
         ("8/8/8/8/8/8/8/Q7 b - - 31+39 0 1", "more than 39 points"),
         ("8/8/8/8/Q7/8/8/8 b - -", "outside white's zone"),
@@ -90,6 +95,7 @@ fn a_bad_army_is_refused_with_the_reason() {
     ] {
         assert!(Army::parse(army).unwrap_err().contains(reason), "{army}");
     }
+
     assert_eq!(Army::parse("@Ka8 Q@b7 pa6").unwrap().to_string(), "Ka1 Qb2 Pa3");
 }
 
@@ -98,7 +104,8 @@ proptest! {
 
     #[test]
     fn bred_armies_are_legal_and_keep_what_is_placed(seed: u64, plies in 0usize..20) {
-        let (mut rng, first) = (Rng::new(seed), Army::parse(".BB..BP./.BBPBPB./B.BBK.BB").unwrap());
+        let mut rng = Rng::new(seed);
+        let first = Army::parse(".BB..BP./.BBPBPB./B.BBK.BB").unwrap();
         let placed = Army::placed(Game::random_opening(setup(), plies, &mut rng).position(), Color::Black);
         let mut army = first.fitted(&placed, 39, &mut rng);
         for _ in 0..20 {

@@ -82,7 +82,8 @@ impl Run<'_, '_> {
 
     /// Fills the matrix and solves it, with more games for the armies of the mix until that stops changing.
     fn settle(&mut self, round: u32) -> Result<Option<Solved>> {
-        let (pairs, mut decides) = (self.plan.pairs, vec![false; self.matrix.sides.len()]);
+        let pairs = self.plan.pairs;
+        let mut decides = vec![false; self.matrix.sides.len()];
         loop {
             let wanted = |a: usize, b: usize| if decides[a] && decides[b] { MIX_PAIRS_FACTOR * pairs } else { pairs };
             if !self.matrix.fill(&mut self.table, &format!("round {round} matrix"), wanted, self.report)? {
@@ -109,7 +110,8 @@ impl Run<'_, '_> {
 
     /// Half are bred against the mix, and the others against each pinned opponent in turn.
     fn breed<'t>(&self, round: u32, targets: &'t [Target]) -> Vec<Challenger<'t>> {
-        let (mut rng, sides) = (Rng::derive(&[self.plan.seed, round.into()]), &self.matrix.sides);
+        let mut rng = Rng::derive(&[self.plan.seed, round.into()]);
+        let sides = &self.matrix.sides;
         let mut bred: Vec<Challenger> = Vec::new();
         while bred.len() < self.plan.challengers {
             let target = &targets[if bred.len().is_multiple_of(2) || targets.len() == 1 {
@@ -117,6 +119,7 @@ impl Run<'_, '_> {
             } else {
                 1 + bred.len() / 2 % (targets.len() - 1)
             }];
+
             // Of four armies that are drawn, the one that does best against the target is a parent.
             let mut parent = || {
                 let merit =
@@ -128,16 +131,20 @@ impl Run<'_, '_> {
                     .and_then(|army| sides[army].army)
                     .unwrap_or_default()
             };
-            let (mother, father) = (parent(), parent());
+
+            let mother = parent();
+            let father = parent();
             let mut army = if rng.below(4) == 0 { mother.crossed(&father, &mut rng) } else { mother };
             for _ in 0..=rng.below(3) {
                 army = army.mutated(&Army::default(), Army::POINTS.into(), &mut rng);
             }
+
             let side = Side::of_army(&format!("round-{round}-{}", bred.len() + 1), army);
             if sides.iter().chain(bred.iter().map(|other| &other.side)).all(|other| other.key != side.key) {
                 bred.push(Challenger { side, target });
             }
         }
+
         bred
     }
 
@@ -156,14 +163,17 @@ impl Run<'_, '_> {
                 index,
             })
         });
+
         let Some(tallies) = self.table.play(stage, stage, &meetings.collect::<Vec<_>>(), self.report)? else {
             return Ok(None);
         };
+
         let excess = |(challenger, tallies): (Challenger<'t>, &[Tally])| {
             // A score with an opponent missing would be one against another mix.
             let (score, _) = Some(Tally::sum(tallies)).filter(|tally| tally.failed == 0)?.scores().rate()?;
             (score >= challenger.target.bar).then_some((score - challenger.target.bar, challenger))
         };
+
         let mut cleared: Vec<_> =
             challengers.into_iter().zip(tallies.chunks(pairs as usize)).filter_map(excess).collect();
         cleared.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -182,25 +192,30 @@ impl Run<'_, '_> {
     }
 
     fn round(&mut self, number: u32, before: &Solved) -> Result<Option<(Round, Solved)>> {
-        let (plan, targets) = (self.plan, self.targets(before));
+        let plan = self.plan;
+        let targets = self.targets(before);
         let challengers = self.breed(number, &targets);
         let Some(mut leaders) = self.trial(&format!("round {number} screen"), challengers, plan.screen_pairs)? else {
             return Ok(None);
         };
+
         leaders.truncate(plan.challengers.div_ceil(CHALLENGERS_PER_LEADER));
-        let (confirmed, pairs) = (leaders.len(), CONFIRM_FACTOR * plan.screen_pairs);
+        let confirmed = leaders.len();
+        let pairs = CONFIRM_FACTOR * plan.screen_pairs;
         let Some(admitted) = self.trial(&format!("round {number} confirmation"), leaders, pairs)? else {
             return Ok(None);
         };
+
         self.matrix.sides.extend(admitted.iter().map(|challenger| challenger.side.clone()));
         let Some(solved) = self.settle(number)? else { return Ok(None) };
         let newcomers = before.weights.len()..solved.weights.len();
         let best_reply = newcomers.filter_map(|army| self.matrix.against(army, &before.weights)).reduce(f64::max);
         let pruned = self.prune(&solved);
-        let (solved, admitted) =
-            (self.matrix.solve()?, admitted.into_iter().map(|challenger| challenger.side.name).collect());
+        let solved = self.matrix.solve()?;
+        let admitted = admitted.into_iter().map(|challenger| challenger.side.name).collect();
         let mix = solved.weights.iter().filter(|&&weight| weight > 0.0).count();
-        let (challengers, pool) = (plan.challengers, self.matrix.sides.len());
+        let challengers = plan.challengers;
+        let pool = self.matrix.sides.len();
         Ok(Some((Round { round: number, challengers, confirmed, admitted, pruned, best_reply, pool, mix }, solved)))
     }
 }
@@ -216,24 +231,27 @@ impl Campaign {
             armies: Vec<String>,
             pinned: Vec<String>,
         }
+
         let mut sides = self.armies.clone();
         sides.extend(self.pinned.iter().filter(|pin| self.armies.iter().all(|side| side.key != pin.key)).cloned());
         ensure!(sides.iter().all(|side| side.army.is_some()), "a pool holds armies, and not drafters");
         ensure!((2..=MAX_ARMIES).contains(&sides.len()), "a pool needs from 2 to {MAX_ARMIES} different armies");
         let written =
             |sides: &[Side]| sides.iter().filter_map(|side| Some(format!("{}: {}", side.name, side.army?))).collect();
-        let (plan, is_shard) =
-            (Plan { settings: self, armies: written(&sides), pinned: written(&self.pinned) }, venue.shard.is_some());
+        let plan = Plan { settings: self, armies: written(&sides), pinned: written(&self.pinned) };
+        let is_shard = venue.shard.is_some();
         let table = Table::open(venue, "campaign", &plan, self.payoffs, 0, self.seed)?;
         let mut run = Run { plan: self, table, matrix: Matrix::default(), report };
         run.matrix.sides = sides;
         let (Some(mut solved), mut rounds) = (run.settle(0)?, Vec::new()) else { return Ok(None) };
+
         loop {
             let solution = Solution::new(self, &run.table, &run.matrix, &solved, &rounds)?;
             let summary = report::write(&solution, run.table.series.folder(), is_shard)?;
             if rounds.len() >= self.rounds as usize {
                 return Ok(Some(summary));
             }
+
             let Some((round, next)) = run.round(rounds.len() as u32 + 1, &solved)? else { return Ok(None) };
             rounds.push(round);
             solved = next;

@@ -3,7 +3,6 @@
 use anyhow::{Result, anyhow, ensure};
 use assay_analysis::report::{Cell, Document, Section, terminal};
 use assay_harness::Venue;
-use assay_rules::text;
 use assay_stats::{EloModel, Sprt};
 use serde::Serialize;
 
@@ -93,31 +92,40 @@ impl Gate {
             "payoffs": self.payoffs,
             "drafter": format!("{} at {} nodes", assay_engine::NAME, self.draft_nodes),
         });
+
         let mut table = Table::open(venue, "gate", &plan, self.payoffs, self.draft_nodes, self.seed)?;
         let step = if test.is_some() { PAIRS_PER_LOOK.div_ceil(self.field.len() as u64) } else { self.pairs };
-        let (mut tallies, mut verdict) = (vec![Tally::default(); self.field.len()], None);
+        let mut tallies = vec![Tally::default(); self.field.len()];
+        let mut verdict = None;
+
         for first in (0..self.pairs).step_by(step as usize) {
             let round = |index| self.field.iter().map(move |b| Meeting { a: &self.candidate, b, index });
             let meetings: Vec<Meeting> = (first..self.pairs.min(first + step)).flat_map(round).collect();
             let Some(results) = table.play("gate", "gate", &meetings, report)? else { return Ok(None) };
+
             for (result, place) in results.into_iter().zip((0..tallies.len()).cycle()) {
                 tallies[place] = tallies[place].plus(result);
             }
+
             verdict = test.and_then(|test| test.verdict(&Tally::sum(&tallies).scores()));
             if verdict.is_some() {
                 break;
             }
         }
-        let (all, engines) = (Tally::sum(&tallies), table.series.conditions());
+
+        let all = Tally::sum(&tallies);
+        let engines = table.series.conditions();
         let mut lines: Vec<Line> =
             self.field.iter().zip(tallies).map(|(side, tally)| Line::new(&side.name, tally)).collect();
-        let (total, llr) = (Line::new("all", all), test.map(|test| test.llr(&all.scores())));
+        let total = Line::new("all", all);
+        let llr = test.map(|test| test.llr(&all.scores()));
         let json = serde_json::json!({
             "format": FORMAT, "candidate": self.candidate.name, "engines": engines, "total": total, "opponents": lines,
             "llr": llr, "passed": verdict,
         });
+
         let file = table.series.folder().join("gate.json");
-        text::write_file(&file, serde_json::to_string_pretty(&json)?)?;
+        assay_files::write_file(&file, serde_json::to_string_pretty(&json)?)?;
         lines.extend((lines.len() > 1).then_some(total));
         let columns = ["Opponent", "Games", "Score", "95% interval", "Elo", "Won-lost in the draft"];
         let sprt = self.sprt.zip(llr).map(|([elo0, elo1], llr)| {
@@ -125,6 +133,7 @@ impl Gate {
                 .map_or("is undecided; more --pairs go on with it", |passed| if passed { "passes" } else { "fails" });
             format!("The SPRT of {elo0} against {elo1} Elo {word} (LLR {llr:.2}).")
         });
+
         let summary = terminal(&Document {
             title: self.candidate.name.clone(),
             subtitle: format!("played by {}", engines.join(" against ")),
@@ -136,6 +145,7 @@ impl Gate {
             ),
             ..Document::default()
         });
+
         Ok(Some(format!("{summary}The games and gate.json are in {}", table.series.folder().display())))
     }
 }

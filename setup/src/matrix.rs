@@ -31,7 +31,8 @@ pub(crate) struct Solved {
 impl Matrix {
     /// The games of one army against another.
     pub(crate) fn cell(&self, a: usize, b: usize) -> Tally {
-        let (a, b) = (self.sides[a].key, self.sides[b].key);
+        let a = self.sides[a].key;
+        let b = self.sides[b].key;
         let tally = self.cells.get(&(a.min(b), a.max(b))).copied().unwrap_or_default();
         if a < b { tally } else { tally.reversed() }
     }
@@ -59,7 +60,9 @@ impl Matrix {
         wanted: impl Fn(usize, usize) -> u64,
         report: &mut Report,
     ) -> Result<bool> {
-        let (sides, mut meetings) = (&self.sides, Vec::new());
+        let sides = &self.sides;
+        let mut meetings = Vec::new();
+
         for (a, b) in (0..sides.len())
             .flat_map(|a| (0..sides.len()).map(move |b| (a, b)))
             .filter(|&(a, b)| sides[a].key < sides[b].key)
@@ -71,11 +74,13 @@ impl Matrix {
                 index,
             }));
         }
+
         let Some(tallies) = table.play(stage, "matrix", &meetings, report)? else { return Ok(false) };
         for (meeting, tally) in meetings.iter().zip(tallies) {
             let cell = self.cells.entry((meeting.a.key, meeting.b.key)).or_default();
             *cell = cell.plus(tally);
         }
+
         Ok(true)
     }
 
@@ -93,6 +98,7 @@ impl Matrix {
         {
             included.remove(place);
         }
+
         ensure!(included.len() > 1, "the engine failed in every pair of games, so there is nothing to solve");
         let equilibrium =
             Equilibrium::of(&self.among(&included, |a, b| self.score(a, b))).map_err(|error| anyhow!(error))?;
@@ -105,8 +111,8 @@ impl Matrix {
     pub(crate) fn exploitability(&self, solved: &Solved, seed: u64) -> Result<(f64, Doubt)> {
         let scores = self.among(&solved.included, |a, b| self.score(a, b));
         let errors = self.among(&solved.included, |a, b| self.cell(a, b).scores().rate().map(|rate| rate.1));
-        let (draws, mut rng) =
-            ((1_000_000 / scores.len().pow(2)).clamp(*DOUBT_DRAWS.start(), *DOUBT_DRAWS.end()), Rng::new(seed));
+        let draws = (1_000_000 / scores.len().pow(2)).clamp(*DOUBT_DRAWS.start(), *DOUBT_DRAWS.end());
+        let mut rng = Rng::new(seed);
         let doubt = solved.equilibrium.doubt(&scores, &errors, draws, || rng.unit()).map_err(|error| anyhow!(error))?;
         Ok(((0.5 - solved.equilibrium.worst_case(&scores)).max(0.0), doubt))
     }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use assay_analysis::report::{Cell, Document, Section, heat_map, terminal, write_document};
-use assay_rules::text;
 
 use crate::Payoffs;
 use crate::side::POOL_FILE;
@@ -25,7 +24,8 @@ fn mix(solution: &Solution, most: usize) -> Section {
         let interval = Cell::number(member.weight_interval.map(|range| range[1]), |_| {
             percent_range(member.weight_interval.unwrap_or_default())
         });
-        let (name, ranks) = (Cell::text(&member.name), Cell::text(member.ranks.join("/")));
+        let name = Cell::text(&member.name);
+        let ranks = Cell::text(member.ranks.join("/"));
         vec![name, Cell::percent(Some(member.weight)), interval, Cell::percent(member.score_against_mix), ranks]
     })
 }
@@ -46,6 +46,7 @@ fn matrix(solution: &Solution, shown: usize) -> Result<Section> {
     let show = |row: usize, column: usize| {
         solution.scores[row][column].map_or("hole".into(), |score| format!("{:.0}", 100.0 * score))
     };
+
     let explanation =
         "Each row's score against each column, in percent. A hole is a pair of armies with no finished games.";
     let mut section = Section::new("The matrix", explanation, &columns, &rows, shown, |&row| {
@@ -53,10 +54,12 @@ fn matrix(solution: &Solution, shown: usize) -> Result<Section> {
             |column: usize| Cell::number(Some(solution.scores[row][column].unwrap_or(-1.0)), |_| show(row, column));
         [Cell::text(format!("{}. {}", row + 1, names[row]))].into_iter().chain((0..shown).map(cell)).collect()
     });
+
     let tile = |row: usize, column: usize| {
         let score = solution.scores[row][column];
         (row != column).then(|| (score.unwrap_or(0.5) - 0.5, show(row, column), score.is_none()))
     };
+
     section.charts.extend(heat_map("Blue wins, orange loses; holes are framed", &names, shown, tile)?);
     Ok(section)
 }
@@ -84,7 +87,8 @@ fn warnings(solution: &Solution) -> Vec<String> {
     let holes: Vec<String> = solution.holes.iter().take(NAMED_HOLES).map(|pair| pair.join(" against ")).collect();
     let aside = solution.armies.iter().filter(|member| member.weight_interval.is_none());
     let aside: Vec<&str> = aside.map(|member| member.name.as_str()).collect();
-    let (failed, count) = (solution.failed_pairs, solution.holes.len());
+    let failed = solution.failed_pairs;
+    let count = solution.holes.len();
     let all = [
         (failed > 0, format!("The engine failed in {failed} pairs of games of the matrix. They count for nobody.")),
         (count > 0, format!("The matrix has {count} holes, among them {}.", holes.join(", "))),
@@ -99,9 +103,10 @@ fn warnings(solution: &Solution) -> Vec<String> {
 
 /// Gives the summary for a terminal, and writes the pool and the reports unless this is a shard.
 pub(crate) fn write(solution: &Solution, folder: &Path, is_shard: bool) -> Result<String> {
-    let (armies, shown) = (&solution.armies, solution.armies.len().min(MAX_SHOWN));
-    let (played, games) =
-        (armies.iter().filter(|member| member.weight > 0.0).count(), solution.games.iter().flatten().sum::<u64>() / 2);
+    let armies = &solution.armies;
+    let shown = solution.armies.len().min(MAX_SHOWN);
+    let played = armies.iter().filter(|member| member.weight > 0.0).count();
+    let games = solution.games.iter().flatten().sum::<u64>() / 2;
     let mut document = Document {
         title: "Setup Chess campaign".into(),
         subtitle: format!("{} armies, {games} games in their matrix, played by {}", armies.len(), solution.engine),
@@ -123,13 +128,15 @@ pub(crate) fn write(solution: &Solution, folder: &Path, is_shard: bool) -> Resul
         ],
         ..Document::default()
     };
+
     let summary = terminal(&document);
     if is_shard {
         return Ok(summary);
     }
+
     document.sections = vec![mix(solution, usize::MAX), boards(&armies[..shown]), matrix(solution, shown)?];
     document.sections.extend((!solution.rounds.is_empty()).then(|| rounds(solution)));
-    text::write_file(
+    assay_files::write_file(
         &folder.join(POOL_FILE),
         serde_json::to_string(solution)?.replace("},{", "},\n{").replace("],[", "],\n[") + "\n",
     )?;

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use assay_engine::Engine;
-use assay_rules::{Army, Game, Position, Rng, Variant, text};
+use assay_rules::{Army, Game, Position, Rng, Variant};
+use assay_text as text;
 
 use crate::armies::{ARMIES, GROUPS};
 
@@ -31,7 +32,7 @@ pub struct Side {
 
 impl Side {
     fn new(name: &str, option: &'static str, value: &str, identity: &[u8]) -> Side {
-        Side { name: name.into(), army: None, option: (option, value.into()), key: text::fingerprint(identity) }
+        Side { name: name.into(), army: None, option: (option, value.into()), key: assay_files::fingerprint(identity) }
     }
 
     pub(crate) fn of_army(name: &str, army: Army) -> Side {
@@ -48,7 +49,7 @@ impl Side {
         } else if text::same_name(word, RANDOM) {
             Ok(Side::new(RANDOM, "Random", "true", RANDOM.as_bytes()))
         } else if path.is_file() {
-            let pool = text::read_file(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            let pool = assay_files::read_file(&path).with_context(|| format!("cannot read {}", path.display()))?;
             let side = Side::new(&text::excerpt(word), "SetupPool", &path.to_string_lossy(), pool.as_bytes());
             side.engine(0).map(|_| side)
         } else if word.trim().contains([' ', '/', ',']) && !word.ends_with(".json") && !path.is_dir() {
@@ -72,8 +73,9 @@ impl Side {
                 None => sides.push(Side::parse(word)),
             }
         }
+
         if let Some(path) = file {
-            let source = text::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let source = assay_files::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
             let lines =
                 source.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
             let before = sides.len();
@@ -84,6 +86,7 @@ impl Side {
             }));
             ensure!(sides.len() > before, "{} has no army", path.display());
         }
+
         ensure!(sides.len() <= MAX_ARMIES, "there may be {MAX_ARMIES} armies");
         let mut kept: Vec<Side> = Vec::new();
         for side in sides {
@@ -95,6 +98,7 @@ impl Side {
             );
             kept.extend(kept.iter().all(|other| other.key != side.key).then_some(side));
         }
+
         Ok(kept)
     }
 

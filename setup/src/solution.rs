@@ -84,6 +84,7 @@ impl Solution {
                 score_against_mix: matrix.against(index, &solved.weights).map(rounded),
             }
         };
+
         let cells = order.iter().enumerate().flat_map(|(place, &a)| order[place + 1..].iter().map(move |&b| (a, b)));
         let holes = cells.clone().filter(|&(a, b)| matrix.score(a, b).is_none());
         Ok(Solution {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use assay_engine::{Limits, Silent};
 use assay_harness::{Bout, BoutResult, RunEvent, Series, Venue};
-use assay_rules::{Army, Color, Game, Position, Rng, text};
+use assay_rules::{Army, Color, Game, Position, Rng};
 use assay_stats::Scores;
 use serde::Serialize;
 
@@ -42,7 +42,8 @@ pub(crate) struct Tally {
 
 impl Tally {
     fn of(results: [BoutResult; 2]) -> Tally {
-        let (mut tally, mut half_points) = (Tally::default(), 0);
+        let mut tally = Tally::default();
+        let mut half_points = 0;
         for (result, color) in results.into_iter().zip(Color::ALL) {
             let (BoutResult::Played(outcome) | BoutResult::DecidedInDraft(outcome)) = result else {
                 return Tally { failed: 1, ..Tally::default() };
@@ -51,6 +52,7 @@ impl Tally {
             tally.in_draft[usize::from(outcome.half_points(color) / 2)] +=
                 u64::from(result != BoutResult::Played(outcome));
         }
+
         tally.pentanomial[half_points] = 1;
         tally
     }
@@ -116,7 +118,7 @@ impl Table {
         meetings: &[Meeting],
         report: &mut Report,
     ) -> Result<Option<Vec<Tally>>> {
-        let family = text::fingerprint(family.as_bytes());
+        let family = assay_files::fingerprint(family.as_bytes());
         let key =
             |meeting: &Meeting| Rng::derive(&[family, meeting.a.key, meeting.b.key, meeting.index]).next_u64() >> 2;
         let keys: Vec<u64> = meetings.iter().map(key).collect();
@@ -129,6 +131,7 @@ impl Table {
             let draft = draft(seats.map(|seat| (seat.0, seat.1)), payoffs, draft_nodes)?;
             Ok(Bout { names: seats.map(|seat| seat.0.name.clone()), engines: seats.map(|seat| seat.2), draft })
         };
+
         let is_whole = self.series.play(stage, &keys, bout, report)?;
         Ok(is_whole.then(|| keys.iter().filter_map(|&key| self.series.pair(key)).map(Tally::of).collect()))
     }
@@ -141,13 +144,15 @@ fn draft([white, black]: [(&Side, u64); 2], payoffs: Payoffs, nodes: u64) -> Res
     if let Some(position) = armies.and_then(|(white, black)| Army::stamp(variant(), [white, black], Color::White)) {
         return Ok(Game::new(position));
     }
-    let (mut engines, mut game) =
-        ([black.0.engine(black.1)?, white.0.engine(white.1)?], Game::new(Position::start(variant())));
+
+    let mut engines = [black.0.engine(black.1)?, white.0.engine(white.1)?];
+    let mut game = Game::new(Position::start(variant()));
     while game.position().is_drafting() && game.ending().is_none() {
         let choice = engines[game.position().turn() as usize].think(&Limits::nodes(nodes), &mut Silent).best;
         let m = choice.context("a drafter found no placement")?;
         engines.iter_mut().for_each(|engine| engine.play(m));
         game.play(m);
     }
+
     Ok(game)
 }

@@ -104,14 +104,23 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let mut options = Options::default();
     let filters = &mut options.filters;
-    (filters.variant, filters.players, filters.time_controls) = (args.rules.given()?, args.players, args.time_controls);
-    (filters.since, filters.until, filters.min_rating, filters.max_rating) =
-        (args.since, args.until, args.min_rating, args.max_rating);
-    (options.verify, options.positions) = (args.verify, args.positions.then_some(catalogue::FEATURE_PROBE));
+    filters.variant = args.rules.given()?;
+    filters.players = args.players;
+    filters.time_controls = args.time_controls;
+    filters.since = args.since;
+    filters.until = args.until;
+    filters.min_rating = args.min_rating;
+    filters.max_rating = args.max_rating;
+    options.verify = args.verify;
+    options.positions = args.positions.then_some(catalogue::FEATURE_PROBE);
     options.position_plies = args.plies.unwrap_or(options.position_plies);
-    (options.anchors, options.white_advantage, options.prior) = (args.anchors, args.white_advantage, args.prior);
-    (options.order, options.precision, options.top_k, options.max_rows) =
-        (args.order.into(), args.precision, args.top_k as usize, args.max_rows);
+    options.anchors = args.anchors;
+    options.white_advantage = args.white_advantage;
+    options.prior = args.prior;
+    options.order = args.order.into();
+    options.precision = args.precision;
+    options.top_k = args.top_k as usize;
+    options.max_rows = args.max_rows;
     report(&args.inputs, &options, args.out.as_deref(), args.strict)
 }
 

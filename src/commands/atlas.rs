@@ -37,7 +37,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if args.submit || args.slurm.dry_run {
         return runs.iter().try_for_each(|(_, experiment)| args.slurm.submit(experiment));
     }
-    let (stop, mut folders) = (interrupt::on_signal()?, AtlasRuns::default());
+
+    let stop = interrupt::on_signal()?;
+    let mut folders = AtlasRuns::default();
     for ((purpose, experiment), number) in runs.iter().zip(1..) {
         let folder = experiment.folder().to_owned();
         note(format_args!("run {number} of {}: {}", runs.len(), folder.display()));
@@ -45,12 +47,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let mut options = Options::of_run(experiment.top_k(), experiment.precision());
         options.positions = (*purpose == Purpose::Pieces).then_some(catalogue::FEATURE_PROBE);
         Analysis::of(&[experiment.games_file()], &options, &mut |_| ())?.write(&folder)?;
+
         match purpose {
             Purpose::Repeat => folders.repeat = Some(folder),
             Purpose::Pieces => folders.pieces.push(folder),
             _ => folders.effects.push(folder),
         }
     }
+
     let summary = assay_analysis::atlas(&folders, &out)?;
     Ok(say(format_args!("{summary}\nThe full report: {}", out.join("atlas.html").display()))?)
 }

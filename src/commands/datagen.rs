@@ -52,7 +52,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let variant = args.rules.variant()?;
     let Args { out, games, nodes, seed, options, pgn, min_rating, shard, .. } = args;
-    let (only_quiet, progress) = (!args.all_positions, RefCell::new(Progress::new("datagen", "games")));
+    let only_quiet = !args.all_positions;
+    let progress = RefCell::new(Progress::new("datagen", "games"));
     let totals = if pgn.is_empty() {
         let plan = SelfPlay {
             variant,
@@ -64,6 +65,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             only_quiet,
             workers: args.workers.unwrap_or_else(assay_harness::every_core),
         };
+
         plan.run(&out, |totals| progress.borrow_mut().update(totals.games, Some(plan.share())))
     } else {
         let warn = |problem| progress.borrow().suspend(|| note(format_args!("warning: {problem}")));

@@ -48,7 +48,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let (variant, engine) = (args.rules.variant()?, catalogue::catalogue()?);
+    let variant = args.rules.variant()?;
+    let engine = catalogue::catalogue()?;
     let values::Limit { depth, nodes, tc } = args.limit;
     let limit = tc
         .map(|tc| format!("tc={tc}"))
@@ -56,6 +57,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .unwrap_or(format!("depth={}", depth.unwrap_or(2)));
     let mut words = vec!["-each".into(), format!("cmd={}", engine.command.0.display()), "arg=engine".into(), limit];
     words.extend([format!("option.Weights={}", args.weights), format!("option.Seed={}", args.seed)]);
+
     for (flag, agent) in [("--white", &args.white), ("--black", &args.black)] {
         let (name, options) = if agent.eq_ignore_ascii_case("random") {
             ("random".into(), vec![("Random".into(), "true".into())])
@@ -64,9 +66,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
             let options = engine.agent_options(Some(&features), args.search == "plain");
             (tags::agent_name(features.iter().map(String::as_str)), options)
         };
+
         words.extend(["-engine".into(), format!("name={name}")]);
         words.extend(options.iter().map(|(name, value)| format!("option.{name}={value}")));
     }
+
     let flags = format!(
         "-games 1 -rounds {} {} -openings format=random plies={} -maxmoves {} -srand {} -concurrency {} -use-affinity -pgnout file=- -event",
         args.games,

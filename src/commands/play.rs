@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use assay_engine::{Engine, Iteration, Limits, Observer};
-use assay_rules::{Color, Game, Move, Outcome, Position, Rng, Tokens};
+use assay_protocol::Tokens;
+use assay_rules::{Color, Game, Move, Outcome, Position, Rng};
 
 use crate::output::{self, say};
 use crate::{catalogue, input, values};
@@ -118,6 +119,7 @@ impl Table {
                 break;
             }
         }
+
         say(format_args!("\n{}\n", self.position().diagram(self.human)))?;
         match self.result() {
             Some((outcome, reason)) => say(format_args!(
@@ -127,6 +129,7 @@ impl Table {
             None if self.position().in_check() => say("Check.")?,
             None => {}
         }
+
         Ok(())
     }
 
@@ -142,6 +145,7 @@ impl Table {
                 .last();
             self.engine.truncate(last.context("you have no move to take back")?.0);
         }
+
         self.advance()
     }
 
@@ -161,7 +165,8 @@ impl Table {
     }
 
     fn obey(&mut self, line: &str) -> Result<()> {
-        let (mut words, position) = (Tokens::new(line), self.position());
+        let mut words = Tokens::new(line);
+        let position = self.position();
         match words.next().unwrap_or_default().to_lowercase().as_str() {
             "" => {}
             "help" | "?" => say(HELP)?,
@@ -190,6 +195,7 @@ impl Table {
                 self.advance()?;
             }
         }
+
         Ok(())
     }
 }
@@ -197,7 +203,8 @@ impl Table {
 pub(crate) fn run(args: Args) -> Result<()> {
     let variant = args.rules.variant()?;
     let seed = args.seed.unwrap_or_else(|| Rng::fresh_seed() as u32) & i32::MAX as u32;
-    let (mut rng, mut engine) = (Rng::new(seed.into()), Engine::default());
+    let mut rng = Rng::new(seed.into());
+    let mut engine = Engine::default();
     engine.set_game(Game::new(
         args.fen
             .map_or_else(|| Ok(Position::random_start(variant, &mut rng)), |fen| Position::from_fen(variant, &fen))?,
@@ -217,11 +224,13 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut table = Table { engine, limits, human, skill: args.skill, verbose: args.verbose, resigned: false };
     say(format_args!("{}. You play {human}.\n{HELP}", variant.summary()))?;
     table.advance()?;
+
     loop {
         if std::io::stdin().is_terminal() {
             write!(std::io::stdout(), "{}{} ", table.position().fullmoves(), human.fold_wb(".", "..."))
                 .and_then(|()| std::io::stdout().flush())?;
         }
+
         let Some(line) = input::line()? else { return Ok(()) };
         if let Err(error) = table.obey(&line) {
             say(format_args!("{error:#}"))?;

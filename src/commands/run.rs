@@ -103,6 +103,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if args.estimate {
         return Ok(say(experiment.estimate()?)?);
     }
+
     play(&experiment, args.shard, &interrupt::on_signal()?)?;
     let folder = experiment.folder();
     if let Some((index, count)) = args.shard {
@@ -111,6 +112,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             folder.display()
         ))?);
     }
+
     let options = assay_analysis::Options::of_run(experiment.top_k(), experiment.precision());
     super::analyze::report(&[experiment.games_file()], &options, Some(folder), false)
 }

@@ -47,6 +47,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         rule_file: args.variant_file.map(|path| RuleFile::load(&path)).transpose().map_err(|error| anyhow!(error))?,
         model: args.model.model().map_err(|error| error.to_string()),
     };
+
     server.run(&interrupt::on_signal()?, |address| {
         // The server is of use even if nobody reads this.
         let _ = say(format_args!("The lab is at http://{address}/{query}"));

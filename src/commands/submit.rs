@@ -34,7 +34,9 @@ pub(super) struct SlurmFlags {
 
 impl SlurmFlags {
     pub(super) fn submit(&self, experiment: &Experiment) -> Result<()> {
-        let (shards, sbatch_args, dry_run) = (self.shards, self.sbatch.clone(), self.dry_run);
+        let shards = self.shards;
+        let sbatch_args = self.sbatch.clone();
+        let dry_run = self.dry_run;
         Ok(say(experiment
             .submit(&Submission { program: catalogue::own_program()?, shards, sbatch_args, dry_run })?
             .join("\n"))?)

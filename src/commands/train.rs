@@ -68,13 +68,17 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let training = Training { hidden, from, epochs, policy, seed };
     let SelfPlayArgs { self_play, rules, generations, games, nodes, window } = loop_args;
     if self_play {
-        let (variant, window, earlier_data) = (rules.variant()?, window.into(), data);
+        let variant = rules.variant()?;
+        let window = window.into();
+        let earlier_data = data;
         return learn(
             Generations { variant, generations, games, nodes, window, earlier_data, score_weight, training },
             out,
         );
     }
-    let (data, mut progress) = (Data::open(&data, score_weight)?, Progress::new("training", "positions"));
+
+    let data = Data::open(&data, score_weight)?;
+    let mut progress = Progress::new("training", "positions");
     anyhow::ensure!(
         rules.given()?.is_none_or(|variant| variant == data.variant()),
         "the data is of {}",
@@ -84,11 +88,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
         progress.update(done, Some(data.training_positions() * u64::from(epochs)));
         epoch.into_iter().for_each(|epoch| progress.suspend(|| note(epoch)));
     })?;
+
     drop(progress);
     if let Some(share) = ranked_first {
         say(format_args!("The policy head ranks {:.1}% of the validation games' quiet moves first", 100.0 * share))?;
     }
-    let (positions, variant) = (data.training_positions(), data.variant().name());
+
+    let positions = data.training_positions();
+    let variant = data.variant().name();
     Ok(say(format_args!("Wrote {}, from {positions} positions of {variant}", out.display()))?)
 }
 
@@ -105,6 +112,7 @@ fn learn(plan: Generations, out: PathBuf) -> Result<()> {
         Step::Gated(gated) => stages.note(gated),
         _ => {}
     })?;
+
     drop(stages);
     anyhow::ensure!(
         has_champion,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use assay_engine::{FeatureSet, Weights};
-use assay_rules::{Role, text};
+use assay_rules::Role;
 use assay_train::{Data, Tuning};
 
 use crate::output::{note, say};
@@ -35,7 +35,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let data = Data::open(&args.data, args.score_weight)?;
     let tuned = Tuning { features: args.features, epochs: args.epochs, seed: args.seed }.run(&data, note)?;
-    text::write_file(&args.out, tuned.weights.to_toml())?;
+    assay_files::write_file(&args.out, tuned.weights.to_toml())?;
     let [before, after] = tuned.losses;
     say(format_args!(
         "{} positions of {}; validation loss {before:.5} untuned, {after:.5} tuned",
@@ -46,6 +46,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         say(
             "Piece values in centipawns, apart from what the other features give a piece:\n          middlegame  endgame",
         )?;
+
         for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook, Role::Queen]
             .into_iter()
             .skip(usize::from(!data.variant().has_pawns()))
@@ -54,5 +55,6 @@ pub(crate) fn run(args: Args) -> Result<()> {
             say(format_args!("  {:8}{middlegame:10.0}{endgame:9.0}", format!("{role:?}").to_lowercase()))?;
         }
     }
+
     Ok(say(format_args!("Wrote {}", args.out.display()))?)
 }

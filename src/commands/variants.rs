@@ -62,7 +62,8 @@ fn list(path: Option<PathBuf>) -> Result<()> {
 }
 
 fn check(file: &RuleFile, only: Option<&str>, games: u32, seed: u64) -> Result<()> {
-    let (names, mut refused) = (only.map_or(file.names(), |name| vec![name]), 0);
+    let names = only.map_or(file.names(), |name| vec![name]);
+    let mut refused = 0;
     for name in &names {
         match (file.variant(Some(name)), NonZeroU32::new(games)) {
             (Ok(variant), Some(games)) => say(Playtest::of(variant, games, seed)?)?,
@@ -73,6 +74,7 @@ fn check(file: &RuleFile, only: Option<&str>, games: u32, seed: u64) -> Result<(
             }
         }
     }
+
     ensure!(refused == 0, "{refused} of {} variants cannot be played", names.len());
     Ok(())
 }
@@ -81,11 +83,13 @@ fn write(sentence: &str, out: Option<PathBuf>, flags: &values::ModelFlags) -> Re
     if let Some(path) = &out {
         ensure!(!path.exists(), "{} exists; choose another --out", path.display());
     }
+
     let proposal = assay_invent::propose(&flags.model()?, sentence, &mut note)?;
     say(format_args!("{}\nRules of {}\n  {}", proposal.text, proposal.name, proposal.words.join("\n  ")))?;
     if !proposal.unsupported.is_empty() {
         say(format_args!("The model says that the format cannot express\n  {}", proposal.unsupported.join("\n  ")))?;
     }
+
     let path = out.unwrap_or_else(|| format!("{}.ini", proposal.name).into());
     create(&path, &proposal.text).map_err(|error| anyhow!("{error:#}; choose another --out"))?;
     Ok(say(format_args!(

@@ -25,7 +25,8 @@ pub(crate) fn separable(gram: DMatrix<f64>) -> Vec<bool> {
 
 /// The parameters' covariance, from the information matrix and the summed squares of the clusters' gradients.
 pub(crate) fn sandwich(information: DMatrix<f64>, spread: DMatrix<f64>, clusters: u64) -> Option<DMatrix<f64>> {
-    let (clusters, parameters) = (clusters as f64, information.nrows() as f64);
+    let clusters = clusters as f64;
+    let parameters = information.nrows() as f64;
     let spare = clusters - parameters;
     // Residuals are too small by what the fit has absorbed; with few to spare, the model's own variance stands in.
     let meat = if spare < parameters.max(10.0) {
@@ -33,6 +34,7 @@ pub(crate) fn sandwich(information: DMatrix<f64>, spread: DMatrix<f64>, clusters
     } else {
         ridged(spread * (clusters / spare), precision(WEAK_PRIOR)) + &information * (DOUBT / spare)
     };
+
     let bread = information.cholesky()?.inverse();
     Some(&bread * meat * &bread)
 }

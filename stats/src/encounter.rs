@@ -52,6 +52,7 @@ impl Encounter {
             fit.weight += weight;
             fit.cross_weight += sign * weight;
         }
+
         fit
     }
 }

@@ -37,10 +37,12 @@ impl Equilibrium {
         {
             return Err("the payoffs are not a matrix of numbers".into());
         }
+
         // With every payoff at least 1, the weights divided by the value are the least that secure 1 against each column.
         let shift = 1.0 - payoffs.iter().flatten().copied().fold(f64::MAX, f64::min);
         let mut problem = Problem::new(OptimizationDirection::Minimize);
         let rows: Vec<_> = payoffs.iter().map(|_| problem.add_var(1.0, (0.0, f64::INFINITY))).collect();
+
         for column in 0..columns {
             problem.add_constraint(
                 rows.iter().zip(payoffs).map(|(&row, payoffs)| (row, payoffs[column] + shift)),
@@ -48,6 +50,7 @@ impl Equilibrium {
                 1.0,
             );
         }
+
         let solution = problem
             .solve()
             .map_err(|error| error.to_string())?
@@ -74,7 +77,9 @@ impl Equilibrium {
         draws: usize,
         mut uniform: impl FnMut() -> f64,
     ) -> Result<Doubt, String> {
-        let (mut mixes, mut gains) = (Vec::new(), Vec::new());
+        let mut mixes = Vec::new();
+        let mut gains = Vec::new();
+
         for _ in 0..draws.max(1) {
             let mut moved = scores.to_vec();
             for (a, b) in (0..scores.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
@@ -82,13 +87,16 @@ impl Equilibrium {
                 moved[a][b] = (scores[a][b] + normal * errors[a][b]).clamp(0.0, 1.0);
                 moved[b][a] = 1.0 - moved[a][b];
             }
+
             gains.push((0.5 - self.worst_case(&moved)).max(0.0));
             mixes.push(Equilibrium::of(&moved)?.mix);
         }
+
         let interval = |row: usize| {
             let [low, high] = middle_95(mixes.iter().map(|mix| mix[row]).collect());
             [low.min(self.mix[row]), high.max(self.mix[row])]
         };
+
         let weights = (0..scores.len()).map(interval).collect();
         Ok(Doubt { weights, exploitability: middle_95(gains) })
     }

@@ -61,7 +61,8 @@ fn code(term: u64, levels: u64) -> f64 {
 
 impl Design {
     fn new(factors: usize, order: usize) -> Design {
-        let (mut terms, mut newest) = (Vec::new(), vec![0u64]);
+        let mut terms = Vec::new();
+        let mut newest = vec![0u64];
         for _ in 0..order {
             let wider =
                 |&term: &u64| (64 - term.leading_zeros() as usize..factors).map(move |factor| term | 1 << factor);
@@ -85,14 +86,18 @@ impl Design {
     /// gap × advantage and advantage × advantage, and of gap and advantage in a vector that is summed alongside.
     fn gather(&self, data: FactorData, weights: impl Fn(usize) -> [f64; 5]) -> (DMatrix<f64>, DVector<f64>) {
         let last = self.terms.len();
-        let (mut square, mut cross, mut linear) =
-            (DMatrix::zeros(last, last), DVector::zeros(last), DVector::zeros(last));
-        let (mut corner, mut last_linear) = (0.0, 0.0);
+        let mut square = DMatrix::zeros(last, last);
+        let mut cross = DVector::zeros(last);
+        let mut linear = DVector::zeros(last);
+        let mut corner = 0.0;
+        let mut last_linear = 0.0;
+
         for (block, games) in data.encounters.chunks(BLOCK).enumerate() {
             let gaps = DMatrix::from_fn(last, games.len(), |term, game| {
                 let side = |player: u32| code(self.terms[term], data.levels[player as usize]);
                 side(games[game].white) - side(games[game].black)
             });
+
             let mut weighted = gaps.clone();
             for (index, game) in games.iter().enumerate() {
                 let [gap_gap, gap_advantage, advantage_advantage, gap, advantage] =
@@ -100,8 +105,10 @@ impl Design {
                 weighted.column_mut(index).scale_mut(gap_gap);
                 cross.axpy(gap_advantage, &gaps.column(index), 1.0);
                 linear.axpy(gap, &gaps.column(index), 1.0);
-                (corner, last_linear) = (corner + advantage_advantage, last_linear + advantage);
+                corner = corner + advantage_advantage;
+                last_linear = last_linear + advantage;
             }
+
             square.gemm(1.0, &weighted, &gaps.transpose(), 1.0);
         }
         let whole = DMatrix::from_fn(last + 1, last + 1, |row, column| match (row == last, column == last) {
@@ -109,12 +116,14 @@ impl Design {
             (true, true) => corner,
             _ => cross[row.min(column)],
         });
+
         (whole, linear.push(last_linear))
     }
 
     /// The information matrix and the gradient of the log-posterior.
     fn curvature(&self, data: FactorData, values: &[f64]) -> (DMatrix<f64>, DVector<f64>) {
-        let (fits, prior) = (self.fits(data, values), precision(WEAK_PRIOR));
+        let fits = self.fits(data, values);
+        let prior = precision(WEAK_PRIOR);
         let (information, gradient) = self.gather(data, |i| {
             [fits[i].weight, fits[i].cross_weight, fits[i].weight, fits[i].by_gap, fits[i].by_advantage]
         });
@@ -131,11 +140,13 @@ impl Design {
             likelihood.sum::<f64>()
                 - precision(WEAK_PRIOR) / 2.0 * values.iter().map(|value| value * value).sum::<f64>()
         };
+
         let mut values = vec![0.0; self.terms.len() + 1];
         maximise(&mut values, log_posterior, |values| {
             let (information, gradient) = self.curvature(data, values);
             information.cholesky().map_or_else(Vec::new, |factor| factor.solve(&gradient).data.into())
         });
+
         values
     }
 
@@ -152,7 +163,8 @@ impl Design {
     /// The sandwich estimate of each parameter's variance. Each encounter is one cluster, and a draw adds only as
     /// much variance as it really has.
     fn variances(&self, data: FactorData, values: &[f64]) -> Option<DVector<f64>> {
-        let (fits, information) = (self.fits(data, values), self.curvature(data, values).0);
+        let fits = self.fits(data, values);
+        let information = self.curvature(data, values).0;
         let (spread, _) = self.gather(data, |i| {
             let Fit { by_gap, by_advantage, .. } = fits[i];
             [by_gap * by_gap, by_gap * by_advantage, by_advantage * by_advantage, 0.0, 0.0]
@@ -196,20 +208,25 @@ impl FactorData<'_> {
     /// the rest. The baseline knows only White's advantage.
     pub fn held_out_fit(self, order: usize) -> Option<f64> {
         let is_held_out = |game: &Encounter| {
-            let (a, b) = (self.levels[game.white as usize], self.levels[game.black as usize]);
+            let a = self.levels[game.white as usize];
+            let b = self.levels[game.black as usize];
             (a.min(b).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(a.max(b)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
                 >> 40)
                 .is_multiple_of(5)
         };
+
         let (held_out, kept): (Vec<Encounter>, Vec<Encounter>) = self.encounters.iter().copied().partition(is_held_out);
-        let (held_out, kept) = (FactorData { encounters: &held_out, ..self }, FactorData { encounters: &kept, ..self });
+        let held_out = FactorData { encounters: &held_out, ..self };
+        let kept = FactorData { encounters: &kept, ..self };
         let squared_error = |order: usize| {
             let design = Design::new(self.factors, order);
             let fits = design.fits(held_out, &design.solve(kept));
+
             // Both derivatives are sums of the games' residuals, with and without a change of sign.
             let squares = |(fit, game): (Fit, &Encounter)| {
                 (fit.by_gap.powi(2) + fit.by_advantage.powi(2)) / 2.0 * f64::from(game.count)
             };
+
             fits.into_iter().zip(held_out.encounters).map(squares).sum::<f64>()
         };
         (held_out.clusters().min(kept.clusters()) >= 20)
@@ -252,8 +269,10 @@ impl FactorModel {
             .filter(|(_, value)| **value > 0.0)
             .map(|(term, _)| term)
             .sum();
-        let (mut seen, mut frontier, mut ranked) =
-            (HashSet::from([greedy]), BinaryHeap::from([(self.rank(greedy), greedy)]), Vec::new());
+        let mut seen = HashSet::from([greedy]);
+        let mut frontier = BinaryHeap::from([(self.rank(greedy), greedy)]);
+        let mut ranked = Vec::new();
+
         while let Some((rank, levels)) = frontier.pop() {
             ranked.push((rank, levels));
             for neighbour in (0..self.design.factors).map(|factor| levels ^ 1 << factor) {
@@ -262,6 +281,7 @@ impl FactorModel {
                 }
             }
         }
+
         ranked.sort_unstable_by(|a, b| b.cmp(a));
         ranked.into_iter().take(count).map(|(_, levels)| levels).collect()
     }

@@ -28,20 +28,24 @@ impl Links {
     fn root(&self, mut player: usize) -> (usize, i64) {
         let mut offset = 0;
         while self.parent[player] != player {
-            (offset, player) = (offset + self.offset[player], self.parent[player]);
+            offset = offset + self.offset[player];
+            player = self.parent[player];
         }
         (player, offset)
     }
 
     /// Demands that `a` stands `gap` above `b`, and says whether that fits what was demanded before.
     fn join(&mut self, a: usize, b: usize, gap: i64) -> bool {
-        let ((a, above_a), (b, above_b)) = (self.root(a), self.root(b));
+        let (a, above_a) = self.root(a);
+        let (b, above_b) = self.root(b);
         let gap = gap - above_a + above_b;
         if a != b {
             let (small, large, offset) = if self.size[a] <= self.size[b] { (a, b, gap) } else { (b, a, -gap) };
-            (self.parent[small], self.offset[small]) = (large, offset);
+            self.parent[small] = large;
+            self.offset[small] = offset;
             self.size[large] += self.size[small];
         }
+
         a != b || gap == 0
     }
 }
@@ -64,5 +68,6 @@ pub(crate) fn sweeps(players: usize, encounters: &[Encounter]) -> Vec<bool> {
             }
         }
     }
+
     has.into_iter().map(|[scored, conceded]| scored != conceded).collect()
 }

@@ -59,7 +59,8 @@ impl Problem<'_> {
 
     /// Sums the prior and each encounter's gap × gap, gap × advantage and advantage × advantage.
     fn gather(&self, mut weights: impl FnMut(&Encounter) -> [f64; 3]) -> Sparse<'_> {
-        let (mut diagonal, last) = (self.prior.clone(), self.prior.len() - 1);
+        let mut diagonal = self.prior.clone();
+        let last = self.prior.len() - 1;
         let one = |game: &Encounter| {
             let [gap, cross, advantage] = weights(game).map(|weight| weight * f64::from(game.count));
             diagonal[game.white as usize] += gap;
@@ -67,6 +68,7 @@ impl Problem<'_> {
             diagonal[last] += advantage;
             [gap, cross]
         };
+
         Sparse { encounters: self.encounters, weights: self.encounters.iter().map(one).collect(), diagonal }
     }
 
@@ -75,12 +77,14 @@ impl Problem<'_> {
         let mut gradient: Vec<f64> =
             (0..values.len()).map(|index| self.prior[index] * (self.centre[index] - values[index])).collect();
         let information = self.gather(|game| {
-            let (fit, count) = (self.fit(game, values), f64::from(game.count));
+            let fit = self.fit(game, values);
+            let count = f64::from(game.count);
             gradient[game.white as usize] += count * fit.by_gap;
             gradient[game.black as usize] -= count * fit.by_gap;
             gradient[values.len() - 1] += count * fit.by_advantage;
             [fit.weight, fit.cross_weight, fit.weight]
         });
+
         (information, gradient)
     }
 
@@ -92,21 +96,27 @@ impl Problem<'_> {
                 .map(|index| if self.is_free[index] { residual[index] / information.diagonal[index] } else { 0.0 })
                 .collect()
         };
-        let (mut step, mut direction) = (vec![0.0; values.len()], scaled(&residual));
+
+        let mut step = vec![0.0; values.len()];
+        let mut direction = scaled(&residual);
         let mut size = dot(&residual, &direction);
         let goal = size * 1e-6;
+
         for _ in 0..2000 {
             if size <= goal {
                 break;
             }
+
             let image = information.times(&direction);
             let length = size / dot(&direction, &image);
             step.iter_mut().zip(&direction).for_each(|(step, along)| *step += length * along);
             residual.iter_mut().zip(&image).for_each(|(residual, image)| *residual -= length * image);
-            let (next, old_size) = (scaled(&residual), size);
+            let next = scaled(&residual);
+            let old_size = size;
             size = dot(&residual, &next);
             direction.iter_mut().zip(&next).for_each(|(along, next)| *along = next + size / old_size * *along);
         }
+
         step
     }
 
@@ -120,18 +130,21 @@ impl Problem<'_> {
     ) -> Sparse<'_> {
         let mut clusters = vec![0.0; values.len()];
         let mut spread = self.gather(|game| {
-            let (white, black) = (game.white as usize, game.black as usize);
+            let white = game.white as usize;
+            let black = game.black as usize;
             [white, black, values.len() - 1].into_iter().for_each(|index| clusters[index] += f64::from(game.count));
             let Fit { by_gap, by_advantage, weight, .. } = self.fit(game, values);
             let absorbed = (weight * leverage(white, black)).min(0.9);
             [by_gap * by_gap, by_gap * by_advantage, by_advantage * by_advantage]
                 .map(|product| product / (1.0 - absorbed))
         });
+
         for (index, diagonal) in spread.diagonal.iter_mut().enumerate() {
             // A sweep leaves no residuals to learn the variance from.
             let share = if is_sweep.get(index) == Some(&true) { 1.0 } else { (DOUBT / clusters[index]).min(1.0) };
             *diagonal += share * (information.diagonal[index] - self.prior[index]);
         }
+
         spread
     }
 }
@@ -161,6 +174,7 @@ impl Ratings {
             let sum = &mut anchor_sums[groups[player as usize]];
             *sum = (sum.0 + elo / ELO_PER_LOGIT, sum.1 + 1.0);
         }
+
         let is_anchored: Vec<bool> = anchor_sums.iter().map(|sum| sum.1 > 0.0).collect();
         let has_advantage =
             options.advantage.is_none() && advantage_is_separable(players, encounters, &options.anchors);
@@ -171,9 +185,12 @@ impl Ratings {
             prior: std::iter::repeat_n(options.prior, players).chain([ADVANTAGE_PRIOR]).map(precision).collect(),
             is_free: std::iter::repeat_n(true, players).chain([has_advantage]).collect(),
         };
+
         for &(player, elo) in &options.anchors {
-            (problem.centre[player as usize], problem.is_free[player as usize]) = (elo / ELO_PER_LOGIT, false);
+            problem.centre[player as usize] = elo / ELO_PER_LOGIT;
+            problem.is_free[player as usize] = false;
         }
+
         let mut values = problem.centre.clone();
         maximise(&mut values, |values| problem.log_posterior(values), |values| problem.newton_step(values));
         let covariance = Covariance::Diagonal(Vec::new());
@@ -209,10 +226,12 @@ impl Ratings {
                 spread.diagonal.iter().enumerate().map(|(index, meat)| meat * inverse(index).powi(2)).collect(),
             );
         };
+
         (0..bread.nrows()).filter(|&index| !problem.is_free[index]).for_each(|index| bread[(index, index)] = 0.0);
         let spread = problem.spread(&self.values, &information, &self.is_sweep, |a, b| {
             bread[(a, a)] + bread[(b, b)] - 2.0 * bread[(a, b)]
         });
+
         bread.as_mut_slice().chunks_mut(self.values.len()).for_each(|column| self.centre(column));
         Covariance::Exact(&bread * spread.dense(&problem.is_free, 0.0) * bread.transpose())
     }
@@ -231,7 +250,8 @@ impl Ratings {
 
     /// How much stronger `a` is than `b`; `None` if neither games nor anchors link them.
     pub fn difference(&self, a: usize, b: usize) -> Option<Estimate> {
-        let (group_a, group_b) = (self.groups[a], self.groups[b]);
+        let group_a = self.groups[a];
+        let group_b = self.groups[b];
         let variance = self.covariance(a, a) + self.covariance(b, b) - 2.0 * self.covariance(a, b);
         let are_linked = group_a == group_b || (self.is_anchored[group_a] && self.is_anchored[group_b]);
         are_linked.then(|| Estimate::from_logits(self.values[a] - self.values[b], variance))

@@ -42,15 +42,21 @@ impl Observations {
 
     /// Fits the first `used` columns of rows that are `width` wide.
     pub fn fit(&self, width: usize, used: usize) -> Regression {
-        let (prior, mut games) = (precision(WEAK_PRIOR), Vec::from_iter(&self.games));
+        let prior = precision(WEAK_PRIOR);
+        let mut games = Vec::from_iter(&self.games);
         games.sort_by_key(|game| game.0);
         let clusters: Vec<&[&Sample]> = games.chunk_by(|a, b| a.0 == b.0).collect();
+
         // The log-posterior, and if `fully`: its gradient, the information, and the squared gradients by cluster.
         let measure = |weights: &[f64], fully: bool| {
             let weights = DVector::from_column_slice(weights);
-            let (mut height, mut gradient) = (-prior / 2.0 * weights.norm_squared(), &weights * -prior);
-            let (mut information, mut spread) = (DMatrix::zeros(used, used), DMatrix::zeros(used, used));
-            let (mut row, mut slope) = (DVector::zeros(used), DVector::zeros(used));
+            let mut height = -prior / 2.0 * weights.norm_squared();
+            let mut gradient = &weights * -prior;
+            let mut information = DMatrix::zeros(used, used);
+            let mut spread = DMatrix::zeros(used, used);
+            let mut row = DVector::zeros(used);
+            let mut slope = DVector::zeros(used);
+
             for cluster in &clusters {
                 slope.fill(0.0);
                 for (_, half_points, place) in *cluster {
@@ -70,6 +76,7 @@ impl Observations {
                     spread.ger(1.0, &slope, &slope, 1.0);
                 }
             }
+
             (height, gradient, information, spread)
         };
         let mut weights = vec![0.0; used];
@@ -105,7 +112,8 @@ impl Regression {
     pub fn ratio(&self, column: usize, unit: usize) -> Option<[f64; 3]> {
         self.worth(unit).filter(|unit| unit.elo() > 2.0 * unit.margin())?;
         let term = |a: usize, b: usize| Some(self.weights[a] * self.weights[b] - Z95 * Z95 * self.covariance(a, b)?);
-        let (square, cross) = (term(unit, unit)?, term(column, unit)?);
+        let square = term(unit, unit)?;
+        let cross = term(column, unit)?;
         let root = (cross * cross - square * term(column, column)?).max(0.0).sqrt();
         Some([self.weights[column] / self.weights[unit], (cross - root) / square, (cross + root) / square])
     }

@@ -16,7 +16,8 @@ impl Sparse<'_> {
     fn each_off_diagonal(&self, mut take: impl FnMut(usize, usize, f64)) {
         let last = self.diagonal.len() - 1;
         for (game, &[gap, cross]) in self.encounters.iter().zip(&self.weights) {
-            let (white, black) = (game.white as usize, game.black as usize);
+            let white = game.white as usize;
+            let black = game.black as usize;
             take(white, black, -gap);
             take(white, last, cross);
             take(black, last, -cross);
@@ -43,12 +44,14 @@ impl Sparse<'_> {
                 fixed
             }
         });
+
         self.each_off_diagonal(|a, b, weight| {
             if is_free[a] && is_free[b] {
                 matrix[(a, b)] += weight;
                 matrix[(b, a)] += weight;
             }
         });
+
         matrix
     }
 }

@@ -47,7 +47,8 @@ impl Scores {
     /// The score rate and its standard error, unless there are no games. The error counts half a sample more at each
     /// extreme, so that a few equal results do not pass for certain.
     pub fn rate(&self) -> Option<(f64, f64)> {
-        let (seen, samples) = (self.distribution(0.0), self.samples());
+        let seen = self.distribution(0.0);
+        let samples = self.samples();
         let (mean, variance) = seen.moments();
         let extremes = (mean.powi(2) + (1.0 - mean).powi(2)) / 2.0;
         (samples > 0.0).then(|| (mean, ((variance * samples + extremes) / (samples + 1.0) / samples).sqrt()))
@@ -104,12 +105,15 @@ impl Distribution {
         let points: Vec<(f64, f64)> = self.points().map(|(score, chance)| (excess(score), chance)).collect();
         let (least, most) =
             points.iter().fold((-1e-12f64, 1e-12f64), |(least, most), point| (least.min(point.0), most.max(point.0)));
-        let (mut low, mut high) = (-1.0 / most, -1.0 / least);
+        let mut low = -1.0 / most;
+        let mut high = -1.0 / least;
+
         for _ in 0..100 {
             let middle = low.midpoint(high);
             let slope: f64 = points.iter().map(|(excess, chance)| chance * excess / (1.0 + middle * excess)).sum();
             if slope > 0.0 { low = middle } else { high = middle }
         }
+
         Distribution(points.iter().map(|(excess, chance)| chance / (1.0 + low.midpoint(high) * excess)).collect())
     }
 

@@ -25,6 +25,7 @@ fn textbook_games_have_their_known_solutions() {
         let error = found.mix.iter().zip(mix).map(|(a, b)| (a - b).abs()).sum::<f64>() + (found.value - value).abs();
         assert!(error < 1e-6, "{name}: {found:?}");
     }
+
     assert!(Equilibrium::of(&[]).is_err() && Equilibrium::of(&[vec![f64::NAN]]).is_err());
 }
 
@@ -32,7 +33,8 @@ fn textbook_games_have_their_known_solutions() {
 fn neither_side_has_a_better_reply_in_random_games() {
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..60 {
-        let (rows, columns) = (rng.usize(1..50), rng.usize(1..50));
+        let rows = rng.usize(1..50);
+        let columns = rng.usize(1..50);
         // Few different payoffs make the ties that trouble a simplex method.
         let payoffs: Vec<Vec<f64>> =
             (0..rows).map(|_| (0..columns).map(|_| f64::from(rng.u8(..9)) / 8.0).collect()).collect();
@@ -46,12 +48,13 @@ fn neither_side_has_a_better_reply_in_random_games() {
 
 #[test]
 fn doubt_grows_with_the_errors() {
-    let (scores, mut rng) =
-        (vec![vec![0.5, 0.2, 0.8], vec![0.8, 0.5, 0.2], vec![0.2, 0.8, 0.5]], fastrand::Rng::with_seed(1));
+    let scores = vec![vec![0.5, 0.2, 0.8], vec![0.8, 0.5, 0.2], vec![0.2, 0.8, 0.5]];
+    let mut rng = fastrand::Rng::with_seed(1);
     let solved = Equilibrium::of(&scores).unwrap();
     let [none, some] =
         [0.0, 0.06].map(|error| solved.doubt(&scores, &vec![vec![error; 3]; 3], 400, || rng.f64()).unwrap());
     assert!(none.exploitability[1] < 1e-9 && none.weights[0][1] - none.weights[0][0] < 1e-9);
+
     // The reply's gain is the largest of three errors, each with a standard deviation of 0.06 * sqrt(2) / 3.
     assert!(
         (0.055..0.08).contains(&some.exploitability[1]) && some.weights[0][0] < 0.3 && some.weights[0][1] > 0.36,

@@ -37,21 +37,28 @@ fn world(rng: &mut Rng, factors: usize, truth: &[(u64, f64)], games: usize, pair
     let code = |term: u64, levels: usize| {
         (0..factors).filter(|f| term >> f & 1 == 1).map(|f| (levels >> f & 1) as f64 - 0.5).product::<f64>()
     };
+
     let strengths: Vec<f64> =
         (0..1 << factors).map(|levels| truth.iter().map(|&(term, elo)| elo * code(term, levels)).sum()).collect();
     let one = |_| {
-        let (a, b) = (rng.usize(..1 << factors), rng.usize(..1 << factors));
+        let a = rng.usize(..1 << factors);
+        let b = rng.usize(..1 << factors);
         encounter(rng, a, b, strengths[a] - strengths[b], paired)
     };
+
     (0..if paired { games / 2 } else { games }).map(one).collect()
 }
 
 #[test]
 fn planted_effects_are_recovered_and_covered() {
-    let (mut rng, levels) = (Rng::with_seed(1), Vec::from_iter(0..256));
+    let mut rng = Rng::with_seed(1);
+    let levels = Vec::from_iter(0..256);
     let truth = [(1, 200.0), (2, -120.0), (4, 60.0), (8, 25.0), (0b11, 90.0), (0b10100, -80.0)];
     for paired in [true, false] {
-        let (mut effects, mut synergies, mut found) = (Coverage::default(), Coverage::default(), 0);
+        let mut effects = Coverage::default();
+        let mut synergies = Coverage::default();
+        let mut found = 0;
+
         for _ in 0..150 {
             let encounters = world(&mut rng, 8, &truth, 4000, paired);
             let model = FactorData { factors: 8, levels: &levels, encounters: &encounters }.fit(2);
@@ -64,6 +71,7 @@ fn planted_effects_are_recovered_and_covered() {
                 model.terms(2).zip(marks).filter(|(term, marked)| *marked && true_value(term.factors) != 0.0).count();
             assert_eq!(model.best_subsets(1)[0] & 0b11, 0b01);
         }
+
         effects.assert_honest("effects");
         synergies.assert_honest("synergies");
         assert!(found >= 290, "{found} of 300 planted synergies were marked");
@@ -72,7 +80,8 @@ fn planted_effects_are_recovered_and_covered() {
 
 #[test]
 fn without_synergy_few_runs_mark_any() {
-    let (mut rng, levels) = (Rng::with_seed(2), Vec::from_iter(0..4096));
+    let mut rng = Rng::with_seed(2);
+    let levels = Vec::from_iter(0..4096);
     let marks_any = |_: &u32| {
         let encounters = world(&mut rng, 12, &[(1, 200.0), (2, -150.0), (4, 50.0)], 3000, true);
         let model = FactorData { factors: 12, levels: &levels, encounters: &encounters }.fit(2);
@@ -83,7 +92,8 @@ fn without_synergy_few_runs_mark_any() {
 
 #[test]
 fn three_way_terms_and_held_out_fit() {
-    let (mut rng, levels) = (Rng::with_seed(3), Vec::from_iter(0..64));
+    let mut rng = Rng::with_seed(3);
+    let levels = Vec::from_iter(0..64);
     let encounters = world(&mut rng, 6, &[(1, 100.0), (0b11, 200.0), (0b111, 400.0)], 20_000, true);
     let data = FactorData { factors: 6, levels: &levels, encounters: &encounters };
     let triple = data.fit(3).terms(3).find(|term| term.factors == 0b111).unwrap().estimate.unwrap();
@@ -185,11 +195,14 @@ fn a_sequential_test_is_finite_on_one_sided_results() {
 
 #[test]
 fn measurements_are_clustered_and_their_ratios_are_covered() {
-    let (mut rng, mut coverage, mut covered_ratios) = (Rng::with_seed(6), Coverage::default(), 0);
+    let mut rng = Rng::with_seed(6);
+    let mut coverage = Coverage::default();
+    let mut covered_ratios = 0;
     for _ in 0..1000 {
         let mut observations = assay_stats::Observations::default();
         for cluster in 0..800 {
-            let (pawns, pieces) = (rng.i8(-2..=2), rng.i8(-1..=1));
+            let pawns = rng.i8(-2..=2);
+            let pieces = rng.i8(-1..=1);
             let result = play(f64::from(pawns + 3 * pieces) * 90.0, rng.f64());
             // Copies of a row, and of a game in its cluster, are no more evidence. The last column never varies.
             (0..2).for_each(|_| observations.push(&[1.0, pawns.into(), pieces.into(), 0.0].repeat(2), result, cluster));
@@ -201,6 +214,7 @@ fn measurements_are_clustered_and_their_ratios_are_covered() {
         covered_ratios += u32::from((low..high).contains(&3.0));
         assert_eq!((fit.worth(3), fit.ratio(3, 1), fit.ratio(1, 3)), (None, None, None));
     }
+
     coverage.assert_honest("measurements");
     assert!((930..=970).contains(&covered_ratios), "{covered_ratios}");
 }

@@ -29,7 +29,8 @@ fn elo(results: &Value, name: &str) -> f64 {
 }
 
 fn random_result(rng: &mut Rng, gap: f64) -> &'static str {
-    let (expected, luck) = (1.0 / (1.0 + 10f64.powf(-gap / 400.0)), rng.unit());
+    let expected = 1.0 / (1.0 + 10f64.powf(-gap / 400.0));
+    let luck = rng.unit();
     let draws = 0.5 * expected.min(1.0 - expected);
     ["0-1", "1/2-1/2", "1-0"][usize::from(luck < expected + draws / 2.0) + usize::from(luck < expected - draws / 2.0)]
 }
@@ -44,9 +45,11 @@ fn the_public_files_all_read_and_verify() {
         let summary = &sandbox.json(&format!("out/{}/results.json", variant["folder"].as_str().unwrap()))["summary"];
         summary["games"].as_u64().unwrap() + summary["unfinished"].as_u64().unwrap()
     };
+
     let tagged = |entry: std::io::Result<std::fs::DirEntry>| {
         String::from_utf8_lossy(&std::fs::read(entry.unwrap().path()).unwrap()).matches("[Event ").count() as u64
     };
+
     assert_eq!(
         index["variants"].as_array().unwrap().iter().map(counted).sum::<u64>(),
         std::fs::read_dir(&folder).unwrap().map(tagged).sum::<u64>() + WITHOUT_EVENT_TAG
@@ -56,7 +59,8 @@ fn the_public_files_all_read_and_verify() {
 
 #[test]
 fn compressed_files_folders_and_standard_input_read_alike() {
-    let (sandbox, sample) = (Sandbox::new(), std::fs::read(outside::repository().join("pgn/sample.pgn")).unwrap());
+    let sandbox = Sandbox::new();
+    let sample = std::fs::read(outside::repository().join("pgn/sample.pgn")).unwrap();
     let expected = analyze(&sandbox, &sample, "");
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzip.write_all(&sample).unwrap();
@@ -70,6 +74,7 @@ fn compressed_files_folders_and_standard_input_read_alike() {
             .flat_map(u16::to_le_bytes)
             .collect::<Vec<_>>(),
     );
+
     for input in ["a", "b.zst", "c.pgn", "-", "a b.zst in.pgn in.pgn"] {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_assay-analysis"));
         succeeds(
@@ -82,6 +87,7 @@ fn compressed_files_folders_and_standard_input_read_alike() {
         let found = sandbox.json("other/results.json");
         assert!(["games", "marginals", "leaderboard"].iter().all(|key| found[key] == expected[key]), "{input}");
     }
+
     sandbox.write("cut.gz", &gzip[..gzip.len() / 2]);
     sandbox.refuses("analyze cut.gz --out cut", "could not be read to its end");
     assert!(sandbox.json("cut/results.json")["games"].as_u64().unwrap() > 50);
@@ -103,6 +109,7 @@ fn a_bad_game_is_named_and_costs_no_other() {
         [&results["games"], &results["summary"]["unreadable"], &results["summary"]["unfinished"]],
         [20_000, 3, 1]
     );
+
     for warning in [
         "in.pgn:70001: a comment is never closed",
         "in.pgn:70008: illegal move 'e5'",
@@ -111,6 +118,7 @@ fn a_bad_game_is_named_and_costs_no_other() {
     ] {
         assert_has(&results["warnings"].to_string(), warning);
     }
+
     sandbox.refuses("analyze in.pgn --strict", "could not be read");
     for (contents, message) in
         [("", "has no games"), ("Dear reader,\n", "has no games"), ("PK\u{3}\u{4}", "unpack this archive first")]
@@ -118,6 +126,7 @@ fn a_bad_game_is_named_and_costs_no_other() {
         sandbox.write("none.pgn", contents);
         sandbox.refuses("analyze in.pgn none.pgn", message);
     }
+
     sandbox.refuses("analyze missing.pgn", "missing.pgn");
     sandbox.refuses("analyze in.pgn --out in.pgn/out", "in.pgn/out");
 }
@@ -132,6 +141,7 @@ fn ratings_from_the_field() {
             .map(|(result, count)| game(white, black, result, "", "").repeat(count))
             .collect::<String>()
     };
+
     let results = analyze(&sandbox, series("a", "b", [160, 40, 0]), "--prior 100000");
     assert!((elo(&results, "a") - elo(&results, "b") - 381.7).abs() < 0.06);
     let results = analyze(
@@ -155,7 +165,9 @@ fn ratings_from_the_field() {
 
 #[test]
 fn ratings_equal_an_independent_fit() {
-    let (sandbox, mut rng, players) = (Sandbox::new(), Rng::new(1), 40);
+    let sandbox = Sandbox::new();
+    let mut rng = Rng::new(1);
+    let players = 40;
     let played: Vec<(usize, usize, &str)> = (0..40_000)
         .map(|_| {
             let white = rng.below(players);
@@ -172,10 +184,13 @@ fn ratings_equal_an_independent_fit() {
             .collect::<String>(),
         "",
     );
+
     // Zermelo's iteration, with White's advantage as a factor on its strength.
-    let (mut strength, mut advantage) = (vec![1.0f64; players], 1.0);
+    let mut strength = vec![1.0f64; players];
+    let mut advantage = 1.0;
     for _ in 0..600 {
         let mut sums = vec![(0.0, 0.0); players + 1];
+
         for &(white, black, result) in &played {
             let score = match result {
                 "1-0" => 1.0,
@@ -189,22 +204,26 @@ fn ratings_equal_an_independent_fit() {
                 sums[index] = (sums[index].0 + score, sums[index].1 + expected);
             }
         }
+
         strength
             .iter_mut()
             .chain([&mut advantage])
             .zip(sums)
             .for_each(|(value, (scored, expected))| *value *= scored / expected);
     }
+
     let mean = strength.iter().map(|value| value.log10()).sum::<f64>() / players as f64;
     (0..players).for_each(|player| {
         assert!((elo(&results, &format!("p{player}")) - 400.0 * (strength[player].log10() - mean)).abs() < 0.5)
     });
+
     assert!((results["white_advantage"]["elo"].as_f64().unwrap() - 400.0 * advantage.log10()).abs() < 0.5);
 }
 
 #[test]
 fn a_hundred_thousand_players() {
-    let (sandbox, mut rng) = (Sandbox::new(), Rng::new(2));
+    let sandbox = Sandbox::new();
+    let mut rng = Rng::new(2);
     let pgn: String = (0..300_000)
         .map(|index| {
             game(
@@ -238,11 +257,13 @@ fn pairs_are_found_in_other_programs_games() {
             )
             .collect()
     };
+
     let width = |pgn: String, pairs: u64| {
         let results = analyze(&sandbox, pgn, "");
         assert_eq!(results["summary"]["pairs"], pairs);
         results["leaderboard"][0]["elo_high"].as_f64().unwrap()
     };
+
     let by_fen = width(
         pgn(&|opening| format!("[FEN \"4k3/8/8/8/8/8/8/1N2K1N1 w - - 0 {opening}\"]\n"), &|_, m| format!("1. {m}")),
         100,
@@ -258,6 +279,7 @@ fn filters_and_mixed_conditions() {
     let tags = |date: &str, control: &str, rating: &str| {
         format!("[Date \"{date}\"]\n[TimeControl \"{control}\"]\n[WhiteElo \"{rating}\"]\n[BlackElo \"1500\"]\n")
     };
+
     let pgn = [
         game("a", "b", "1-0", &tags("2020.01.05", "60+0", "1400"), ""),
         game("b", "c", "1-0", &tags("2021.??.??", "180+2", "2000"), "").repeat(2),
@@ -266,6 +288,7 @@ fn filters_and_mixed_conditions() {
         game("a", "b", "1-0", "[Variant \"../../duck\"]\n", "").repeat(16),
     ]
     .concat();
+
     for (flags, games) in [
         ("--variant koth", 8),
         ("--player C", 6),
@@ -278,6 +301,7 @@ fn filters_and_mixed_conditions() {
     ] {
         assert_eq!(analyze(&sandbox, &pgn, flags)["games"], games, "{flags}");
     }
+
     assert_has(&sandbox.read("out/chess/report.md"), "different limits or time controls are pooled: 180+2; 60+0");
     assert_eq!(sandbox.json("out/variant-1-duck/results.json")["games"], 16);
     sandbox.refuses("analyze in.pgn --player nobody", "none of the 31 games passes the filters");
@@ -298,6 +322,7 @@ fn names_stay_text() {
     assert!(
         markdown.contains("a\\|b") && markdown.contains("\\[x\\](y) \\_z\\_") && !markdown.contains(['<', '\u{1b}'])
     );
+
     for table in ["games", "agents", "leaderboard", "head_to_head", "matchup_matrix"] {
         let text = sandbox.read(&format!("out/csv/{table}.csv"));
         assert!(text.contains("'=1+1") && !text.replace("'=", "").contains('='), "{table}");
@@ -312,6 +337,7 @@ fn classic_figures_come_from_names_alone() {
         [(both, a, "1-0"), (a, both, "0-1"), (both, b, "1-0"), (b, both, "1/2-1/2"), (a, b, "1-0"), (b, a, "0-1")]
             .map(|(white, black, result)| game(white, black, result, "", ""));
     let results = analyze(&sandbox, pgn.concat(), "--top-k 2");
+
     // The score rates are 0.875 for both, 0.5 for a and 0.125 for b.
     let figures = row(&results, "marginals", "feature", "a");
     assert_eq!(
@@ -319,6 +345,7 @@ fn classic_figures_come_from_names_alone() {
         [0.6875, 0.125, 0.5625, 1.0]
     );
     assert_eq!(results["synergies"][0]["synergy"], 0.875 - 0.6875 - 0.5 + 0.5);
+
     // Without the empty agent, an effect cannot be told from the synergy.
     assert!(figures["elo"].is_null() && results["warnings"].to_string().contains("cannot separate"));
     assert!(analyze(&sandbox, pgn.concat(), "--order 1")["marginals"][0]["elo"].is_f64());
@@ -326,13 +353,15 @@ fn classic_figures_come_from_names_alone() {
 
 #[test]
 fn compare_marks_the_differences_that_are_real() {
-    let (sandbox, mut rng) = (Sandbox::new(), Rng::new(3));
+    let sandbox = Sandbox::new();
+    let mut rng = Rng::new(3);
     for (folder, variant, worth_of_a) in [("one", "chess", 200.0), ("two", "atomic", -100.0)] {
         let name = |levels: usize| {
             assay_rules::pgn::tags::agent_name(
                 ["a", "b", "c"].into_iter().enumerate().filter(|(bit, _)| levels >> bit & 1 == 1).map(|named| named.1),
             )
         };
+
         let strength = |levels: usize| worth_of_a * (levels & 1) as f64 + 40.0 * (levels & 2) as f64;
         let pgn: String = (0..3000)
             .map(|index| (index % 8, index / 8 % 8))
@@ -349,6 +378,7 @@ fn compare_marks_the_differences_that_are_real() {
         sandbox.write("in.pgn", pgn);
         sandbox.run(&format!("analyze in.pgn --order 3 --out {folder}"));
     }
+
     assert_eq!(sandbox.json("one/results.json")["three_way"][0]["significant"], false);
     assert_has(&sandbox.run("compare one two/results.json --out both"), "Elo less in atomic than in chess");
     let differences = &sandbox.json("both/compare.json")["differences"];
@@ -386,6 +416,7 @@ fn positions_show_what_pieces_are_worth() {
     let queen = row(&results, "positions", "term", "queen");
     let [low, pawns, high] = ["pawns_low", "pawns", "pawns_high"].map(|field| queen[field].as_f64().unwrap());
     assert!(low < pawns && pawns < high && (pawns - worth("queen") / worth("pawn")).abs() < 0.02, "{queen}");
+
     // Nothing can have been taken before the third ply.
     let opening = analyze(&sandbox, &pgn, "--positions --plies 0-3");
     assert!(row(&opening, "positions", "term", "queen")["elo"].is_null());

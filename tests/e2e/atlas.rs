@@ -18,6 +18,7 @@ fn an_atlas_measures_repeats_and_resumes() {
         assert_has(&config, old);
         config.replace(old, new)
     });
+
     sandbox.write("atlas.toml", format!("variants = [\"atomic\", \"3check\"]\n{small}"));
     assert_has(&sandbox.run("atlas atlas.toml --submit --dry-run --shards 2"), "2 of 2 shards lack games");
     let said = sandbox.run("atlas atlas.toml");
@@ -33,6 +34,7 @@ fn an_atlas_measures_repeats_and_resumes() {
     let is_final = |row: &&serde_json::Value| {
         row["a"] == "Agent_material__mobility" && row["b"] == "Agent_material__mobility__negative_material"
     };
+
     assert_eq!(subset["over_all"]["elo"], meetings.as_array().unwrap().iter().find(is_final).unwrap()["elo"]);
     let is_ahead = |lead: &str| subset[lead]["elo_low"].as_f64().unwrap() > 0.0;
     assert!(is_ahead("over_all") && subset["predicted"].as_f64().unwrap() > 0.0, "{subset}");

@@ -19,6 +19,7 @@ fn material_wins_standard_chess_and_its_negative_loses() {
     assert!(effect(&results, "material")["elo_low"].as_f64().unwrap() > 30.0, "{summary}");
     assert!(effect(&results, "negative_material")["elo_high"].as_f64().unwrap() < -30.0, "{summary}");
     assert_has(&sandbox.read("run/report.md"), "Recommended: ");
+
     for (table, fields) in [
         ("leaderboard", "name features games wins draws losses score_rate elo elo_low elo_high"),
         ("marginals", "feature score_with score_without marginal top_k_frequency elo elo_low elo_high"),
@@ -30,6 +31,7 @@ fn material_wins_standard_chess_and_its_negative_loses() {
             1 + results[table].as_array().unwrap().len()
         );
     }
+
     // The final has fresh openings, and the full set in it.
     let games = sandbox.games("run/games.pgn");
     let opening = |game: &crate::sandbox::Tags| game["text"].rsplit_once("{book}").unwrap().0.to_owned();
@@ -54,6 +56,7 @@ fn the_seed_alone_decides_the_games() {
     for shard in ["3/3", "1/3", "1/2"] {
         sandbox.run(&format!("{SMALL} --shard {shard} --out shards"));
     }
+
     assert_eq!(sandbox.games("shards/games.shard-1-of-3.pgn").len(), 134);
     sandbox.run(&format!("{SMALL} --out shards"));
     assert!(!sandbox.path("shards/games.shard-1-of-3.pgn").exists());
@@ -64,6 +67,7 @@ fn the_seed_alone_decides_the_games() {
         child.kill().unwrap();
         child.wait().unwrap();
     }
+
     sandbox.run(&format!("{SMALL} --out killed"));
     for folder in ["two", "repeated", "shards", "killed"] {
         assert!(sandbox.games(&format!("{folder}/games.pgn")) == expected, "{folder}");
@@ -79,9 +83,11 @@ fn a_last_game_torn_anywhere_is_played_again() {
     let sandbox = Sandbox::new();
     let line = "run --features material,mobility --design round-robin --depth 1 --max-plies 12 --workers 1 --out run";
     sandbox.run(line);
-    let (whole, expected) = (sandbox.read("run/games.pgn"), sandbox.games("run/games.pgn"));
+    let whole = sandbox.read("run/games.pgn");
+    let expected = sandbox.games("run/games.pgn");
     assert_eq!(expected.len(), 6);
     let last = whole.rfind("[Event ").unwrap();
+
     for cut in (last + 1..whole.len()).step_by(23).chain(whole.len() - 10..whole.len()) {
         sandbox.write("run/games.pgn", &whole[..cut]);
         sandbox.run(line);
@@ -138,6 +144,7 @@ fn bad_input_is_refused_by_name() {
     sandbox.write("path.toml", "[engine]\ncmd = \"no/such/engine\"\n[[factors]]\noption = \"Hash\"\n");
     sandbox.write("weights.toml", "format = 1\nvariant = \"chess\"\n[features]\nmobilty = [1, 2]\n");
     sandbox.write("file", "");
+
     for (line, message) in [
         ("run --features materail", "did you mean 'material'"),
         ("run --variant atomik", "did you mean 'atomic'"),
@@ -157,6 +164,7 @@ fn bad_input_is_refused_by_name() {
     ] {
         sandbox.refuses(line, message);
     }
+
     assert!(!sandbox.path("runs").exists());
     sandbox.run("run --games 2 --depth 1 --out run");
     let games = sandbox.read("run/games.pgn");
@@ -187,6 +195,7 @@ fn every_shipped_config_runs() {
         .filter(|path| path.is_file())
         .collect();
     assert!(configs.len() > assay_rules::Variant::all().len());
+
     for (number, config) in configs.iter().enumerate() {
         succeeds(
             sandbox
@@ -242,6 +251,7 @@ fn slurm_plays_the_same_games_as_one_machine() {
     {
         return;
     }
+
     let sandbox = Sandbox::new();
     sandbox.run(&format!("{SMALL} --out local"));
     // The second shard is done beforehand, so only the others may be submitted.

@@ -15,7 +15,8 @@ fn copy(sandbox: &Sandbox, name: &str) {
 fn a_run_of_format_1_resumes_with_the_games_that_were_planned() {
     let sandbox = Sandbox::new();
     ["run-1/experiment.toml", "run-1/games.pgn"].into_iter().for_each(|name| copy(&sandbox, name));
-    let (stored, whole) = (sandbox.games("run-1/games.pgn"), sandbox.read("run-1/games.pgn"));
+    let stored = sandbox.games("run-1/games.pgn");
+    let whole = sandbox.read("run-1/games.pgn");
     sandbox.write("run-1/games.pgn", &whole[..whole.match_indices("[Event ").nth(3).unwrap().0]);
     sandbox.run("run run-1/experiment.toml --out run-1");
     let plan = |game: &crate::sandbox::Tags| {
@@ -24,6 +25,7 @@ fn a_run_of_format_1_resumes_with_the_games_that_were_planned() {
             game["text"].rsplit_once("{book}").unwrap().0.to_owned(),
         )
     };
+
     assert_eq!(
         sandbox.games("run-1/games.pgn").iter().map(plan).collect::<Vec<_>>(),
         stored.iter().map(plan).collect::<Vec<_>>()
@@ -61,6 +63,7 @@ fn reports_keep_the_fields_of_format_1() {
     sandbox.run("compare REPO/tests/fixtures/results-1.json atomic-depth-1 --out .");
     sandbox.run("setup gate wall --field classic --pairs 1 --nodes 20 --draft-nodes 0 --out gate");
     let reports = [("atlas", "."), ("compare", "."), ("gate", "gate"), ("results", "atomic-depth-1")];
+
     for (name, folder) in reports {
         copy(&sandbox, &format!("{name}-1.json"));
         assert_keeps_fields(

@@ -51,15 +51,20 @@ fn random_sections(count: usize, rng: &mut Rng) -> String {
 fn random_games_agree_with_pyffish() {
     let (sandbox, Some(python)) = (Sandbox::new(), python("pyffish")) else { return };
     // More of them make a longer check, for after a change to the rules.
-    let (count, mut rng) = (std::env::var("ASSAY_RULE_MIXES").map_or(30, |count| count.parse().unwrap()), Rng::new(1));
+    let count = std::env::var("ASSAY_RULE_MIXES").map_or(30, |count| count.parse().unwrap());
+    let mut rng = Rng::new(1);
     let heirs: String = RuleFile::parents().iter().map(|parent| format!("[my-{parent}:{parent}]\n")).collect();
     let source = assay_invent::EXAMPLES.concat() + &heirs + &random_sections(count, &mut rng);
-    let (file, mut games, mut ended) = (RuleFile::parse("rules", &source).unwrap(), String::new(), 0);
+    let file = RuleFile::parse("rules", &source).unwrap();
+    let mut games = String::new();
+    let mut ended = 0;
+
     for name in file.names().into_iter().flat_map(|name| [name; 3]) {
-        let (mut game, mut legal) =
-            (Game::new(Position::start(file.variant(Some(name)).unwrap())), serde_json::Map::new());
+        let mut game = Game::new(Position::start(file.variant(Some(name)).unwrap()));
+        let mut legal = serde_json::Map::new();
         while game.moves().len() < 200 && game.ending().is_none() {
-            let (position, moves) = (*game.position(), game.position().legal_moves());
+            let position = *game.position();
+            let moves = game.position().legal_moves();
             let is_special =
                 position.in_check() || position.legal_en_passant().is_some() || moves.iter().any(|m| m.is_castle());
             if rng.below(if is_special { 4 } else { 16 }) == 0 {
@@ -67,11 +72,13 @@ fn random_games_agree_with_pyffish() {
             }
             game.play(*rng.choose(&moves).unwrap());
         }
+
         let moves: Vec<String> = game.moves().iter().map(|m| m.uci(false).to_string()).collect();
         let score = game.ending().map(|ending| f64::from(ending.0.half_points(Color::White)) / 2.0);
         ended += usize::from(score.is_some());
         games += &format!("{}\n", json!({ "variant": name, "moves": moves, "legal": legal, "score": score }));
     }
+
     sandbox.write("rules.ini", source);
     sandbox.write("games", games);
     let mut referee = Command::new(python);
@@ -224,5 +231,6 @@ fn each_fault_of_a_model_ends_in_a_clear_error_and_no_file() {
             "{words}: {said}"
         );
     }
+
     sandbox.refuses("variants new anything", "Set OPENAI_API_KEY");
 }

@@ -57,6 +57,7 @@ fn positions_come_from_pgn_through_its_filters() {
             "[WhiteElo \"{rating}\"]\n[BlackElo \"2500\"]\n[Result \"1-0\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Nxe4 6. d4 1-0\n\n"
         )
     };
+
     sandbox.write("in.pgn", game(1500) + &game(2100));
     assert_has(&sandbox.run("datagen --pgn in.pgn --min-rating 2000 --out quiet"), "1 games, 2 positions");
     assert_has(&sandbox.run("datagen --pgn in.pgn --all-positions --out all"), "2 games, 6 positions");
@@ -103,13 +104,15 @@ fn a_policy_head_learns_and_changes_the_order_of_moves() {
             Dialogue::new().ask(format!("setoption name UCI_Variant value 3check\n{options}\ngo depth 7"), "bestmove");
         said.rsplit(" nodes ").next().unwrap().split(' ').next().unwrap().to_owned()
     });
+
     assert_ne!(nodes[0], nodes[1]);
 }
 
 #[test]
 fn self_play_promotes_only_what_passes_its_gate_and_resumes() {
     let sandbox = Sandbox::new();
-    let (line, journal) = ("train --self-play --variant 3check --games 300 --nodes 10", "generations/journal.json");
+    let line = "train --self-play --variant 3check --games 300 --nodes 10";
+    let journal = "generations/journal.json";
     // One pass over a few games is no match for the engine as it comes.
     sandbox.refuses(&format!("{line} --epochs 1 --generations 1 --out weak.net"), "no candidate beat the champion");
     assert!(!sandbox.path("weak.net").exists());

@@ -27,6 +27,7 @@ fn python_chess_replays_our_games_and_agrees_on_their_results() {
             referee.arg(sandbox.path(&file));
         }
     }
+
     assert_eq!(succeeds(&mut referee).trim(), (20 * public_variants().count()).to_string());
     sandbox.run("analyze . --verify --strict");
 }
@@ -59,6 +60,7 @@ fn xboard_finishes_games_against_another_engine() {
     else {
         return;
     };
+
     for variant in ["normal", "crazyhouse"] {
         let mut command = Command::new("timeout");
         command
@@ -76,6 +78,7 @@ fn xboard_finishes_games_against_another_engine() {
                 .current_dir(sandbox.path("")),
         );
     }
+
     let games = sandbox.games("games.pgn");
     assert!(
         games.len() == 2
@@ -95,24 +98,30 @@ fn uci_and_xboard_engines_meet_in_every_variant() {
         let report = sandbox.run(&format!("tournament -variant {variant} -engine cmd=ENGINE -engine {opponent} -each depth=2 -rounds 1 -openings plies=3 -srand 1 -maxmoves 60 -pgnout file=games.pgn"));
         assert_has(&report, "Faults: none");
     };
+
     Variant::all().iter().for_each(|variant| {
         plays_cleanly(variant.name(), "cmd=ENGINE proto=xboard option.Hash=1 option.Seed=2 tc=40/100")
     });
+
     let [Some(fairy), Some(fairymax), Some(sjeng)] = ["fairy-stockfish", "fairymax", "sjeng"].map(outside::program)
     else {
         return;
     };
+
     for variant in public_variants().filter(|variant| !variant.has_explosions()) {
         plays_cleanly(variant.name(), &format!("cmd={}", fairy.display()));
     }
+
     for (variant, engine) in [("crazyhouse", &fairy), ("chess", &fairymax), ("antichess", &sjeng)] {
         // Sjeng does not keep to a depth, so these have a clock too.
         plays_cleanly(variant, &format!("cmd={} proto=xboard tc=2 timemargin=30000", engine.display()));
     }
+
     sandbox.refuses(
         &format!("tournament -variant atomic -engine cmd=ENGINE -engine cmd={} -each depth=1", fairy.display()),
         "does not play atomic",
     );
+
     // Fairy-Max has no `setboard`, and is given its position with `edit`.
     sandbox.write("start.epd", "6k1/5ppp/8/8/8/8/r4PPP/6K1 b - -");
     let report = sandbox.run(&format!("tournament -engine cmd=ENGINE -engine cmd={} proto=xboard -each depth=4 -rounds 1 -games 1 -openings file=start.epd", fairymax.display()));

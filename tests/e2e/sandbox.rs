@@ -135,7 +135,8 @@ impl Sandbox {
 
     /// A file's games in order of their numbers, without their dates.
     pub(crate) fn games(&self, name: &str) -> Vec<Tags> {
-        let (text, mut found) = (self.read(name), Vec::new());
+        let text = self.read(name);
+        let mut found = Vec::new();
         let mut games = Games::new(text.as_bytes());
         while let Some(raw) = games.next_game() {
             let names =
@@ -144,6 +145,7 @@ impl Sandbox {
             tags.insert("text".into(), text[raw.span()].split_once("\n\n").unwrap_or_default().1.replace('\n', " "));
             found.push(tags);
         }
+
         found.sort_by_key(|tags| tags.get("AssayGame").and_then(|number| number.parse::<u64>().ok()));
         found
     }
@@ -164,7 +166,8 @@ pub(crate) struct Dialogue {
 impl Dialogue {
     pub(crate) fn new() -> Dialogue {
         let mut child = Command::new(ENGINE).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (output, (sender, lines)) = (child.stdout.take().unwrap(), channel());
+        let output = child.stdout.take().unwrap();
+        let (sender, lines) = channel();
         std::thread::spawn(move || {
             BufReader::new(output).lines().map_while(Result::ok).all(|line| sender.send(line).is_ok())
         });
@@ -178,7 +181,8 @@ impl Dialogue {
     /// Sends lines, and gives the answer up to and with the line that starts with `until`.
     pub(crate) fn ask(&mut self, lines: impl AsRef<[u8]>, until: &str) -> String {
         self.send(&lines);
-        let (deadline, mut answer) = (Instant::now() + PATIENCE, String::new());
+        let deadline = Instant::now() + PATIENCE;
+        let mut answer = String::new();
         loop {
             let line = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()));
             let line = line.unwrap_or_else(|_| {

@@ -20,6 +20,7 @@ fn a_campaign_is_the_same_after_a_kill_and_from_shards() {
     let count = |key: &str| {
         pool["rounds"].as_array().unwrap().iter().map(|round| round[key].as_array().unwrap().len()).sum::<usize>()
     };
+
     assert!(count("admitted") > 0 && count("pruned") > 0 && pool["armies"].to_string().contains("cavalry"), "{pool}");
     ["class=\"army\"", "<svg", "Progress by round"]
         .iter()
@@ -30,9 +31,11 @@ fn a_campaign_is_the_same_after_a_kill_and_from_shards() {
     sandbox.wait_for_games("killed/games.pgn", 25);
     child.kill().unwrap();
     child.wait().unwrap();
+
     for shard in ["1/2", "2/2", "1/2"] {
         sandbox.run(&format!("{CAMPAIGN} --out shards --shard {shard}"));
     }
+
     for folder in ["killed", "shards"] {
         sandbox.run(&format!("{CAMPAIGN} --out {folder}"));
         assert_eq!(sandbox.json(&format!("{folder}/pool.json")), pool);
@@ -62,6 +65,7 @@ fn no_pair_goes_unmeasured_with_48_men() {
             "{pool}"
         );
     }
+
     assert!(sandbox.games("ours/games.pgn").iter().all(|game| game.contains_key("FEN") && !game["text"].contains('@')));
     let said = sandbox.run(&format!(
         "setup duel classic classic --nodes 3000 --second-nodes 1 --second-engine {} --pairs 2 --out duel",
@@ -118,6 +122,7 @@ fn a_game_is_relayed_or_played_against_a_bot() {
             "echo '{moves}' | $0 setup play --opponent stdin --color black --seed 1 --movetime 1 --pgn game.pgn"
         ))
     };
+
     let said = succeeds(&mut relay("@Qd1 @Qa1 undo @Ke3"));
     assert!(said.starts_with('@') && said.ends_with("0-1 (setup mate)\n"), "{said}");
     let output = relay("@Qd1 @Qd5").output().unwrap();

@@ -17,6 +17,7 @@ fn a_game_with_mistakes_a_hint_an_undo_and_a_resignation() {
         "--depth 2 --skill 5",
         "undo\nnf3\nKe2\nhint\ne2e4\nundo\ng3\nbg2\n0-0\nresign\ne4\nsave my game.pgn\n",
     );
+
     for said in [
         "you have no move to take back",
         "illegal move 'Ke2'",
@@ -26,6 +27,7 @@ fn a_game_with_mistakes_a_hint_an_undo_and_a_resignation() {
     ] {
         assert_has(&screen, said);
     }
+
     let game = &sandbox.games("my game.pgn")[0];
     assert!(
         game["Result"] == "0-1" && ["1. Nf3 ", "2. g3 ", "3. Bg2 ", "4. O-O "].iter().all(|m| game["text"].contains(m)),
@@ -68,6 +70,7 @@ fn lists_have_a_line_each_and_every_command_an_example() {
         .collect();
     assert!(commands.len() > 10);
     let inner = ["setup solve", "setup gate", "setup duel", "setup play", "variants check", "variants new"];
+
     for command in commands.into_iter().chain(inner).filter(|command| !["", "help"].contains(command)) {
         assert_has(&sandbox.run(&format!("{command} --help")), &format!("\n  assay {command}"));
     }

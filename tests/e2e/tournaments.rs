@@ -60,6 +60,7 @@ fn openings_from_pgn_and_polyglot() {
             .map(|game| game["text"].rsplit_once(" {book}").unwrap().0.replace(" {book}", ""))
             .collect::<Vec<_>>()
     };
+
     sandbox.write("book.pgn", "1. e4 e5 2. Nf3 *\n\n1. d4 d5 *\n\n1. c4 c5 *\n\n1. b3 b6 *\n");
     let in_order = first_moves("file=book.pgn plies=2");
     assert_eq!(in_order, ["1. e4 e5", "1. d4 d5", "1. c4 c5", "1. b3 b6"]);
@@ -119,6 +120,7 @@ fn a_sequential_test_ends_an_open_match_in_the_usual_words() {
         [each]\ncmd = 'ENGINE'\n[[engine]]\nname = 'deep'\ndepth = 4\n[[engine]]\nname = 'shallow'\ndepth = 1\noption = { Hash = 1 }\n";
     sandbox.write("test.toml", file.replace("ENGINE", crate::sandbox::ENGINE));
     let report = sandbox.run("tournament test.toml -ratinginterval 4");
+
     for shape in [
         "Started game 1 (deep vs shallow)\n",
         "Score of deep vs shallow: ",
@@ -131,6 +133,7 @@ fn a_sequential_test_ends_an_open_match_in_the_usual_words() {
     ] {
         assert_has(&report, shape);
     }
+
     let comment = sandbox.games("games.pgn")[0]["text"]
         .split('{')
         .nth(5)
@@ -159,6 +162,7 @@ fn pondering_and_restarts_reach_the_engines() {
     let starts = |name: &str| {
         log.lines().filter(|line| line.contains(&format!(" {name}(")) && line.ends_with("<--- uci")).count()
     };
+
     assert!(
         report.contains("Faults: none")
             && ["go ponder wtime", "<--- ponderhit", "<--- stop"].iter().all(|said| log.contains(said))
@@ -229,5 +233,6 @@ fn what_is_not_supported_is_refused_by_name() {
     ] {
         sandbox.refuses(&tournament("a b", flags), message);
     }
+
     assert!(!sandbox.path("games.pgn").exists());
 }

@@ -18,7 +18,8 @@ fn best_move(answer: &str) -> &str {
 
 #[test]
 fn odd_clocks_and_limits_get_a_legal_move() {
-    let (mut engine, start) = (Dialogue::new(), Position::start(Variant::standard()));
+    let mut engine = Dialogue::new();
+    let start = Position::start(Variant::standard());
     let position = start.after(start.parse_move("e4").unwrap());
     for limits in [
         "wtime 900 btime -35",
@@ -34,6 +35,7 @@ fn odd_clocks_and_limits_get_a_legal_move() {
         let answer = engine.ask(format!("position startpos moves e2e4\ngo {limits}"), "bestmove");
         position.parse_move(best_move(&answer)).unwrap();
     }
+
     assert_has(&engine.ask("go nodes 5000", "bestmove"), " nodes 5000 ");
     assert_eq!(best_move(&engine.ask("go searchmoves h7h5 depth 3", "bestmove")), "h7h5");
     assert_has(&engine.ask("position fen 5r1k/6pp/7N/3Q4/8/8/8/4K3 w - -\ngo mate 2", "bestmove d5g8"), "score mate 2");
@@ -54,6 +56,7 @@ fn pondering_and_infinite_searches_wait_to_be_told() {
         assert!(!engine.ask("isready", "readyok").contains("bestmove"), "{commands}");
         engine.ask(release, expected);
     }
+
     engine.ask("position startpos\ngo infinite\nisready", "readyok");
     assert!(!engine.ask("setoption name MultiPV value 3\nstop", "bestmove").contains("multipv 2"));
     assert_has(&engine.ask("go depth 4", "bestmove"), "multipv 3");
@@ -91,6 +94,7 @@ fn variants_their_notation_and_the_extra_commands() {
             .parse::<u64>()
             .unwrap()
     };
+
     assert_eq!(nodes(), nodes());
 }
 
@@ -121,15 +125,18 @@ fn a_bad_command_is_reported_and_changes_nothing() {
         );
         assert!(!answer.contains("4p3"));
     }
+
     engine.ask("go depth 2", "bestmove");
 }
 
 #[test]
 fn books_are_checked_and_chosen_by_seed() {
-    let (mut engine, sandbox) = (Dialogue::new(), Sandbox::new());
+    let mut engine = Dialogue::new();
+    let sandbox = Sandbox::new();
     let first_move = |engine: &mut Dialogue, seed: u32| {
         engine.ask(format!("setoption name Seed value {seed}\ngo depth 1"), "bestmove")
     };
+
     engine.send("setoption name OwnBook value true");
     let answers: Vec<String> = (0..20).map(|seed| first_move(&mut engine, seed)).collect();
     assert!(
@@ -137,6 +144,7 @@ fn books_are_checked_and_chosen_by_seed() {
             && answers.iter().any(|answer| best_move(answer) != best_move(&answers[0]))
     );
     assert_eq!(first_move(&mut engine, 7), answers[7]);
+
     for (moves, expected) in
         [("1. g4 d5", "book move Grob\nbestmove g2g4"), ("g4 g4", "line 'Grob': illegal move 'g4'")]
     {
@@ -152,6 +160,7 @@ fn books_are_checked_and_chosen_by_seed() {
             expected,
         );
     }
+
     let Some(book) = outside::shared("data/public/polyglot/lasker-trap.bin") else { return };
     engine.ask(
         format!("setoption name BookFile value {}\nposition startpos moves d2d4 d7d5 c2c4\ngo depth 1", book.display()),
@@ -161,7 +170,8 @@ fn books_are_checked_and_chosen_by_seed() {
 
 #[test]
 fn a_damaged_tablebase_gets_a_message_and_the_search_goes_on() {
-    let (mut engine, sandbox) = (Dialogue::new(), Sandbox::new());
+    let mut engine = Dialogue::new();
+    let sandbox = Sandbox::new();
     sandbox.write("KQvK.rtbw", [7; 272]);
     sandbox.write("KQvK.rtbz", [7; 272]);
     let commands = format!(
@@ -182,12 +192,13 @@ fn a_socket_serves_both_protocols_on_loopback() {
     let mut server = Command::new(ENGINE).args(["--listen", "0"]).stderr(Stdio::piped()).spawn().unwrap();
     let banner = BufReader::new(server.stderr.take().unwrap()).lines().next().unwrap().unwrap();
     let answers = ["uci\nquit\n", "xboard\nping 7\nquit\n", "POST / HTTP/1.1\nuci\n"].map(|commands| {
-        let (mut client, mut answer) =
-            (std::net::TcpStream::connect(banner.strip_prefix("listening on ").unwrap()).unwrap(), String::new());
+        let mut client = std::net::TcpStream::connect(banner.strip_prefix("listening on ").unwrap()).unwrap();
+        let mut answer = String::new();
         client.write_all(commands.as_bytes()).unwrap();
         client.read_to_string(&mut answer).unwrap();
         answer
     });
+
     server.kill().unwrap();
     server.wait().unwrap();
     assert_has(&banner, " 127.0.0.1:");

@@ -80,10 +80,8 @@ impl Lab {
 
 #[test]
 fn a_run_streams_its_progress_and_equals_the_command_lines() {
-    let (sandbox, config) = (
-        Sandbox::new(),
-        r#"{"variant": "Three-check", "features": ["material", "mobility"], "design": "round-robin", "games": 4, "seed": 7}"#,
-    );
+    let sandbox = Sandbox::new();
+    let config = r#"{"variant": "Three-check", "features": ["material", "mobility"], "design": "round-robin", "games": 4, "seed": 7}"#;
     let lab = Lab::new(&sandbox);
     let stream = lab.ask("POST /api/tournament", config).1;
     let (progress, last) = stream.split_once("event: complete\ndata: ").unwrap();
@@ -92,7 +90,8 @@ fn a_run_streams_its_progress_and_equals_the_command_lines() {
         progress.starts_with("event: progress\n") && results["games"] == 12 && results["leaderboard"][2].is_object()
     );
 
-    let (id, command) = (results["id"].as_str().unwrap(), lab.json("POST /api/estimate", config)["command"].clone());
+    let id = results["id"].as_str().unwrap();
+    let command = lab.json("POST /api/estimate", config)["command"].clone();
     sandbox.run(&format!("{} --out runs/shell", command.as_str().unwrap().strip_prefix("assay ").unwrap()));
     assert_eq!(sandbox.games("runs/shell/games.pgn"), sandbox.games(&format!("runs/{id}/games.pgn")));
     assert_eq!(lab.state("shell"), "complete");
@@ -101,6 +100,7 @@ fn a_run_streams_its_progress_and_equals_the_command_lines() {
         sandbox.read("runs/shell/csv/leaderboard.csv")
     );
     assert_eq!(lab.json("GET /api/runs/shell/games?player=Agent_material&player=Agent_mobility", "")["total"], 4);
+
     // The sample's 27th game has `4. Qf3 {-0.09/2} Bf5 {-2.30/2}`.
     assert_eq!(
         lab.json("GET /api/runs/sample/games/27", "")["scores"].as_array().unwrap()[6..9],
@@ -127,13 +127,15 @@ fn a_closed_tab_leaves_no_engine_and_a_killed_server_loses_no_game() {
     wait_until("all runs have stopped", || {
         lab.json("GET /api/runs", "").to_string().matches("\"stopped\"").count() == 8
     });
+
     assert_eq!(lab.children(), 0);
 
     let played = sandbox.games(&games).len();
     lab.json(&format!("POST /api/runs/{id}/resume?keep_running=true"), "");
     sandbox.wait_for_games(&games, played + 5);
     drop(lab);
-    let (lab, kept) = (Lab::new(&sandbox), sandbox.read(&games));
+    let lab = Lab::new(&sandbox);
+    let kept = sandbox.read(&games);
     assert_eq!(lab.state(&id), "stopped");
     let (_, stream) = lab.begin(LONG_RUN);
     sandbox.wait_for_games(&games, kept.matches("[Result ").count() + 5);
@@ -177,6 +179,7 @@ fn bad_input_gets_a_4xx_that_names_the_field() {
             "{body}: {text}"
         );
     }
+
     assert_eq!(std::fs::read_dir(sandbox.path("runs")).unwrap().count(), 1);
     assert_has(&lab.ask("POST /api/rules/ask", r#"{"sentence": "anything"}"#).1, "Set OPENAI_API_KEY");
     let mut socket = std::net::TcpStream::connect(&lab.host).unwrap();
@@ -197,10 +200,12 @@ fn other_sites_and_paths_outside_the_runs_are_refused() {
     ] {
         assert_eq!(status(&lab, "/api/health", &[header]), 403, "{header:?}");
     }
+
     assert_eq!(status(&lab, "/api/health", &[["Host", "localhost:1"], ["Origin", "http://localhost:1"]]), 200);
     sandbox.write("secret/games.pgn", "");
     sandbox.write("runs/foreign/experiment.toml", "factors = [{ option = 'a' }]\nengine.cmd = 'true'");
     succeeds(&mut sandbox.shell("ln -s ../secret runs/link && ln -s ../../secret/games.pgn runs/sample/link.pgn"));
+
     for path in [
         "..%2Fsecret/files/games.pgn",
         "sample/files/..%2F..%2Fsecret%2Fgames.pgn",
@@ -209,6 +214,7 @@ fn other_sites_and_paths_outside_the_runs_are_refused() {
     ] {
         assert_eq!(status(&lab, &format!("/api/runs/{path}"), &[]), 404, "{path}");
     }
+
     assert_eq!(lab.ask("POST /api/runs/foreign/resume", "").0, 409);
 
     sandbox.refuses("serve --host 0.0.0.0 --port 0", "needs --token");

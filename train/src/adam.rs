@@ -24,6 +24,7 @@ impl Adam {
         let correction = warm(SECOND_DECAY).sqrt() / warm(FIRST_DECAY);
         // A moment that only ever decays would become a subnormal number, which is very slow to compute with.
         let flushed = |moment: f32| if moment.abs() < 1e-30 { 0.0 } else { moment };
+
         for ((slope, first), second) in gradient.iter_mut().zip(&mut self.first).zip(&mut self.second) {
             *first = flushed(FIRST_DECAY * *first + (1.0 - FIRST_DECAY) * *slope);
             *second = flushed(SECOND_DECAY * *second + (1.0 - SECOND_DECAY) * *slope * *slope);

@@ -19,20 +19,25 @@ pub(crate) fn learn(parameters: &[f32], samples: &[Sample], gradient: Option<&mu
         // SAFETY: the processor has the instructions that the function is compiled for.
         return unsafe { with_avx2(parameters, samples, gradient) };
     }
+
     pass(parameters, samples, gradient)
 }
 
 #[inline(always)]
 fn pass(parameters: &[f32], samples: &[Sample], mut gradient: Option<&mut [f32]>) -> f32 {
-    let (weights, output_bias) = (parameters.as_chunks::<LANES>().0, parameters[parameters.len() - 1]);
+    let weights = parameters.as_chunks::<LANES>().0;
+    let output_bias = parameters[parameters.len() - 1];
     let blocks = weights.len() / (INPUTS + 3);
-    let (mut activations, mut total) = (vec![[0.0; LANES]; 2 * blocks], 0.0);
+    let mut activations = vec![[0.0; LANES]; 2 * blocks];
+    let mut total = 0.0;
+
     for Sample { position, target, .. } in samples {
         let rows = [position.turn(), !position.turn()].map(|color| {
             let mut rows = ArrayVec::<usize, 128>::from_iter([INPUTS * blocks]);
             each_input(position, color, |input| rows.push(input * blocks));
             rows
         });
+
         let mut outputs = [0.0; LANES];
         for (index, active) in activations.iter_mut().enumerate() {
             let mut sums = [0.0f32; LANES];
@@ -46,6 +51,7 @@ fn pass(parameters: &[f32], samples: &[Sample], mut gradient: Option<&mut [f32]>
                 outputs[lane] += active[lane] * active[lane] * output_weights[lane];
             }
         }
+
         let eighths = outputs
             .as_chunks::<8>()
             .0
@@ -55,11 +61,15 @@ fn pass(parameters: &[f32], samples: &[Sample], mut gradient: Option<&mut [f32]>
         total += loss(logit, *target);
 
         let Some(gradient) = &mut gradient else { continue };
-        let (error, (slopes, bias_slope)) = (sigmoid(logit) - target, gradient.as_chunks_mut::<LANES>());
+        let error = sigmoid(logit) - target;
+        let (slopes, bias_slope) = gradient.as_chunks_mut::<LANES>();
         bias_slope[0] += error;
+
         for (index, active) in activations.iter().enumerate() {
-            let (output, mut back) = ((INPUTS + 1) * blocks + index, [0.0; LANES]);
-            let (output_weights, output_slopes) = (&weights[output], &mut slopes[output]);
+            let output = (INPUTS + 1) * blocks + index;
+            let mut back = [0.0; LANES];
+            let output_weights = &weights[output];
+            let output_slopes = &mut slopes[output];
             for lane in 0..LANES {
                 output_slopes[lane] += error * active[lane] * active[lane];
                 back[lane] = 2.0 * error * output_weights[lane] * if active[lane] < 1.0 { active[lane] } else { 0.0 };
@@ -70,6 +80,7 @@ fn pass(parameters: &[f32], samples: &[Sample], mut gradient: Option<&mut [f32]>
             }
         }
     }
+
     total
 }
 

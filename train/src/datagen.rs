@@ -22,7 +22,8 @@ pub struct Totals {
 
 impl Totals {
     pub(crate) fn add(&mut self, record: &Record) {
-        (self.games, self.positions) = (self.games + 1, self.positions + record.positions());
+        self.games = self.games + 1;
+        self.positions = self.positions + record.positions();
     }
 }
 
@@ -55,15 +56,19 @@ impl SelfPlay {
         let options: String = self.options.iter().map(|(name, value)| format!(", {name}={value}")).collect();
         let recipe =
             format!("self-play, {} nodes, seed {}, only quiet {}{options}", self.nodes, self.seed, self.only_quiet);
-        let (mut totals, mut done) = (Totals::default(), vec![false; self.games as usize]);
+        let mut totals = Totals::default();
+        let mut done = vec![false; self.games as usize];
         let mut writer = Writer::open(path, self.variant, &recipe, |record| {
             totals.add(&record);
             done.get_mut(record.number as usize).into_iter().for_each(|done| *done = true);
         })?;
+
         progress(totals);
-        let (next, done) = (&AtomicU32::new(self.shard.0 - 1), &done);
+        let next = &AtomicU32::new(self.shard.0 - 1);
+        let done = &done;
         std::thread::scope(|scope| {
             let (sender, records) = std::sync::mpsc::sync_channel::<Record>(64);
+
             for mut engine in engines {
                 let sender = sender.clone();
                 std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
@@ -75,10 +80,13 @@ impl SelfPlay {
                         .all(|number| sender.send(table.play(&mut engine, number)).is_ok())
                 })?;
             }
+
             drop(sender);
             // Games are written in the order of their numbers, so the file is the same for any number of workers.
             let share = (self.shard.0 - 1..self.games).step_by(self.shard.1 as usize);
-            let (mut due, mut waiting) = (share.filter(|&number| !done[number as usize]).peekable(), HashMap::new());
+            let mut due = share.filter(|&number| !done[number as usize]).peekable();
+            let mut waiting = HashMap::new();
+
             for record in records {
                 waiting.insert(record.number, record);
                 while let Some(record) = due.peek().and_then(|number| waiting.remove(number)) {
@@ -88,6 +96,7 @@ impl SelfPlay {
                     progress(totals);
                 }
             }
+
             Ok(totals)
         })
     }

@@ -5,7 +5,7 @@ use std::io::{BufReader, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use assay_rules::{Color, Move, Outcome, Position, Variant, text};
+use assay_rules::{Color, Move, Outcome, Position, Variant};
 
 const MAGIC: &[u8; 8] = b"ASSAYDAT";
 const FORMAT: u32 = 1;
@@ -71,7 +71,7 @@ impl Record {
 
 /// Bytes between their length and their checksum.
 fn block(bytes: &[u8]) -> Vec<u8> {
-    [&(bytes.len() as u32).to_le_bytes(), bytes, &(text::fingerprint(bytes) as u32).to_le_bytes()].concat()
+    [&(bytes.len() as u32).to_le_bytes(), bytes, &(assay_files::fingerprint(bytes) as u32).to_le_bytes()].concat()
 }
 
 pub(crate) struct Reader {
@@ -87,7 +87,8 @@ pub(crate) struct Reader {
 impl Reader {
     pub(crate) fn open(path: &Path) -> Result<Reader> {
         let open = || {
-            let (mut input, mut head) = (BufReader::with_capacity(1 << 16, File::open(path)?), [0; 12]);
+            let mut input = BufReader::with_capacity(1 << 16, File::open(path)?);
+            let mut head = [0; 12];
             ensure!(input.read_exact(&mut head).is_ok() && head.starts_with(MAGIC), "it is not an assay data set");
             let format = u32::from_le_bytes([head[8], head[9], head[10], head[11]]);
             ensure!(format == FORMAT, "it has format {format}, and this version reads format {FORMAT}");
@@ -95,9 +96,11 @@ impl Reader {
                 Reader { path: path.into(), input, variant: Variant::standard(), recipe: String::new(), offset: 12 };
             let header = String::from_utf8(reader.block()?.context("its header is cut off")?)?;
             let (variant, recipe) = header.split_once('\n').context("its header is damaged")?;
-            (reader.variant, reader.recipe) = (Variant::find(variant)?, recipe.into());
+            reader.variant = Variant::find(variant)?;
+            reader.recipe = recipe.into();
             Ok(reader)
         };
+
         open().with_context(|| format!("cannot read {}", path.display()))
     }
 
@@ -110,12 +113,17 @@ impl Reader {
                 result => result.map(|()| Some(bytes)),
             }
         };
+
         let Some(head) = read(4)? else { return Ok(None) };
         let length = u32::from_le_bytes([head[0], head[1], head[2], head[3]]) as usize;
         ensure!(length <= MAX_BLOCK_BYTES, "it is damaged at byte {}", self.offset);
         let Some(mut bytes) = read(length + 4)? else { return Ok(None) };
         let checksum = bytes.split_off(length);
-        ensure!(checksum == (text::fingerprint(&bytes) as u32).to_le_bytes(), "it is damaged at byte {}", self.offset);
+        ensure!(
+            checksum == (assay_files::fingerprint(&bytes) as u32).to_le_bytes(),
+            "it is damaged at byte {}",
+            self.offset
+        );
         self.offset += length as u64 + 8;
         Ok(Some(bytes))
     }
@@ -148,20 +156,24 @@ impl Writer {
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder of {shown}"))?;
         }
+
         if !path.exists() {
             let header = block(format!("{}\n{recipe}", variant.definition()).as_bytes());
-            text::write_file(path, [MAGIC, &FORMAT.to_le_bytes()[..], &header].concat())?;
+            assay_files::write_file(path, [MAGIC, &FORMAT.to_le_bytes()[..], &header].concat())?;
         }
-        let file =
-            text::open_alone(path, File::options().write(true)).with_context(|| format!("cannot write {shown}"))?;
+
+        let file = assay_files::open_alone(path, File::options().write(true))
+            .with_context(|| format!("cannot write {shown}"))?;
         let mut file = file.with_context(|| format!("another process is writing {shown}"))?;
         let mut reader = Reader::open(path)?;
         if reader.variant != variant || reader.recipe != recipe {
             bail!("{shown} was made differently ({}, {}); choose another --out", reader.variant.name(), reader.recipe);
         }
+
         while let Some(record) = reader.next_record()? {
             existing(record);
         }
+
         file.set_len(reader.offset)
             .and_then(|()| file.seek(std::io::SeekFrom::End(0)))
             .with_context(|| format!("cannot write {shown}"))?;

@@ -40,19 +40,25 @@ impl Table {
     pub(crate) fn play(&self, engines: &mut [Engine], number: u32) -> Record {
         let mut rng = Rng::derive(&[self.seed, number.into()]);
         let opening = Game::random_opening(self.variant, OPENING_PLIES + rng.below(2), &mut rng);
-        let (start, mut plies) = (*opening.position(), Vec::new());
+        let start = *opening.position();
+        let mut plies = Vec::new();
+
         for engine in &mut *engines {
             engine.set_game(Game::new(start));
             engine.forget();
             engine.take_notes();
         }
-        let (limits, mut leads, mut level) = (Limits::about_nodes(self.nodes), [0i32; 2], 0);
+
+        let limits = Limits::about_nodes(self.nodes);
+        let mut leads = [0i32; 2];
+        let mut level = 0;
         let outcome = loop {
             let position = *engines[0].game().position();
             let ahead = |score: i32| Outcome::Win(if score > 0 { position.turn() } else { !position.turn() });
             if let Some((outcome, _)) = engines[0].game().ending() {
                 break outcome;
             }
+
             let result = engines[position.turn() as usize % engines.len()].think(&limits, &mut Silent);
             let Some(m) = result.best.filter(|_| plies.len() < MAX_GAME_PLIES) else { break Outcome::Draw };
             let score = match result.score {
@@ -60,15 +66,18 @@ impl Table {
                 Some(Score::Centipawns(score)) => Some(score),
                 None => None,
             };
+
             let label = score.filter(|_| !self.only_quiet || is_quiet(&position, m));
             plies.push((m, label.map_or(SKIP, |score| score as i16)));
             engines.iter_mut().for_each(|engine| engine.play(m));
             let score = score.unwrap_or(DRAW_SCORE + 1);
+
             // A streak is positive while White leads.
             let leader = position.turn().fold_wb(score, -score).signum();
             for (streak, (lead, _)) in leads.iter_mut().zip(WINNING_LEADS) {
                 *streak = if score.abs() >= lead && *streak * leader >= 0 { *streak + leader } else { 0 };
             }
+
             level = if score.abs() <= DRAW_SCORE { level + 1 } else { 0 };
             if leads.iter().zip(WINNING_LEADS).any(|(streak, (_, plies))| streak.abs() >= plies) {
                 break ahead(score);
@@ -76,6 +85,7 @@ impl Table {
                 break Outcome::Draw;
             }
         };
+
         Record { number, outcome, start, plies }
     }
 }

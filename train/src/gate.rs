@@ -24,6 +24,7 @@ pub(crate) fn run(table: &Table, [candidate, champion]: [&[(String, String)]; 2]
         engines.reverse();
         anyhow::Ok(as_white + table.play(&mut engines, number).outcome.half_points(Color::Black))
     };
+
     let mut counts = [0; 5];
     for first in (0..MAX_PAIRS).step_by(PAIRS_PER_LOOK as usize) {
         let pairs: Result<Vec<u8>> =
@@ -33,5 +34,6 @@ pub(crate) fn run(table: &Table, [candidate, champion]: [&[(String, String)]; 2]
             return Ok((counts, passed));
         }
     }
+
     Ok((counts, false))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use assay_engine::Network;
-use assay_rules::{Rng, Variant, text};
+use assay_rules::{Rng, Variant};
 use assay_stats::Scores;
 use serde::{Deserialize, Serialize};
 
@@ -43,7 +43,8 @@ pub struct Gated {
 
 impl std::fmt::Display for Gated {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (scores, games) = (Scores::pairs(self.pentanomial), 2 * self.pentanomial.iter().sum::<u64>());
+        let scores = Scores::pairs(self.pentanomial);
+        let games = 2 * self.pentanomial.iter().sum::<u64>();
         write!(
             f,
             "generation {}: {} after {games} games",
@@ -83,7 +84,8 @@ impl Generations {
         if !path.exists() {
             return Ok(Journal { format: FORMAT, plan, generations: Vec::new() });
         }
-        let journal: Journal = serde_json::from_str(&text::read_file(path)?)?;
+
+        let journal: Journal = serde_json::from_str(&assay_files::read_file(path)?)?;
         ensure!(journal.format == FORMAT, "it has format {}, and this version reads format {FORMAT}", journal.format);
         ensure!(journal.plan == plan, "it belongs to other settings ({}); choose another --out", journal.plan);
         Ok(journal)
@@ -93,26 +95,29 @@ impl Generations {
     /// is one: a candidate that has passed its gate.
     pub fn run(&self, out: &Path, workers: usize, mut report: impl FnMut(Step)) -> Result<bool> {
         let folder = out.with_added_extension("generations");
-        let (path, file) =
-            (folder.join("journal.json"), |number: u32, kind: &str| folder.join(format!("{number}.{kind}")));
+        let path = folder.join("journal.json");
+        let file = |number: u32, kind: &str| folder.join(format!("{number}.{kind}"));
         let mut journal = self.journal(&path).with_context(|| format!("cannot resume from {}", path.display()))?;
         std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         journal.generations.iter().for_each(|&gated| report(Step::Gated(gated)));
         let options = |network: Option<PathBuf>| {
             Vec::from_iter(network.map(|path| ("NNModelPath".to_owned(), path.to_string_lossy().into_owned())))
         };
+
         let is_champion = self.training.first_network()?.is_some_and(|network| network.is_for(self.variant));
         loop {
-            text::write_file(&path, serde_json::to_string_pretty(&journal)?)?;
+            assay_files::write_file(&path, serde_json::to_string_pretty(&journal)?)?;
             let promoted = journal.generations.iter().rfind(|gated| gated.promoted);
             let promoted = promoted.map(|gated| file(gated.generation, "net"));
             if let Some(network) = &promoted {
-                text::write_file(out, Network::load(network).map_err(|error| anyhow!(error))?.to_bytes())?;
+                assay_files::write_file(out, Network::load(network).map_err(|error| anyhow!(error))?.to_bytes())?;
             }
+
             let generation = journal.generations.len() as u32 + 1;
             if generation > self.generations {
                 return Ok(promoted.is_some());
             }
+
             let champion = options(promoted.or(self.training.from.clone().filter(|_| is_champion)));
             let seed = |job: u64| Rng::derive(&[self.training.seed, generation.into(), job]).next_u64() >> 32;
             let Generations { variant, games, nodes, .. } = *self;

@@ -30,16 +30,18 @@ impl Import {
         let inputs =
             self.files.iter().map(|file| pgn::open(file).with_context(|| format!("cannot read {}", file.display())));
         let inputs: Vec<_> = inputs.collect::<Result<_>>()?;
-        let names = assay_rules::text::fingerprint(format!("{:?}", self.files).as_bytes());
+        let names = assay_files::fingerprint(format!("{:?}", self.files).as_bytes());
         let recipe = format!(
             "PGN files {names:x}, shard {:?}, rating {:?}, only quiet {}",
             self.shard, self.min_rating, self.only_quiet
         );
-        let (mut totals, mut first_new) = (Totals::default(), 0);
+        let mut totals = Totals::default();
+        let mut first_new = 0;
         let mut writer = Writer::open(path, self.variant, &recipe, |record| {
             totals.add(&record);
             first_new = record.number + 1;
         })?;
+
         let mut numbers = 0u32..;
         for (file, input) in self.files.iter().zip(inputs) {
             let add = |raw: &RawGame, _: &[u8], line: u64| {
@@ -59,6 +61,7 @@ impl Import {
                 }
                 Ok(true)
             };
+
             pgn::each_game(input, add).with_context(|| format!("cannot import {}", file.display()))?;
         }
         ensure!(totals.games > 0, "no finished {} game passed the filters", self.variant.name());
@@ -76,6 +79,7 @@ impl Import {
         let label = |(ply, (position, m))| {
             (m, if ply < BOOK_PLIES || (self.only_quiet && !is_quiet(&position, m)) { SKIP } else { UNSCORED })
         };
+
         let plies = game.steps().take(game.first_null_move().unwrap_or(MAX_PLIES)).enumerate().map(label).collect();
         Ok(Some(Record { number, outcome, start: *game.start(), plies }))
     }

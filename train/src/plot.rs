@@ -7,8 +7,10 @@ use crate::Epoch;
 /// Both losses by epoch, as SVG. The validation loss has a dot at each epoch.
 pub(crate) fn losses(history: &[Epoch]) -> anyhow::Result<String> {
     let all = history.iter().flat_map(|epoch| [epoch.training_loss, epoch.validation_loss]);
-    let (low, high) = (all.clone().reduce(f32::min).unwrap_or(0.0), all.reduce(f32::max).unwrap_or(1.0));
-    let (mut svg, pad) = (String::new(), (high - low) / 20.0 + 1e-4);
+    let low = all.clone().reduce(f32::min).unwrap_or(0.0);
+    let high = all.reduce(f32::max).unwrap_or(1.0);
+    let mut svg = String::new();
+    let pad = (high - low) / 20.0 + 1e-4;
     {
         let area = SVGBackend::with_string(&mut svg, (640, 400)).into_drawing_area();
         area.fill(&WHITE)?;
@@ -40,6 +42,7 @@ pub(crate) fn losses(history: &[Epoch]) -> anyhow::Result<String> {
             let key = move |(x, y)| PathElement::new([(x, y), (x + 16, y)], color.stroke_width(2));
             chart.draw_series([PathElement::new(points, color.stroke_width(2))])?.label(name).legend(key);
         }
+
         chart
             .configure_series_labels()
             .position(SeriesLabelPosition::UpperRight)
@@ -47,5 +50,6 @@ pub(crate) fn losses(history: &[Epoch]) -> anyhow::Result<String> {
             .draw()?;
         area.present()?;
     }
+
     Ok(svg)
 }

@@ -60,17 +60,20 @@ impl Data {
         let mut positions = [0; 2];
         for path in paths {
             let mut reader = Reader::open(path)?;
-            let (found, wanted) = (reader.variant.uci_name(), variant.uci_name());
+            let found = reader.variant.uci_name();
+            let wanted = variant.uci_name();
             ensure!(
                 found == wanted && reader.variant.rule_file() == variant.rule_file(),
                 "{} holds {found} games, and {} holds {wanted} games by other rules",
                 path.display(),
                 paths[0].display()
             );
+
             while let Some(record) = reader.next_record()? {
                 positions[split_of(&record) as usize] += record.positions();
             }
         }
+
         ensure!(
             !positions.contains(&0),
             "the data has too few games to hold some out for validation; a hundred or more are needed"
@@ -93,7 +96,8 @@ impl Data {
         let mut rng = Rng::new(seed);
         let open = |path: &PathBuf| Ok((Reader::open(path)?, path.metadata()?.len().div_ceil(1 << 10) as u32));
         let mut readers: Vec<(Reader, u32)> = self.paths.iter().map(open).collect::<Result<_>>()?;
-        let (mut pool, mut batch) = (Vec::with_capacity(SHUFFLE_SAMPLES), Vec::with_capacity(size));
+        let mut pool = Vec::with_capacity(SHUFFLE_SAMPLES);
+        let mut batch = Vec::with_capacity(size);
         let mut emit = |sample: Sample| {
             batch.push(sample);
             if batch.len() == size {
@@ -101,6 +105,7 @@ impl Data {
                 batch.clear();
             }
         };
+
         // Files are read side by side, each at the pace that makes them end together.
         let mut paces: Vec<(usize, u32)> = readers.iter().map(|reader| reader.1).enumerate().collect();
         while let Some(index) = rng.choose_weighted(&paces) {
@@ -117,11 +122,13 @@ impl Data {
                     })?,
             }
         }
+
         rng.shuffle(&mut pool);
         pool.into_iter().for_each(emit);
         if !batch.is_empty() {
             take(&batch);
         }
+
         Ok(())
     }
 
@@ -140,6 +147,7 @@ impl Data {
             }
             position.make(played).then_some(())?;
         }
+
         Some(())
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use assay_engine::{INPUTS, Network};
-use assay_rules::{Rng, text};
+use assay_rules::Rng;
 use rayon::prelude::*;
 
 use crate::adam::{Adam, annealed};
@@ -49,13 +49,14 @@ impl State {
                 .chain(losses)
                 .flat_map(|value| value.to_le_bytes()),
         );
-        bytes.extend(text::fingerprint(&bytes).to_le_bytes());
+        bytes.extend(assay_files::fingerprint(&bytes).to_le_bytes());
         bytes
     }
 
     fn from_bytes(bytes: &[u8], plan: u64, count: usize) -> Result<State> {
-        let whole =
-            bytes.split_last_chunk().filter(|(body, checksum)| **checksum == text::fingerprint(body).to_le_bytes());
+        let whole = bytes
+            .split_last_chunk()
+            .filter(|(body, checksum)| **checksum == assay_files::fingerprint(body).to_le_bytes());
         let body =
             whole.and_then(|(body, _)| body.strip_prefix(MAGIC)).context("it is damaged, or of another version")?;
         let (steps, values) = body
@@ -70,6 +71,7 @@ impl State {
             training_loss,
             validation_loss,
         };
+
         let history = values[3 * count..].as_chunks().0.iter().zip(1..).map(epoch).collect();
         Ok(State { parameters, adam: Adam { first, second, steps: u32::from_le_bytes(*steps) }, history })
     }
@@ -83,7 +85,7 @@ impl Training {
     /// The settings that decide the value network, in words. Checkpoints know their plan by it, so it may never change.
     pub(crate) fn describe(&self, first: Option<&Network>) -> String {
         let start = first.map_or(format!("{} units", self.hidden), |network| {
-            format!("from {:016x}", text::fingerprint(&network.to_bytes()))
+            format!("from {:016x}", assay_files::fingerprint(&network.to_bytes()))
         });
         format!("{start}, {} epochs, seed {}", self.epochs, self.seed)
     }
@@ -104,25 +106,30 @@ impl Training {
         let first = self.first_network()?;
         let parameters =
             first.as_ref().map_or_else(|| self.random_parameters(), |network| Ok(network.to_parameters()))?;
-        let ([training, validation], count) = (data.positions, parameters.len());
+        let [training, validation] = data.positions;
+        let count = parameters.len();
         let plan =
             format!("{}, {training} and {validation} positions, {}", self.describe(first.as_ref()), data.score_weight);
-        let (plan, checkpoint) = (text::fingerprint(plan.as_bytes()), out.with_added_extension("checkpoint"));
+        let plan = assay_files::fingerprint(plan.as_bytes());
+        let checkpoint = out.with_added_extension("checkpoint");
         let mut state = match std::fs::read(&checkpoint) {
             Ok(bytes) => State::from_bytes(&bytes, plan, count)
                 .with_context(|| format!("cannot resume from {}", checkpoint.display()))?,
             Err(_) => State { parameters, adam: Adam::new(count), history: Vec::new() },
         };
-        let (mut gradients, positions) =
-            (vec![vec![0.0; count]; rayon::current_num_threads()], data.training_positions());
+
+        let mut gradients = vec![vec![0.0; count]; rayon::current_num_threads()];
+        let positions = data.training_positions();
         let save = |state: &State| {
-            text::write_file(&checkpoint, state.to_bytes(plan))?;
-            text::write_file(&out.with_added_extension("svg"), plot::losses(&state.history)?)?;
+            assay_files::write_file(&checkpoint, state.to_bytes(plan))?;
+            assay_files::write_file(&out.with_added_extension("svg"), plot::losses(&state.history)?)?;
             anyhow::Ok(())
         };
+
         save(&state)?;
         for number in state.history.len() as u32 + 1..=self.epochs {
-            let (mut seen, mut losses) = (u64::from(number - 1) * positions, [0.0f64; 2]);
+            let mut seen = u64::from(number - 1) * positions;
+            let mut losses = [0.0f64; 2];
             data.batches(Split::Training, BATCH, Rng::derive(&[self.seed, number.into()]).next_u64(), |batch| {
                 let shares = batch.par_chunks(batch.len().div_ceil(gradients.len())).zip(&mut gradients);
                 losses[0] += f64::from(
@@ -138,23 +145,27 @@ impl Training {
                 );
                 progress(seen, None);
             })?;
+
             data.batches(Split::Validation, BATCH, 0, |batch| {
                 losses[1] += f64::from(backprop::learn(&state.parameters, batch, None))
             })?;
+
             let [training_loss, validation_loss] =
                 [0, 1].map(|split| (losses[split] / data.positions[split] as f64) as f32);
             state.history.push(Epoch { number, training_loss, validation_loss });
-            text::write_file(out, Network::quantise(data.variant, &state.parameters).to_bytes())?;
+            assay_files::write_file(out, Network::quantise(data.variant, &state.parameters).to_bytes())?;
             save(&state)?;
             progress(seen, state.history.last().copied());
         }
+
         let (network, ranked_first) = match Network::quantise(data.variant, &state.parameters) {
             network if self.policy => {
                 policy::add_head(network, data, self.seed).map(|(network, share)| (network, Some(share)))?
             }
             network => (network, None),
         };
-        text::write_file(out, network.to_bytes())?;
+
+        assay_files::write_file(out, network.to_bytes())?;
         Ok(ranked_first)
     }
 }

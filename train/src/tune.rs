@@ -53,16 +53,20 @@ impl Model {
         for (index, pair) in parameters.iter_mut().enumerate() {
             *pair = if features.contains(Weights::feature_of(index)) { *pair } else { [0.0; 2] };
         }
+
         let mut tied_to: Vec<usize> = (0..parameters.len()).collect();
         for (role, square, index) in table_parameters() {
             tied_to[index] = Weights::table_parameter(role, square.min(square.flip_horizontal()));
         }
+
         Model { weights, features, tied_to }
     }
 
     /// The summed loss of a batch. Its gradient is added to `gradient`.
     fn learn(&self, batch: &[Sample], gradient: &mut [[f32; 2]]) -> f32 {
-        let (parameters, mut terms, mut total) = (self.weights.parameters(), Vec::new(), 0.0);
+        let parameters = self.weights.parameters();
+        let mut terms = Vec::new();
+        let mut total = 0.0;
         for sample in batch {
             terms.clear();
             Weights::terms(&sample.position, self.features, |index, value| terms.push((self.tied_to[index], value)));
@@ -78,11 +82,13 @@ impl Model {
                 gradient[index] = [0, 1].map(|stage| gradient[index][stage] + error * value * shares[stage]);
             }
         }
+
         total
     }
 
     fn validation_loss(&self, data: &Data) -> Result<f32> {
-        let (mut total, mut unused) = (0.0, vec![[0.0; 2]; self.tied_to.len()]);
+        let mut total = 0.0;
+        let mut unused = vec![[0.0; 2]; self.tied_to.len()];
         data.batches(Split::Validation, BATCH, 0, |batch| total += f64::from(self.learn(batch, &mut unused)))?;
         Ok((total / data.positions[Split::Validation as usize] as f64) as f32)
     }
@@ -105,8 +111,8 @@ impl Model {
         let parameters = self.weights.parameters_mut();
         (0..parameters.len()).for_each(|index| parameters[index] = parameters[self.tied_to[index]]);
         for role in Role::ALL {
-            let (piece, table) =
-                (Weights::piece_parameter(role), Square::ALL.map(|square| Weights::table_parameter(role, square)));
+            let piece = Weights::piece_parameter(role);
+            let table = Square::ALL.map(|square| Weights::table_parameter(role, square));
             let seen: f32 = table.iter().map(|&index| survey[index].1).sum();
             for stage in (0..2).filter(|_| seen > 0.0 && self.features.contains(Weights::feature_of(piece))) {
                 let mean = table.iter().map(|&index| parameters[index][stage] * survey[index].1).sum::<f32>() / seen;
@@ -114,6 +120,7 @@ impl Model {
                 parameters[piece][stage] += mean;
             }
         }
+
         self.weights
     }
 }
@@ -122,11 +129,15 @@ impl Tuning {
     /// Fits the weights. `progress` hears of each epoch.
     pub fn run(&self, data: &Data, mut progress: impl FnMut(Epoch)) -> Result<Tuned> {
         let mut model = Model::new(data, self.features.offered_in(data.variant).without_redundant());
-        let (survey, untuned_loss) = (model.survey(data)?, model.validation_loss(data)?);
-        let (mut adam, mut gradient) = (Adam::new(2 * survey.len()), vec![[0.0; 2]; survey.len()]);
+        let survey = model.survey(data)?;
+        let untuned_loss = model.validation_loss(data)?;
+        let mut adam = Adam::new(2 * survey.len());
+        let mut gradient = vec![[0.0; 2]; survey.len()];
         let positions = data.training_positions() as f32;
         let pull = POSITIONS_PER_OBSERVATION / (TABLE_PRIOR * TABLE_PRIOR * positions);
-        let (mut seen, mut validation_loss) = (0u64, untuned_loss);
+        let mut seen = 0u64;
+        let mut validation_loss = untuned_loss;
+
         for number in 1..=self.epochs {
             let mut total = 0.0;
             data.batches(Split::Training, BATCH, self.seed.wrapping_add(number.into()), |batch| {
@@ -144,9 +155,11 @@ impl Tuning {
                     *pair = [0, 1].map(|stage| pair[stage] - rate * step[stage] / spread.max(1.0));
                 }
             })?;
+
             validation_loss = model.validation_loss(data)?;
             progress(Epoch { number, training_loss: total as f32 / positions, validation_loss });
         }
+
         Ok(Tuned { weights: model.finish(&survey), losses: [untuned_loss, validation_loss] })
     }
 }

@@ -34,12 +34,14 @@ fn view(position: &Position, last: Option<(Position, Move)>) -> Value {
         let held = Role::ALL.into_iter().filter(|&role| position.pocket(color, role) > 0);
         held.map(|role| (name(role), position.pocket(color, role).into())).collect::<Map<_, _>>().into()
     };
+
     let prices = Role::ALL.map(|role| (name(role), assay_rules::price(role).into()));
     let touched = |m: Move| match m.dropped() {
         _ if m == Move::PASS => Bitboard::EMPTY,
         Some(_) => m.to().into(),
         None => Bitboard::from(m.from()).with(m.to()),
     };
+
     let blast = last.filter(|(before, m)| variant.has_explosions() && before.victim(*m).is_some());
     let goals = Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| variant.goal(color, role)));
     json!({
@@ -92,11 +94,13 @@ impl Request {
             Some(fen) => Position::from_fen(variant, fen).map_err(|error| Refusal::field("fen", error))?,
             None => Position::random_start(variant, &mut Rng::new(self.seed.into())),
         });
+
         for (index, word) in self.moves.iter().enumerate() {
             game.play(
                 game.position().parse_move(word).map_err(|error| Refusal::field(&format!("moves[{index}]"), error))?,
             );
         }
+
         Ok(game)
     }
 
@@ -106,6 +110,7 @@ impl Request {
         for (option, value) in lab.settings.catalogue.agent_options(self.features.as_deref(), self.depth.is_some()) {
             engine.set_option(&option, &value).map_err(|error| Refusal::field("features", error))?;
         }
+
         let options = [
             (
                 "weights",
@@ -115,21 +120,26 @@ impl Request {
             ("skill", "Skill Level", self.skill.map(|skill| skill.to_string())),
             ("seed", "Seed", Some((self.seed & i32::MAX as u32).to_string())),
         ];
+
         for (field, option, value) in options {
             value
                 .map(|value| engine.set_option(option, &value))
                 .transpose()
                 .map_err(|error| Refusal::field(field, error))?;
         }
+
         Ok(engine)
     }
 }
 
 pub(crate) async fn position(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<Value>> {
     let game = request.game(&lab)?;
-    let (position, ending, chess960) = (game.position(), game.ending(), game.start().needs_chess960());
+    let position = game.position();
+    let ending = game.ending();
+    let chess960 = game.start().needs_chess960();
     let legal = position.legal_moves().into_iter().filter(|_| ending.is_none()).map(|m| {
-        let (uci, is_step) = (m.uci(chess960), m != Move::PASS && m.dropped().is_none());
+        let uci = m.uci(chess960);
+        let is_step = m != Move::PASS && m.dropped().is_none();
         json!({
             "uci": uci.as_str(),
             "from": is_step.then(|| &uci[..2]),
@@ -138,6 +148,7 @@ pub(crate) async fn position(State(lab): Shared, Body(request): Body<Request>) -
             "promotion": m.promotion().map(name),
         })
     });
+
     let players = request.players.as_ref().map_or(["?"; 2], |names| names.each_ref().map(String::as_str));
     Ok(Json(json!({
         "position": view(position, game.steps().last()),
@@ -166,7 +177,8 @@ pub(crate) async fn think(State(lab): Shared, Body(request): Body<Request>) -> A
         let (best, score) = result
             .and_then(|result| Some((result.best?, result.score)))
             .ok_or_else(|| Refusal::field("moves", "the game is over"))?;
-        let (uci, san) = (best.uci(engine.game().start().needs_chess960()), engine.game().position().san(best));
+        let uci = best.uci(engine.game().start().needs_chess960());
+        let san = engine.game().position().san(best);
         Ok(Json(json!({ "uci": uci.as_str(), "san": san.as_str(), "score": score.map(|score| score.to_string()) })))
     })
     .await
@@ -174,7 +186,8 @@ pub(crate) async fn think(State(lab): Shared, Body(request): Body<Request>) -> A
 
 pub(crate) async fn explain(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<Value>> {
     let mut engine = request.engine(&lab)?;
-    let ((rows, total), sign) = (engine.explain(), engine.game().position().turn().fold_wb(1, -1));
+    let (rows, total) = engine.explain();
+    let sign = engine.game().position().turn().fold_wb(1, -1);
     let row = |(name, raw, share): (&str, f32, f32)| json!({ "name": name, "raw": raw * sign as f32, "contribution": share * sign as f32 });
     Ok(Json(json!({ "features": rows.into_iter().map(row).collect::<Vec<_>>(), "total": total * sign })))
 }

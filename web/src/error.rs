@@ -1,6 +1,6 @@
 //! Refusals as JSON, and the readers of requests that give them.
 
-use assay_rules::text;
+use assay_text as text;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
@@ -78,7 +78,8 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
                 Refusal::field("body", format!("expected a JSON object: {}", text::excerpt(&error.to_string())))
             })?;
         serde_path_to_error::deserialize(serde_json::Value::Object(whole)).map(Body).map_err(|error| {
-            let (path, message) = (text::excerpt(&error.path().to_string()), error.inner().to_string());
+            let path = text::excerpt(&error.path().to_string());
+            let message = error.inner().to_string();
             let mut quoted = message.split('`').skip(1).step_by(2);
             match (message.split(" `").next(), quoted.next()) {
                 (Some("unknown field"), Some(name)) => Refusal::field(&path, text::unknown("field", name, quoted)),

@@ -53,6 +53,7 @@ impl Subject {
                 }
             },
         };
+
         Event::default().event(kind).data(data)
     }
 
@@ -67,6 +68,7 @@ impl Subject {
         if listener.0.listeners.fetch_add(1, Relaxed) >= MAX_LISTENERS {
             return Err(Refusal::busy(format!("a run may have {MAX_LISTENERS} listeners")));
         }
+
         let events = futures_util::stream::unfold(Some((self, listener, true)), async |state| {
             let (subject, listener, is_first) = state?;
             let mut ends = listener.0.end.subscribe();
@@ -77,6 +79,7 @@ impl Subject {
             let event = Event::default().event("progress").json_data(&*lock(&listener.0.progress));
             Some((event, Some((subject, listener, false))))
         });
+
         Ok(Sse::new(events).into_response())
     }
 }

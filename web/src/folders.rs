@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use assay_harness::{Experiment, ExperimentConfig};
-use assay_rules::text;
+use assay_text as text;
 use axum::extract::{self, State};
 use axum::http::header;
 use axum::response::IntoResponse;
@@ -96,6 +96,7 @@ impl Run {
             End::Stopped => ("stopped", None),
             End::Failed(error) => ("failed", Some(error)),
         };
+
         json!({
             "id": self.id,
             "state": progress.as_ref().map_or(state, |progress| progress.state),

@@ -2,7 +2,8 @@
 
 use assay_engine::Engine;
 use assay_rules::pgn::{self, RawGame, tags};
-use assay_rules::{Game, Outcome, text};
+use assay_rules::{Game, Outcome};
+use assay_text as text;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
@@ -37,20 +38,25 @@ pub(crate) async fn list(
 ) -> Answer<Json<Value>> {
     lab.work(move |lab| {
         let all = |key: &str| query.iter().filter(|pair| pair.0 == key).map(|pair| pair.1.as_str()).collect::<Vec<_>>();
-        let (players, features, mut games, mut total) = (all("player"), all("feature"), Vec::new(), 0);
+        let players = all("player");
+        let features = all("feature");
+        let mut games = Vec::new();
+        let mut total = 0;
         let offset: u64 = all("offset").first().map_or(Ok(0), |offset| offset.parse()).map_err(|error| Refusal::field("offset", error))?;
         each(&lab.run(&id)?, |number, raw, _| {
             let names = ["White", "Black"].map(|side| text::one_line(&raw.tag(side).unwrap_or("?".into())));
             let has_features = |own: &Vec<String>| features.iter().all(|feature| own.iter().any(|name| name == feature));
             if players.iter().all(|player| names.iter().any(|name| name == player)) && (features.is_empty() || factors(raw).iter().flatten().any(has_features)) {
                 if (offset..offset.saturating_add(PAGE)).contains(&total) {
-                    let (result, ending) = (raw.result().ok().flatten().map_or("*", Outcome::as_str), raw.tag(tags::ENDING).or(raw.tag("Termination")));
+                    let result = raw.result().ok().flatten().map_or("*", Outcome::as_str);
+                    let ending = raw.tag(tags::ENDING).or(raw.tag("Termination"));
                     games.push(json!({ "number": number, "players": names, "result": result, "plies": raw.plies(), "ending": ending }));
                 }
                 total += 1;
             }
             true
         })?;
+
         Ok(Json(json!({ "total": total, "offset": offset, "page_size": PAGE, "games": games })))
     })
     .await
@@ -64,12 +70,14 @@ fn scores(game: &Game, raw: &RawGame) -> (Vec<Option<i32>>, &'static str) {
     if 3 * given.iter().flatten().count() > given.len() {
         return (given, "the players");
     }
+
     let mut engine = Engine::default();
     let positions = game.steps().map(|step| step.0).chain([*game.position()]);
     let evaluate = |position: assay_rules::Position| {
         engine.set_game(Game::new(position));
         (!position.is_drafting()).then(|| engine.explain().1 * position.turn().fold_wb(1, -1))
     };
+
     (positions.map(evaluate).collect(), "the tuned features, without a search")
 }
 
@@ -85,6 +93,7 @@ fn describe(raw: &RawGame, source: &[u8]) -> Result<Value, String> {
         (!features.is_empty())
             .then(|| json!({ "features": features, "weights": if has_equal_weights { "equal" } else { "tuned" } }))
     });
+
     Ok(json!({
         "tags": named.collect::<Map<String, Value>>(),
         "variant": variant.definition(),

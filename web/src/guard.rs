@@ -36,7 +36,8 @@ fn is_same_secret(a: &str, b: &str) -> bool {
 
 /// The answer to a request that does not get through.
 fn screen(request: &Request, token: Option<&str>) -> Option<Response> {
-    let (headers, refuse) = (request.headers(), |status, message| Some(Refusal::new(status, message).into_response()));
+    let headers = request.headers();
+    let refuse = |status, message| Some(Refusal::new(status, message).into_response());
     let host = text(headers, header::HOST).unwrap_or_default();
     let is_own_page =
         |origin: &str| origin.split_once("://").is_some_and(|(_, authority)| authority.eq_ignore_ascii_case(host));
@@ -49,6 +50,7 @@ fn screen(request: &Request, token: Option<&str>) -> Option<Response> {
     } else if is_foreign_call || !text(headers, header::ORIGIN).is_none_or(is_own_page) {
         return refuse(StatusCode::FORBIDDEN, "the Origin of the request is another site");
     }
+
     let token = token?;
     let bearer = text(headers, header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "));
     let cookies = text(headers, header::COOKIE).unwrap_or_default().split(';');
@@ -79,6 +81,7 @@ pub(crate) async fn check(State(lab): Shared, request: Request, next: Next) -> R
         Some(response) => response,
         None => next.run(request).await,
     };
+
     let fixed = [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),

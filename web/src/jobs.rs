@@ -64,19 +64,23 @@ impl Job {
             RunEvent::Progress { stage, done, total } => {
                 let mut progress = lock(&self.progress);
                 if progress.stage != stage {
-                    (progress.stage, first) = (stage.into(), None);
+                    progress.stage = stage.into();
+                    first = None;
                 }
                 let (since, before) = *first.get_or_insert((Instant::now(), done));
-                (progress.done, progress.total) = (done, total);
+                progress.done = done;
+                progress.total = total;
                 progress.games_per_second =
                     (done > before).then(|| (done - before) as f64 / since.elapsed().as_secs_f64());
             }
             RunEvent::Game { game, players } => *lock(&self.latest) = Some((game.clone(), players.map(String::from))),
             _ => {}
         })?;
+
         if !summary.is_complete {
             return Ok(End::Stopped);
         }
+
         lock(&self.progress).state = "analysing";
         let options = Options::of_run(experiment.top_k(), experiment.precision());
         Analysis::of(&[experiment.games_file()], &options, &mut |_| ())?.write(experiment.folder())?;
@@ -110,6 +114,7 @@ impl Jobs {
         } else if active.len() >= MAX_JOBS {
             return Err(Refusal::busy(format!("{MAX_JOBS} runs are playing or waiting; stop one, or try again later")));
         }
+
         experiment.create_folder()?;
         lock(&self.failures).remove(&id);
         let progress = Progress {
@@ -120,6 +125,7 @@ impl Jobs {
             total: experiment.planned_games(),
             games_per_second: None,
         };
+
         let job = Arc::new(Job {
             stop: Stop::default(),
             progress: progress.into(),
@@ -129,19 +135,25 @@ impl Jobs {
             live: None.into(),
             last_watched: (!keeps_running).then(Instant::now).into(),
         });
-        let (own, queue, failures) = (job.clone(), self.active.clone(), self.failures.clone());
+
+        let own = job.clone();
+        let queue = self.active.clone();
+        let failures = self.failures.clone();
         std::thread::Builder::new().spawn(move || {
             while !own.stop.is_requested() && !lock(&queue).first().is_some_and(|first| Arc::ptr_eq(first, &own)) {
                 std::thread::sleep(GLANCE);
             }
+
             let end = if own.stop.is_requested() { Ok(End::Stopped) } else { own.play(&experiment) };
             let end = end.unwrap_or_else(|error| End::Failed(format!("{error:#}")));
             if let End::Failed(message) = &end {
                 lock(&failures).insert(id, message.clone());
             }
+
             lock(&queue).retain(|job| !Arc::ptr_eq(job, &own));
             own.end.send_replace(Some(end));
         })?;
+
         active.push(job.clone());
         Ok(job)
     }

@@ -120,6 +120,7 @@ impl Server {
             token.len() >= MIN_TOKEN_CHARS
                 && token.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         };
+
         ensure!(
             self.token.iter().all(is_fit),
             "a token is {MIN_TOKEN_CHARS} or more letters, digits, hyphens and underscores"
@@ -135,8 +136,8 @@ impl Server {
         let made = std::fs::create_dir_all(&self.runs).and_then(|()| self.runs.canonicalize());
         self.runs = made.with_context(|| format!("cannot create the folder {}", self.runs.display()))?;
         upload::add_sample(&self.runs)?;
-        let (admitted, working) =
-            (Semaphore::new(TASKS_AT_ONCE + WAITING_TASKS).into(), Semaphore::new(TASKS_AT_ONCE).into());
+        let admitted = Semaphore::new(TASKS_AT_ONCE + WAITING_TASKS).into();
+        let working = Semaphore::new(TASKS_AT_ONCE).into();
         let lab = Arc::new(Lab { settings: self, jobs: jobs::Jobs::default(), admitted, working });
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
@@ -151,6 +152,7 @@ impl Server {
                 () = lab.jobs.watch_over() => Ok(()),
             }
         });
+
         lab.jobs.stop_all();
         runtime.shutdown_background();
         Ok(served?)

@@ -76,16 +76,19 @@ impl RunRequest {
         within("max_plies", self.max_plies, 1, MAX_PLIES)?;
         within("precision", self.precision, MIN_PRECISION, 1000.0)?;
         within("workers", self.workers, 1, lab.settings.workers)?;
+
         for (field, value) in [("search", &self.search), ("design", &self.design)] {
             let alone = std::collections::BTreeMap::from_iter(value.iter().map(|value| (field, value)));
             ExperimentConfig::default().overridden(&alone).map_err(|error| Refusal::field(field, error))?;
         }
+
         let variant = Some(lab.variant(self.variant.as_deref())?.definition().into());
         let keys = RunRequest { variant, workers: self.workers.or(Some(lab.settings.workers)), ..self.clone() };
         let experiment = ExperimentConfig::default()
             .overridden(&keys)
             .and_then(|config| Experiment::new(config, &lab.settings.catalogue));
         let experiment = experiment.map_err(|error| Refusal::field(blame(&error), error))?;
+
         match experiment.planned_games() {
             ..=MAX_GAMES => Ok(experiment.under(&lab.settings.runs)),
             games => Err(Refusal::field(
@@ -110,6 +113,7 @@ impl RunRequest {
                 if is_plain { value } else { shlex::try_quote(&value)?.into() },
             ]);
         }
+
         Ok(words.join(" "))
     }
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use assay_invent::{EXAMPLES, Playtest, Proposal};
-use assay_rules::{KeyKind, RULE_KEYS, RuleFile, RuleKey, Variant, text};
+use assay_rules::{KeyKind, RULE_KEYS, RuleFile, RuleKey, Variant};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -21,6 +21,7 @@ pub(crate) async fn format(State(lab): Shared) -> Json<Value> {
         let choices = if let KeyKind::Choice(words) = key.kind { Some(words) } else { None };
         json!({ "name": key.name, "default": key.default, "description": key.description, "choices": choices })
     };
+
     Json(json!({
         "keys": RULE_KEYS.iter().map(key).collect::<Vec<_>>(),
         "parents": RuleFile::parents(),
@@ -55,7 +56,8 @@ pub(crate) async fn check(State(lab): Shared, Body(rules): Body<Rules>) -> Answe
 
 /// A saved variant is never replaced, so that no rules are lost.
 pub(crate) async fn save(State(lab): Shared, Body(rules): Body<Rules>) -> Answer<Json<Value>> {
-    let (variant, known) = (rules.variant()?, lab.variants());
+    let variant = rules.variant()?;
+    let known = lab.variants();
     let path = lab.variants_folder().join(format!("{}.ini", variant.name()));
     if !known.contains(&variant) {
         if path.exists() || known.iter().any(|other| other.is_called(variant.name())) {
@@ -67,8 +69,9 @@ pub(crate) async fn save(State(lab): Shared, Body(rules): Body<Rules>) -> Answer
             return Err(Refusal::busy(format!("the lab keeps {MAX_SAVED} variants")));
         }
         std::fs::create_dir_all(lab.variants_folder())?;
-        text::write_file(&path, &rules.text)?;
+        assay_files::write_file(&path, &rules.text)?;
     }
+
     Ok(Json(json!({ "name": variant.name() })))
 }
 

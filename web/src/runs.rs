@@ -43,8 +43,8 @@ pub(crate) async fn estimate(State(lab): Shared, Body(request): Body<RunRequest>
         let experiment = request.experiment(lab)?;
         let estimate = experiment.estimate()?;
         let mut answer = serde_json::to_value(&estimate)?;
-        (answer["summary"], answer["command"]) =
-            (estimate.to_string().into(), request.command(experiment.variant())?.into());
+        answer["summary"] = estimate.to_string().into();
+        answer["command"] = request.command(experiment.variant())?.into();
         Ok(Json(answer))
     })
     .await
@@ -66,6 +66,7 @@ pub(crate) async fn follow(
     Address(Query(stream)): Address<Query<Stream>>,
 ) -> Answer<Response> {
     let run = lab.run(&id)?;
+
     match lab.jobs.find(&id) {
         Some(job) => stream.of(run).follow(job),
         None => {
@@ -106,12 +107,14 @@ pub(crate) async fn resume(
     Address(Path(id)): Id,
     Address(Query(how)): Address<Query<Resumption>>,
 ) -> Answer<Json<Value>> {
-    let (run, refuse) = (lab.run(&id)?, |why: String| Refusal::new(StatusCode::CONFLICT, why));
+    let run = lab.run(&id)?;
+    let refuse = |why: String| Refusal::new(StatusCode::CONFLICT, why);
     let config = run.config().ok_or_else(|| refuse("this is no experiment, so it cannot be resumed".into()))?;
     let config = config.map_err(|error| refuse(format!("{error:#}")))?;
     if config.names_an_engine() {
         return Err(refuse("this run has an engine of its own, so only `assay run` resumes it".into()));
     }
+
     let config = config.overridden(&json!({ "out": run.path, "workers": lab.settings.workers }))?;
     let experiment = Experiment::new(config, &lab.settings.catalogue).map_err(|error| refuse(format!("{error:#}")))?;
     lab.jobs.submit(experiment, how.keep_running)?;
@@ -134,13 +137,15 @@ pub(crate) async fn live(State(lab): Shared, Address(Path(id)): Id) -> Answer<im
         let (_, answer) = match kept.take().filter(|(due, _)| Instant::now() < *due) {
             Some(fresh) => kept.insert(fresh),
             None => {
-                let (started, latest) = (Instant::now(), lock(&job.latest).clone());
+                let started = Instant::now();
+                let latest = lock(&job.latest).clone();
                 let answer = snapshot(&run, latest);
                 kept.insert((Instant::now() + LEAST_REST.max(started.elapsed() * REST_FACTOR), answer))
             }
         };
         Ok(answer.clone())
     });
+
     Ok(([(header::CONTENT_TYPE, "application/json")], answer.await?))
 }
 
@@ -153,7 +158,8 @@ pub(crate) struct Comparison {
 pub(crate) async fn compare(State(lab): Shared, Body(request): Body<Comparison>) -> Answer<Json<Value>> {
     lab.work(move |lab| {
         let results = |id: &String| lab.run(id).and_then(|run| run.file("results.json").map(|_| run.path));
-        let (paths, out) = (request.runs.iter().map(results).collect::<Answer<Vec<_>>>()?, tempfile::tempdir()?);
+        let paths = request.runs.iter().map(results).collect::<Answer<Vec<_>>>()?;
+        let out = tempfile::tempdir()?;
         assay_analysis::compare(&paths, Some(out.path())).map_err(|error| Refusal::field("runs", error))?;
         let mut answer: Value = serde_json::from_slice(&std::fs::read(out.path().join("compare.json"))?)?;
         answer["html"] = std::fs::read_to_string(out.path().join("compare.html"))?.into();

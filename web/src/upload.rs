@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use assay_analysis::{Analysis, Options};
-use assay_rules::{pgn, text};
+use assay_rules::pgn;
 use axum::Json;
 use axum::extract::{Query, Request, State};
 use axum::http::{StatusCode, header};
@@ -59,14 +59,19 @@ pub(crate) async fn analyze(
             format!("body: a PGN may have {} MB here; `assay analyze` takes any size", MAX_UPLOAD_BYTES >> 20),
         )
     };
+
     let announced = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     if announced.is_some_and(|length: u64| length > MAX_UPLOAD_BYTES) {
         return Err(too_large());
     }
+
     let place = lab.admit()?;
     let received = tempfile::Builder::new().prefix(".upload-").tempfile_in(&lab.settings.runs)?;
-    let (mut file, mut body) = (tokio::fs::File::from_std(received.reopen()?), request.into_body().into_data_stream());
-    let (mut length, mut fingerprint) = (0, text::Fingerprint::default());
+    let mut file = tokio::fs::File::from_std(received.reopen()?);
+    let mut body = request.into_body().into_data_stream();
+    let mut length = 0;
+    let mut fingerprint = assay_files::Fingerprint::default();
+
     while let Some(piece) =
         tokio::time::timeout(PATIENCE, body.next()).await.map_err(|_| Refusal::field("body", "it stopped coming"))?
     {
@@ -75,9 +80,11 @@ pub(crate) async fn analyze(
         if length > MAX_UPLOAD_BYTES {
             return Err(too_large());
         }
+
         fingerprint.add(&piece);
         file.write_all(&piece).await?;
     }
+
     file.flush().await?;
     drop(place);
     let given = upload.name.unwrap_or_default().to_lowercase();

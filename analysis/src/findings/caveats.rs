@@ -8,11 +8,13 @@ use crate::read::{MAX_FINGERPRINTS, Tally};
 const COMMON: f64 = 0.05;
 
 pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
-    let (summary, warnings) = (&report.summary, &mut report.warnings);
+    let summary = &report.summary;
+    let warnings = &mut report.warnings;
     if reading.unreadable > 0 {
         let named = if reading.unreadable > reading.problems.len() as u64 { "; the first are named here" } else { "" };
         warnings.push(format!("Games that could not be read or verified are left out: {}{named}.", reading.unreadable));
     }
+
     warnings.extend(reading.problems.iter().cloned());
     let is_common = |count: u64, of: u64| count as f64 > COMMON * of as f64;
     let compared = summary.games.min(MAX_FINGERPRINTS as u64);
@@ -38,9 +40,11 @@ pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
             " That shrinks every difference; raise the limit.",
         ),
     ];
+
     for (count, _, what, advice) in counted.into_iter().filter(|row| row.0 > 0 && row.1) {
         warnings.push(format!("{what}: {count}.{advice}"));
     }
+
     let conditions = &tally.conditions;
     let kinds = [
         (&conditions.limits, "limits or time controls"),
@@ -49,11 +53,13 @@ pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
         (&conditions.meanings, "factor levels"),
         (&conditions.engines, "engine builds"),
     ];
+
     for (values, kind) in
         kinds.map(|(labels, kind)| (labels.values(), kind)).into_iter().filter(|(values, _)| values.len() > 1)
     {
         warnings.push(format!("Games under different {kind} are pooled: {}.", some_of(values)));
     }
+
     let mut changed = tally
         .players
         .iter()
@@ -63,26 +69,31 @@ pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
     if changed.peek().is_some() {
         warnings.push(format!("Different engine builds are pooled under one name: {}.", some_of(changed)));
     }
+
     if tally.has_too_many_factors {
         warnings.push(format!(
             "The agents have more than {} features between them, so no effects are fitted.",
             assay_stats::MAX_FACTORS
         ));
     }
+
     if summary.is_unranked() {
         warnings.push(
             "There is no final, and each agent played too few games of the screen to be ranked. The report's leaderboard is mostly chance."
                 .into(),
         );
     }
+
     if summary.games > compared {
         report.notes.push(format!("Duplicates are counted among the first {MAX_FINGERPRINTS} games."));
     }
+
     let described = [
         ("Engine", &conditions.engines),
         ("Shared options", &conditions.options),
         ("Factor levels, from off to on", &conditions.meanings),
     ];
+
     for (title, labels) in described {
         report.notes.extend(labels.values().first().map(|value| format!("{title}: {value}.")));
     }

@@ -30,6 +30,7 @@ pub(super) fn of(report: &Report) -> Vec<String> {
             listed(worths)
         ));
     }
+
     let summary = &report.summary;
     if summary.games > 0 {
         let share = |count: u64| 100.0 * count as f64 / summary.games as f64;
@@ -46,6 +47,7 @@ pub(super) fn of(report: &Report) -> Vec<String> {
     } else {
         said.push("No game is finished, so nothing can be concluded.".into());
     }
+
     if let Some((model, (widest, more))) =
         report.model.as_ref().and_then(|model| Some((model, model.widest_margin.zip(model.more_games_needed)?)))
     {
@@ -55,6 +57,7 @@ pub(super) fn of(report: &Report) -> Vec<String> {
             _ => format!("Effects are known to ± {widest:.1} Elo or better. For ± {wanted}, play about {} more games, or run with --precision {wanted}.", more.next_multiple_of(100)),
         });
     }
+
     said
 }
 
@@ -66,17 +69,20 @@ fn effects(report: &Report, said: &mut Vec<String>) {
         if wanted < 0 {
             names.reverse();
         }
+
         Some(listed(names)).filter(|names| !names.is_empty())
     };
     said.extend(named(1).map(|names| format!("What wins games, in Elo gained by switching it on: {names}.")));
     said.extend(named(-1).map(|names| format!("What loses games: {names}.")));
     said.extend(named(0).map(|names| format!("These games show no clear effect of {names}.")));
     let fitted = report.synergies.iter().filter(|row| row.finding.elo.elo.is_some()).count();
+
     for (wanted, opening) in [(1, "Worth more together than apart"), (-1, "Worth less together than apart")] {
         let mut rows: Vec<_> = report.synergies.iter().filter(|row| direction(&row.finding) == wanted).collect();
         if wanted < 0 {
             rows.reverse();
         }
+
         let mut names: Vec<String> = rows
             .iter()
             .take(NAMED_SYNERGIES)
@@ -87,9 +93,11 @@ fn effects(report: &Report, said: &mut Vec<String>) {
         );
         said.extend((!names.is_empty()).then(|| format!("{opening}: {}.", listed(names))));
     }
+
     if fitted > 0 && report.synergies.iter().all(|row| !row.finding.significant) {
         said.push(format!("No synergy stands out from chance, of the {fitted} tested."));
     }
+
     if !report.three_way.is_empty() {
         let real = report.three_way.iter().filter(|row| row.finding.significant).count();
         said.push(format!("Three-way terms that stand out from chance: {real} of {}.", report.three_way.len()));
@@ -101,17 +109,20 @@ fn leader(report: &Report, said: &mut Vec<String>) {
     let ([first, second, ..], true) = (&report.leaderboard[..], summary.screening_games < summary.games) else {
         return;
     };
+
     let (Some(chance), Some(gap)) =
         (first.los_next, first.elo.elo.zip(second.elo.elo).map(|(first, second)| first - second))
     else {
         return;
     };
+
     let describe = |row: &Standing| match &row.agent.features[..] {
         _ if summary.screening_games == 0 => row.agent.name.clone(),
         [] => "everything off".into(),
         all if all.len() == report.marginals.len() => "everything on".into(),
         some => listed(some.to_vec()),
     };
+
     let certainty = if chance >= CLEAR_LEAD { "clearly" } else { "but not clearly" };
     let shown_chance = if chance > 0.999 { "over 99.9".into() } else { format!("{:.1}", 100.0 * chance) };
     let lead = format!("{gap:.0} Elo ahead of the runner-up, {certainty} (likelihood of superiority {shown_chance}%)");

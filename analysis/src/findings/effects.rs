@@ -47,6 +47,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
     if roster.factors.is_empty() || encounters.is_empty() {
         return;
     }
+
     let levels: Vec<u64> = roster.levels.iter().map(|levels| levels.unwrap_or(0)).collect();
     let data = FactorData { factors: roster.factors.len(), levels: &levels, encounters: &encounters };
     let is_random = report.summary.screening_games > 0;
@@ -58,8 +59,10 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
     let agents = Agents(played.filter_map(|(record, levels)| Some(((*levels)?, record.into()))).collect());
     let top: Vec<u64> = top.iter().take(options.top_k).map(|&player| levels[player]).collect();
     let name = |factors: u64, place: usize| roster.factors[indices(factors)[place]].clone();
+
     for (bit, finding) in findings(&model, 1) {
-        let (score_with, score_without) = (agents.with(bit), agents.of(|levels| levels & bit == 0).2);
+        let score_with = agents.with(bit);
+        let score_without = agents.of(|levels| levels & bit == 0).2;
         let top_k_frequency = Some(top.iter().filter(|&levels| levels & bit != 0).count() as f64 / top.len() as f64);
         let marginal = score_with.zip(score_without).map(|(with, without)| with - without);
         report.marginals.push(Marginal {
@@ -70,6 +73,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
             top_k_frequency,
             finding,
         });
+
         for present in [true, false] {
             let (agents, games, score_rate) = agents.of(|levels| (levels & bit != 0) == present);
             report.score_by_feature_presence.push(ByPresence {
@@ -81,16 +85,19 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
             });
         }
     }
+
     let pairs = findings(&model, 2);
     for (a, b) in (0..data.factors).flat_map(|a| (a + 1..data.factors).map(move |b| (1 << a, 1 << b))) {
-        let (score_both, finding) =
-            (agents.with(a | b), pairs.iter().find(|pair| pair.0 == a | b).map(|pair| pair.1).unwrap_or_default());
+        let score_both = agents.with(a | b);
+        let finding = pairs.iter().find(|pair| pair.0 == a | b).map(|pair| pair.1).unwrap_or_default();
         let synergy = || Some(score_both? - agents.with(a)? - agents.with(b)? + agents.with(0)?);
         let mut names = [name(a, 0), name(b, 0)];
         names.sort();
-        let (synergy, [a, b]) = (synergy(), names);
+        let synergy = synergy();
+        let [a, b] = names;
         report.synergies.push(Synergy { a, b, score_both, synergy, finding });
     }
+
     report.three_way = findings(&model, 3)
         .into_iter()
         .map(|(term, finding)| Triple { a: name(term, 0), b: name(term, 1), c: name(term, 2), finding })
@@ -99,12 +106,14 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
         let (agents, games, score_rate) = agents.of(|levels| levels.count_ones() == feature_count);
         (agents > 0).then_some(ByCount { feature_count, agents, games, score_rate })
     };
+
     report.score_by_feature_count = (0..=data.factors as u32).filter_map(by_count).collect();
     sort(&mut report.marginals, |row| (row.finding.elo.elo, row.marginal));
     sort(&mut report.synergies, |row| (row.finding.elo.elo, row.synergy));
     sort(&mut report.three_way, |row| (row.finding.elo.elo, None));
 
-    let (fitted_games, widest) = (encounters.iter().map(Encounter::games).sum(), model.widest_effect());
+    let fitted_games = encounters.iter().map(Encounter::games).sum();
+    let widest = model.widest_effect();
     let more_games_needed =
         widest.map(|widest| widest.games_for_margin(fitted_games, options.precision).saturating_sub(fitted_games));
     report.model = Some(ModelFit {
@@ -115,9 +124,11 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
         wanted_margin: options.precision,
         more_games_needed,
     });
+
     if is_random && options.white_advantage.is_none() {
         report.white_advantage = model.advantage().into();
     }
+
     warn(data, options.order, report);
 }
 
@@ -131,6 +142,7 @@ fn warn(data: FactorData, wanted_order: usize, report: &mut Report) {
         } else {
             "there are too many factors"
         };
+
         report.warnings.push(format!("{terms} are not fitted: {reason}."));
     }
     let effects: Vec<_> =
@@ -143,6 +155,7 @@ fn warn(data: FactorData, wanted_order: usize, report: &mut Report) {
             some_of(effects)
         ));
     }
+
     let pairs = report.synergies.iter().filter(|row| order > 1 && row.finding.elo.elo.is_none()).count();
     match pairs + report.three_way.iter().filter(|row| row.finding.elo.elo.is_none()).count() {
         0 => {}
@@ -150,6 +163,7 @@ fn warn(data: FactorData, wanted_order: usize, report: &mut Report) {
             .warnings
             .push(format!("Synergies that these agents cannot separate from other terms have no Elo: {count}.")),
     }
+
     if report.marginals.iter().any(|row| row.marginal.is_none())
         || report.synergies.iter().any(|row| row.synergy.is_none())
     {

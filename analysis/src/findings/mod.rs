@@ -8,8 +8,8 @@ mod ratings;
 
 use anyhow::{Result, bail};
 use assay_rules::pgn::tags;
-use assay_rules::text;
 use assay_stats::Encounter;
+use assay_text as text;
 
 use crate::Options;
 use crate::model::{Agent, FORMAT, Length, Reading, Report, Summary, Termination};
@@ -71,11 +71,13 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
         levels: order.iter().map(|&player| tally.players[player].levels.filter(|_| has_factors)).collect(),
         factors: if has_factors { tally.factors.clone() } else { Vec::new() },
     };
+
     let [screen, others] = [&mut tally.screen, &mut tally.others].map(|stage| std::mem::take(stage).finish(&numbers));
     let mut report =
         Report { format: FORMAT, variant: tally.variant.clone(), games: tally.games(), ..Report::default() };
     describe_games(&tally, reading, &mut report);
-    (report.summary.verified, report.summary.duplicates) = (options.verify, tally.duplicates());
+    report.summary.verified = options.verify;
+    report.summary.duplicates = tally.duplicates();
     report.summary.screening_games = screen.iter().map(Encounter::games).sum();
     report.summary.pairs =
         screen.iter().chain(&others).filter(|game| game.second.is_some()).map(|game| u64::from(game.count)).sum();
@@ -98,6 +100,7 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
             report.games
         ));
     }
+
     report.game_list = tally.rows;
     report
 }
@@ -126,8 +129,10 @@ fn describe_games(tally: &Tally, reading: &Reading, report: &mut Report) {
         let plies_to = (index as usize + 1 < tally.lengths.len()).then_some((index + 1) * LENGTH_STEP - 1);
         Length { plies_from: index * LENGTH_STEP, plies_to, games }
     };
+
     report.game_lengths = tally.lengths[..used].iter().zip(0..).map(length).collect();
-    let ([black_wins, draws, white_wins], measured) = (tally.results, tally.lengths.iter().sum::<u64>());
+    let [black_wins, draws, white_wins] = tally.results;
+    let measured = tally.lengths.iter().sum::<u64>();
     report.summary = Summary {
         variant: tally.variant.clone(),
         limits: tally.conditions.limits.values(),

@@ -15,6 +15,7 @@ pub(super) fn add(tally: &Tally, options: &Options, report: &mut Report) {
         ));
         return;
     };
+
     let columns = columns(variant, probe);
     // A piece's worth includes the mobility and threats that it brings, so pieces are fitted without the features.
     let without_features = columns.iter().filter(|column| column.0 != "feature").count();
@@ -25,11 +26,13 @@ pub(super) fn add(tally: &Tally, options: &Options, report: &mut Report) {
     let fit = |column: usize| if column < without_features { &pieces } else { &all };
     let findings = Finding::family(&Vec::from_iter((0..columns.len()).map(|column| fit(column).worth(column))));
     let pawn = columns.iter().position(|column| column.1 == "pawn");
+
     for (column, ((kind, term), finding)) in columns.into_iter().zip(findings).enumerate() {
         let ratio = pawn.and_then(|pawn| fit(column).ratio(column, pawn));
         let [pawns, pawns_low, pawns_high] = [0, 1, 2].map(|part| ratio.map(|ratio| rounded(ratio[part])));
         report.positions.push(Worth { kind, term, pawns, finding, pawns_low, pawns_high });
     }
+
     let capped = if games >= MAX_POSITION_GAMES { "the first " } else { "" };
     report.notes.push(format!("The fit on positions uses up to four quiet positions from each of {capped}{games} games, with intervals clustered by game pair."));
     let unknown: Vec<_> =

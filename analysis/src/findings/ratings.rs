@@ -32,14 +32,13 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
             ..*game
         })
     };
+
     let encounters: Vec<Encounter> = games.iter().filter(|game| game.white != game.black).filter_map(reseat).collect();
     let mut settings = RatingOptions::default();
     let anchor = |(name, elo): &(String, f64)| Some((seats[roster.names.binary_search(name).ok()?]? as u32, *elo));
-    (settings.anchors, settings.advantage, settings.prior) = (
-        options.anchors.iter().filter_map(anchor).collect(),
-        options.white_advantage,
-        options.prior.unwrap_or(settings.prior),
-    );
+    settings.anchors = options.anchors.iter().filter_map(anchor).collect();
+    settings.advantage = options.white_advantage;
+    settings.prior = options.prior.unwrap_or(settings.prior);
     let ratings = Ratings::fit(rated.len(), &encounters, &settings);
 
     let mut order: Vec<usize> = (0..records.len()).filter(|&player| records[player] != [0; 3]).collect();
@@ -48,6 +47,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
             (ratings.group(seat), (-1000.0 * ratings.rating(seat).elo()).round() as i64)
         })
     });
+
     let lead = |a: usize, b: usize| ratings.difference(seats[a]?, seats[b]?);
     let groups = rated.iter().enumerate().map(|(seat, _)| ratings.group(seat) + 1).max().unwrap_or(0);
     let standing = |(place, &player): (usize, &usize)| Standing {
@@ -58,16 +58,20 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
         group: seats[player].map_or(groups, |seat| ratings.group(seat)) + 1,
         anchor: settings.anchors.iter().any(|anchor| Some(anchor.0 as usize) == seats[player]),
     };
+
     report.leaderboard = order.iter().enumerate().map(standing).collect();
-    (report.white_advantage, report.summary.groups) = (ratings.advantage().into(), groups);
+    report.white_advantage = ratings.advantage().into();
+    report.summary.groups = groups;
     add_meetings(roster, games, &order, options.max_rows, lead, report);
 
     // A screen that ranks nobody has one warning for that, in place of those that follow from it.
-    let (is_ranked, warnings) = (!report.summary.is_unranked(), &mut report.warnings);
+    let is_ranked = !report.summary.is_unranked();
+    let warnings = &mut report.warnings;
     let against_itself: u64 = games.iter().filter(|game| game.white == game.black).map(Encounter::games).sum();
     if against_itself > 0 {
         warnings.push(format!("Games with the same name on both sides say nothing about ratings: {against_itself}. A player with no others has none."));
     }
+
     if is_ranked && groups > 1 {
         let members =
             |group| report.leaderboard.iter().filter(move |row| row.group == group).map(|row| &row.agent.name);
@@ -76,6 +80,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
             .collect();
         warnings.push(format!("The players form {groups} groups that never met. Each is rated apart, and only anchors make them comparable: {}.", named.join(", and ")));
     }
+
     let mut sweeps =
         (0..rated.len()).filter(|&seat| ratings.is_sweep(seat)).map(|seat| &roster.names[rated[seat]]).peekable();
     if is_ranked && sweeps.peek().is_some() {
@@ -84,12 +89,15 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
             some_of(sweeps)
         ));
     }
+
     if settings.anchors.len() < options.anchors.len() {
         warnings.push("Not every anchor has games on this leaderboard; a group without one is centred on 0.".into());
     }
+
     if is_ranked && ratings.is_approximate() {
         warnings.push("With this many players, each rating's interval takes the opponents' ratings as known. That makes it too narrow for players whose opponents have few games, and for comparing players who are far apart.".into());
     }
+
     match options.white_advantage {
         Some(elo) => report.notes.push(format!("White's advantage is fixed at {elo} Elo.")),
         None if ratings.advantage().is_none() && !rated.is_empty() => warnings.push(
@@ -97,6 +105,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
         ),
         None => {}
     }
+
     order
 }
 
@@ -111,8 +120,10 @@ fn add_meetings(
 ) {
     let mut places = vec![0; roster.names.len()];
     order.iter().enumerate().for_each(|(place, &player)| places[player] = place);
+
     // Keyed by the lower player's place first, so that the top of the leaderboard survives the cap.
-    let (mut meetings, mut is_capped) = (BTreeMap::<(usize, usize), [u64; 3]>::new(), false);
+    let mut meetings = BTreeMap::<(usize, usize), [u64; 3]>::new();
+    let mut is_capped = false;
     for (player, opponent, points, count) in games.iter().flat_map(sides) {
         let key = (places[opponent as usize], places[player as usize]);
         if key.1 < key.0 && (!is_capped || meetings.last_key_value().is_some_and(|(last, _)| key <= *last)) {
@@ -122,6 +133,7 @@ fn add_meetings(
             }
         }
     }
+
     let top = order.len().min(MATRIX_PLAYERS);
     let rate = |a: usize, b: usize| {
         meetings
@@ -129,10 +141,12 @@ fn add_meetings(
             .map(|&results| Record::from(results).score_rate)
             .map(|rate| if a < b { rate } else { 1.0 - rate })
     };
+
     report.matchup_matrix = Matchups {
         players: order[..top].iter().map(|&player| roster.names[player].clone()).collect(),
         score_rates: (0..top).map(|a| (0..top).map(|b| rate(a, b)).collect()).collect(),
     };
+
     let row = |(&(b, a), &results): (&(usize, usize), &[u64; 3])| {
         let lead = lead(order[a], order[b]);
         HeadToHead {
@@ -143,10 +157,12 @@ fn add_meetings(
             elo: lead.into(),
         }
     };
+
     report.head_to_head = meetings.iter().take(max_rows).map(row).collect();
     if is_capped || meetings.len() > max_rows {
         report.notes.push(format!("The head-to-head table has the {max_rows} pairings nearest the top of the leaderboard; --max-rows raises that."));
     }
+
     if order.len() > top {
         report.notes.push(format!("The matchup matrix has the top {top} of {} players.", order.len()));
     }

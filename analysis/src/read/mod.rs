@@ -13,7 +13,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use assay_rules::pgn::{self, Chunks, Games};
-use assay_rules::text;
+use assay_text as text;
 pub(crate) use positions::{MAX_GAMES as MAX_POSITION_GAMES, columns};
 use row::{Parsed, Row};
 pub(crate) use tally::{LENGTH_STEP, MAX_FINGERPRINTS, Tally};
@@ -35,6 +35,7 @@ fn files(inputs: &[PathBuf]) -> Result<Vec<(PathBuf, bool)>> {
             files.push((input.clone(), true));
             continue;
         }
+
         let before = files.len();
         for entry in walkdir::WalkDir::new(input).sort_by_file_name() {
             let entry = entry.with_context(|| format!("cannot read the folder {}", input.display()))?;
@@ -46,6 +47,7 @@ fn files(inputs: &[PathBuf]) -> Result<Vec<(PathBuf, bool)>> {
                 files.push((entry.into_path(), false));
             }
         }
+
         ensure!(files.len() > before, "the folder {} has no PGN file", input.display());
     }
     let mut seen = HashSet::new();
@@ -84,10 +86,12 @@ impl Collector<'_> {
         if known.is_none() && self.tallies.len() >= MAX_VARIANTS {
             return Err(format!("more than {MAX_VARIANTS} variants"));
         }
+
         let index = known.unwrap_or_else(|| {
             self.tallies.push(Tally::new(&row.variant, row.rules, self.options.max_rows));
             self.tallies.len() - 1
         });
+
         self.tallies[index].add(row, &self.file, self.games)
     }
 
@@ -102,6 +106,7 @@ impl Collector<'_> {
                 }
                 Parsed::Problem(problem) => Err(problem.clone()),
             };
+
             match outcome {
                 Ok(()) => self.readable += 1,
                 Err(problem) => {
@@ -110,7 +115,10 @@ impl Collector<'_> {
                 }
             }
         }
-        (self.pieces, self.lines, self.seen) = (self.pieces + 1, self.lines + lines, self.seen + parsed.len() as u64);
+
+        self.pieces = self.pieces + 1;
+        self.lines = self.lines + lines;
+        self.seen = self.seen + parsed.len() as u64;
         (self.progress)(self.seen);
     }
 
@@ -118,22 +126,32 @@ impl Collector<'_> {
         let shown = path.file_name().filter(|_| self.hides_folders).map_or(path, Path::new);
         self.file =
             if path == Path::new("-") { "standard input".into() } else { text::one_line(&shown.display().to_string()) };
-        (self.pieces, self.lines, self.games, self.readable) = (0, 0, 0, 0);
-        let (options, problems_before) = (self.options, self.reading.problems.len());
+        self.pieces = 0;
+        self.lines = 0;
+        self.games = 0;
+        self.readable = 0;
+        let options = self.options;
+        let problems_before = self.reading.problems.len();
+
         // The reader, the number of its next piece, and the error that ended it.
         let source =
             Mutex::new((Chunks::new(pgn::open(path).with_context(|| format!("cannot read {}", self.file))?), 0, None));
-        let (collector, turn, has_enough_positions) = (Mutex::new(&mut *self), Condvar::new(), AtomicBool::new(false));
+        let collector = Mutex::new(&mut *self);
+        let turn = Condvar::new();
+        let has_enough_positions = AtomicBool::new(false);
         let next_piece = |chunk: &mut Vec<u8>| {
             let (chunks, number, failure) = &mut *source.lock().ok()?;
             let has_piece =
                 failure.is_none() && chunks.read(chunk).map_err(|error| *failure = Some(error)).unwrap_or(true);
             has_piece.then(|| std::mem::replace(number, *number + 1))
         };
+
         rayon::broadcast(|_| {
-            let (mut chunk, mut most_games) = (Vec::new(), 0);
+            let mut chunk = Vec::new();
+            let mut most_games = 0;
             while let Some(number) = next_piece(&mut chunk) {
-                let (mut games, mut parsed) = (Games::new(&chunk), Vec::with_capacity(most_games));
+                let mut games = Games::new(&chunk);
+                let mut parsed = Vec::with_capacity(most_games);
                 let probe = options.positions.filter(|_| !has_enough_positions.load(Relaxed));
                 while let Some(raw) = games.next_game() {
                     parsed.push((raw.span().start, row::parse(raw, options, probe)));
@@ -152,6 +170,7 @@ impl Collector<'_> {
                 turn.notify_all();
             }
         });
+
         let failure = source.into_inner().ok().and_then(|source| source.2);
         match (self.readable, failure) {
             (0, Some(error)) => bail!("cannot read {}: {error}", self.file),
@@ -173,6 +192,7 @@ impl Collector<'_> {
             }
             (_, None) => {}
         }
+
         self.reading.files += 1;
         Ok(())
     }
@@ -198,9 +218,11 @@ pub(crate) fn read(
         games: 0,
         readable: 0,
     };
+
     for (path, is_named) in files(inputs)? {
         collector.read_file(&path, is_named)?;
     }
+
     let Collector { mut tallies, reading, .. } = collector;
     ensure!(
         !tallies.is_empty(),

@@ -47,9 +47,11 @@ impl Encounters {
             Some(other) => self.count(other, None),
             None => {}
         }
+
         if self.waiting[0].len() >= WINDOW {
             self.retire_older();
         }
+
         self.waiting[0].insert(key, game);
     }
 
@@ -75,6 +77,7 @@ impl Encounters {
             }
             (white, black, second) => Encounter { white, black, first, second, count },
         };
+
         let mut encounters: Vec<Encounter> = self.counts.into_iter().map(renumber).collect();
         encounters.sort_unstable();
         encounters

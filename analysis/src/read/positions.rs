@@ -42,7 +42,9 @@ pub(super) fn measure(
     seed: u64,
 ) -> Vec<f32> {
     let between = (plies.len() / POSITIONS_PER_GAME).clamp(1, PLIES_BETWEEN);
-    let (mut rng, mut follows_capture, mut rows) = (Rng::new(seed), false, Vec::new());
+    let mut rng = Rng::new(seed);
+    let mut follows_capture = false;
+    let mut rows = Vec::new();
     let mut is_quiet = |(position, m): &(Position, _)| {
         let captures = position.victim(*m).is_some();
         !std::mem::replace(&mut follows_capture, captures)
@@ -50,6 +52,7 @@ pub(super) fn measure(
             && !position.in_check()
             && !position.is_drafting()
     };
+
     let drawn = game
         .steps()
         .zip(0..plies.end)
@@ -63,5 +66,6 @@ pub(super) fn measure(
         (probe.values)(&position, &mut rows);
         rows[features..].iter_mut().for_each(|value| *value *= sign);
     }
+
     rows
 }

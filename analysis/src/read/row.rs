@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use assay_rules::pgn::{RawGame, tags};
-use assay_rules::{Outcome, Variant, text};
+use assay_rules::{Outcome, Variant};
+use assay_text as text;
 
 use super::positions;
 use crate::{FeatureProbe, Filters, Options};
@@ -46,6 +47,7 @@ impl<'a> Tags<'a> {
                     $(if name.len() == $tag.len() && name.eq_ignore_ascii_case($tag.as_bytes()) { $field = value } else)* {}
                 };
             }
+
             assign! {
                 "Event" => found.event,
                 "Date" => found.date,
@@ -76,6 +78,7 @@ impl<'a> Tags<'a> {
                 tags::BLACK_ENGINE => found.engines[1],
             }
         }
+
         found
     }
 
@@ -125,6 +128,7 @@ fn passes(filters: &Filters, tags: &Tags, variant: Option<&Variant>, names: &[Co
     let date = |missing| {
         [tags.date, tags.utc_date].into_iter().find_map(|date| Filters::date(&RawGame::decode(date), missing))
     };
+
     let all_rated = |test: &dyn Fn(u32) -> bool| tags.ratings().is_some_and(|ratings| ratings.into_iter().all(test));
     filters.variant.is_none_or(|wanted| Some(wanted) == variant)
         && (filters.players.is_empty()
@@ -148,6 +152,7 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
         } else if !tags.format.is_empty() && number(tags.format).is_none_or(|format| format > tags::VERSION) {
             return Err("the game was written by a later version of assay".into());
         }
+
         let named = RawGame::decode(tags.variant);
         let variant = if !tags.rules.is_empty() {
             Some(raw.variant().map_err(|error| error.to_string())?)
@@ -158,12 +163,15 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
         } else {
             Variant::all().iter().find(|variant| variant.is_called(&named))
         };
+
         let names =
             tags.names.map(|name| Some(RawGame::decode(name)).filter(|name| !name.is_empty()).unwrap_or("?".into()));
         if !passes(&options.filters, &tags, variant, &names) {
             return Ok(Parsed::FilteredOut);
         }
-        let (outcome, mut measurements) = (raw.result()?, Vec::new());
+
+        let outcome = raw.result()?;
+        let mut measurements = Vec::new();
         if options.verify || (probe.is_some() && variant.is_some()) {
             let game = raw.replay(
                 variant.ok_or_else(|| format!("the rules of '{}' are not known", text::excerpt(&named)))?,
@@ -184,7 +192,9 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
                 positions::measure(&game, tags.ratings(), probe, options.position_plies.clone(), raw.moves_hash())
             });
         }
-        let (players, has_moves) = (names.each_ref().map(hash), raw.plies() > 0);
+
+        let players = names.each_ref().map(hash);
+        let has_moves = raw.plies() > 0;
         let opening = (
             players[0].min(players[1]),
             players[0].max(players[1]),
@@ -209,5 +219,6 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
             tags,
         }))
     };
+
     read().unwrap_or_else(Parsed::Problem)
 }

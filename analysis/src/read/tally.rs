@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use assay_rules::pgn::{RawGame, tags};
-use assay_rules::{Color, Variant, text};
+use assay_rules::{Color, Variant};
 use assay_stats::{MAX_FACTORS, Observations};
+use assay_text as text;
 use foldhash::{HashMap, HashSet};
 use rayon::slice::ParallelSliceMut;
 
@@ -136,15 +137,18 @@ impl Tally {
     /// A side's number. A new player's factors come from our tags, or else from its name.
     #[inline]
     fn player(&mut self, row: &Row, side: usize) -> Result<u32, String> {
-        let (name, engine) = (&*row.names[side], row.tags.engines[side]);
+        let name = &*row.names[side];
+        let engine = row.tags.engines[side];
         if let Some(&number) = self.numbers.get(name) {
             if !matches!(engine, b"" | b"?") {
                 let (first, has_changed) = &mut self.players[number as usize].engine;
                 *has_changed |= !matches!(**first, [] | [b'?']) && **first != *engine;
             }
+
             return Ok(number);
         }
-        let (factors, digits) = (RawGame::decode(row.tags.factors), row.tags.levels[side]);
+        let factors = RawGame::decode(row.tags.factors);
+        let digits = row.tags.levels[side];
         let levels = if factors.is_empty() || digits.is_empty() {
             tags::agent_factors(name).map(|factors| factors.fold(0, |levels, factor| levels | self.bit(factor)))
         } else if factors.split(',').count() == digits.len() && digits.iter().all(|digit| b"01".contains(digit)) {
@@ -157,6 +161,7 @@ impl Tally {
         } else {
             return Err(format!("the factor levels do not match the {} tag", tags::FACTORS));
         };
+
         self.numbers.insert(name.into(), self.players.len() as u32);
         self.players.push(Player { name: text::one_line(name), levels, engine: (engine.into(), false) });
         Ok(self.players.len() as u32 - 1)
@@ -168,12 +173,16 @@ impl Tally {
             self.unfinished += 1;
             return Ok(());
         };
+
         if row.copy_key.is_some_and(|key| self.copy_keys.len() < MAX_FINGERPRINTS && !self.copy_keys.insert(key)) {
             self.copies += 1;
             return Ok(());
         }
-        let (white, black, points, found) =
-            (self.player(row, 0)?, self.player(row, 1)?, outcome.half_points(Color::White), &row.tags);
+
+        let white = self.player(row, 0)?;
+        let black = self.player(row, 1)?;
+        let points = outcome.half_points(Color::White);
+        let found = &row.tags;
         let stage = if found.stage == tags::SCREEN.as_bytes() { &mut self.screen } else { &mut self.others };
         stage.add((white, black, points), row.pair_key);
         self.results[usize::from(points)] += 1;
@@ -182,6 +191,7 @@ impl Tally {
             self.lengths[((plies / LENGTH_STEP) as usize).min(LENGTH_RANGES - 1)] += 1;
             self.plies += u64::from(plies);
         }
+
         let ending = if found.ending.is_empty() { found.termination } else { found.ending };
         self.endings.add(ending, points);
         self.faults += u64::from(!found.ending.is_empty() && tags::is_fault(&RawGame::decode(found.ending)));
@@ -193,14 +203,14 @@ impl Tally {
             conditions.meanings.add(found.meanings, points);
             conditions.engines.add(found.engines[0], points);
         }
+
         if !row.measurements.is_empty() && !self.has_enough_positions() {
             self.observations.push(&row.measurements, points, row.pair_key.unwrap_or(self.games()));
         }
+
         if self.rows.len() < self.max_rows {
-            let ([white, black], [termination, stage]) = (
-                row.names.each_ref().map(|name| text::one_line(name)),
-                [ending, found.stage].map(|tag| RawGame::decode(tag).into()),
-            );
+            let [white, black] = row.names.each_ref().map(|name| text::one_line(name));
+            let [termination, stage] = [ending, found.stage].map(|tag| RawGame::decode(tag).into());
             self.rows.push(GameRow {
                 file: file.into(),
                 game: place,
@@ -212,6 +222,7 @@ impl Tally {
                 stage,
             });
         }
+
         Ok(())
     }
 }

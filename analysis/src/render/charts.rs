@@ -46,9 +46,11 @@ fn figure(caption: &str, size: (u32, u32), draw: impl FnOnce(&Area) -> Result<()
         draw(&area)?;
         area.present()?;
     }
+
     for (name, number) in VARIABLES.iter().zip(1..) {
         svg = svg.replace(&format!("=\"#00000{number}\""), &format!("=\"var(--{name})\""));
     }
+
     let caption = escape(caption);
     Ok(Some(format!(
         "<figure><figcaption>{caption}</figcaption>{}</figure>",
@@ -91,15 +93,16 @@ pub(crate) fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Resul
     else {
         return Ok(None);
     };
-    let (pad, row_height) = ((high - low) / 20.0 + 3.0, if from_zero { ROW_HEIGHT } else { 36 });
+
+    let pad = (high - low) / 20.0 + 3.0;
+    let row_height = if from_zero { ROW_HEIGHT } else { 36 };
     figure(caption, (WIDTH, AXIS_HEIGHT + row_height * marks.len() as u32), |area| {
         let mut chart = row_chart(area, if from_zero { LABEL_WIDTH } else { 16 }, low - pad..high + pad, marks.len())?;
         chart.draw_series(from_zero.then(|| PathElement::new([(0.0, 0.0), (0.0, marks.len() as f64)], MUTED)))?;
+
         for (row, mark) in marks.iter().enumerate() {
-            let (y, color) = (
-                row as f64 + if from_zero { 0.5 } else { 0.72 },
-                if from_zero && mark.elo < 0.0 { LOSS } else { GAIN },
-            );
+            let y = row as f64 + if from_zero { 0.5 } else { 0.72 };
+            let color = if from_zero && mark.elo < 0.0 { LOSS } else { GAIN };
             chart.draw_series([PathElement::new(
                 [(mark.elo - mark.margin, y), (mark.elo + mark.margin, y)],
                 color.stroke_width(2),
@@ -120,6 +123,7 @@ pub(crate) fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Resul
                 area.draw_text(&shortened(&mark.label, WIDTH), &font(14, &INK, HPos::Left), (2, height - 15))?;
             }
         }
+
         Ok(())
     })
 }
@@ -196,16 +200,16 @@ fn grid(
                 .margin_bottom(2)
                 .build_cartesian_2d(0.0..columns as f64, names.len() as f64..0.0)?;
             for (y, x, (value, text, is_framed)) in &tiles {
-                let (corners, color) =
-                    ([(x + 0.04, y + 0.05), (x + 0.96, y + 0.95)], if *value < 0.0 { LOSS } else { GAIN });
+                let corners = [(x + 0.04, y + 0.05), (x + 0.96, y + 0.95)];
+                let color = if *value < 0.0 { LOSS } else { GAIN };
                 chart.draw_series([Rectangle::new(
                     corners,
                     color.mix(0.06 + 0.6 * (value.abs() / largest.max(1e-9)).powf(0.7)).filled(),
                 )])?;
                 chart.draw_series(is_framed.then(|| Rectangle::new(corners, INK)))?;
                 chart.draw_series([Text::new(text.clone(), (x + 0.5, y + 0.5), font(12, &INK, HPos::Center))])?;
-                let ((left, top), attribute) =
-                    (chart.backend_coord(&(*x, *y)), games_attribute(&games(*y as usize, *x as usize)));
+                let (left, top) = chart.backend_coord(&(*x, *y));
+                let attribute = games_attribute(&games(*y as usize, *x as usize));
                 if !attribute.is_empty() {
                     links += &format!(
                         "<rect x=\"{left}\" y=\"{top}\" width=\"{tile_width}\" height=\"{ROW_HEIGHT}\" fill=\"transparent\"{attribute}/>"
@@ -236,13 +240,15 @@ fn grid(
 pub(super) fn histogram(caption: &str, step: u32, counts: &[u64]) -> Result<Option<String>> {
     let Some(&most) = counts.iter().max() else { return Ok(None) };
     figure(caption, (WIDTH, 220), |area| {
-        let (step, top) = (f64::from(step), (most as f64 * 1.05).max(5.0));
+        let step = f64::from(step);
+        let top = (most as f64 * 1.05).max(5.0);
         let mut chart = ChartBuilder::on(area)
             .margin(10)
             .x_label_area_size(AXIS_HEIGHT)
             .y_label_area_size(50)
             .build_cartesian_2d(0.0..step * counts.len() as f64, 0.0..top)?;
-        let (whole, mut mesh) = (|value: &f64| format!("{value:.0}"), chart.configure_mesh());
+        let whole = |value: &f64| format!("{value:.0}");
+        let mut mesh = chart.configure_mesh();
         mesh.disable_x_mesh().x_labels(8).y_labels(5).max_light_lines(0).bold_line_style(GRID).axis_style(GRID);
         mesh.label_style(font(13, &MUTED, HPos::Center)).x_label_formatter(&whole).y_label_formatter(&whole).draw()?;
         let bar = |(index, &count): (usize, &u64)| {
@@ -251,6 +257,7 @@ pub(super) fn histogram(caption: &str, step: u32, counts: &[u64]) -> Result<Opti
                 GAIN.filled(),
             )
         };
+
         chart.draw_series(counts.iter().enumerate().map(bar))?;
         Ok(())
     })

@@ -4,14 +4,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use assay_rules::text;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::model::Report;
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    Ok(text::stream_file(path, |file| {
+    Ok(assay_files::stream_file(path, |file| {
         serde_json::to_writer_pretty(&mut *file, value).map_err(io::Error::from).and_then(|()| writeln!(file))
     })?)
 }
@@ -28,7 +27,7 @@ fn cell(value: &Value) -> String {
 }
 
 fn write_csv(path: &Path, rows: impl Iterator<Item = Result<Vec<Value>>>) -> Result<()> {
-    Ok(text::stream_file(path, |file| {
+    Ok(assay_files::stream_file(path, |file| {
         let mut writer = csv::Writer::from_writer(file);
         for row in rows {
             writer.write_record(row.map_err(io::Error::other)?.iter().map(cell))?;
@@ -43,6 +42,7 @@ pub(crate) fn write_table<T: Serialize + Default>(path: &Path, rows: &[T]) -> Re
         Value::Object(fields) => Ok(fields),
         _ => anyhow::bail!("a table's row has no fields"),
     };
+
     let header = fields(&T::default())?.into_iter().map(|(name, _)| name.into()).collect();
     write_csv(
         path,
@@ -57,6 +57,7 @@ pub(super) fn write_tables(report: &Report, folder: &Path) -> Result<()> {
     macro_rules! tables {
         ($($field:ident),*) => { $(write_table(&folder.join(concat!(stringify!($field), ".csv")), &report.$field)?;)* };
     }
+
     tables!(
         agents,
         leaderboard,
@@ -77,6 +78,7 @@ pub(super) fn write_tables(report: &Report, folder: &Path) -> Result<()> {
     let row = |(name, rates): (&String, &Vec<Option<f64>>)| {
         [Value::from(name.as_str())].into_iter().chain(rates.iter().map(|&rate| rate.into())).collect()
     };
+
     write_csv(
         &folder.join("matchup_matrix.csv"),
         [header].into_iter().chain(matrix.players.iter().zip(&matrix.score_rates).map(row)).map(Ok),

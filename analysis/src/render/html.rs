@@ -50,6 +50,7 @@ fn table(section: &Section) -> String {
     if section.columns.is_empty() {
         return String::new();
     }
+
     let class = |column: usize| if section.is_text(column) { " class=\"text\"" } else { "" };
     let mut html = String::from("<div class=\"scroll\"><table><thead><tr>");
     html.extend(
@@ -60,25 +61,30 @@ fn table(section: &Section) -> String {
             .map(|(column, name)| format!("<th scope=\"col\"{}><button>{}</button></th>", class(column), escape(name))),
     );
     html += "</tr></thead><tbody>\n";
+
     for row in &section.rows {
         html += "<tr>";
         for (column, cell) in row.iter().enumerate() {
             let value = cell.value.map_or(String::new(), |value| format!(" data-value=\"{value}\""));
             html += &format!("<td{}{value}{}>{}</td>", class(column), games_attribute(&cell.games), escape(&cell.text));
         }
+
         html += "</tr>\n";
     }
     html += "</tbody></table></div>";
     if section.omitted > 0 {
         html += &format!("<p class=\"muted\">{} more rows are in the CSV file.</p>", section.omitted);
     }
+
     let is_folded = !section.charts.is_empty() && (section.rows.len() > OPEN_ROWS || section.columns.len() > OPEN_ROWS);
     if is_folded { format!("<details><summary>The table</summary>{html}</details>") } else { html }
 }
 
 pub(super) fn section(section: &Section) -> String {
     let charts = section.charts.concat() + &section.boards.iter().map(board).collect::<String>();
-    let (title, explanation, table) = (section.title, escape(&section.explanation), table(section));
+    let title = section.title;
+    let explanation = escape(&section.explanation);
+    let table = table(section);
     format!(
         "<section><h2>{title}</h2><p class=\"muted\">{explanation}</p><div class=\"charts\">{charts}</div>{table}</section>\n"
     )
@@ -91,6 +97,7 @@ pub(super) fn page(document: &Document) -> String {
         body +=
             &format!("<section class=\"conclusions\"><h2>Conclusions</h2>{}</section>\n", list(&document.conclusions));
     }
+
     if !document.warnings.is_empty() {
         let (open, folded) = document.warnings.split_at(document.warnings.len().min(OPEN_WARNINGS));
         let more = if folded.is_empty() {
@@ -98,6 +105,7 @@ pub(super) fn page(document: &Document) -> String {
         } else {
             format!("<details><summary>{} more</summary>{}</details>", folded.len(), list(folded))
         };
+
         body += &format!("<section class=\"warnings\"><h2>Warnings</h2>{}{more}</section>\n", list(open));
     }
     body.extend(
@@ -110,6 +118,7 @@ pub(super) fn page(document: &Document) -> String {
     if !document.notes.is_empty() {
         body += &format!("<section class=\"muted\"><h2>Method and notes</h2>{}</section>\n", list(&document.notes));
     }
+
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <link rel=\"icon\" href=\"data:,\">\n<title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<main>\n{body}</main>\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n",

@@ -10,7 +10,6 @@ mod sections;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use assay_rules::text;
 use document::Document;
 
 use crate::model::{FORMAT, Reading, Report};
@@ -18,8 +17,8 @@ use crate::model::{FORMAT, Reading, Report};
 /// Writes a document as `NAME.md` and `NAME.html`.
 pub fn write_document(document: &Document, folder: &Path, name: &str) -> Result<()> {
     std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
-    text::write_file(&folder.join(format!("{name}.md")), plain::markdown(document))?;
-    Ok(text::write_file(&folder.join(format!("{name}.html")), html::page(document))?)
+    assay_files::write_file(&folder.join(format!("{name}.md")), plain::markdown(document))?;
+    Ok(assay_files::write_file(&folder.join(format!("{name}.html")), html::page(document))?)
 }
 
 fn write_report(report: &Report, folder: &Path) -> Result<()> {
@@ -35,7 +34,9 @@ pub(crate) fn write(reports: &[Report], reading: &Reading, folder: &Path) -> Res
     if let [only] = reports {
         return write_report(only, folder);
     }
-    let (mut links, mut entries) = (Vec::<(String, String)>::new(), Vec::new());
+
+    let mut links = Vec::<(String, String)>::new();
+    let mut entries = Vec::new();
     for (index, report) in reports.iter().enumerate() {
         // A variant's name comes from the PGN, so only its letters and digits may name a folder.
         let letters: String =
@@ -46,6 +47,7 @@ pub(crate) fn write(reports: &[Report], reading: &Reading, folder: &Path) -> Res
         links.push((format!("{}: {} games", report.variant, report.games), format!("{name}/report")));
         entries.push(serde_json::json!({ "variant": report.variant, "games": report.games, "folder": name }));
     }
+
     let mut warnings =
         vec![format!("The input has {} variants. Each is reported apart, in a folder of its own.", reports.len())];
     warnings.extend(reading.problems.iter().cloned());
@@ -53,6 +55,7 @@ pub(crate) fn write(reports: &[Report], reading: &Reading, folder: &Path) -> Res
     let index = serde_json::json!({
         "format": FORMAT, "games": games, "warnings": warnings, "variants": entries, "leaderboard": [], "marginals": [], "synergies": [],
     });
+
     data::write_json(&folder.join("results.json"), &index)?;
     let document = Document {
         title: "Results by variant".into(),
@@ -61,6 +64,7 @@ pub(crate) fn write(reports: &[Report], reading: &Reading, folder: &Path) -> Res
         links,
         ..Document::default()
     };
+
     write_document(&document, folder, "report")
 }
 

@@ -1,5 +1,7 @@
 //! A document as Markdown, and as text for a terminal.
 
+use assay_text as text;
+
 use super::document::{Document, Section};
 
 const TERMINAL_WIDTH: usize = 100;
@@ -23,6 +25,7 @@ fn escape(text: &str) -> String {
             _ => escaped.push(c),
         }
     }
+
     escaped
 }
 
@@ -39,6 +42,7 @@ fn aligned(section: &Section, show: impl Fn(&str) -> String) -> Vec<Vec<String>>
             *cell = if section.is_text(column) { format!("{cell:<width$}") } else { format!("{cell:>width$}") };
         }
     }
+
     rows
 }
 
@@ -47,6 +51,7 @@ pub(super) fn markdown(document: &Document) -> String {
         let bullets: String = items.iter().map(|item| format!("- {}\n", escape(item))).collect();
         if items.is_empty() { String::new() } else { format!("\n## {title}\n\n{bullets}") }
     };
+
     let mut text = format!("# {}\n\n{}\n", escape(&document.title), escape(&document.subtitle));
     text += &(list("Conclusions", &document.conclusions) + &list("Warnings", &document.warnings));
     text.extend(document.links.iter().map(|(label, address)| format!("\n[{}]({address}.md)\n", escape(label))));
@@ -55,6 +60,7 @@ pub(super) fn markdown(document: &Document) -> String {
         let rule = |(column, cell): (usize, &String)| {
             "-".repeat(cell.chars().count() - 1) + if section.is_text(column) { "-" } else { ":" }
         };
+
         rows.insert(1, rows[0].iter().enumerate().map(rule).collect());
         text += &format!("\n## {}\n\n{}\n\n", section.title, escape(&section.explanation));
         for (caption, ranks) in &section.boards {
@@ -62,24 +68,29 @@ pub(super) fn markdown(document: &Document) -> String {
                 |rank: &String| format!("    {}\n", rank.chars().map(String::from).collect::<Vec<_>>().join(" "));
             text += &format!("**{}**\n\n{}\n", escape(caption), ranks.iter().map(spaced).collect::<String>());
         }
+
         text.extend(rows.iter().filter(|row| !row.is_empty()).map(|row| format!("| {} |\n", row.join(" | "))));
         if section.omitted > 0 {
             text += &format!("\n{} more rows are in the CSV file.\n", section.omitted);
         }
     }
+
     text + &list("Method and notes", &document.notes)
 }
 
 /// Breaks text into lines, the first after `lead` and the others under it.
 fn wrapped(lead: &str, text: &str) -> String {
-    let (mut out, mut used) = (lead.to_owned(), lead.len());
+    let mut out = lead.to_owned();
+    let mut used = lead.len();
     for word in text.split(' ') {
         if used > lead.len() && used + word.chars().count() >= TERMINAL_WIDTH {
-            (out, used) = (format!("{out}\n{}", " ".repeat(lead.len())), lead.len());
+            out = format!("{out}\n{}", " ".repeat(lead.len()));
+            used = lead.len();
         }
         out.extend([" ", word]);
         used += word.chars().count() + 1;
     }
+
     out + "\n"
 }
 
@@ -90,18 +101,18 @@ pub fn terminal(document: &Document) -> String {
         if !section.explanation.is_empty() {
             text += &wrapped(" ", &section.explanation);
         }
-        text.extend(
-            aligned(section, assay_rules::text::excerpt).iter().map(|row| format!("  {}\n", row.join("  ").trim_end())),
-        );
+        text.extend(aligned(section, text::excerpt).iter().map(|row| format!("  {}\n", row.join("  ").trim_end())));
         if section.omitted > 0 {
             text += &format!("  and {} more\n", section.omitted);
         }
     }
+
     text.push('\n');
     text.extend(document.conclusions.iter().map(|conclusion| wrapped("-", conclusion)));
     text.extend(document.warnings.iter().take(TERMINAL_WARNINGS).map(|warning| wrapped("warning:", warning)));
     if let Some(more @ 1..) = document.warnings.len().checked_sub(TERMINAL_WARNINGS) {
         text += &format!("{more} more warnings are in the report.\n");
     }
+
     text
 }

@@ -11,15 +11,19 @@ const CHART_ROWS: usize = 25;
 const TERMINAL_ROWS: usize = 10;
 
 fn heading(report: &Report) -> Document {
-    let (summary, subject) = (&report.summary, if report.marginals.is_empty() { "Ratings" } else { "What wins" });
+    let summary = &report.summary;
+    let subject = if report.marginals.is_empty() { "Ratings" } else { "What wins" };
     let mut facts = vec![format!("{} games", summary.games), format!("{} players", summary.players)];
     if summary.screening_games > 0 {
         facts[1] = format!("{} in the screen", summary.screening_games);
     }
+
     if let [limits] = &summary.limits[..] {
         facts.push(limits.clone());
     }
-    let (conclusions, warnings) = (report.conclusions.clone(), report.warnings.clone());
+
+    let conclusions = report.conclusions.clone();
+    let warnings = report.warnings.clone();
     Document {
         title: format!("{subject} in {}", report.variant),
         subtitle: facts.join(", "),
@@ -64,10 +68,8 @@ pub(super) fn brief(report: &Report) -> Document {
 
 /// A player's name, or for an agent the shorter of what it has and what it lacks.
 fn label(row: &Standing, report: &Report) -> String {
-    let (has, group) = (
-        &row.agent.features,
-        if report.summary.groups > 1 { format!(" (group {})", row.group) } else { String::new() },
-    );
+    let has = &row.agent.features;
+    let group = if report.summary.groups > 1 { format!(" (group {})", row.group) } else { String::new() };
     let mut lacks: Vec<&str> = report
         .marginals
         .iter()
@@ -81,6 +83,7 @@ fn label(row: &Standing, report: &Report) -> String {
         (on, off) if off > 0 && off + 1 < on => format!("all but {}", lacks.join(", ")),
         _ => has.join(", "),
     };
+
     name + &group
 }
 
@@ -125,6 +128,7 @@ pub(super) fn document(report: &Report) -> Result<Document> {
             )
         }));
     }
+
     let summary = &report.summary;
     notes.push(format!("Intervals are 95%, clustered by game pair; {} pairs were found.", summary.pairs));
     notes.push(format!(
@@ -160,6 +164,7 @@ fn effects(report: &Report) -> Result<Section> {
             .chain(classic)
             .collect()
     });
+
     let marks =
         report.marginals.iter().filter_map(|row| Mark::new(&row.feature, row.finding.elo, row.finding.significant));
     let chart =
@@ -195,6 +200,7 @@ fn synergies(report: &Report) -> Result<Section> {
             .finding;
         finding.elo.elo.map(|elo| (elo, signed(elo), finding.significant))
     };
+
     let chart =
         charts::linked_heat_map("Synergy in Elo; framed if clearly real", &names, names.len(), tile, |a, b| {
             filters("feature", [&names[a], &names[b]])
@@ -248,21 +254,20 @@ fn leaderboard(report: &Report) -> Result<Section> {
     );
     let columns = ["#", "Player", "Elo", "95% interval", "LOS", "Games", "Wins", "Draws", "Losses", "Score"];
     let section = Section::new("Leaderboard", &explanation, &columns, &report.leaderboard, MOST_ROWS, |row| {
-        let (record, head) = (
-            row.agent.record,
-            [
-                Cell::count(row.rank as u64),
-                Cell::text(label(row, report)).of_games(filters("player", [&row.agent.name])),
-                Cell::elo(row.elo),
-                Cell::interval(row.elo),
-                Cell::percent(row.los_next),
-            ],
-        );
+        let record = row.agent.record;
+        let head = [
+            Cell::count(row.rank as u64),
+            Cell::text(label(row, report)).of_games(filters("player", [&row.agent.name])),
+            Cell::elo(row.elo),
+            Cell::interval(row.elo),
+            Cell::percent(row.los_next),
+        ];
         head.into_iter()
             .chain([record.games, record.wins, record.draws, record.losses].map(Cell::count))
             .chain([Cell::percent(Some(record.score_rate))])
             .collect()
     });
+
     // Other groups are on other scales, and do not belong on this axis.
     let top = report.leaderboard.iter().take(CHART_ROWS).filter(|row| row.group == 1);
     let marks: Vec<Mark> =

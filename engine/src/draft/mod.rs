@@ -56,12 +56,14 @@ impl Drafter {
         } else if let Some(win) = tactics::winning_move(position) {
             return Some(win);
         }
+
         // The same numbers on every turn, so that a plan does not waver.
         let mut rng = Rng::derive(&[seed, position.turn() as u64]);
         let (plan, rivals) = match &self.fixed {
             Some(army) => (fitted(army, position, position.turn(), &mut rng), Vec::new()),
             None => self.plan(position, &mut rng, judge),
         };
+
         let mut ranked = legal.to_vec();
         Rng::derive(&[seed, position.key()]).shuffle(&mut ranked);
         ranked.sort_by_cached_key(|&m| std::cmp::Reverse(urgency(position, m, &plan, &rivals)));
@@ -69,15 +71,19 @@ impl Drafter {
             let next = position.after(**m);
             next.variant_ending().is_none() && (!next.is_drafting() || tactics::winning_move(&next).is_none())
         };
+
         let safe = ranked.iter().find(|&&m| tactics::is_safe(&position.after(m)));
         safe.or_else(|| ranked.iter().find(holds)).or(ranked.first()).copied()
     }
 
     /// The army to aim for, and the other good ones that are still within reach.
     fn plan(&mut self, position: &Position, rng: &mut Rng, judge: &mut Judge) -> (Army, Vec<Army>) {
-        let (us, pool) = (position.turn(), &self.pool);
-        let (ours, theirs) = (Army::placed(position, us), Army::placed(position, !us));
-        let (drawn, beliefs) = (pool.draw(rng), pool.beliefs(&theirs));
+        let us = position.turn();
+        let pool = &self.pool;
+        let ours = Army::placed(position, us);
+        let theirs = Army::placed(position, !us);
+        let drawn = pool.draw(rng);
+        let beliefs = pool.beliefs(&theirs);
         let fewest_strays = pool.armies.iter().map(|army| army.lacks(&ours)).min();
         let mut reachable: Vec<(usize, f64)> = (0..pool.armies.len())
             .filter(|&index| Some(pool.armies[index].lacks(&ours)) == fewest_strays)
@@ -107,6 +113,7 @@ impl Drafter {
             );
             self.refined = Some((plan, ours));
         }
+
         (plan, rivals)
     }
 }
@@ -123,38 +130,50 @@ fn improved(
 ) -> Army {
     /// The search ends after this many plans in a row that it has seen before.
     const REPEATS: usize = 200;
+
     /// Or after this many that it could not use. Only the judge keeps the time, and those never reach it.
     const UNJUDGED: usize = 1000;
-    let (us, placed) = (position.turn(), Army::placed(position, position.turn()));
+    let us = position.turn();
+    let placed = Army::placed(position, position.turn());
     let to_place = |army: &Army, color| army.men(color).count() - position.side(color).count();
     let start_of = |army: &Army| {
         // The side that runs out of men first also moves first.
         let mover = if to_place(army, us) > to_place(enemy, !us) { !us } else { us };
         Army::stamp(position.variant(), us.fold_wb([army, enemy], [enemy, army]), mover)
     };
+
     let mut score = |start: Position, bar: i32| {
         let mut look = |nodes| judge(&start, nodes).map(|score| if start.turn() == us { score } else { -score });
         let first = look(JUDGING_NODES[0])?;
         if first > bar { Some(first.min(look(JUDGING_NODES[1])?)) } else { Some(first) }
     };
-    let (budget, mut seen) = (placed.cost() + u32::from(position.points_left(us)), std::collections::HashSet::new());
-    let (mut best, mut starts, mut repeats, mut unjudged) = ((starts[0], i32::MIN), starts.into_iter(), 0, 0);
+
+    let budget = placed.cost() + u32::from(position.points_left(us));
+    let mut seen = std::collections::HashSet::new();
+    let mut best = (starts[0], i32::MIN);
+    let mut starts = starts.into_iter();
+    let mut repeats = 0;
+    let mut unjudged = 0;
+
     while repeats < REPEATS && unjudged < UNJUDGED {
         let army = starts.next().unwrap_or_else(|| {
             let leap = rng.choose(others).filter(|_| rng.below(3) == 0).map(|army| army.fitted(&placed, budget, rng));
             let once = leap.unwrap_or(best.0).mutated(&placed, budget, rng);
             if rng.below(3) == 0 { once.mutated(&placed, budget, rng) } else { once }
         });
+
         repeats = if seen.insert(army) { 0 } else { repeats + 1 };
         let bar = best.1.saturating_add(CHANGING_GAIN);
         let start = (repeats == 0 && (seen.len() == 1 || is_sheltered(&army))).then(|| start_of(&army)).flatten();
         unjudged = if start.is_some() { 0 } else { unjudged + 1 };
+
         match start.map(|start| score(start, bar)) {
             Some(None) => break,
             Some(Some(value)) if value > bar => best = (army, value),
             _ => {}
         }
     }
+
     best.0
 }
 
@@ -173,13 +192,16 @@ fn is_sheltered(army: &Army) -> bool {
 /// keep other armies in reach, and last the dear and the forward ones, which give away most. A man
 /// that would shut our last line to a square where the enemy king could hide waits until that king stands.
 fn urgency(position: &Position, m: Move, plan: &Army, rivals: &[Army]) -> i32 {
-    let (us, man) = (position.turn(), (position.mover(m), m.to()));
-    let (cost, rank) = (i32::from(price(man.0)), us.relative_rank(man.1.rank()) as i32);
+    let us = position.turn();
+    let man = (position.mover(m), m.to());
+    let cost = i32::from(price(man.0));
+    let rank = us.relative_rank(man.1.rank()) as i32;
     if !plan.men(us).any(|planned| planned == man) {
         return -1000 + 20 * i32::from(plan.men(us).any(|planned| planned.1 == man.1)) - 2 * cost - rank;
     } else if let Some(turn) = plan.turn_of(us, man.1) {
         return -i32::from(turn);
     }
+
     let mut kings = plan.men(us).filter(|planned| planned.0 == Role::King);
     let shelters = kings.any(|(_, king)| tactics::open_lines(position, us, king).any(|line| line.contains(man.1)));
     let shared =

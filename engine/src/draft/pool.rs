@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use assay_rules::{Army, Rng, text};
+use assay_rules::{Army, Rng};
 use serde::Deserialize;
 
 const FORMAT: u32 = 1;
@@ -43,7 +43,7 @@ impl Pool {
 
     /// Reads a campaign's `pool.json`.
     pub(crate) fn load(path: &Path) -> Result<Pool, String> {
-        let pool = text::read_file(path).map_err(|error| error.to_string()).and_then(|json| Pool::parse(&json));
+        let pool = assay_files::read_file(path).map_err(|error| error.to_string()).and_then(|json| Pool::parse(&json));
         pool.map_err(|error| format!("cannot use the pool {}: {error}", path.display()))
     }
 
@@ -58,6 +58,7 @@ impl Pool {
         } else if weights.iter().sum::<f64>() <= 0.0 || shares.any(|share| !(0.0..=1.0).contains(share)) {
             return Err("weights and scores must be from 0 to 1, and some army must have a weight".into());
         }
+
         let armies: Vec<Army> = armies.iter().map(|row| Army::parse(&row.army)).collect::<Result<_, _>>()?;
         let armies = armies.iter().copied().chain(armies.iter().map(Army::mirrored)).collect();
         Ok(Pool { armies, weights, scores })
@@ -83,7 +84,8 @@ impl Pool {
     /// An army's expected score. Where no games say how it does against one, it is taken to do as against the mix.
     /// Games against an army's mirror image count for half.
     pub(super) fn value(&self, index: usize, beliefs: &[f64]) -> f64 {
-        let (count, row) = (self.weights.len(), &self.scores[index % self.weights.len()]);
+        let count = self.weights.len();
+        let row = &self.scores[index % self.weights.len()];
         let usual: f64 = row.iter().zip(&self.weights).map(|(score, weight)| score.unwrap_or(0.0) * weight).sum();
         let against = |other: usize| {
             let measured = row[other % count].unwrap_or(usual);

@@ -49,7 +49,8 @@ pub(super) fn winning_move(position: &Position) -> Option<Move> {
 }
 
 fn wins_within(position: &Position, checks: u32) -> Option<Move> {
-    let (us, them) = (position.turn(), !position.turn());
+    let us = position.turn();
+    let them = !position.turn();
     // A side with something else to place cannot be made to put its king in danger.
     let must_place_king = match position.king(them) {
         Some(king) if is_secure(position, them, king) => return None,
@@ -57,6 +58,7 @@ fn wins_within(position: &Position, checks: u32) -> Option<Move> {
         None if position.placements(them, Role::Pawn).count() > 1 => return None,
         None => true,
     };
+
     let loses_to_all = |next: &Position| {
         let replies = next.legal_moves();
         replies
@@ -64,6 +66,7 @@ fn wins_within(position: &Position, checks: u32) -> Option<Move> {
             .map(|&reply| next.after(reply))
             .all(|last| last.is_drafting() && wins_within(&last, checks - 1).is_some())
     };
+
     position.legal_moves().into_iter().find(|&m| {
         let next = position.after(m);
         (must_place_king || next.in_check())

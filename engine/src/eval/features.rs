@@ -2,7 +2,8 @@
 //!
 //! The functions are always inlined, so that they are compiled into each processor's copy of the evaluation.
 
-use assay_rules::{Bitboard, Color, Position, Rank, Role, Variant, attacks, text};
+use assay_rules::{Bitboard, Color, Position, Rank, Role, Variant, attacks};
+use assay_text as text;
 
 use super::tables;
 use super::view::{View, beside, count, files, forward, within};
@@ -37,7 +38,8 @@ macro_rules! features {
         #[inline(always)]
         pub(super) fn each_raw(position: &Position, set: FeatureSet, mut take: impl FnMut(usize, i32)) {
             let view = View::new(position, set.0 & USING_ATTACKS != 0);
-            let (sign, mut indices) = (position.turn().fold_wb(1, -1), 0..);
+            let sign = position.turn().fold_wb(1, -1);
+            let mut indices = 0..;
             $(if let Some(index) = indices.next() && set.contains(index) {
                 take(index, sign * ($name(&view, Color::White) - $name(&view, Color::Black)));
             })*
@@ -76,7 +78,8 @@ pub(super) const PIECE_POSITION: usize = 2;
 const NEGATIVE_MATERIAL: usize = 1;
 
 const USING_ATTACKS: u64 = {
-    let (mut bits, mut index) = (0, 0);
+    let mut bits = 0;
+    let mut index = 0;
     while index < FEATURES.len() {
         bits |= (FEATURES[index].uses_attacks as u64) << index;
         index += 1;
@@ -201,7 +204,8 @@ fn center_control(view: &View, us: Color) -> i32 {
 #[inline(always)]
 fn king_safety(view: &View, us: Color) -> i32 {
     let Some(king) = view.position.king(us) else { return 0 };
-    let (pawns, near) = (view.men(us, Role::Pawn), within(king));
+    let pawns = view.men(us, Role::Pawn);
+    let near = within(king);
     let open_files = count(near[1] & king.rank() & !files(pawns));
     ONE * (count(pawns & near[1]) - open_files) - ONE / 2 * count(view.position.side(!us) & near[3])
 }
@@ -209,7 +213,8 @@ fn king_safety(view: &View, us: Color) -> i32 {
 #[inline(always)]
 fn enemy_king_danger(view: &View, us: Color) -> i32 {
     let Some(king) = view.position.king(!us) else { return 0 };
-    let (men, near) = (view.position.side(us) & !view.men(us, Role::King), within(king));
+    let men = view.position.side(us) & !view.men(us, Role::King);
+    let near = within(king);
     let mut danger = ONE * count(view.attacked(us) & near[1]);
     for steps in 1..8 {
         danger += ONE / steps as i32 * count(men & near[steps] & !near[steps - 1]);
@@ -231,7 +236,8 @@ fn mobility(view: &View, us: Color) -> i32 {
 #[inline(always)]
 fn pawn_structure(view: &View, us: Color) -> i32 {
     let pawns = view.men(us, Role::Pawn);
-    let (own_files, sides) = (files(pawns), beside(pawns));
+    let own_files = files(pawns);
+    let sides = beside(pawns);
     let doubled = count(pawns) - count(own_files & Rank::First);
     let isolated = count(pawns & !beside(own_files));
     let connected = count(pawns & (sides | sides.shift(8) | sides.shift(-8)));
@@ -263,11 +269,13 @@ fn passed_pawns(view: &View, us: Color) -> i32 {
     let [west, east] = view.position.pawn_attacks(us);
     let blocked = forward(view.position.occupied(), !us);
     let mut sum = 0;
+
     for pawn in passed {
         let is = |squares: Bitboard| i32::from(squares.contains(pawn));
         let quarters = 4 + is(beside(files(passed))) + is(west | east) - 2 * is(blocked);
         sum += ONE / 40 * quarters * TENTHS_BY_RANK[us.relative_rank(pawn.rank()) as usize];
     }
+
     sum
 }
 
@@ -283,13 +291,16 @@ fn piece_defence(view: &View, us: Color) -> i32 {
 #[inline(always)]
 fn pins(view: &View, us: Color) -> i32 {
     let Some(king) = view.position.king(!us) else { return 0 };
-    let (own, queens) = (view.position.side(us), view.men(us, Role::Queen));
+    let own = view.position.side(us);
+    let queens = view.men(us, Role::Queen);
     let snipers = (attacks::rook_attacks(king, own) & (view.men(us, Role::Rook) | queens))
         | (attacks::bishop_attacks(king, own) & (view.men(us, Role::Bishop) | queens));
     let mut pinned = 0;
+
     for sniper in snipers {
         pinned += i32::from(count(attacks::between(king, sniper) & view.position.side(!us)) == 1);
     }
+
     ONE * pinned
 }
 
@@ -321,7 +332,8 @@ fn checks_given(view: &View, us: Color) -> i32 {
 #[inline(always)]
 fn blast_threats(view: &View, us: Color) -> i32 {
     const KING: i32 = 10;
-    let (position, mut best) = (view.position, 0);
+    let position = view.position;
+    let mut best = 0;
     for target in position.side(!us) & view.attacked_without_king(us) {
         let blast = position.blast(target);
         if blast.is_disjoint(view.men(us, Role::King)) {
@@ -329,6 +341,7 @@ fn blast_threats(view: &View, us: Color) -> i32 {
             best = best.max(king + view.value(blast & position.side(!us)) - view.value(blast & position.side(us)));
         }
     }
+
     ONE * best.min(KING)
 }
 

@@ -52,7 +52,9 @@ impl Tuned {
             }
             sum
         };
-        let (ours, theirs) = (side(position.turn()), side(!position.turn()));
+
+        let ours = side(position.turn());
+        let theirs = side(!position.turn());
         tables::taper([ours[0] - theirs[0], ours[1] - theirs[1]], phase)
     }
 }
@@ -76,6 +78,7 @@ impl Evaluator {
                 active.filter(|index| ![MATERIAL, PIECE_POSITION].contains(&index) && values[index] != [0.0; 2]);
             Box::new(Tuned { scalars, weights: std::array::from_fn(|index| values[index]), board, pocket })
         });
+
         Evaluator {
             active,
             count: active.indices().count() as i32,
@@ -116,10 +119,13 @@ impl Evaluator {
             let divisor = EQUAL_CLAMP * self.count.max(1);
             return (sum * 1000 + sum.signum() * divisor / 2) / divisor;
         };
-        let (phase, mut sum) = (tables::phase(position), [0.0f32; 2]);
+
+        let phase = tables::phase(position);
+        let mut sum = [0.0f32; 2];
         each_raw(position, tuned.scalars, |index, raw| {
             sum = [sum[0] + tuned.weights[index][0] * raw as f32, sum[1] + tuned.weights[index][1] * raw as f32];
         });
+
         let scalars = tables::taper(sum.map(|part| (part / ONE as f32) as i32), phase);
         (tuned.men(position, phase) + scalars).clamp(-MAX_EVAL, MAX_EVAL)
     }

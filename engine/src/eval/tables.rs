@@ -10,11 +10,14 @@ pub(super) const FULL_PHASE: i32 = 24;
 
 /// The untuned tables, drawn from a few rules of thumb.
 pub(super) static CLASSIC: Tables = {
-    let (mut tables, mut square) = ([[[0; 2]; 64]; 6], 0);
+    let mut tables = [[[0; 2]; 64]; 6];
+    let mut square = 0;
     while square < 64 {
-        let (file, rank) = (square as i32 % 8, square as i32 / 8);
+        let file = square as i32 % 8;
+        let rank = square as i32 / 8;
         // Steps in from the edge: 0 to 3.
-        let (across, up) = (if file < 4 { file } else { 7 - file }, if rank < 4 { rank } else { 7 - rank });
+        let across = if file < 4 { file } else { 7 - file };
+        let up = if rank < 4 { rank } else { 7 - rank };
         let centre = across + up - 3;
         let advance = if rank > 1 { rank - 1 } else { 0 };
         let shelter = [20, 30, 0, -10][across as usize] - 25 * if rank < 4 { rank } else { 4 };
@@ -55,7 +58,8 @@ pub(super) fn taper([middlegame, endgame]: [i32; 2], phase: i32) -> i32 {
 /// The sum of one side's men in the tables.
 #[inline(always)]
 pub(super) fn sum(tables: &Tables, position: &Position, us: Color) -> [i32; 2] {
-    let (flip, mut sum) = (rank_flip(position, us), [0; 2]);
+    let flip = rank_flip(position, us);
+    let mut sum = [0; 2];
     for (role, table) in Role::ALL.into_iter().zip(tables) {
         for square in position.men(us, role) {
             let [middlegame, endgame] = table[square as usize ^ flip];

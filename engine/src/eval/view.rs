@@ -25,30 +25,41 @@ impl<'a> View<'a> {
     #[inline(always)]
     fn map_attacks(&mut self, us: Color) {
         let position = self.position;
-        let (occupied, open, them) = (position.occupied(), !position.side(us), position.side(!us));
+        let occupied = position.occupied();
+        let open = !position.side(us);
+        let them = position.side(!us);
         let [west, east] = position.pawn_attacks(us);
         let pushes = forward(self.men(us, Role::Pawn), us) & !occupied;
         let double_steps = forward(pushes & us.relative_rank(Rank::Third), us) & !occupied;
-        let (mut attacked, mut moves) =
-            (west | east, count(pushes) + count(double_steps) + count(west & them) + count(east & them));
+        let mut attacked = west | east;
+        let mut moves = count(pushes) + count(double_steps) + count(west & them) + count(east & them);
         let queens = self.men(us, Role::Queen);
+
         for knight in self.men(us, Role::Knight) {
             let reach = attacks::knight_attacks(knight);
-            (attacked, moves) = (attacked | reach, moves + count(reach & open));
+            attacked = attacked | reach;
+            moves = moves + count(reach & open);
         }
+
         for slider in self.men(us, Role::Bishop) | queens {
             let reach = attacks::bishop_attacks(slider, occupied);
-            (attacked, moves) = (attacked | reach, moves + count(reach & open));
+            attacked = attacked | reach;
+            moves = moves + count(reach & open);
         }
+
         for slider in self.men(us, Role::Rook) | queens {
             let reach = attacks::rook_attacks(slider, occupied);
-            (attacked, moves) = (attacked | reach, moves + count(reach & open));
+            attacked = attacked | reach;
+            moves = moves + count(reach & open);
         }
+
         for king in self.men(us, Role::King) {
             self.attacked_by_king[us as usize] |= attacks::king_attacks(king);
             moves += count(attacks::king_attacks(king) & open);
         }
-        (self.attacked[us as usize], self.moves[us as usize]) = (attacked, moves);
+
+        self.attacked[us as usize] = attacked;
+        self.moves[us as usize] = moves;
     }
 
     #[inline(always)]
@@ -140,9 +151,12 @@ pub(super) fn files(squares: Bitboard) -> Bitboard {
 #[inline(always)]
 pub(super) fn within(square: Square) -> &'static [Bitboard; 8] {
     static WITHIN: [[Bitboard; 8]; 64] = {
-        let (mut table, mut i) = ([[Bitboard::EMPTY; 8]; 64], 0);
+        let mut table = [[Bitboard::EMPTY; 8]; 64];
+        let mut i = 0;
         while i < 64 * 8 * 64 {
-            let (centre, steps, other) = (i / 512, i / 64 % 8, i % 64);
+            let centre = i / 512;
+            let steps = i / 64 % 8;
+            let other = i % 64;
             if Square::new(centre as u32).distance(Square::new(other as u32)) as usize <= steps {
                 table[centre][steps].0 |= 1 << other;
             }
@@ -150,5 +164,6 @@ pub(super) fn within(square: Square) -> &'static [Bitboard; 8] {
         }
         table
     };
+
     &WITHIN[square as usize]
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
-use assay_rules::{Color, Position, Role, Square, Variant, text};
+use assay_rules::{Color, Position, Role, Square, Variant};
+use assay_text as text;
 use serde::Deserialize;
 
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
@@ -65,6 +66,7 @@ impl Weights {
             pawns if variant.has_explosions() || variant.has_drops() => [100.0 * pawns.powf(0.75); 2],
             pawns => [105.0 * pawns; 2],
         });
+
         values.extend(pieces.iter().chain(&pieces));
         let scale = if burden || variant.is_race() { 0.0 } else { 1.0 };
         values.extend(tables::CLASSIC.as_flattened().iter().map(|pair| pair.map(|value| scale * value as f32)));
@@ -79,7 +81,8 @@ impl Weights {
 
     /// Reads a weights file. What it leaves out keeps its untuned value.
     pub fn load(path: &Path) -> Result<Weights, String> {
-        let parsed = text::read_file(path).map_err(|error| error.to_string()).and_then(|text| Weights::parse(&text));
+        let parsed =
+            assay_files::read_file(path).map_err(|error| error.to_string()).and_then(|text| Weights::parse(&text));
         parsed.map_err(|error| format!("cannot use the weights file {}: {error}", path.display()))
     }
 
@@ -87,13 +90,16 @@ impl Weights {
         let file: File = toml::from_str(source).map_err(|error: toml::de::Error| {
             format!("line {}: {}", text::line_at(source, error.span().map_or(0, |span| span.start)), error.message())
         })?;
+
         if file.format != FORMAT {
             return Err(format!("it has format {}, and this version reads format {FORMAT}", file.format));
         }
+
         let mut weights = Weights::untuned(Variant::find(&file.variant).map_err(|error| error.to_string())?);
         let role = |name: &str| {
             ROLES.iter().position(|role| text::same_name(role, name)).ok_or_else(|| text::unknown("piece", name, ROLES))
         };
+
         for (name, &pair) in &file.features {
             match Feature::find(name)? {
                 MATERIAL => return Err("the weights of material go under [pieces] and [pocket]".into()),
@@ -101,17 +107,20 @@ impl Weights {
                 index => weights.values[index] = pair,
             }
         }
+
         for (start, group) in [(PIECES, &file.pieces), (POCKET, &file.pocket)] {
             for (name, &pair) in group {
                 weights.values[start + role(name)?] = pair;
             }
         }
+
         for (name, table) in &file.tables {
             let start = TABLES + 64 * role(name)?;
             for (square, pair) in weights.values[start..start + 64].iter_mut().enumerate() {
                 *pair = [table.middlegame, table.endgame].map(|ranks| ranks[7 - square / 8][square % 8]);
             }
         }
+
         match weights.values.as_flattened().iter().find(|value| value.is_nan() || value.abs() > MAX_WEIGHT) {
             Some(value) => Err(format!("the weight {value} is not within ±{MAX_WEIGHT}")),
             None => Ok(weights),
@@ -126,10 +135,12 @@ impl Weights {
         );
         let mut group = |title: &str, rows: Vec<(&str, usize)>| {
             let _ = writeln!(out, "\n[{title}]");
+
             for (name, index) in rows {
                 let _ = writeln!(out, "{name} = [{:.1}, {:.1}]", self.values[index][0], self.values[index][1]);
             }
         };
+
         let scalars = FeatureSet::ALL
             .offered_in(self.variant)
             .indices()
@@ -142,6 +153,7 @@ impl Weights {
                 ROLES.into_iter().zip(POCKET..).take(6 - usize::from(self.variant.has_royal_kings())).collect(),
             );
         }
+
         for (name, table) in ROLES.iter().zip(self.values[TABLES..].chunks(64)) {
             let _ = writeln!(out, "\n[tables.{name}]");
             for (stage, title) in ["middlegame", "endgame"].iter().enumerate() {
@@ -152,6 +164,7 @@ impl Weights {
                 let _ = writeln!(out, "{title} = [\n  [{}],\n]", ranks.join("],\n  ["));
             }
         }
+
         out
     }
 
@@ -218,10 +231,13 @@ impl Weights {
             self.values[index]
                 .map(|value| if features.contains(Weights::feature_of(index)) { value.round() as i32 } else { 0 })
         };
+
         let on_square = |role: usize, square: usize| {
-            let (man, place) = (counted(PIECES + role), counted(TABLES + 64 * role + square));
+            let man = counted(PIECES + role);
+            let place = counted(TABLES + 64 * role + square);
             [man[0] + place[0], man[1] + place[1]]
         };
+
         let board = std::array::from_fn(|role| std::array::from_fn(|square| on_square(role, square)));
         (board, std::array::from_fn(|role| counted(POCKET + role)))
     }

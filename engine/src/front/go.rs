@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use assay_rules::{Color, Position, Tokens, text};
+use assay_protocol::Tokens;
+use assay_rules::{Color, Position};
+use assay_text as text;
 
 use crate::search::{Clock, Limits};
 
@@ -25,13 +27,18 @@ pub(super) struct Go {
 
 pub(super) fn parse(mut tokens: Tokens, position: &Position) -> Go {
     let mut go = Go::default();
-    let (mut times, mut increments, mut moves_to_go) = ([None; 2], [Duration::ZERO; 2], None);
-    let (mut reading_moves, mut names_a_limit) = (false, false);
+    let mut times = [None; 2];
+    let mut increments = [Duration::ZERO; 2];
+    let mut moves_to_go = None;
+    let mut reading_moves = false;
+    let mut names_a_limit = false;
+
     while let Some(word) = tokens.next() {
         names_a_limit |= ["winc", "binc", "movestogo"].contains(&word);
         let limits = &mut go.limits;
         let side = usize::from(word.starts_with('w'));
         let positive = |number: i64| number.clamp(1, u32::MAX.into()) as u32;
+
         match (word, tokens.number()) {
             ("infinite", _) => go.infinite = true,
             ("ponder", _) => limits.ponder = true,
@@ -53,6 +60,7 @@ pub(super) fn parse(mut tokens: Tokens, position: &Position) -> Go {
             },
         }
     }
+
     let us = usize::from(position.turn() == Color::White);
     let left = times[us].or(times[1 - us]);
     go.limits.clock = left.map(|left| Clock { left, increment: increments[us], moves_to_go });
@@ -62,5 +70,6 @@ pub(super) fn parse(mut tokens: Tokens, position: &Position) -> Go {
         // A bare `go` is infinite. One whose limit could not be read answers at once, so that nobody waits for ever.
         if go.problems.is_empty() && !names_a_limit { go.infinite = true } else { go.limits.depth = Some(1) }
     }
+
     go
 }

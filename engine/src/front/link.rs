@@ -9,7 +9,7 @@ use std::io::{BufRead, BufWriter, Read, Write};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
-use assay_rules::text;
+use assay_text as text;
 
 /// The longest line. It holds a game of a hundred thousand plies.
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -34,6 +34,7 @@ fn read_line(input: &mut Input) -> Option<String> {
             _ => {}
         }
     }
+
     Some(String::from_utf8(bytes).unwrap_or_else(|error| text::decode(error.as_bytes()).into_owned()))
 }
 
@@ -45,7 +46,8 @@ struct Listener {
 
 impl Listener {
     fn start() -> Listener {
-        let ((lend, borrowed), (give_back, lines)) = (channel::<Input>(), channel());
+        let (lend, borrowed) = channel::<Input>();
+        let (give_back, lines) = channel();
         // If the thread cannot start, its channels close and the input counts as ended.
         let _ = std::thread::Builder::new().spawn(move || {
             for mut input in borrowed {
@@ -53,6 +55,7 @@ impl Listener {
                 let _ = give_back.send((input, line));
             }
         });
+
         Listener { lend, lines }
     }
 }
@@ -91,6 +94,7 @@ impl Link {
         if self.ended.is_some() || self.output_failed {
             return None;
         }
+
         let line = match (&mut self.input, &self.listener) {
             (Some(input), _) => read_line(input),
             (None, listener) => listener.as_ref()?.lines.recv().ok().and_then(|(input, line)| {
@@ -98,6 +102,7 @@ impl Link {
                 line
             }),
         };
+
         self.note_end(line)
     }
 
@@ -106,10 +111,12 @@ impl Link {
         if self.ended.is_some() || self.waiting.len() >= MAX_WAITING {
             return None;
         }
+
         let listener = self.listener.get_or_insert_with(Listener::start);
         if let Some(input) = self.input.take() {
             let _ = listener.lend.send(input);
         }
+
         let line = match listener.lines.try_recv() {
             Err(TryRecvError::Empty) => return None,
             Err(TryRecvError::Disconnected) => None,
@@ -118,6 +125,7 @@ impl Link {
                 line
             }
         };
+
         self.note_end(line)
     }
 

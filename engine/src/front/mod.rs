@@ -10,7 +10,7 @@ use std::io::{self, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
-use assay_rules::Tokens;
+use assay_protocol::Tokens;
 use link::Link;
 
 use crate::search::STACK_BYTES;
@@ -56,6 +56,7 @@ pub fn listen(address: &str, ready: impl FnOnce(SocketAddr)) -> io::Result<()> {
     }?;
     ready(listener.local_addr()?);
     let tickets = Arc::new(());
+
     for mut stream in listener.incoming().flatten() {
         if Arc::strong_count(&tickets) > MAX_CLIENTS {
             let _ = writeln!(stream, "info string error: {MAX_CLIENTS} clients are connected already");
@@ -64,6 +65,7 @@ pub fn listen(address: &str, ready: impl FnOnce(SocketAddr)) -> io::Result<()> {
             let _ = spawn_session(input, Hangup(stream), tickets.clone());
         }
     }
+
     Ok(())
 }
 

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use assay_rules::{Color, Game, Position, Tokens, text};
+use assay_protocol::Tokens;
+use assay_rules::{Color, Game, Position};
+use assay_text as text;
 
 use super::go::{self, Go};
 use super::link::Link;
@@ -56,6 +58,7 @@ impl Uci<'_> {
             }
             return Ok(true);
         }
+
         Err(format!("unknown command '{}'", text::excerpt(line.trim())))
     }
 
@@ -90,10 +93,12 @@ impl Uci<'_> {
         if tokens.next() != Some("name") {
             return Err("setoption needs 'name NAME value VALUE'".into());
         }
+
         let name = tokens.until(&["value"]);
         tokens.next();
         self.position_text.clear();
         self.engine.set_option(name, tokens.rest())?;
+
         // As Fairy-Stockfish does, it tells the GUI of the variants that it now has.
         let lists = OPTIONS.iter().filter(|option| matches!(option.kind, Kind::Variants { .. }));
         lists.filter(|_| name.eq_ignore_ascii_case("VariantPath")).for_each(|option| self.advertise(option));
@@ -108,6 +113,7 @@ impl Uci<'_> {
             .filter(|added| added.starts_with(' ') && self.position_text.contains(" moves"));
         if let Some(added) = added {
             let plies = self.engine.game().moves().len();
+
             for word in Tokens::new(added) {
                 match self.engine.game().position().parse_move(word) {
                     Ok(m) => self.engine.play(m),
@@ -124,9 +130,11 @@ impl Uci<'_> {
                 (Some("fen"), fen) => Position::from_fen(variant, fen).map_err(|error| error.to_string())?,
                 _ => return Err("position needs 'startpos' or 'fen FEN', and then 'moves MOVE...'".into()),
             });
+
             for word in tokens.skip(1) {
                 game.play(game.position().parse_move(word).map_err(|error| format!("position: {error}"))?);
             }
+
             self.engine.set_game(game);
         }
         text.clone_into(&mut self.position_text);
@@ -144,6 +152,7 @@ impl Uci<'_> {
             silent: false,
             next_progress: PROGRESS_INTERVAL,
         };
+
         (watch, &mut self.engine)
     }
 
@@ -152,6 +161,7 @@ impl Uci<'_> {
         if let Some(depth) = go.perft {
             return self.perft(depth);
         }
+
         self.engine.prepare();
         self.pass_on_notes();
         let (mut watch, engine) = self.watch(&go);
@@ -162,6 +172,7 @@ impl Uci<'_> {
             let score = ["mate 0", "cp 0", "mate 1"][usize::from(outcome.half_points(engine.game().position().turn()))];
             writeln!(watch.link, "info depth 0 score {score}");
         }
+
         watch.wait_for_leave_to_answer();
         let chess960 = watch.chess960;
         self.pass_on_notes();
@@ -169,6 +180,7 @@ impl Uci<'_> {
         if let Some(reply) = result.ponder {
             write!(self.link, " ponder {}", reply.uci(chess960));
         }
+
         writeln!(self.link);
         Ok(())
     }
@@ -182,16 +194,20 @@ impl Uci<'_> {
             let moves = Some(position.legal_moves()).filter(|_| !watch.stopped)?;
             moves.iter().map(|&m| count(&position.after(m), depth - 1, watch)).sum()
         }
+
         if !(0..=MAX_PERFT_DEPTH).contains(&depth) {
             return Err(format!("go perft takes a depth from 0 to {MAX_PERFT_DEPTH}"));
         }
+
         let (mut watch, engine) = self.watch(&Go::default());
-        let (position, mut total) = (engine.game().position(), u64::from(depth == 0));
+        let position = engine.game().position();
+        let mut total = u64::from(depth == 0);
         for &m in position.legal_moves().iter().filter(|_| depth > 0) {
             let nodes = count(&position.after(m), depth as u32 - 1, &mut watch).ok_or("perft was stopped")?;
             writeln!(watch.link, "{}: {nodes}", m.uci(watch.chess960));
             total += nodes;
         }
+
         writeln!(self.link, "\nNodes searched: {total}");
         Ok(())
     }
@@ -289,10 +305,12 @@ impl Observer for Watch<'_> {
         {
             self.hear(line);
         }
+
         if elapsed >= self.next_progress && !self.silent {
             self.next_progress = elapsed + PROGRESS_INTERVAL;
             writeln!(self.link, "info nodes {nodes} nps {} time {}", per_second(nodes, elapsed), elapsed.as_millis());
         }
+
         self.link.flush();
         self.stopped |= self.link.is_abandoned(self.infinite || self.pondering);
         match self.stopped {

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use assay_rules::{Color, Game, Move, MoveError, Position, Tokens, Variant, text};
+use assay_protocol::Tokens;
+use assay_rules::{Color, Game, Move, MoveError, Position, Variant};
+use assay_text as text;
 
 use super::link::Link;
 use super::xboard_clock::TimeControl;
@@ -41,7 +43,9 @@ struct XBoard<'a> {
 }
 
 pub(super) fn serve(link: &mut Link) {
-    let (engine, control, plays) = (Engine::default(), TimeControl::default(), Some(Color::Black));
+    let engine = Engine::default();
+    let control = TimeControl::default();
+    let plays = Some(Color::Black);
     let mut front = XBoard {
         link,
         engine,
@@ -54,6 +58,7 @@ pub(super) fn serve(link: &mut Link) {
         hint: None,
         editing: None,
     };
+
     while let Some(line) = front.link.next_line() {
         let mut tokens = Tokens::new(&line);
         match tokens.next() {
@@ -66,6 +71,7 @@ pub(super) fn serve(link: &mut Link) {
             }
             None => {}
         }
+
         front.work();
     }
 }
@@ -125,6 +131,7 @@ impl XBoard<'_> {
                 _ => self.user_move(command),
             },
         }
+
         Ok(())
     }
 
@@ -134,6 +141,7 @@ impl XBoard<'_> {
         writeln!(self.link, "feature done=0 myname=\"{NAME}\" variants=\"{}\"", variants.join(","));
         writeln!(self.link, "feature ping=1 setboard=1 playother=1 usermove=1 analyze=1 colors=0 sigint=0 sigterm=0");
         writeln!(self.link, "feature debug=1 nps=1 memory=1 smp=1 egt=\"syzygy\"");
+
         for option in OPTIONS.iter().filter(|option| !HAS_OWN_COMMAND.contains(&option.name.as_str())) {
             let control = match &option.kind {
                 Kind::Check { default, .. } => format!("check {}", u8::from(*default)),
@@ -144,12 +152,14 @@ impl XBoard<'_> {
             };
             writeln!(self.link, "feature option=\"{} -{control}\"", option.name);
         }
+
         writeln!(self.link, "feature done=1");
     }
 
     fn set_position(&mut self, position: Position) {
         self.engine.set_game(Game::new(position));
-        (self.has_position, self.hint) = (true, None);
+        self.has_position = true;
+        self.hint = None;
     }
 
     fn set_variant(&mut self, name: &str) -> Result<(), String> {
@@ -256,9 +266,11 @@ impl XBoard<'_> {
         if self.has_position && self.editing.is_none() && self.plays == Some(self.engine.game().position().turn()) {
             self.make_move();
         }
+
         for note in self.engine.take_notes() {
             writeln!(self.link, "# {}", text::one_line(&note));
         }
+
         if self.has_position && self.editing.is_none() && self.link.waiting().next().is_none() {
             if self.analysing {
                 self.think(Task::Analyse, &Limits::default());
@@ -270,8 +282,8 @@ impl XBoard<'_> {
     }
 
     fn think(&mut self, task: Task, limits: &Limits) -> Option<crate::SearchResult> {
-        let (root, posts) =
-            (*self.engine.game().position(), task == Task::Analyse || (task == Task::Move && self.posts));
+        let root = *self.engine.game().position();
+        let posts = task == Task::Analyse || (task == Task::Move && self.posts);
         let mut watch = Watch { link: self.link, task, root, posts, depth: 0, cancelled: false };
         let result = self.engine.think(limits, &mut watch);
         (!watch.cancelled).then_some(result)
@@ -282,17 +294,21 @@ impl XBoard<'_> {
         if self.engine.game().ending().is_some_and(|(_, ending)| !ending.is_claimed()) && self.claim_result() {
             return;
         }
-        let (started, moves_made) = (Instant::now(), self.engine.game().moves().len() as u32 / 2);
+
+        let started = Instant::now();
+        let moves_made = self.engine.game().moves().len() as u32 / 2;
         let Some(result) = self.think(Task::Move, &self.control.limits(moves_made)) else {
             self.plays = None;
             return;
         };
+
         if let Some(m) = result.best {
             self.control.charge(started.elapsed(), moves_made + 1);
             writeln!(self.link, "move {}", move_text(m, self.is_chess960()));
             self.play(m);
             self.hint = result.ponder;
         }
+
         self.claim_result();
     }
 }
@@ -338,6 +354,7 @@ impl Observer for Watch<'_> {
                 }
             }
         }
+
         self.link.flush();
         if self.link.is_abandoned(self.task != Task::Move) { Signal::Stop } else { Signal::Continue }
     }

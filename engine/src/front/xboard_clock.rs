@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use assay_rules::Tokens;
+use assay_protocol::Tokens;
 
 use super::go::milliseconds;
 use crate::search::{Clock, Limits};
@@ -43,7 +43,8 @@ fn seconds(word: &str) -> Option<Duration> {
 impl TimeControl {
     /// Resets the clock and lifts the depth limit.
     pub(super) fn new_game(&mut self) {
-        (self.left, self.depth) = (None, None);
+        self.left = None;
+        self.depth = None;
     }
 
     /// Obeys `level`, `st`, `sd`, `nps` or `time`. `None` means that its arguments are wrong.
@@ -54,7 +55,8 @@ impl TimeControl {
                 // Later versions of the protocol may put more periods behind a plus.
                 let base = tokens.next()?.split('+').next()?;
                 let (minutes, more) = base.split_once(':').unwrap_or((base, "0"));
-                let (base, increment) = (seconds(minutes)? * 60 + seconds(more)?, seconds(tokens.next()?)?);
+                let base = seconds(minutes)? * 60 + seconds(more)?;
+                let increment = seconds(tokens.next()?)?;
                 *self = TimeControl { moves, base, increment, per_move: None, left: None, ..*self };
             }
             "st" => self.per_move = Some(seconds(tokens.next()?)?),
@@ -62,6 +64,7 @@ impl TimeControl {
             "nps" => self.node_rate = u64::try_from(tokens.number()?).ok().filter(|&rate| rate > 0),
             _ => self.left = Some(milliseconds(tokens.number()?.saturating_mul(10))),
         }
+
         Some(())
     }
 

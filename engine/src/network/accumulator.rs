@@ -66,6 +66,7 @@ impl Accumulators {
         if self.sources[ply].key != position.key() {
             self.evaluate(network, position, ply, earlier_keys);
         }
+
         PolicyInputs::new(position, &self.sums[(2 * ply + position.turn() as usize) * network.blocks])
     }
 
@@ -77,29 +78,35 @@ impl Accumulators {
 
     #[inline(always)]
     fn update(&mut self, network: &Network, position: &Position, from: usize, to: usize) -> i32 {
-        let (planes, old) = (Planes::of(position), &self.sources[from]);
+        let planes = Planes::of(position);
+        let old = &self.sources[from];
         let views = [View::of(position, Color::Black), View::of(position, Color::White)];
         // A king that has changed wings sees another board, and starts again from the biases.
         let is_fresh = [0, 1].map(|side| old.views[side] != Some(views[side]));
-        let (mut added, mut removed) = ([Rows::new(), Rows::new()], [Rows::new(), Rows::new()]);
+        let mut added = [Rows::new(), Rows::new()];
+        let mut removed = [Rows::new(), Rows::new()];
         let mut changed = (0..planes.0.len())
             .fold(0u32, |changed, plane| changed | u32::from(planes.0[plane] != old.planes.0[plane]) << plane);
         while changed != 0 {
             let plane = changed.trailing_zeros() as usize;
             changed &= changed - 1;
+
             for bit in Bitboard(planes.0[plane] ^ old.planes.0[plane]) {
                 let lists = if Bitboard(planes.0[plane]).contains(bit) { &mut added } else { &mut removed };
                 lists[0].push(views[0].input(plane, bit as usize));
                 lists[1].push(views[1].input(plane, bit as usize));
             }
         }
+
         let mut sum = 0i32;
         for color in [Color::Black, Color::White] {
             let side = color as usize;
             if is_fresh[side] {
-                (added[side], removed[side]) = (Rows::new(), Rows::new());
+                added[side] = Rows::new();
+                removed[side] = Rows::new();
                 super::each_input(position, color, |input| added[side].push(input as u16));
             }
+
             let outputs = network.row(INPUTS + 1 + usize::from(color != position.turn()));
             for (block, output) in outputs.iter().enumerate() {
                 let mut lanes = if is_fresh[side] {
@@ -123,6 +130,7 @@ impl Accumulators {
                 }
             }
         }
+
         self.sources[to] = Source { key: position.key(), planes, views: views.map(Some) };
         network.centipawns(sum)
     }

@@ -35,6 +35,7 @@ impl Planes {
                     first_bits(position.pocket(color, role), 12) << (12 * (role as u32 - 1));
             }
         }
+
         Planes(planes)
     }
 }

@@ -8,7 +8,8 @@ use std::io::Read;
 use std::path::Path;
 
 pub use accumulator::Accumulators;
-use assay_rules::{Position, Variant, text};
+use assay_rules::{Position, Variant};
+use assay_text as text;
 pub use inputs::{INPUTS, each_input};
 pub use policy::PolicyInputs;
 
@@ -98,7 +99,7 @@ impl Network {
         body.extend(self.rows.iter().flat_map(|block| block.0).chain([self.output_bias]).flat_map(i16::to_le_bytes));
         body.extend(self.policy.iter().flat_map(|block| block.0).flat_map(i16::to_le_bytes));
         let shape = [FORMAT, INPUTS as u32, self.hidden() as u32].map(u32::to_le_bytes).concat();
-        [MAGIC, &shape[..], &text::fingerprint(&body).to_le_bytes(), &body].concat()
+        [MAGIC, &shape[..], &assay_files::fingerprint(&body).to_le_bytes(), &body].concat()
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Network, String> {
@@ -112,12 +113,14 @@ impl Network {
                 "it has format {format} with {inputs} inputs, and this version reads format {FORMAT} with {INPUTS}"
             ));
         }
+
         let count = Network::parameters(hidden)?;
         if ![2 * count, 2 * (count + PolicyInputs::PARAMETERS)].contains(&values.len())
-            || header[20..NAME_AT] != text::fingerprint(&bytes[NAME_AT..]).to_le_bytes()
+            || header[20..NAME_AT] != assay_files::fingerprint(&bytes[NAME_AT..]).to_le_bytes()
         {
             return Err("it is damaged: its size or checksum is wrong".into());
         }
+
         let variant = text::one_line(text::decode(&header[NAME_AT..]).trim_end_matches('\0'));
         let values: Vec<i16> = values.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
         let policy = values[count..].as_chunks().0.iter().copied().map(Block).collect();
@@ -126,7 +129,8 @@ impl Network {
 
     /// Reads a network file.
     pub fn load(path: &Path) -> Result<Network, String> {
-        let (mut bytes, most) = (Vec::new(), 4 * Network::ROWS * Network::MAX_HIDDEN);
+        let mut bytes = Vec::new();
+        let most = 4 * Network::ROWS * Network::MAX_HIDDEN;
         let read = std::fs::File::open(path)
             .and_then(|file| file.take(most as u64).read_to_end(&mut bytes))
             .map_err(|error| error.to_string());
@@ -156,14 +160,16 @@ impl Network {
     /// Centipawns, from the sum of the squared activations times their weights.
     #[inline(always)]
     fn centipawns(&self, sum: i32) -> i32 {
-        let (one, output_one) = (i64::from(ONE), i64::from(OUTPUT_ONE));
+        let one = i64::from(ONE);
+        let output_one = i64::from(OUTPUT_ONE);
         let logit = i64::from(sum) / one + i64::from(self.output_bias) * output_one;
         ((logit * SCORE_SCALE as i64 / (one * output_one)) as i32).clamp(-MAX_EVAL, MAX_EVAL)
     }
 
     /// Centipawns for the side to move, from scratch and a unit at a time. The search's code must equal it bit for bit.
     pub fn evaluate_plainly(&self, position: &Position) -> i32 {
-        let (mut sum, weight) = (0i32, |row: usize, unit: usize| self.row(row)[unit / LANES].0[unit % LANES]);
+        let mut sum = 0i32;
+        let weight = |row: usize, unit: usize| self.row(row)[unit / LANES].0[unit % LANES];
         for (side, color) in [position.turn(), !position.turn()].into_iter().enumerate() {
             let mut rows = vec![INPUTS];
             each_input(position, color, |input| rows.push(input));
@@ -173,6 +179,7 @@ impl Network {
                     .wrapping_add(i32::from(active.wrapping_mul(weight(INPUTS + 1 + side, unit))) * i32::from(active));
             }
         }
+
         self.centipawns(sum)
     }
 }

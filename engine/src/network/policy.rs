@@ -34,8 +34,8 @@ impl PolicyInputs {
     /// The two rows whose weights add up to a move's. A dropped man leaves the square that it arrives on.
     #[inline]
     pub fn rows(&self, position: &Position, m: Move) -> [usize; 2] {
-        let (man, from) =
-            (64 * (position.mover(m) as usize - 1), if m.dropped().is_some() { m.to() } else { m.from() });
+        let man = 64 * (position.mover(m) as usize - 1);
+        let from = if m.dropped().is_some() { m.to() } else { m.from() };
         [man + self.1.square(m.to()), ROWS / 2 + man + self.1.square(from)]
     }
 }

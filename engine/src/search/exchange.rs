@@ -38,30 +38,39 @@ pub(super) fn gains_at_least(position: &Position, m: Move, threshold: i32) -> bo
     if m.is_castle() {
         return threshold <= 0;
     }
+
     // A dropped man comes from no square, and so uncovers no attacker.
     let mut occupied = if m.dropped().is_some() { position.occupied() } else { position.occupied().without(m.from()) };
     if position.variant().has_explosions() {
         return exploding_exchange(position, m, occupied) >= threshold;
     }
+
     // With drops a captured man also joins the captor, which doubles every term and changes no sign.
     let mut balance = gain(position, m) - threshold;
-    let (mut side, mut at_stake) = (position.turn(), m.promotion().unwrap_or(position.mover(m)));
+    let mut side = position.turn();
+    let mut at_stake = m.promotion().unwrap_or(position.mover(m));
     if balance < 0 {
         return false;
     }
+
     // `side` has just moved, and wins the exchange unless the other side captures and comes out ahead.
     loop {
         balance = value(at_stake) - balance - 1;
         if balance < 0 {
             break;
         }
+
         let attackers = position.attackers(m.to(), occupied) & occupied;
         let Some((role, square)) = cheapest(position, attackers & position.side(!side)) else { break };
         if role == Role::King && attackers.intersects(position.side(side)) {
             break;
         }
-        (side, at_stake, occupied) = (!side, role, occupied.without(square));
+
+        side = !side;
+        at_stake = role;
+        occupied = occupied.without(square);
     }
+
     side == position.turn()
 }
 

@@ -110,12 +110,16 @@ impl Timer {
     pub(super) fn new(limits: &Limits, overhead: Duration, now: Instant) -> Timer {
         let mut timer = Timer { running_since: (!limits.ponder).then_some(now), share: None, hard: Duration::MAX };
         if let Some(clock) = limits.clock {
-            let (usable, share) = (clock.left.saturating_sub(overhead), clock.share(overhead));
-            (timer.share, timer.hard) = (Some(share), share.saturating_mul(OVERRUN).min(usable / 2));
+            let usable = clock.left.saturating_sub(overhead);
+            let share = clock.share(overhead);
+            timer.share = Some(share);
+            timer.hard = share.saturating_mul(OVERRUN).min(usable / 2);
         }
+
         if let Some(time) = limits.time {
             timer.hard = timer.hard.min(time.saturating_sub(overhead.min(time / 10)));
         }
+
         timer
     }
 

@@ -60,9 +60,11 @@ pub(crate) fn search(
     let Some((memory, helpers)) = memories.split_first_mut().filter(|_| !moves.is_empty()) else {
         return SearchResult::unsearched(None);
     };
+
     if job.techniques.has(techniques::Technique::Table) {
         table.begin_search();
     }
+
     let shared = &Shared { job, table, started, stop: false.into(), helper_nodes: 0.into() };
     let main = Main { timer: Timer::new(job.limits, job.overhead, started), observer };
     let nodes = std::thread::scope(|scope| {
@@ -72,11 +74,13 @@ pub(crate) fn search(
             // A helper that the system refuses only makes the search slower.
             let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, help);
         }
+
         let mut searcher = Searcher::new(shared, memory, Some(main));
         searcher.deepen(&mut moves, 1);
         shared.stop.store(true, Relaxed);
         searcher.all_nodes()
     });
+
     let best = &moves[0];
     SearchResult {
         best: Some(best.pv[0]),

@@ -74,25 +74,30 @@ impl Searcher<'_> {
         if let Some(score) = self.enter(position, ply) {
             return score;
         }
+
         // No line from here beats a mate that is already in hand.
         let best_possible = MATE - ply as i32;
         if alpha >= best_possible || beta <= -best_possible {
             return if alpha >= best_possible { alpha } else { beta };
         }
+
         let is_pv = beta - alpha > 1;
         let is_whole = self.memory.frames[ply].excluded == Move::NONE;
         let mut node = Node { position, ply, depth, is_pv, is_cut, eval: None, improving: false };
         // The table may make this needless, but its entry is still on its way from memory.
         self.judge(&mut node);
         let entry = if is_whole { self.probe(position, ply) } else { None };
+
         // Near the fifty-move limit a stored score may belong to a younger copy of the position.
         let is_reusable = (!is_pv || !self.on.has(Technique::Pvs)) && position.halfmoves() < 90;
         if let Some(entry) = entry.filter(|entry| is_reusable && entry.depth >= depth && entry.settles(alpha, beta)) {
             return entry.score;
         }
+
         if let Some(score) = self.tablebase_score(position, ply) {
             return score;
         }
+
         if let Some(eval) =
             node.eval.filter(|_| is_whole && (!is_pv || !self.on.has(Technique::Pvs)) && !is_decisive(beta))
         {
@@ -104,19 +109,24 @@ impl Searcher<'_> {
                 return score;
             }
         }
+
         let is_unknown =
             self.on.has(Technique::Table) && is_whole && entry.is_none_or(|entry| entry.best == Move::NONE);
         if self.on.has(Technique::LateMoveReductions) && is_unknown && depth >= UNKNOWN_NODE_DEPTH && (is_pv || is_cut)
         {
             node.depth -= 1;
         }
+
         self.search_moves(&node, entry, alpha, beta)
     }
 
     fn search_moves(&mut self, node: &Node, entry: Option<Entry>, mut alpha: i32, beta: i32) -> i32 {
         let &Node { position, ply, depth, .. } = node;
-        let (window, excluded) = ([alpha, beta], self.memory.frames[ply].excluded);
-        let (mut best, mut best_move, mut count) = (-INFINITE, Move::NONE, 0);
+        let window = [alpha, beta];
+        let excluded = self.memory.frames[ply].excluded;
+        let mut best = -INFINITE;
+        let mut best_move = Move::NONE;
+        let mut count = 0;
         let mut failed_quiets = ArrayVec::<Move, 32>::new();
         let mut picker = Picker::new(entry.map_or(Move::NONE, |entry| entry.best), Quiets::All);
         picker.policy = self
@@ -124,16 +134,19 @@ impl Searcher<'_> {
             .network
             .filter(|network| self.on.has(Technique::Policy) && depth >= POLICY_DEPTH && network.has_policy());
         self.memory.frames[ply + 1].killers = [Move::NONE; 2];
+
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
             let is_quiet = position.victim(m).is_none() && m.promotion().is_none();
             let is_lost_so_far = best < 0 && is_decisive(best);
             if m == excluded || (!is_lost_so_far && self.is_prunable(node, m, is_quiet, count, alpha, &mut picker)) {
                 continue;
             }
+
             let mut child = *position;
             if !child.make(m) {
                 continue;
             }
+
             count += 1;
             let singular = match entry.filter(|entry| entry.best == m).and_then(|entry| self.rivals_score(node, entry))
             {
@@ -142,13 +155,16 @@ impl Searcher<'_> {
                 Some((rivals, bar)) => rivals < bar,
                 None => false,
             };
+
             let score = self.search_child(node, m, &child, count, singular, [alpha, beta]);
             if self.stopped {
                 return 0;
             }
+
             best = best.max(score);
             if score > alpha {
-                (alpha, best_move) = (score, m);
+                alpha = score;
+                best_move = m;
                 if node.is_pv {
                     self.extend_pv(m, ply);
                 }
@@ -159,15 +175,18 @@ impl Searcher<'_> {
                     break;
                 }
             }
+
             if is_quiet {
                 let _ = failed_quiets.try_push(m);
             }
         }
+
         if excluded != Move::NONE {
             return best.max(window[0]);
         } else if count == 0 {
             return Searcher::score_without_moves(position, ply);
         }
+
         if self.on.has(Technique::Correction)
             && position.victim(best_move).is_none_or(|_| best_move == Move::NONE)
             && !is_decisive(best)
@@ -179,6 +198,7 @@ impl Searcher<'_> {
                 .filter(|&error| if error > 0 { best > window[0] } else { best < beta });
             error.into_iter().for_each(|error| self.memory.correct(position, error, depth));
         }
+
         self.store(position, ply, depth, best_move, best, window);
         best
     }
@@ -197,7 +217,8 @@ impl Searcher<'_> {
         let checks =
             self.on.has(Technique::CheckExtension) && child.in_check() && exchange::gains_at_least(node.position, m, 0);
         let extends = (singular || checks) && node.ply < 2 * self.root_depth as usize;
-        let (depth, ply) = (node.depth - 1 + i32::from(extends), node.ply + 1);
+        let depth = node.depth - 1 + i32::from(extends);
+        let ply = node.ply + 1;
         let reduction = if count > 1 { self.reduction(node, m, child, count).min(depth - 1) } else { 0 };
         self.descend(node.position, m, child, node.ply, |search| {
             if reduction > 0 {
@@ -207,12 +228,14 @@ impl Searcher<'_> {
                     return reply;
                 }
             }
+
             if count > 1 && node.is_pv && search.on.has(Technique::Pvs) {
                 let reply = search.search(child, depth, -alpha - 1, -alpha, ply, true);
                 if -reply <= alpha {
                     return reply;
                 }
             }
+
             search.search(child, depth, -beta, -alpha, ply, !node.is_pv && !node.is_cut)
         })
     }
@@ -237,6 +260,7 @@ impl Searcher<'_> {
         if is_used.into_iter().any(|technique| self.on.has(technique)) && !node.position.in_check() {
             node.eval = Some(self.evaluate(node.position, node.ply));
         }
+
         self.memory.frames[node.ply].eval = node.eval;
         let before = node.ply.checked_sub(2).and_then(|ply| self.memory.frames[ply].eval);
         node.improving = node.eval > before;
@@ -267,6 +291,7 @@ impl Searcher<'_> {
         {
             return None;
         }
+
         let child = position.after(Move::PASS);
         let depth = depth - 4 - depth / 3 - ((estimate - beta) / NULL_MOVE_EVAL_PER_PLY).min(3);
         // A threat under a variant's own rules may be a quiet move, which the horizon would not see.
@@ -274,6 +299,7 @@ impl Searcher<'_> {
         let score = self.descend(position, Move::PASS, &child, ply, |search| {
             search.search(&child, depth, -beta, 1 - beta, ply + 1, !node.is_cut)
         });
+
         self.counts.null_cutoffs += u64::from(score >= beta);
         (score >= beta).then_some(if is_decisive(score) { beta } else { score })
     }
@@ -295,6 +321,7 @@ impl Searcher<'_> {
                 }
             }
         }
+
         let bearable_loss = depth * if is_quiet { QUIET_LOSS_PER_PLY } else { CAPTURE_LOSS_PER_PLY };
         self.on.has(Technique::ExchangePruning)
             && depth <= EXCHANGE_DEPTH
@@ -323,10 +350,12 @@ impl Searcher<'_> {
         if !self.on.has(Technique::LateMoveReductions) || node.depth < 3 || count <= 1 + i32::from(node.is_pv) {
             return 0;
         }
+
         let base = i32::from(REDUCTIONS[node.depth.min(63) as usize][count.min(63) as usize]);
         if node.position.victim(m).is_some() || m.promotion().is_some() {
             return base / 2 - i32::from(node.is_pv);
         }
+
         let history = self.memory.history.score(node.position, m, self.memory.earlier_arrivals(node.ply));
         let is_forcing = child.in_check() || child.must_capture() || self.memory.frames[node.ply].killers.contains(&m);
         base + i32::from(node.is_cut) + i32::from(!node.improving && node.eval.is_some())
@@ -340,6 +369,7 @@ impl Searcher<'_> {
         if self.on.has(Technique::Killers) && killers[0] != m {
             *killers = [m, killers[0]];
         }
+
         if self.on.has(Technique::History) {
             let bonus = (HISTORY_BONUS_PER_PLY * node.depth - HISTORY_BONUS_PER_PLY / 2).min(MAX_HISTORY_BONUS);
             let earlier = self.memory.earlier_arrivals(node.ply);

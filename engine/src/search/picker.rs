@@ -38,7 +38,8 @@ pub(super) enum Quiets {
 /// Where a kind of man can decide the game with a quiet move, as by a check or a step to the goal.
 #[inline(always)]
 fn urgent_squares(position: &Position, role: Role) -> Bitboard {
-    let (variant, us) = (position.variant(), position.turn());
+    let variant = position.variant();
+    let us = position.turn();
     let king = position.king(!us).filter(|_| variant.has_checks());
     let checks = king.map_or(Bitboard::EMPTY, |king| attacks::attacks(king, role.of(!us), position.occupied()));
     let goal = variant.goal(us, role);
@@ -163,17 +164,21 @@ impl<'a> Picker<'a> {
         if self.quiets == Quiets::None {
             return;
         }
+
         position.candidates(Stage::Quiet, &mut self.moves);
         if self.quiets == Quiets::Urgent {
             self.drop_unwanted(position);
         }
+
         if on.has(Technique::History) || on.has(Technique::Killers) || self.policy.is_some() {
-            let (killers, earlier) = (memory.frames[ply].killers, memory.earlier_arrivals(ply));
+            let killers = memory.frames[ply].killers;
+            let earlier = memory.earlier_arrivals(ply);
             self.scores.extend(self.moves.iter().map(|&m| {
                 let killer = 2 * i32::from(m == killers[0]) + i32::from(m == killers[1]);
                 KILLER * killer + memory.history.score(position, m, earlier)
             }));
         }
+
         if let Some(network) = self.policy {
             let inputs = memory.policy_inputs(network, position, ply);
             for (score, &m) in self.scores.iter_mut().zip(&self.moves) {
@@ -195,6 +200,7 @@ impl<'a> Picker<'a> {
                 }
             }
         }
+
         self.moves.truncate(kept);
         self.scores.truncate(kept);
     }
@@ -221,6 +227,7 @@ impl<'a> Picker<'a> {
                 return Some(self.moves[self.next - 1]);
             }
         }
+
         None
     }
 }

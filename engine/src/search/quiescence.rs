@@ -50,14 +50,18 @@ impl Searcher<'_> {
         if let Some(entry) = entry.filter(|entry| beta - alpha == 1 && entry.settles(alpha, beta)) {
             return entry.score;
         }
-        let (mut best, mut best_move) = (standing, Move::NONE);
+
+        let mut best = standing;
+        let mut best_move = Move::NONE;
         if !is_forced {
             if !position.variant().is_race() && !position.can_move() {
                 return Searcher::score_without_moves(position, ply);
             }
+
             if best >= beta {
                 return best;
             }
+
             alpha = alpha.max(best);
         }
         // Other runners than a king could go in and out of a goal that needs several, so only its step is played out.
@@ -71,10 +75,12 @@ impl Searcher<'_> {
         } else {
             Quiets::None
         };
+
         let stored = entry.map(|entry| entry.best).filter(|&m| is_forced || position.victim(m).is_some());
         let mut picker = Picker::new(stored.unwrap_or_default(), quiets);
         let is_sparing = !is_forced && self.on.has(Technique::LateMovePruning);
         let mut allowed = if is_sparing { CAPTURES_TRIED.get(beyond as usize).copied().unwrap_or(0) } else { u32::MAX };
+
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
             let is_quiet = position.victim(m).is_none() && m.promotion().is_none();
             let arrives = can_arrive && position.mover(m) == Role::King && goal.contains(m.to());
@@ -99,24 +105,29 @@ impl Searcher<'_> {
                     continue;
                 }
             }
+
             let mut child = *position;
             if !child.make(m) {
                 continue;
             }
+
             allowed = allowed.saturating_sub(1);
             let score = self
                 .descend(position, m, &child, ply, |search| search.horizon(&child, -beta, -alpha, ply + 1, beyond + 1));
             best = best.max(score);
             if score > alpha {
-                (alpha, best_move) = (score, m);
+                alpha = score;
+                best_move = m;
                 if score >= beta {
                     break;
                 }
             }
         }
+
         if best == -INFINITE {
             return Searcher::score_without_moves(position, ply);
         }
+
         self.store(position, ply, 0, best_move, best, window);
         best
     }

@@ -47,6 +47,7 @@ pub(super) fn root_moves(job: &Job) -> Vec<RootMove> {
     if !job.limits.moves.is_empty() {
         legal.retain(|m| job.limits.moves.contains(m));
     }
+
     Rng::derive(&[job.seed, position.key(), job.game.moves().len() as u64]).shuffle(&mut legal);
     let unscored = |&m| RootMove {
         pv: Line::from_iter([m]),
@@ -56,6 +57,7 @@ pub(super) fn root_moves(job: &Job) -> Vec<RootMove> {
         nodes: 0,
         tablebase: None,
     };
+
     let mut moves: Vec<RootMove> = legal.iter().map(unscored).collect();
     if let Some(tables) = job.tablebases.filter(|tables| tables.may_cover(position))
         && let Some(ranks) = legal.iter().map(|&m| tables.rank_move(position, m)).collect::<Option<Vec<_>>>()
@@ -63,6 +65,7 @@ pub(super) fn root_moves(job: &Job) -> Vec<RootMove> {
         moves.iter_mut().zip(ranks).for_each(|(root, rank)| root.tablebase = Some(rank));
         moves.sort_by_key(|root| Reverse(root.tablebase));
     }
+
     moves
 }
 
@@ -77,10 +80,13 @@ impl Searcher<'_> {
         let first_depth = if !learns && limits.is_depth_alone() { last_depth } else { first_depth.min(last_depth) };
         let unsorted = if learns || first_depth == last_depth { Vec::new() } else { moves.to_vec() };
         if moves[0].tablebase.is_some() {
-            (self.probes_tablebases, self.counts.tablebase_hits) = (false, moves.len() as u64);
+            self.probes_tablebases = false;
+            self.counts.tablebase_hits = moves.len() as u64;
         }
+
         let lines = if self.main.is_some() { self.job.multi_pv.min(moves.len()) } else { 1 };
-        let (mut steady_depths, mut last_best) = (0, (moves[0].pv[0], 0));
+        let mut steady_depths = 0;
+        let mut last_best = (moves[0].pv[0], 0);
         for depth in first_depth..=last_depth {
             self.root_depth = depth;
             if unsorted.is_empty() {
@@ -92,11 +98,13 @@ impl Searcher<'_> {
                     moves.clone_from_slice(&afresh);
                 }
             }
+
             self.report(moves, lines);
             steady_depths = if moves[0].pv[0] == last_best.0 { steady_depths + 1 } else { 0 };
             if self.stopped || self.is_enough(moves, steady_depths, last_best.1 - moves[0].score) {
                 break;
             }
+
             last_best = (moves[0].pv[0], moves[0].score);
         }
     }
@@ -118,6 +126,7 @@ impl Searcher<'_> {
         let is_narrow = self.on.has(Technique::Aspiration) && depth >= ASPIRATION_DEPTH && !is_decisive(guess);
         let mut width = ASPIRATION_WINDOW + guess.abs() / 16;
         let [mut alpha, mut beta] = if is_narrow { [guess - width, guess + width] } else { [-INFINITE, INFINITE] };
+
         loop {
             let score = self.search_root(moves, depth, alpha, beta);
             if self.stopped || (alpha < score && score < beta) {
@@ -132,25 +141,33 @@ impl Searcher<'_> {
         let position = self.job.game.position();
         let mut node = Node { position, ply: 0, depth, is_pv: true, is_cut: false, eval: None, improving: false };
         self.judge(&mut node);
-        let (mut best, mut leader) = (-INFINITE, 0);
+        let mut best = -INFINITE;
+        let mut leader = 0;
+
         for (index, root) in moves.iter_mut().enumerate() {
-            let (m, nodes_before) = (root.pv[0], self.counts.nodes);
+            let m = root.pv[0];
+            let nodes_before = self.counts.nodes;
             let score = self.search_child(&node, m, &position.after(m), index as i32 + 1, false, [alpha, beta]);
             if self.stopped {
                 break;
             }
+
             root.nodes += self.counts.nodes - nodes_before;
             best = best.max(score);
-            (root.score, root.depth, root.is_exact) = (score, depth, score > alpha);
+            root.score = score;
+            root.depth = depth;
+            root.is_exact = score > alpha;
             if score > alpha {
                 self.extend_pv(m, 0);
                 root.pv.clone_from(&self.memory.frames[0].pv);
-                (alpha, leader) = (score, index);
+                alpha = score;
+                leader = index;
                 if score >= beta {
                     break;
                 }
             }
         }
+
         moves[..=leader].rotate_right(1);
         best
     }
@@ -171,7 +188,8 @@ impl Searcher<'_> {
     }
 
     fn report(&mut self, moves: &[RootMove], lines: usize) {
-        let (nodes, counts) = (self.all_nodes(), &self.counts);
+        let nodes = self.all_nodes();
+        let counts = &self.counts;
         let scored = moves.iter().take_while(|root| root.is_scored()).count();
         let Some(main) = self.main.as_mut().filter(|_| scored > 0) else { return };
         main.observer.iteration(&Iteration {

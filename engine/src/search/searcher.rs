@@ -72,18 +72,22 @@ fn mark(key: u64) -> (usize, u64) {
 impl<'a> Searcher<'a> {
     pub(super) fn new(shared: &'a Shared<'a>, memory: &'a mut Memory, main: Option<Main<'a>>) -> Searcher<'a> {
         let job = shared.job;
-        let (keys, mut earlier) = (job.game.earlier_keys(), [0; 32]);
+        let keys = job.game.earlier_keys();
+        let mut earlier = [0; 32];
         memory.keys.clear();
         memory.keys.reserve(REPETITION_PLIES + MAX_PLY);
         memory.keys.extend(&keys[keys.len().saturating_sub(REPETITION_PLIES)..]);
+
         for (word, bit) in memory.keys.iter().rev().take(job.game.position().reversible_plies()).map(|&key| mark(key)) {
             earlier[word] |= bit;
         }
+
         memory.is_clean &= ![Technique::History, Technique::EvalCache, Technique::Correction]
             .into_iter()
             .any(|technique| job.techniques.has(technique));
         let next_check = job.limits.nodes.filter(|_| main.is_some()).unwrap_or(u64::MAX).min(NODES_BETWEEN_CHECKS);
-        let (counts, probes_tablebases) = (Counts::default(), job.tablebases.is_some());
+        let counts = Counts::default();
+        let probes_tablebases = job.tablebases.is_some();
         Searcher {
             shared,
             job,
@@ -116,16 +120,20 @@ impl<'a> Searcher<'a> {
         if self.on.has(Technique::Table) {
             self.shared.table.prefetch(child.key());
         }
+
         if self.on.has(Technique::EvalCache) {
             self.memory.prefetch_eval(child.key());
         }
+
         if self.on.has(Technique::Correction) {
             self.memory.prefetch_corrections(child);
         }
+
         self.counts.nodes += 1;
         if self.counts.nodes >= self.next_check {
             self.check_limits();
         }
+
         self.memory.frames[ply].arrival = (m != Move::PASS).then(|| arrival(parent, m));
         self.memory.keys.push(parent.key());
         let score = -search(self);
@@ -142,12 +150,14 @@ impl<'a> Searcher<'a> {
             self.stopped = self.shared.stop.load(Relaxed);
             return;
         };
+
         let elapsed = self.shared.started.elapsed();
         match if elapsed < FIRST_POLL || self.stopped { Signal::Continue } else { main.observer.poll(elapsed, nodes) } {
             Signal::Continue => {}
             Signal::Stop => self.stopped = true,
             Signal::PonderHit => main.timer.ponder_hit(),
         }
+
         let nodes_left = self.job.limits.nodes.map_or(u64::MAX, |limit| limit.saturating_sub(nodes));
         self.next_check = self.counts.nodes + nodes_left.min(NODES_BETWEEN_CHECKS);
         self.stopped |= nodes_left == 0 || main.timer.is_up();
@@ -161,6 +171,7 @@ impl<'a> Searcher<'a> {
         if let Some((outcome, _)) = position.variant_ending() {
             return Some(score::of_outcome(outcome, position.turn(), ply));
         }
+
         let is_drawn =
             (position.halfmoves() == 0 && position.is_dead()) || (position.is_fifty_moves() && position.can_move());
         if is_drawn || self.stopped {
@@ -168,6 +179,7 @@ impl<'a> Searcher<'a> {
         } else if self.repeats(position, ply) {
             return Some(score::of_outcome(position.repetition_outcome(), position.turn(), ply));
         }
+
         (ply >= MAX_PLY - 1).then(|| self.evaluate(position, ply))
     }
 
@@ -176,9 +188,12 @@ impl<'a> Searcher<'a> {
     #[inline]
     fn repeats(&self, position: &Position, ply: usize) -> bool {
         let keys = &self.memory.keys;
-        let (key, mut seen, mut back) = (position.key(), 1, 4);
+        let key = position.key();
+        let mut seen = 1;
+        let mut back = 4;
         let (word, bit) = mark(key);
         let reach = if self.earlier[word] & bit == 0 { ply } else { keys.len() };
+
         while back <= position.reversible_plies().min(reach) {
             if keys[keys.len() - back] == key {
                 let needed = position.variant().repetitions();
@@ -192,6 +207,7 @@ impl<'a> Searcher<'a> {
             }
             back += 2;
         }
+
         false
     }
 
@@ -202,7 +218,8 @@ impl<'a> Searcher<'a> {
 
     #[inline]
     pub(super) fn evaluate(&mut self, position: &Position, ply: usize) -> i32 {
-        let (key, caches) = (position.key(), self.on.has(Technique::EvalCache));
+        let key = position.key();
+        let caches = self.on.has(Technique::EvalCache);
         let mut eval = match caches.then(|| self.memory.cached_eval(key)).flatten() {
             Some(eval) => eval,
             None => {
@@ -216,14 +233,17 @@ impl<'a> Searcher<'a> {
                 eval
             }
         };
+
         if self.on.has(Technique::Correction) {
             eval = self.memory.corrected(position, eval);
         }
+
         if self.job.noise > 0 {
             let error =
                 Rng::derive(&[self.job.seed, key]).below(2 * self.job.noise as usize + 1) as i32 - self.job.noise;
             eval = (eval + error).clamp(-MAX_EVAL, MAX_EVAL);
         }
+
         eval
     }
 

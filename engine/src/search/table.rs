@@ -96,7 +96,8 @@ impl Table {
     }
 
     pub(super) fn begin_search(&mut self) {
-        (self.age, self.is_clean) = ((self.age + 1) % AGES, false);
+        self.age = (self.age + 1) % AGES;
+        self.is_clean = false;
     }
 
     #[inline]
@@ -125,6 +126,7 @@ impl Table {
             0 => i32::MIN + 1,
             word => unpack(word).depth - 4 * self.searches_ago(word),
         };
+
         let Some(slot) = self.bucket(key).iter().min_by_key(worth) else { return };
         let old = slot.load(Relaxed);
         if holds(old, key) {
@@ -134,6 +136,7 @@ impl Table {
                 entry.best = unpack(old).best;
             }
         }
+
         let low = u64::from(entry.score as u16) << 16 | u64::from(entry.depth as u8) << 8 | u64::from(self.age) << 2;
         slot.store(key << 48 | u64::from(entry.best.bits()) << 32 | low | entry.bound as u64, Relaxed);
     }

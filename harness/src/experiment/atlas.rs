@@ -98,9 +98,11 @@ impl AtlasConfig {
                 shared.clone().overridden(&keys).and_then(|config| Experiment::new(config, catalogue)).context(name)?,
             ))
         };
+
         let effects = self.depths.iter().flat_map(|&depth| {
             variants.iter().map(move |variant| run(Purpose::Effects, &self.effects, variant, Some(depth)))
         });
+
         let repeat = repeated.map(|variant| run(Purpose::Repeat, &self.effects, variant, self.depths.last().copied()));
         let pieces = self
             .pieces

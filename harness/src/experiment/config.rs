@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use assay_rules::{Variant, text};
+use assay_rules::Variant;
 use assay_stats::MAX_FACTORS;
+use assay_text as text;
 use serde::{Deserialize, Serialize};
 
 use crate::openings::OpeningsConfig;
@@ -146,12 +147,14 @@ impl ExperimentConfig {
             settings::anchor(&mut file, path);
             self.weights = Some(file.to_string_lossy().into());
         }
+
         let engine = self.engine.iter_mut().flat_map(|engine| {
             // A bare name is left for the search path, and a path with a `dir` counts from that.
             let command =
                 engine.cmd.as_mut().filter(|command| command.components().count() > 1 && engine.dir.is_none());
             [command, engine.dir.as_mut()]
         });
+
         engine
             .chain(self.openings.iter_mut().map(|openings| openings.file.as_mut()))
             .chain([self.variant_file.as_mut()])
@@ -161,10 +164,12 @@ impl ExperimentConfig {
 
     /// The config with some keys replaced, as flags do. One search limit replaces all the others.
     pub fn overridden(self, keys: &impl Serialize) -> Result<ExperimentConfig> {
-        let (mut table, keys) = (toml::Table::try_from(self)?, toml::Table::try_from(keys)?);
+        let mut table = toml::Table::try_from(self)?;
+        let keys = toml::Table::try_from(keys)?;
         if LIMIT_KEYS.iter().any(|key| keys.contains_key(*key)) {
             table.retain(|key, _| !LIMIT_KEYS.contains(&key));
         }
+
         // `games` means another thing in the other design.
         if keys
             .get("design")
@@ -172,9 +177,11 @@ impl ExperimentConfig {
         {
             table.remove("games");
         }
+
         if keys.contains_key("variant_file") {
             table.remove("variant");
         }
+
         table.extend(keys);
         table.try_into().map_err(|error| anyhow!(settings::explain(&error)))
     }
@@ -191,9 +198,11 @@ impl ExperimentConfig {
     /// Checks the settings and fills in every default that decides the games.
     pub(super) fn resolve(mut self, catalogue: &Catalogue) -> Result<ExperimentConfig> {
         let variant = crate::choose_variant(self.variant.as_deref(), self.variant_file.take().as_deref())?;
-        (self.format, self.variant) = (Some(FORMAT), Some(variant.definition().into()));
+        self.format = Some(FORMAT);
+        self.variant = Some(variant.definition().into());
         self.resolve_factors(variant, catalogue)?;
         let design = *self.design.get_or_insert(Design::Factorial);
+
         match [self.depth.is_some(), self.nodes.is_some(), self.tc.is_some()]
             .into_iter()
             .filter(|&is_set| is_set)
@@ -203,6 +212,7 @@ impl ExperimentConfig {
             1 => self.tc = self.tc.map(|tc| Scalar::Text(tc.to_string())),
             _ => bail!("only one of depth, nodes and tc may be set"),
         }
+
         let games = *self.games.get_or_insert(if design == Design::Factorial { 10_000 } else { 2 });
         if design == Design::Factorial {
             self.max_agents = None;
@@ -210,9 +220,11 @@ impl ExperimentConfig {
             self.final_games.get_or_insert((games / 100).clamp(1, 100) * 2);
         } else {
             ensure!(self.precision.is_none(), "precision needs the factorial design");
-            (self.finalists, self.final_games) = (None, None);
+            self.finalists = None;
+            self.final_games = None;
             self.max_agents.get_or_insert(64);
         }
+
         self.max_plies.get_or_insert(300);
         self.seed.get_or_insert(1);
         self.top_k.get_or_insert(10);
@@ -238,11 +250,13 @@ impl ExperimentConfig {
             None if self.factors.is_empty() && !is_foreign => "classic".into(),
             None => String::new(),
         };
+
         let features = (catalogue.features)(&list, variant).map_err(|error| anyhow!(error))?;
         if !is_foreign || !features.is_empty() {
             self.weights.get_or_insert("equal".into());
             self.search.get_or_insert(Search::Plain);
         }
+
         let mut names = features.clone();
         let mut options: Vec<String> = features.iter().map(|feature| format!("Eval_{feature}")).collect();
         for factor in &mut self.factors {
@@ -254,17 +268,21 @@ impl ExperimentConfig {
             let name = factor.name.get_or_insert_with(|| {
                 words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_").to_lowercase()
             });
+
             let is_plain = name.split('_').all(|word| {
                 !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '.')
             });
+
             ensure!(
                 is_plain && name.len() <= 60,
                 "the factor name '{}' must be letters and digits, with single underscores between",
                 text::excerpt(name)
             );
             if factor.off.is_none() && factor.on.is_none() {
-                (factor.off, factor.on) = (Some(Scalar::Bool(false)), Some(Scalar::Bool(true)));
+                factor.off = Some(Scalar::Bool(false));
+                factor.on = Some(Scalar::Bool(true));
             }
+
             ensure!(
                 factor.off.is_some() && factor.on.is_some() && factor.off != factor.on,
                 "factor {name} needs two different levels, off and on"
@@ -276,6 +294,7 @@ impl ExperimentConfig {
             names.push(name.clone());
             options.push(factor.option.clone());
         }
+
         ensure!(
             (1..=MAX_FACTORS).contains(&names.len()),
             "an experiment needs from 1 to {MAX_FACTORS} features and factors, not {}",
@@ -292,24 +311,29 @@ impl ExperimentConfig {
         for path in [weights.as_mut(), self.openings.get_or_insert_default().file.as_mut()].into_iter().flatten() {
             let mut read = || {
                 *path = path.canonicalize()?;
-                let (mut file, mut block) = (std::fs::File::open(&path)?, Vec::new());
+                let mut file = std::fs::File::open(&path)?;
+                let mut block = Vec::new();
                 while std::io::Read::read_to_end(&mut std::io::Read::take(&mut file, 1 << 20), &mut block)? > 0 {
                     fingerprint = Some(
-                        fingerprint.unwrap_or(0u64).rotate_left(1) ^ text::fingerprint(&std::mem::take(&mut block)),
+                        fingerprint.unwrap_or(0u64).rotate_left(1)
+                            ^ assay_files::fingerprint(&std::mem::take(&mut block)),
                     );
                 }
                 std::io::Result::Ok(())
             };
+
             read().with_context(|| format!("cannot read {}", path.display()))?;
         }
         self.inputs = fingerprint.map(|fingerprint| format!("{fingerprint:016x}"));
         self.weights = weights.map(|path| path.to_string_lossy().into()).or(self.weights.take());
         if let Some(engine) = &mut self.engine {
             let command = engine.cmd.as_mut().filter(|command| command.is_file() && engine.dir.is_none());
+
             for path in [command, engine.dir.as_mut()].into_iter().flatten() {
                 *path = std::path::absolute(&path)?;
             }
         }
+
         Ok(())
     }
 

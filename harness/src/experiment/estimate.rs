@@ -34,7 +34,8 @@ impl std::fmt::Display for Estimate {
             .into_iter()
             .find(|unit| self.seconds >= 2.0 * unit.0)
             .map_or((self.seconds.max(2.0), "seconds"), |(size, unit)| (self.seconds / size, unit));
-        let (games, how) = (self.games, if self.is_lower_bound { "more than" } else { "about" });
+        let games = self.games;
+        let how = if self.is_lower_bound { "more than" } else { "about" };
         write!(
             f,
             "{games} games in {how} {amount:.0} {unit}, for about ±{:.0} Elo on each {}.",
@@ -57,7 +58,8 @@ impl Listener for Stopwatch {
     }
 
     fn finished(&mut self, _: &Played, _: &str) -> Result<bool> {
-        (self.games, self.elapsed) = (self.games + 1, self.started.map_or(Duration::ZERO, |started| started.elapsed()));
+        self.games = self.games + 1;
+        self.elapsed = self.started.map_or(Duration::ZERO, |started| started.elapsed());
         Ok(self.elapsed < TRIAL[0])
     }
 }
@@ -65,7 +67,9 @@ impl Listener for Stopwatch {
 impl Experiment {
     /// Plays the first games for a moment, without keeping them, and forecasts the run.
     pub fn estimate(&self) -> Result<Estimate> {
-        let (stage, stop, mut watch) = (self.first_stage(), Stop::default(), Stopwatch::default());
+        let stage = self.first_stage();
+        let stop = Stop::default();
+        let mut watch = Stopwatch::default();
         let (arena, _) = self.arena(&stop)?;
         let (done, is_done) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
@@ -74,16 +78,20 @@ impl Experiment {
             drop(done);
             played
         })?;
+
         let each = match watch.games {
             0 => TRIAL[1].as_secs_f64() / arena.workers as f64,
             games => watch.elapsed.as_secs_f64() / f64::from(games),
         };
-        let (mut games, is_screen) = (self.planned_games(), stage.name == tags::SCREEN);
+
+        let mut games = self.planned_games();
+        let is_screen = stage.name == tags::SCREEN;
         // A factor differs between the sides in half of a screen's games, and an agent plays its share of all.
         let telling = |games: u64| games as f64 * if is_screen { 0.5 } else { 2.0 / stage.agents() as f64 };
         if let Some(wanted) = self.config.precision {
             games = games.max(assay_stats::Estimate::from_even_games(telling(games)).games_for_margin(games, wanted));
         }
+
         let margin = assay_stats::Estimate::from_even_games(telling(games)).margin();
         let margin_of = if is_screen { "effect" } else { "rating" };
         Ok(Estimate { games, seconds: each * games as f64, is_lower_bound: watch.games == 0, margin, margin_of })

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use assay_rules::pgn::tags;
-use assay_rules::{Rng, Variant, text};
+use assay_rules::{Rng, Variant};
 pub use atlas::{AtlasConfig, Purpose};
 pub use config::{Catalogue, ExperimentConfig};
 use config::{Design, Names, Search};
@@ -60,8 +60,8 @@ impl Experiment {
     pub fn new(config: ExperimentConfig, catalogue: &Catalogue) -> Result<Experiment> {
         let mut config = config.resolve(catalogue)?;
         let id = crate::settings::fingerprint(&config.plan_keys()?)?;
-        let (variant, seed) =
-            (Variant::find(config.variant.as_deref().unwrap_or_default())?, config.seed.unwrap_or_default().into());
+        let variant = Variant::find(config.variant.as_deref().unwrap_or_default())?;
+        let seed = config.seed.unwrap_or_default().into();
         let out =
             config.out.clone().unwrap_or_else(|| Path::new("runs").join(format!("{}-{}", variant.name(), &id[..8])));
         config.id = Some(id);
@@ -71,16 +71,19 @@ impl Experiment {
             option: format!("Eval_{name}"),
             levels: ["false".into(), "true".into()],
         });
+
         let others = config.factors.iter().map(|factor| Factor {
             name: factor.name.clone().unwrap_or_default(),
             option: factor.option.clone(),
             levels: [&factor.off, &factor.on].map(|level| level.as_ref().map(ToString::to_string).unwrap_or_default()),
         });
+
         let factors: Vec<Factor> = switches.chain(others).collect();
         let (engine, shared_options) = engine_spec(&config, &features, &factors, catalogue)?;
         let described = factors.iter().filter(|factor| factor.levels != ["false", "true"]).map(|factor| {
             format!("{}: {} from {} to {}", factor.name, factor.option, factor.levels[0], factor.levels[1])
         });
+
         let names: Vec<&str> = factors.iter().map(|factor| factor.name.as_str()).collect();
         let tags = [
             (tags::FACTORS, names.join(",")),
@@ -98,6 +101,7 @@ impl Experiment {
             engine,
             out,
         };
+
         let games = experiment.planned_games();
         ensure!(games > 0, "a round robin needs two agents, and so two features or factors");
         ensure!(games <= MAX_GAMES, "that is {games} games, and a run may have {MAX_GAMES}");
@@ -148,7 +152,7 @@ impl Experiment {
         let file = folder::claim(&self.out, Experiment::CONFIG, &toml::to_string(&self.config.for_folder())?)?;
         let stored: ExperimentConfig = crate::settings::load(&file)?;
         folder::check_plan(&self.out, "experiment", &stored.plan_keys()?, &self.config.plan_keys()?)?;
-        self.variant.rule_file().map(|rules| text::write_file(&self.out.join(RULES), rules)).transpose()?;
+        self.variant.rule_file().map(|rules| assay_files::write_file(&self.out.join(RULES), rules)).transpose()?;
         Ok(Folder { path: self.out.clone(), id: stored.id.with_context(|| format!("{} has no id", file.display()))? })
     }
 
@@ -182,6 +186,7 @@ impl Experiment {
             let seed = self.is_seeded.then(|| {
                 ("Seed".into(), (Rng::derive(&[self.seed, fixture.opening, levels]).next_u64() >> 33).to_string())
             });
+
             Seat { engine: 0, name, options: seed.into_iter().chain(self.options(levels)).collect(), jitter: None }
         };
         let [white, black] = fixture.levels.map(|levels| is_on(levels).map(|on| if on { '1' } else { '0' }).collect());
@@ -192,6 +197,7 @@ impl Experiment {
             (tags::WHITE_FACTORS, white),
             (tags::BLACK_FACTORS, black),
         ];
+
         // A file's openings go on where the screen left off; random ones are fresh at any other index.
         let opening =
             if self.openings.count().is_some() { stage.numbers.start / 2 + fixture.pair } else { fixture.opening };
@@ -223,6 +229,7 @@ fn engine_spec(
     if is_plain {
         words.insert(0, "plain search".into());
     }
+
     implied.retain(|implied| !options.iter().any(|option| option.0.eq_ignore_ascii_case(&implied.0)));
     implied.append(&mut options);
     implied.retain(|option| !factors.iter().any(|factor| factor.option.eq_ignore_ascii_case(&option.0)));
@@ -250,5 +257,6 @@ fn engine_spec(
         stall: clock::seconds(config.stall_seconds.unwrap_or(DEFAULT_STALL_SECONDS)).context("stall_seconds")?,
         ..EngineSpec::default()
     };
+
     Ok((spec, words.join(", ")))
 }

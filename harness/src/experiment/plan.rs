@@ -15,6 +15,7 @@ pub(super) fn round_robin_agents(factors: usize, max_agents: usize, seed: u64) -
     if full <= max_agents as u64 {
         return (1..=full).collect();
     }
+
     let pairs = (0..factors).flat_map(|a| (a + 1..factors).map(move |b| 1 << a | 1 << b));
     let mut rng = Rng::derive(&[seed, u64::from_le_bytes(*b"subsets.")]);
     let larger = std::iter::repeat_with(|| rng.next_u64() & full).filter(|levels| levels.count_ones() > 2);
@@ -86,7 +87,8 @@ impl Stage {
                 ({ draws }.find(|[a, b]| a != b).unwrap_or_default(), index / 2, index % 2 == 1)
             }
             Pairing::AllPlayAll(agents, games_each) => {
-                let (pairing, game) = (index / games_each, index % games_each);
+                let pairing = index / games_each;
+                let game = index % games_each;
                 let second = (8 * pairing + 1).isqrt().div_ceil(2);
                 let first = pairing - second * (second - 1) / 2;
                 // With an odd number of games, the spare White goes to either side in turn.
@@ -94,6 +96,7 @@ impl Stage {
                 ([agents[first as usize], agents[second as usize]], pairing * games_each.div_ceil(2) + game / 2, swaps)
             }
         };
+
         Fixture {
             levels: if swaps { [b, a] } else { [a, b] },
             pair,

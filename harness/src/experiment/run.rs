@@ -53,11 +53,14 @@ impl Listener for Session<'_> {
         if played.verdict.culprit().is_some() {
             (self.report)(RunEvent::Note(format!("game {}: {}", played.assignment.number, played.verdict.describe())));
         }
+
         (self.report)(RunEvent::Game {
             game: &played.game,
             players: played.assignment.seats.each_ref().map(|seat| seat.name.as_str()),
         });
-        (self.played, self.progress.1) = (self.played + 1, self.progress.1 + 1);
+
+        self.played = self.played + 1;
+        self.progress.1 = self.progress.1 + 1;
         self.show_progress();
         Ok(true)
     }
@@ -71,25 +74,31 @@ impl Session<'_> {
 
     /// Plays what a shard of a stage lacks, and says whether it is now whole.
     fn play(&mut self, arena: &Arena, stage: &Stage, shard: (u32, u32)) -> Result<bool> {
-        let (experiment, missing) = (self.experiment, self.results.missing(stage.share(shard)));
-        let (total, left) = (stage.share(shard).count() as u64, missing.clone().count() as u64);
+        let experiment = self.experiment;
+        let missing = self.results.missing(stage.share(shard));
+        let total = stage.share(shard).count() as u64;
+        let left = missing.clone().count() as u64;
         self.progress = (stage.name, total - left, total);
         if left > 0 {
             self.show_progress();
             arena.play(missing, |number| experiment.assign(stage, number), self)?;
         }
+
         Ok(self.progress.1 == total)
     }
 
     /// The model of a finished screen.
     fn fit(&self, screen: &Stage) -> FactorModel {
-        let (mut players, mut levels, mut counts) = (HashMap::new(), Vec::new(), BTreeMap::new());
+        let mut players = HashMap::new();
+        let mut levels = Vec::new();
+        let mut counts = BTreeMap::new();
         let white_points = |number| {
             self.results
                 .get(number)
                 .filter(|_| screen.numbers.contains(&number))
                 .map(|outcome| outcome.half_points(Color::White))
         };
+
         for number in screen.numbers.clone().step_by(2) {
             let [white, black] = screen.fixture(number).levels.map(|agent| {
                 *players.entry(agent).or_insert_with(|| {
@@ -97,9 +106,11 @@ impl Session<'_> {
                     levels.len() as u32 - 1
                 })
             });
+
             *counts.entry((white, black, white_points(number).unwrap_or(1), white_points(number + 1))).or_insert(0) +=
                 1;
         }
+
         let encounters: Vec<_> = counts
             .into_iter()
             .map(|((white, black, first, second), count)| Encounter { white, black, first, second, count })
@@ -110,23 +121,28 @@ impl Session<'_> {
 
     /// Plays the screen, for as long as the wanted precision takes, and then the final.
     fn play_factorial(&mut self, arena: &Arena, mut screen: Stage) -> Result<bool> {
-        let (experiment, config) = (self.experiment, &self.experiment.config);
+        let experiment = self.experiment;
+        let config = &self.experiment.config;
         let model = loop {
             if !self.play(arena, &screen, (1, 1))? {
                 return Ok(false);
             }
-            let (model, games) = (self.fit(&screen), screen.numbers.end - 1);
+
+            let model = self.fit(&screen);
+            let games = screen.numbers.end - 1;
             let Some(wanted) = config.precision.filter(|_| games < MAX_GAMES) else { break model };
             let needed = model.widest_effect().map_or(u64::MAX, |widest| widest.games_for_margin(games, wanted));
             if needed <= games {
                 break model;
             }
+
             // An estimate from few games tends to be too high, so a long way is gone in two steps. These steps decide
             // where the final's numbers start, and so are part of the stored format.
             let percent = if needed > 2 * games { 80 } else { 101 };
             let games = (needed.min(5 * games) * percent / 100).next_multiple_of(100).min(MAX_GAMES);
             screen = Stage::screen(experiment.factors.len(), games, experiment.seed);
         };
+
         let best_single =
             (0..experiment.factors.len()).map(|factor| 1 << factor).max_by_key(|&single| model.rank(single));
         let mut agents = model.best_subsets(config.finalists.unwrap_or_default());
@@ -135,6 +151,7 @@ impl Session<'_> {
                 agents.push(levels);
             }
         }
+
         self.play(
             arena,
             &Stage::all_play_all(tags::FINAL, screen.numbers.end, agents, config.final_games.unwrap_or_default()),
@@ -170,6 +187,7 @@ impl Experiment {
             stop: stop.clone(),
             ..Arena::default()
         };
+
         let identity = arena.inspect(&Position::start(self.variant), &levels)?.concat();
         Ok((arena, identity))
     }
@@ -183,12 +201,14 @@ impl Experiment {
     ) -> Result<RunSummary> {
         let (mut arena, identity) = self.arena(stop)?;
         let folder = self.claim_folder()?;
-        let (mut results, mut last_engine) = (Results::default(), None::<String>);
+        let mut results = Results::default();
+        let mut last_engine = None::<String>;
         let file = folder.open(shard, &mut |game| {
             last_engine =
                 game.raw.tag(tags::WHITE_ENGINE).filter(|name| name != "?").map(Into::into).or(last_engine.take());
             results.insert(game.number, game.outcome)
         })?;
+
         arena.style.run = folder.id;
         let stage = self.first_stage();
         if let Some(openings) = self.openings.count().filter(|&openings| 2 * openings < stage.numbers.end - 1) {
@@ -196,6 +216,7 @@ impl Experiment {
                 "the file has only {openings} openings, so they will be played more than once"
             )));
         }
+
         let mut session = Session { experiment: self, file, results, report, progress: ("", 0, 0), played: 0 };
         let is_complete = match shard {
             None if stage.name == tags::SCREEN => session.play_factorial(&arena, stage),
@@ -207,6 +228,7 @@ impl Experiment {
                 "the run was begun by {earlier} and has been resumed by {identity}"
             )));
         }
+
         Ok(RunSummary { is_complete, played: session.played })
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use assay_rules::text;
+use assay_text as text;
 
 use super::Experiment;
 use crate::pool::Stop;
@@ -38,15 +38,18 @@ impl Experiment {
     pub fn submit(&self, submission: &Submission) -> Result<Vec<String>> {
         self.arena(&Stop::default())?;
         let folder = self.claim_folder()?;
-        let (root, cpus) = (folder.path.canonicalize()?, self.config.workers.unwrap_or(1));
-        let (scripts, name) =
-            (root.join("slurm"), format!("assay-{:x}", text::fingerprint(root.as_os_str().as_encoded_bytes())));
+        let root = folder.path.canonicalize()?;
+        let cpus = self.config.workers.unwrap_or(1);
+        let scripts = root.join("slurm");
+        let name = format!("assay-{:x}", assay_files::fingerprint(root.as_os_str().as_encoded_bytes()));
         if !submission.dry_run
             && !ask(Command::new("squeue").args(["--noheader", "--format=%i", "--name", &name]))?.is_empty()
         {
             bail!("jobs of this run are still queued or running; wait for them, or run `scancel --name {name}`");
         }
-        let (mut results, stage) = (Results::default(), self.first_stage());
+
+        let mut results = Results::default();
+        let stage = self.first_stage();
         folder.survey(None, &mut |game| results.insert(game.number, game.outcome))?;
         let shard_of = |number| stage.fixture(number).pair % u64::from(submission.shards) + 1;
         let lacking: std::collections::BTreeSet<u64> = results.missing(stage.numbers.clone()).map(shard_of).collect();
@@ -59,11 +62,11 @@ impl Experiment {
             quoted(&root)?,
             cpus
         );
-        text::write_file(
+        assay_files::write_file(
             &scripts.join("shard.sh"),
             format!("{run} --shard \"$SLURM_ARRAY_TASK_ID/{}\"\n", submission.shards),
         )?;
-        text::write_file(&scripts.join("finish.sh"), format!("{run}\n"))?;
+        assay_files::write_file(&scripts.join("finish.sh"), format!("{run}\n"))?;
         if submission.dry_run {
             return Ok(vec![format!(
                 "Wrote the scripts to {}; {} of {} shards lack games",
@@ -72,6 +75,7 @@ impl Experiment {
                 submission.shards
             )]);
         }
+
         let sbatch = |script: &str, log: &str, args: &[String]| {
             let mut command = Command::new("sbatch");
             command.current_dir(&scripts).args(&submission.sbatch_args).args([
@@ -84,13 +88,16 @@ impl Experiment {
             let answer = ask(command.arg(format!("--cpus-per-task={cpus}")).args(args).arg(script))?;
             anyhow::Ok(answer.split(';').next().unwrap_or_default().to_owned())
         };
-        let (mut done, mut waits) = (Vec::new(), Vec::new());
+
+        let mut done = Vec::new();
+        let mut waits = Vec::new();
         if !lacking.is_empty() {
             let list = lacking.iter().map(u64::to_string).collect::<Vec<_>>().join(",");
             let job = sbatch("shard.sh", "shard-%a.log", &[format!("--array={list}")])?;
             done.push(format!("Submitted job {job}: shards {} of {}", text::excerpt(&list), submission.shards));
             waits = vec![format!("--dependency=afterok:{job}"), "--kill-on-invalid-dep=yes".into()];
         }
+
         done.push(format!(
             "Submitted job {}: the merge, the final and the report, in {}",
             sbatch("finish.sh", "finish.log", &waits)?,

@@ -7,7 +7,8 @@ mod xboard;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use assay_rules::{Game, Move, Position, text};
+use assay_rules::{Game, Move, Position};
+use assay_text as text;
 use offer::Offer;
 use uci::Uci;
 use xboard::XBoard;
@@ -106,6 +107,7 @@ impl<'a> Player<'a> {
             let file = tempfile::Builder::new().prefix("assay-").suffix(".ini").tempfile().and_then(write);
             self.rule_file = Some(file.map_err(|error| format!("cannot be given the rules: {error}"))?);
         }
+
         match &self.dialect {
             Dialect::Uci(_) => uci::variant_options(&self.line.offer, start).map(drop),
             Dialect::XBoard(xboard) => xboard.check_game(&self.line, start),
@@ -118,6 +120,7 @@ impl<'a> Player<'a> {
             Dialect::Uci(_) => uci::implied_options(&self.line, start).map_err(Fault::Refused)?,
             Dialect::XBoard(_) => Vec::new(),
         };
+
         let mut commands = String::new();
         let rules =
             self.rule_file.as_ref().map(|path| (offer::RULE_FILE.to_owned(), path.to_string_lossy().into_owned()));
@@ -127,12 +130,14 @@ impl<'a> Player<'a> {
                 Some(known) => known.1.clone_from(value),
                 None => self.applied.push((name.clone(), value.clone())),
             }
+
             let (name, value) = self.line.offer.accept(name, value).map_err(Fault::Refused)?;
             commands += &match self.dialect {
                 Dialect::Uci(_) => uci::option_command(name, value),
                 Dialect::XBoard(_) => xboard::option_command(name, value),
             };
         }
+
         match &mut self.dialect {
             Dialect::Uci(uci) => uci.new_game(&mut self.line, start, commands).await,
             Dialect::XBoard(xboard) => xboard.new_game(&mut self.line, start, commands).await,
@@ -151,6 +156,7 @@ impl<'a> Player<'a> {
                 Score::Mate(moves) => Score::Mate(-moves),
             });
         }
+
         Ok((m, thought))
     }
 

@@ -1,6 +1,7 @@
 //! What an engine says about itself, and whether it can do what is asked of it.
 
-use assay_rules::{Variant, text};
+use assay_rules::Variant;
+use assay_text as text;
 
 /// The most options that are remembered of one engine.
 const MAX_OPTIONS: usize = 10_000;
@@ -55,6 +56,7 @@ impl Offer {
             "false" | "0" => Some(false),
             _ => None,
         };
+
         let accepted = match kind {
             Kind::Check => truth.map(Value::Check).ok_or_else(|| "true or false".into()),
             Kind::Button => truth.map(Value::Button).ok_or_else(|| "true or false".into()),
@@ -66,10 +68,12 @@ impl Offer {
                 let choice = choices.iter().find(|choice| choice.eq_ignore_ascii_case(value));
                 choice.cloned().map(Value::Text).ok_or_else(|| format!("one of {}", choices.join(", ")))
             }
+
             // A line break would let the value smuggle in a command.
             Kind::Text if value.contains(char::is_control) => Err("text on one line".into()),
             Kind::Text => Ok(Value::Text(value.into())),
         };
+
         accepted
             .map(|value| (name.as_str(), value))
             .map_err(|wanted| format!("option '{name}' takes {wanted}, not '{}'", text::excerpt(value)))
@@ -90,6 +94,7 @@ impl Offer {
         } else if self.variants.iter().any(|name| name == variant.name()) {
             return Err(format!("has its own rules for {}; give the variant another name", variant.name()));
         }
+
         self.variants.push(variant.name().into());
         let lists = self.options.iter_mut().filter(|option| option.0.eq_ignore_ascii_case("UCI_Variant"));
         lists.for_each(|option| option.1 = Kind::Combo(self.variants.clone()));

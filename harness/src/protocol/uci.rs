@@ -3,7 +3,9 @@
 use std::fmt::Write;
 use std::time::Instant;
 
-use assay_rules::{Color, Game, Move, Position, Tokens, text};
+use assay_protocol::Tokens;
+use assay_rules::{Color, Game, Move, Position};
+use assay_text as text;
 
 use super::offer::{Kind, Offer, Value};
 use super::{Line, Score, Thought, Turn, legal_move};
@@ -26,17 +28,20 @@ pub(super) struct Uci {
 
 /// The options that select a position's variant, or why the engine cannot play it.
 pub(super) fn variant_options(offer: &Offer, start: &Position) -> Result<Options, String> {
-    let (variant, mut options) = (start.variant(), Options::new());
+    let variant = start.variant();
+    let mut options = Options::new();
     match offer.variant_name(variant, variant.uci_name()) {
         Some(name) => options.push(("UCI_Variant".into(), name.into())),
         None if start.is_plain_chess() => {}
         None => return Err(format!("does not play {}", variant.name())),
     }
+
     if offer.option("UCI_Chess960").is_some() {
         options.push(("UCI_Chess960".into(), start.needs_chess960().to_string()));
     } else if start.needs_chess960() {
         return Err("does not play Chess960".into());
     }
+
     Ok(options)
 }
 
@@ -79,9 +84,11 @@ fn read_option(mut tokens: Tokens, offer: &mut Offer) {
         }
         _ => Kind::Text,
     };
+
     if let (true, Kind::Combo(variants)) = (name.eq_ignore_ascii_case("UCI_Variant"), &kind) {
         offer.variants.clone_from(variants);
     }
+
     offer.add_option(name, kind);
 }
 
@@ -97,11 +104,13 @@ fn has_main_score(line: &[u8]) -> bool {
             _ => {}
         }
     }
+
     has_score
 }
 
 fn read_info(line: &str) -> Thought {
-    let (mut tokens, mut thought) = (Tokens::new(line), Thought::default());
+    let mut tokens = Tokens::new(line);
+    let mut thought = Thought::default();
     let small = |number: i64| number.clamp(-1_000_000, 1_000_000) as i32;
     while let Some(word) = tokens.next().filter(|&word| word != "pv" && word != "string") {
         match word {
@@ -112,6 +121,7 @@ fn read_info(line: &str) -> Thought {
             _ => {}
         }
     }
+
     thought
 }
 
@@ -148,6 +158,7 @@ impl Uci {
         let fen = start.fen();
         let is_usual = !self.chess960 && fen == Position::start(start.variant()).fen();
         self.position = (if is_usual { "position startpos".into() } else { format!("position fen {fen}") }, 0);
+
         loop {
             let said = line.process.line(deadline).await?;
             // This is how our own engine says that it could not use an option, such as a weights file.
@@ -166,12 +177,15 @@ impl Uci {
             self.position.0.extend([if self.position.1 == 0 { " moves " } else { " " }, &m.uci(self.chess960)]);
             self.position.1 += 1;
         }
+
         out.push_str(&self.position.0);
         let _ = match guess {
             Some(m) => write!(out, " {}\ngo ponder", m.uci(self.chess960)),
             None => write!(out, "\ngo"),
         };
-        let (limits, us) = (&line.spec.limits, game.position().turn() ^ guess.is_some());
+
+        let limits = &line.spec.limits;
+        let us = game.position().turn() ^ guess.is_some();
         if let Some(own) = &turn.clocks[us as usize] {
             for (letter, color) in [('w', Color::White), ('b', Color::Black)] {
                 let clock = turn.clocks[color as usize].as_ref().unwrap_or(own);
@@ -182,15 +196,18 @@ impl Uci {
                 }
             }
         }
+
         let numbers = [
             ("movestogo", turn.clocks[us as usize].as_ref().and_then(|clock| clock.moves_to_go).map(u64::from)),
             ("movetime", limits.move_time.map(|time| time.as_millis().max(1) as u64)),
             ("depth", limits.depth.map(u64::from)),
             ("nodes", turn.nodes),
         ];
+
         for (name, number) in numbers.into_iter().filter_map(|(name, number)| Some((name, number?))) {
             let _ = write!(out, " {name} {number}");
         }
+
         out.push('\n');
     }
 
@@ -203,6 +220,7 @@ impl Uci {
             self.stop_pondering(line, turn.deadline).await?;
             self.write_go(line, turn, None);
         }
+
         line.process.send(&self.commands, turn.deadline).await?;
         self.info.clear();
         loop {

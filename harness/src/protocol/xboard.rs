@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
-use assay_rules::{Color, Move, Outcome, Position, Role, Tokens, pgn, text};
+use assay_protocol::Tokens;
+use assay_rules::{Color, Move, Outcome, Position, Role, pgn};
+use assay_text as text;
 
 use super::offer::{Kind, Offer, Value};
 use super::{Line, Score, Thought, Turn, legal_move};
@@ -90,19 +92,22 @@ fn read_option(description: &str, offer: &mut Offer) {
         }
         _ => Kind::Text,
     };
+
     offer.add_option(name, kind);
 }
 
 /// Reads `ply score centiseconds nodes pv`.
 fn read_thinking(mut tokens: Tokens) -> Option<Thought> {
     let depth = tokens.next()?.trim_end_matches(['.', '&']).parse().ok()?;
-    let (score, _, nodes) =
-        (tokens.number()?.clamp(-10 * MATE_SCORE, 10 * MATE_SCORE), tokens.number()?, tokens.number()?);
+    let score = tokens.number()?.clamp(-10 * MATE_SCORE, 10 * MATE_SCORE);
+    let _ = tokens.number()?;
+    let nodes = tokens.number()?;
     let score = if score.abs() > MATE_SCORE {
         Score::Mate((score % MATE_SCORE) as i32)
     } else {
         Score::Centipawns(score as i32)
     };
+
     Some(Thought { score: Some(score), depth, nodes: nodes.try_into().ok(), time: Duration::ZERO })
 }
 
@@ -116,16 +121,20 @@ impl XBoard {
             period: None,
             chess960: false,
         };
-        let (limit, mut must_finish) = (Instant::now() + line.spec.startup, false);
+
+        let limit = Instant::now() + line.spec.startup;
+        let mut must_finish = false;
         let usual_limit = limit.min(Instant::now() + FEATURE_WAIT);
         line.process.send("xboard\nprotover 2\n", limit).await?;
         line.offer.variants = vec!["normal".into()];
+
         loop {
             let said = match line.process.line(if must_finish { limit } else { usual_limit }).await {
                 // An engine of protocol version 1 says nothing.
                 Err(Fault::Stalled) if !must_finish => return Ok(xboard),
                 said => text::decode(said?).into_owned(),
             };
+
             for (name, value) in feature_pairs(said.strip_prefix("feature ").unwrap_or_default()) {
                 let answer = if xboard.take_feature(name, value, &mut line.offer) { "accepted" } else { "rejected" };
                 line.process.send(&format!("{answer} {}\n", text::excerpt(name)), limit).await?;
@@ -147,6 +156,7 @@ impl XBoard {
                 offer.add_option(option, if name == "egt" { Kind::Text } else { Kind::Spin(1, i64::MAX) })
             });
         }
+
         match (name, SWITCHES.iter().find(|&&switch| switch == name)) {
             (_, Some(switch)) if value == "1" => _ = self.features.insert(switch),
             (_, Some(switch)) => _ = self.features.remove(switch),
@@ -155,6 +165,7 @@ impl XBoard {
             ("option", _) => read_option(value, offer),
             _ => return matches!(name, "done" | "egt"),
         }
+
         true
     }
 
@@ -188,17 +199,21 @@ impl XBoard {
         start: &Position,
         mut commands: String,
     ) -> Result<(), Fault> {
-        (self.known, self.is_playing, self.period, self.chess960) =
-            (Some((0, *start)), false, None, start.needs_chess960());
+        self.known = Some((0, *start));
+        self.is_playing = false;
+        self.period = None;
+        self.chess960 = start.needs_chess960();
         commands += "new\n";
         let variant = XBoard::variant_name(line, start).map_err(Fault::Refused)?;
         if variant != "normal" {
             let _ = writeln!(commands, "variant {variant}");
         }
+
         commands += "force\n";
         if self.chess960 || start.fen() != Position::start(start.variant()).fen() {
             self.write_position(start, &mut commands);
         }
+
         let limits = &line.spec.limits;
         let _ = match (limits.nodes, limits.move_time) {
             (Some(nodes), _) => writeln!(commands, "st 1\nnps {nodes}"),
@@ -207,6 +222,7 @@ impl XBoard {
             _ if limits.tc.is_none() => writeln!(commands, "st {}", (line.spec.stall.as_secs() / 2).max(1)),
             _ => Ok(()),
         };
+
         limits.depth.into_iter().for_each(|depth| _ = writeln!(commands, "sd {depth}"));
         commands += if line.spec.ponder { "post\nhard\n" } else { "post\neasy\n" };
         let deadline = line.patience();
@@ -214,6 +230,7 @@ impl XBoard {
         if self.features.contains("ping") {
             self.pings += 1;
             line.process.send(&format!("ping {}\n", self.pings), deadline).await?;
+
             while line.process.line(deadline).await? != format!("pong {}", self.pings).as_bytes() {}
         }
         Ok(())
@@ -224,10 +241,12 @@ impl XBoard {
             let _ = writeln!(out, "setboard {}", start.fen());
             return;
         }
+
         // `edit` keeps the side to move, so a move has to be made first to give it to Black.
         if start.turn() == Color::Black {
             *out += if self.features.contains("usermove") { "usermove a2a3\n" } else { "a2a3\n" };
         }
+
         *out += "edit\n#\n";
         for color in Color::ALL {
             for role in Role::ALL {
@@ -252,6 +271,7 @@ impl XBoard {
                 period.increment.as_secs_f64()
             );
         }
+
         if self.features.contains("time") {
             let other = turn.clocks[!us as usize].as_ref().unwrap_or(own);
             let _ = writeln!(
@@ -284,7 +304,8 @@ impl XBoard {
         line: &mut Line<'_>,
         turn: &Turn<'_>,
     ) -> Result<(Option<Move>, Thought), Fault> {
-        let (mut commands, position) = (String::new(), turn.game.position());
+        let mut commands = String::new();
+        let position = turn.game.position();
         if std::mem::replace(&mut self.is_playing, true) {
             self.write_clocks(turn, &mut commands);
             self.write_moves(turn, &mut commands);
@@ -293,11 +314,13 @@ impl XBoard {
             self.write_clocks(turn, &mut commands);
             commands += "go\n";
         }
+
         line.process.send(&commands, turn.deadline).await?;
         let mut thought = Thought::default();
         loop {
             let said = text::decode(line.process.line(turn.deadline).await?);
             let mut tokens = Tokens::new(&said);
+
             match tokens.next().unwrap_or_default() {
                 "move" => {
                     let m = legal_move(position, tokens.next().unwrap_or_default())?;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use assay_stats::{EloModel, Sprt};
+use assay_text as text;
 use serde::{Deserialize, Serialize};
 
 use crate::adjudication::{DrawRule, ResignRule};
@@ -77,7 +78,9 @@ impl EngineConfig {
                 self.$key.clone().or_else(|| each.$key.clone())
             };
         }
-        let (command, dir) = (either!(cmd).context("an engine needs cmd=")?, either!(dir));
+
+        let command = either!(cmd).context("an engine needs cmd=")?;
+        let dir = either!(dir);
         let split = |text: &str| shlex::split(text).with_context(|| format!("the quotes in '{text}' are not closed"));
         // CuteChess lets `cmd` carry arguments; fastchess takes it as one path, which may have spaces.
         let is_one_path = !command.contains(' ') || dir.as_deref().unwrap_or(Path::new("")).join(&command).exists();
@@ -95,6 +98,7 @@ impl EngineConfig {
             depth: either!(depth).map(Into::into),
             nodes: either!(nodes).map(Into::into),
         };
+
         ensure!(
             limits.is_timed() || limits.depth.is_some() || limits.nodes.is_some(),
             "engine {name} needs a limit: tc=, st=, depth= or nodes="
@@ -102,7 +106,7 @@ impl EngineConfig {
         let shared =
             each.option.iter().filter(|shared| !self.option.keys().any(|own| own.eq_ignore_ascii_case(shared.0)));
         Ok(EngineSpec {
-            name: assay_rules::text::one_line(name.trim()),
+            name: text::one_line(name.trim()),
             command,
             args: words[1..].to_vec(),
             dir,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use assay_rules::text;
+use assay_text as text;
 use toml::{Table, Value};
 
 use super::config::TournamentConfig;
@@ -69,6 +69,7 @@ impl TournamentConfig {
             Some((file, rest)) if !is_flag(file) => (Table::try_from(TournamentConfig::load(Path::new(file))?)?, rest),
             _ => (Table::new(), args),
         };
+
         let known = || FLAGS.iter().flat_map(|(takes, names)| names.split(' ').map(move |name| (*takes, name)));
         while let Some((flag, tail)) = rest.split_first() {
             let Some((takes, name)) = known().find(|known| is_flag(flag) && known.1 == flag.trim_start_matches('-'))
@@ -79,6 +80,7 @@ impl TournamentConfig {
                     text::unknown("flag", flag.trim_start_matches('-'), known().map(|known| known.1))
                 );
             };
+
             let words;
             (words, rest) = tail.split_at(tail.iter().take_while(|word| !is_flag(word)).count());
             let value = match (takes, words) {
@@ -92,6 +94,7 @@ impl TournamentConfig {
                 (_, []) => bail!("{flag} needs a value"),
                 (_, [.., last]) => bail!("{flag} does not take '{}'", text::excerpt(last)),
             };
+
             let value = match name {
                 "engine" => table
                     .get(name)
@@ -104,11 +107,13 @@ impl TournamentConfig {
                     .into(),
                 _ => value,
             };
+
             // Each flag is checked alone, so that an error can name it.
             let alone: Result<TournamentConfig, _> = Table::from_iter([(name.to_owned(), value.clone())]).try_into();
             alone.map_err(|error| {
                 anyhow!("{flag} {}: {}", text::excerpt(&words.join(" ")), settings::explain(&error))
             })?;
+
             table.insert(name.into(), value);
         }
         ensure!(!table.is_empty(), "a tournament needs engines; see `assay tournament --help`");

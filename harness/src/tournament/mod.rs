@@ -55,10 +55,9 @@ impl Tournament {
             "a tournament needs from 2 to {MAX_ENGINES} engines, each given with -engine"
         );
         ensure!(config.sprt.is_none() || config.engine.len() == 2, "-sprt needs exactly two engines");
-        let (variant, schedule) = (
-            crate::choose_variant(config.variant.as_deref(), config.variant_file.take().as_deref())?,
-            Schedule::new(&config)?,
-        );
+        let variant = crate::choose_variant(config.variant.as_deref(), config.variant_file.take().as_deref())?;
+        let schedule = Schedule::new(&config)?;
+
         // Games are known again by the rules themselves, wherever their file is.
         config.variant = variant.rule_file().map(|_| variant.definition().into()).or(config.variant);
         let workers = config.concurrency.unwrap_or(1);
@@ -67,6 +66,7 @@ impl Tournament {
             let has_traffic = log.engine == Some(true) || log.level == Some(Level::Trace);
             anyhow::Ok(Log::new(open_for_writing(&log.file, log.append)?, has_traffic).into())
         });
+
         let arena = Arena {
             engines: engines(&config)?,
             adjudication: adjudication(&config, variant)?,
@@ -88,6 +88,7 @@ impl Tournament {
             log: log.transpose()?,
             ..Arena::default()
         };
+
         let sprt = config.sprt.as_ref().map(|sprt| sprt.test(config.dialect.unwrap_or_default())).transpose()?;
         arena.inspect(&Position::start(variant), &[Vec::new()])?;
         Ok(Tournament { config, variant, schedule, sprt, arena })
@@ -98,15 +99,17 @@ impl Tournament {
 fn engines(config: &TournamentConfig) -> Result<Vec<EngineSpec>> {
     let time =
         |ms: Option<u32>, usual: f64| ms.map_or(Duration::from_secs_f64(usual), |ms| Duration::from_millis(ms.into()));
-    let (startup, stall) =
-        (time(config.startup_ms, DEFAULT_STARTUP_SECONDS), time(config.ping_ms, DEFAULT_STALL_SECONDS));
+    let startup = time(config.startup_ms, DEFAULT_STARTUP_SECONDS);
+    let stall = time(config.ping_ms, DEFAULT_STALL_SECONDS);
     let mut engines: Vec<EngineSpec> = Vec::new();
+
     for engine in &config.engine {
         let spec = engine.spec(&config.each, startup, stall)?;
         let mut names = [spec.name.clone()].into_iter().chain((2..).map(|copy| format!("{} ({copy})", spec.name)));
         let name = names.find(|name| engines.iter().all(|other| other.name != *name)).unwrap_or_default();
         engines.push(EngineSpec { name, ..spec });
     }
+
     Ok(engines)
 }
 
@@ -120,6 +123,7 @@ fn adjudication(config: &TournamentConfig, variant: &Variant) -> Result<Adjudica
     if let Some(problem) = problems.first() {
         bail!("-tb: {problem}");
     }
+
     ensure!(tables.is_none() || variant.is_orthodox(), "-tb: there are no tables for {}", variant.name());
     Ok(Adjudication {
         draw: config.draw,

@@ -50,13 +50,19 @@ impl Tournament {
         if self.arena.engines.len() > 2 {
             return self.ranking(standings, byes);
         }
-        let (scores, mut lines) = (standings.scores(self.schedule.is_paired()), Vec::new());
-        let ([losses, draws, wins], games, pairs) = (standings.totals(0), standings.games, standings.pentanomial);
+
+        let scores = standings.scores(self.schedule.is_paired());
+        let mut lines = Vec::new();
+        let [losses, draws, wins] = standings.totals(0);
+        let games = standings.games;
+        let pairs = standings.pentanomial;
         let superiority = figure(scores.superiority().map(|chance| 100.0 * chance), 2);
         let progress = |test: &Sprt| {
-            let (llr, [lower, upper]) = (test.llr(&scores), test.bounds());
+            let llr = test.llr(&scores);
+            let [lower, upper] = test.bounds();
             (llr, 100.0 * llr / if llr < 0.0 { -lower } else { upper }, lower, upper)
         };
+
         if self.speaks(Dialect::Fastchess) {
             let normalised = scores.normalised_elo();
             let [elo, margin, nelo, nelo_margin] =
@@ -76,8 +82,9 @@ impl Tournament {
             } else {
                 format!("LOS: {superiority} %, DrawRatio: {} %", figure(percent(draws, games), 2))
             });
-            let (points, rate) =
-                (standings.half_points(0) as f64 / 2.0, figure(percent(standings.half_points(0), 2 * games), 2));
+
+            let points = standings.half_points(0) as f64 / 2.0;
+            let rate = figure(percent(standings.half_points(0), 2 * games), 2);
             lines.push(format!(
                 "Games: {games}, Wins: {wins}, Losses: {losses}, Draws: {draws}, Points: {points:.1} ({rate} %)"
             ));
@@ -87,10 +94,13 @@ impl Tournament {
                     figure(Some(standings.even_pairs[0] as f64 / standings.even_pairs[1] as f64), 2)
                 ));
             }
+
             if let Some(test) = &self.sprt {
-                let ((llr, share, lower, upper), [elo0, elo1]) = (progress(test), test.hypotheses());
+                let (llr, share, lower, upper) = progress(test);
+                let [elo0, elo1] = test.hypotheses();
                 lines.push(format!("LLR: {llr:.2} ({share:.1}%) ({lower:.2}, {upper:.2}) [{elo0:.2}, {elo1:.2}]"));
             }
+
             lines.push(RULE.into());
         }
         if self.speaks(Dialect::Cutechess) {
@@ -110,6 +120,7 @@ impl Tournament {
                 lines.push(format!("SPRT: llr {llr:.2} ({share:.1}%), lbound {lower:.2}, ubound {upper:.2}{verdict}"));
             }
         }
+
         lines.join("\n")
     }
 
@@ -118,10 +129,12 @@ impl Tournament {
         let both = |describe: &dyn Fn(usize) -> String| {
             if describe(0) == describe(1) { describe(0) } else { format!("{} - {}", describe(0), describe(1)) }
         };
+
         let option = |player: usize, name: &str, unit: &str| {
             let set = self.arena.engines[player].options.iter().find(|option| option.0.eq_ignore_ascii_case(name));
             set.map_or("NULL".into(), |option| format!("{}{unit}", option.1))
         };
+
         let book = self
             .config
             .openings
@@ -151,18 +164,19 @@ impl Tournament {
 
     /// Joint ratings, which allow for whom each player has met.
     fn ranking(&self, standings: &Standings, byes: &[u64]) -> String {
-        let (ratings, width) =
-            (Ratings::fit(byes.len(), &standings.encounters(), &RatingOptions::default()), self.name_width());
+        let ratings = Ratings::fit(byes.len(), &standings.encounters(), &RatingOptions::default());
+        let width = self.name_width();
         let mut order: Vec<usize> = (0..byes.len()).collect();
         order.sort_by(|&a, &b| {
             ratings.group(a).cmp(&ratings.group(b)).then(ratings.rating(b).elo().total_cmp(&ratings.rating(a).elo()))
         });
+
         let mut table =
             format!("Rank {:width$} {:>7} {:>7} {:>7} {:>7} {:>7}", "Name", "Elo", "+/-", "Games", "Score", "Draw");
         for (rank, &player) in order.iter().enumerate() {
             let totals = standings.totals(player);
-            let (games, rating) =
-                (totals.iter().sum::<u64>(), Some(ratings.rating(player)).filter(|_| totals != [0; 3]));
+            let games = totals.iter().sum::<u64>();
+            let rating = Some(ratings.rating(player)).filter(|_| totals != [0; 3]);
             let [elo, margin] = [rating.map(|rating| rating.elo().round()), rating.map(|rating| rating.margin())]
                 .map(|value| figure(value, 0));
             let [score, draws] = [percent(standings.half_points(player), 2 * games), percent(totals[1], games)]
@@ -174,19 +188,23 @@ impl Tournament {
                 self.name(player)
             );
         }
+
         if order.iter().any(|&player| ratings.group(player) > 0) {
             table += "\nNo chain of games links all engines yet, so not all of these ratings can be compared.";
         }
+
         table
     }
 
     /// The crosstable, the tally of endings and the faults.
     pub(super) fn summary(&self, standings: &Standings, byes: &[u64]) -> String {
-        let (order, width) = (self.order(standings, byes), self.name_width());
+        let order = self.order(standings, byes);
+        let width = self.name_width();
         let cell = |player: usize, other: usize| match standings.results[player][other] {
             [0, 0, 0] => "-".into(),
             [losses, draws, wins] => format!("{}/{}", wins as f64 + draws as f64 / 2.0, losses + draws + wins),
         };
+
         let column = order.iter().flat_map(|a| order.iter().map(|b| cell(a.0, b.0).len())).fold(3, usize::max);
         let mut text = format!("\nCrosstable\n     {:width$} {:>7}", "", "Points");
         (1..=order.len()).for_each(|place| _ = write!(text, " {place:column$}"));
@@ -194,6 +212,7 @@ impl Tournament {
             let _ = write!(text, "\n{:4} {:width$} {points:7.1}", place + 1, self.name(player));
             order.iter().for_each(|other| _ = write!(text, " {:>column$}", cell(player, other.0)));
         }
+
         text += "\n\nEndings";
         let mut endings: Vec<_> = standings.endings.iter().collect();
         endings.sort_by_key(|ending| std::cmp::Reverse(ending.1));

@@ -35,6 +35,7 @@ impl Earlier {
         let Some(series) = game.run.strip_prefix(id).and_then(|series| series.strip_prefix('.')?.parse().ok()) else {
             return;
         };
+
         if series > self.series {
             *self = Earlier {
                 series,
@@ -42,6 +43,7 @@ impl Earlier {
                 ..Earlier::default()
             };
         }
+
         let ending = game.raw.tag(tags::ENDING).unwrap_or_default();
         // A fault that ends in a draw is a flag that fell on the side to move.
         let to_move = || {
@@ -49,6 +51,7 @@ impl Earlier {
                 game.raw.tag("FEN").is_none_or(|fen| fen.contains(" w ")) == game.raw.plies().is_multiple_of(2),
             )
         };
+
         let culprit =
             tags::is_fault(&ending).then(|| if let Outcome::Win(winner) = game.outcome { !winner } else { to_move() });
         let known =
@@ -87,18 +90,21 @@ impl Session<'_> {
 
 impl Listener for (&Tournament, &mut Session<'_>) {
     fn started(&mut self, assignment: &Assignment) -> Result<()> {
-        let ([white, black], schedule) = (&assignment.seats, &self.0.schedule);
+        let [white, black] = &assignment.seats;
+        let schedule = &self.0.schedule;
         let of = if schedule.is_open_ended { String::new() } else { format!(" of {}", schedule.total()) };
         self.1.say(format!("Started game {}{of} ({} vs {})", assignment.number, white.name, black.name))
     }
 
     fn finished(&mut self, played: &Played, pgn: &str) -> Result<bool> {
-        let ((tournament, session), Played { assignment, verdict, .. }) = (self, played);
+        let (tournament, session) = self;
+        let Played { assignment, verdict, .. } = played;
         match &mut session.pgn {
             Some(file) => file.append(pgn.as_bytes())?,
             None if session.prints_pgn => session.out.write_all(pgn.as_bytes())?,
             None => {}
         }
+
         if let Some(file) = &mut session.epd {
             let position = played.game.position();
             let fen = position.fen();
@@ -108,6 +114,7 @@ impl Listener for (&Tournament, &mut Session<'_>) {
             )
             .context("cannot write the -epdout file")?;
         }
+
         session.played += 1;
         session.standings.add(
             tournament.schedule.fixture(assignment.number),
@@ -115,7 +122,9 @@ impl Listener for (&Tournament, &mut Session<'_>) {
             verdict.ending(),
             verdict.culprit(),
         );
-        let ([white, black], config, games) = (&assignment.seats, &tournament.config, session.standings.games);
+        let [white, black] = &assignment.seats;
+        let config = &tournament.config;
+        let games = session.standings.games;
         let mut text = format!(
             "Finished game {} ({} vs {}): {} {{{}}}",
             assignment.number,
@@ -130,6 +139,7 @@ impl Listener for (&Tournament, &mut Session<'_>) {
         {
             text = format!("{text}\n{}", tournament.score_line(&session.standings));
         }
+
         if games.is_multiple_of(config.ratinginterval.unwrap_or(if config.dialect == Some(Dialect::Cutechess) {
             0
         } else {
@@ -138,6 +148,7 @@ impl Listener for (&Tournament, &mut Session<'_>) {
             session.reported = games;
             text = format!("{text}\n{}", tournament.rating_report(&session.standings, &session.swiss.byes));
         }
+
         session.say(text)?;
         Ok(tournament.verdict(&session.standings).is_none())
     }
@@ -151,7 +162,9 @@ impl Tournament {
     /// Plays the tournament and reports to `out`. If the PGN file holds an unfinished one with the same settings,
     /// that one is resumed. Says whether it came to its end.
     pub fn run(mut self, stop: &Stop, out: &mut (dyn Write + Send)) -> Result<bool> {
-        let (id, mut earlier, players) = (self.config.fingerprint()?, Earlier::default(), self.arena.engines.len());
+        let id = self.config.fingerprint()?;
+        let mut earlier = Earlier::default();
+        let players = self.arena.engines.len();
         let given_seed = self
             .config
             .srand
@@ -159,6 +172,7 @@ impl Tournament {
             .map(|seed| seed.to_string().parse().context("-srand takes a whole number, 0 or more"))
             .transpose()?;
         let fresh_seed = given_seed.unwrap_or_else(|| Rng::fresh_seed() >> 32);
+
         // The openings are checked before any file is touched.
         let mut openings = Openings::load(self.config.openings.as_ref(), self.variant, fresh_seed)?;
         let pgnout = self.config.pgnout.clone().filter(|pgnout| pgnout.file != Path::new("-"));
@@ -168,6 +182,7 @@ impl Tournament {
                 Ok(())
             })
         };
+
         let mut session = Session {
             out,
             prints_pgn: self.config.pgnout.is_some() && pgnout.is_none(),
@@ -179,23 +194,30 @@ impl Tournament {
             played: 0,
             reported: 0,
         };
+
         if let Some(file) = session.pgn.as_mut().filter(|_| pgnout.is_some_and(|pgnout| pgnout.append == Some(false))) {
             file.clear()?;
             earlier = Earlier::default();
         }
+
         self.arena.stop = stop.clone();
         if let Some(seed) = earlier.seed.filter(|_| (earlier.games.len() as u64) < self.schedule.total()) {
             openings.reseed(seed);
-            (self.arena.style.run, self.arena.style.seed) = (format!("{id}.{}", earlier.series), seed);
+            self.arena.style.run = format!("{id}.{}", earlier.series);
+            self.arena.style.seed = seed;
             let is_finished = self.play(&mut session, &openings, &earlier)?;
             if session.played > 0 || !is_finished {
                 return self.conclude(&mut session, is_finished);
             }
+
             // A test had already ended that one.
-            (session.standings, session.results) = (Standings::new(players), Results::default());
+            session.standings = Standings::new(players);
+            session.results = Results::default();
             openings.reseed(fresh_seed);
         }
-        (self.arena.style.run, self.arena.style.seed) = (format!("{id}.{}", earlier.series + 1), fresh_seed);
+
+        self.arena.style.run = format!("{id}.{}", earlier.series + 1);
+        self.arena.style.seed = fresh_seed;
         let is_finished = self.play(&mut session, &openings, &Earlier::default())?;
         self.conclude(&mut session, is_finished)
     }
@@ -207,6 +229,7 @@ impl Tournament {
         let mut stored: HashMap<u64, Vec<_>> = HashMap::new();
         earlier.games.iter().for_each(|game| stored.entry(game.0.wrapping_sub(1) / batch).or_default().push(game));
         let mut must_announce = !earlier.games.is_empty();
+
         for index in 0..self.schedule.total() / batch {
             if is_swiss {
                 let points = |player: usize| {
@@ -215,12 +238,14 @@ impl Tournament {
                 let points: Vec<u64> = (0..self.arena.engines.len()).map(points).collect();
                 self.schedule.pairings = session.swiss.pair(&points);
             }
+
             for &&(number, outcome, ending) in
                 stored.get(&index).into_iter().flatten().filter(|game| session.results.insert(game.0, game.1))
             {
                 let (ending, culprit) = &earlier.endings[usize::from(ending)];
                 session.standings.add(self.schedule.fixture(number), outcome, ending, *culprit);
             }
+
             let numbers = index * batch + 1..(index + 1) * batch + 1;
             if self.verdict(&session.standings).is_none() && session.standings.games < numbers.end - 1 {
                 if std::mem::take(&mut must_announce) {
@@ -233,10 +258,12 @@ impl Tournament {
                     &mut (&*self, &mut *session),
                 )?;
             }
+
             if self.verdict(&session.standings).is_some() || session.standings.games < numbers.end - 1 {
                 return Ok(self.verdict(&session.standings).is_some());
             }
         }
+
         Ok(true)
     }
 
@@ -248,6 +275,7 @@ impl Tournament {
             options: Vec::new(),
             jitter: None,
         });
+
         let tags = fixture.pair.map(|pair| (tags::PAIR, pair.to_string())).into_iter().collect();
         Ok(Assignment {
             number,
@@ -264,14 +292,17 @@ impl Tournament {
         if session.standings.games > session.reported {
             session.say(self.rating_report(&session.standings, &session.swiss.byes))?;
         }
+
         session.say(self.summary(&session.standings, &session.swiss.byes))?;
         if let (Some(test), Some(is_better)) = (self.sprt, self.verdict(&session.standings)) {
             let [elo0, elo1] = test.hypotheses();
             session.say(format!("SPRT ([{elo0:.2}, {elo1:.2}]) completed - H{} was accepted", u8::from(is_better)))?;
         }
+
         if is_finished {
             session.say("Finished match".into())?;
         }
+
         Ok(is_finished)
     }
 }

@@ -38,7 +38,8 @@ pub(super) struct Fixture {
 
 impl Schedule {
     pub(super) fn new(config: &TournamentConfig) -> Result<Schedule> {
-        let (players, system) = (config.engine.len(), config.tournament.unwrap_or_default());
+        let players = config.engine.len();
+        let system = config.tournament.unwrap_or_default();
         let is_fastchess = config.dialect.unwrap_or_default() == Dialect::Fastchess;
         let usual = if is_fastchess { 2 } else { 1 };
         let games = config.games.unwrap_or(usual);
@@ -54,11 +55,13 @@ impl Schedule {
             Some(Scalar::Integer(times @ 1..)) => times as u64,
             _ => bail!("-repeat takes a number of games, or nothing"),
         };
+
         let seeds = if system == System::Gauntlet { config.seeds.unwrap_or(1) } else { players };
         ensure!(
             config.seeds.is_none() || (system == System::Gauntlet && (1..players).contains(&seeds)),
             "-seeds needs -tournament gauntlet, and a number below that of the engines"
         );
+
         // In CuteChess the seeds of a gauntlet do not meet each other.
         let first_opponent =
             |player: usize| if system == System::Gauntlet && !is_fastchess { seeds } else { player + 1 };
@@ -66,8 +69,9 @@ impl Schedule {
         if system == System::Swiss {
             pairings.truncate(players / 2);
         }
-        let (round_games, is_open_ended) =
-            (games.saturating_mul(pairings.len() as u64), config.sprt.is_some() && config.rounds.is_none());
+
+        let round_games = games.saturating_mul(pairings.len() as u64);
+        let is_open_ended = config.sprt.is_some() && config.rounds.is_none();
         let rounds = config.rounds.unwrap_or(if is_open_ended { MAX_GAMES / round_games.max(1) } else { usual });
         ensure!(
             (1..=MAX_GAMES).contains(&rounds.saturating_mul(round_games)),
@@ -100,9 +104,12 @@ impl Schedule {
 
     /// Every pairing goes through the same openings in the same order.
     pub(super) fn fixture(&self, number: u64) -> Fixture {
-        let (round, within) = ((number - 1) / self.round_games(), (number - 1) % self.round_games());
-        let (pairing, own_game) = (within / self.games, round * self.games + within % self.games);
+        let round = (number - 1) / self.round_games();
+        let within = (number - 1) % self.round_games();
+        let pairing = within / self.games;
+        let own_game = round * self.games + within % self.games;
         let [a, b] = self.pairings[pairing as usize];
+
         // A Swiss pairing lasts one round, and comes with its colours.
         let turn = if self.system == System::Swiss { within % self.games } else { own_game };
         let first_of_pair = own_game - own_game % 2;
@@ -139,6 +146,7 @@ impl Swiss {
         {
             self.byes[ranking.remove(place)] += 1;
         }
+
         let mut pairings =
             (0..).find_map(|allowed| self.search(&ranking, allowed, &mut { SWISS_STEPS })).unwrap_or_default();
         for pairing in &mut pairings {
@@ -148,6 +156,7 @@ impl Swiss {
             self.meetings[white][black] += 1;
             self.meetings[black][white] += 1;
         }
+
         pairings.reverse();
         pairings
     }

@@ -39,7 +39,8 @@ impl Standings {
     }
 
     pub(super) fn add(&mut self, fixture: Fixture, outcome: Outcome, ending: &str, culprit: Option<Color>) {
-        let ([white, black], points) = (fixture.players, outcome.half_points(Color::White));
+        let [white, black] = fixture.players;
+        let points = outcome.half_points(Color::White);
         self.results[white][black][usize::from(points)] += 1;
         self.results[black][white][usize::from(2 - points)] += 1;
         self.games += 1;
@@ -47,6 +48,7 @@ impl Standings {
         if let Some(color) = culprit {
             *self.faults.entry((color.fold_wb(white, black), ending.into())).or_default() += 1;
         }
+
         let players = [white as u32, black as u32];
         let key = match fixture.pair.map(|pair| (pair, self.open.remove(&pair))) {
             None => (players[0], players[1], points, None),
@@ -61,6 +63,7 @@ impl Standings {
                 (first_white, first_black, first, Some(points))
             }
         };
+
         *self.closed.entry(key).or_default() += 1;
     }
 
@@ -87,6 +90,7 @@ impl Standings {
             second,
             count,
         });
+
         closed
             .chain(self.open.values().map(|&([white, black], first)| Encounter {
                 white,

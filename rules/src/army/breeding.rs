@@ -37,11 +37,13 @@ impl Army {
                 .into_iter()
                 .for_each(|index| self.men[index] = Some(Role::King));
         }
+
         while self.cost() > budget
             && let Some(index) = any_of(self.squares() & !fixed & !self.king(), rng)
         {
             self.men[index] = None;
         }
+
         loop {
             // An army tends to buy more of what it has.
             let weight = |role: Role| {
@@ -49,6 +51,7 @@ impl Army {
                 let owned = self.men.iter().filter(|&&man| man == Some(role)).count() as u32;
                 (role, u32::from(is_possible) * (1 + owned))
             };
+
             let Some(role) = rng.choose_weighted(&BOUGHT.map(weight)) else { return self };
             any_of(self.empty_squares(role), rng).into_iter().for_each(|index| self.men[index] = Some(role));
         }
@@ -63,9 +66,11 @@ impl Army {
 
     /// The army with a man moved, two swapped, one exchanged or a few sold. The men of `placed` stay.
     pub fn mutated(&self, placed: &Army, budget: u32, rng: &mut Rng) -> Army {
-        let (mut army, mut fixed) = (Army { turns: [0; SQUARES], ..*self }, placed.squares());
+        let mut army = Army { turns: [0; SQUARES], ..*self };
+        let mut fixed = placed.squares();
         let free = zone(Color::White, Role::King) & !fixed;
         let for_sale = army.squares() & free & !army.king();
+
         match (rng.below(10), any_of(army.squares() & free, rng), any_of(free, rng), any_of(for_sale, rng)) {
             (0..6, Some(from), Some(to), _) => army.men.swap(from, to),
             (6..8, _, _, Some(index)) => {
@@ -76,12 +81,14 @@ impl Army {
             _ => (0..=rng.below(3))
                 .for_each(|_| any_of(for_sale, rng).into_iter().for_each(|index| army.men[index] = None)),
         }
+
         army.mended(fixed, budget, rng)
     }
 
     /// An army with this one's king and the files around it, and the other's men elsewhere.
     pub fn crossed(&self, other: &Army, rng: &mut Rng) -> Army {
-        let (centre, reach) = (self.king().first().map_or(0, |king| king as usize % 8), 1 + rng.below(3));
+        let centre = self.king().first().map_or(0, |king| king as usize % 8);
+        let reach = 1 + rng.below(3);
         let man = |index: usize| match (index % 8).abs_diff(centre) <= reach {
             true => self.men[index],
             false => other.men[index].filter(|&role| role != Role::King),

@@ -4,10 +4,11 @@ mod breeding;
 
 use std::fmt;
 
+use assay_text as text;
 use shakmaty::{Bitboard, Color, Role, Square};
 
 use crate::draft::{price, zone};
-use crate::{Position, Variant, text, zobrist};
+use crate::{Position, Variant, zobrist};
 
 const SQUARES: usize = 24;
 
@@ -37,17 +38,20 @@ impl Army {
         if ranks.len() != 3 || ranks.iter().any(|rank| rank.chars().count() != 8) {
             return Err("expected three ranks of eight squares, or a list such as Kc1 Qd2 Pb2".into());
         }
+
         let mut army = Army::default();
         for (man, letter) in army.men.iter_mut().zip(ranks.iter().rev().flat_map(|rank| rank.chars())) {
             if letter != '.' {
                 *man = Some(Role::from_char(letter).ok_or_else(|| format!("'{letter}' is not a man"))?);
             }
         }
+
         Ok(army)
     }
 
     fn from_list(words: &[&str]) -> Result<Army, String> {
-        let (mut army, mut side) = (Army::default(), None);
+        let mut army = Army::default();
+        let mut side = None;
         for (word, turn) in words.iter().zip(1..) {
             let man = match *word.replace('@', "").to_ascii_lowercase().as_bytes() {
                 [letter, file, rank] => Role::from_char(letter.into()).zip(Square::from_ascii(&[file, rank]).ok()),
@@ -64,6 +68,7 @@ impl Army {
             }
             army.turns[index] = turn;
         }
+
         Ok(army)
     }
 

@@ -99,7 +99,8 @@ mod avx2 {
             // SAFETY: `self` exists, so the processor has AVX2.
             unsafe {
                 // The range is moved to the top of the signed bytes, where one comparison finds it.
-                let (shift, bar) = (_mm256_set1_epi8((127 - high) as i8), _mm256_set1_epi8((126 - (high - low)) as i8));
+                let shift = _mm256_set1_epi8((127 - high) as i8);
+                let bar = _mm256_set1_epi8((126 - (high - low)) as i8);
                 self.bits([
                     _mm256_cmpgt_epi8(_mm256_add_epi8(self.0[0], shift), bar),
                     _mm256_cmpgt_epi8(_mm256_add_epi8(self.0[1], shift), bar),
@@ -123,6 +124,7 @@ fn every_byte_is_classed_rightly() {
         }
         assert!(kind.load(&[0; 63]).is_none());
     }
+
     check(&Portable::default());
     #[cfg(target_arch = "x86_64")]
     Avx2::detect().iter().for_each(check);

@@ -22,9 +22,13 @@ pub fn each_game<E: From<io::Error>>(
     input: impl Read,
     mut take: impl FnMut(&RawGame, &[u8], u64) -> Result<bool, E>,
 ) -> Result<(), E> {
-    let (mut chunks, mut chunk, mut line) = (Chunks::new(input), Vec::new(), 1);
+    let mut chunks = Chunks::new(input);
+    let mut chunk = Vec::new();
+    let mut line = 1;
+
     while chunks.read(&mut chunk)? {
-        let (mut games, mut counted) = (Games::new(&chunk), 0);
+        let mut games = Games::new(&chunk);
+        let mut counted = 0;
         while let Some(raw) = games.next_game() {
             line += count_lines(&chunk[std::mem::replace(&mut counted, raw.span().start)..raw.span().start]);
             if !take(raw, &chunk[raw.span()], line)? {
@@ -33,6 +37,7 @@ pub fn each_game<E: From<io::Error>>(
         }
         line += count_lines(&chunk[counted..]);
     }
+
     Ok(())
 }
 
@@ -57,6 +62,7 @@ impl<R: Read> Chunks<R> {
         chunk.resize(chunk.len().max(filled), 0);
         chunk[..filled].copy_from_slice(&self.carried);
         self.carried.clear();
+
         loop {
             chunk.resize(filled + filled.max(CHUNK_BYTES), 0);
             while filled < chunk.len() {
@@ -73,6 +79,7 @@ impl<R: Read> Chunks<R> {
                     }
                 }
             }
+
             if let Some(cut) = last_game_start(chunk) {
                 self.carried.extend_from_slice(&chunk[cut..]);
                 chunk.truncate(cut);

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use assay_text as text;
+
 use super::block::{Block, Portable};
 use super::movetext::{self, BOM, Sink, line_end, parse_result};
-use crate::{Game, Move, Outcome, Position, UnknownVariant, Variant, text};
+use crate::{Game, Move, Outcome, Position, UnknownVariant, Variant};
 
 /// Plies that stand for the opening of a game that marks no book moves and has no FEN.
 const UNMARKED_OPENING_PLIES: u32 = 4;
@@ -84,14 +86,18 @@ impl<'a> RawGame<'a> {
         if value.is_empty() {
             return Cow::Borrowed("");
         }
+
         let text = text::decode(value.trim_ascii());
         if !value.contains(&b'\\') {
             return text;
         }
-        let (mut plain, mut chars) = (String::new(), text.chars().peekable());
+
+        let mut plain = String::new();
+        let mut chars = text.chars().peekable();
         while let Some(c) = chars.next() {
             plain.push(chars.next_if(|next| c == '\\' && matches!(next, '"' | '\\')).unwrap_or(c));
         }
+
         Cow::Owned(plain)
     }
 
@@ -170,6 +176,7 @@ impl<'a> RawGame<'a> {
                 self.0.last_mut().into_iter().for_each(|comment| comment.push_str(&text::decode(text)));
             }
         }
+
         let mut comments = Comments(Vec::new());
         movetext::scan(&Portable::default(), self.movetext, 0, &mut comments);
         comments.0
@@ -223,6 +230,7 @@ impl<'a> Games<'a> {
             if self.at >= self.data.len() {
                 return None;
             }
+
             let start = self.at;
             self.game.problem = None;
             self.game.line = MainLine::default();
@@ -231,9 +239,11 @@ impl<'a> Games<'a> {
             self.game.closing_result = None;
             if !tags_alone {
                 let stop = movetext::scan(kind, self.data, self.at, &mut self.game.line);
-                (self.at, self.game.closing_result) = (stop.at, stop.result);
+                self.at = stop.at;
+                self.game.closing_result = stop.result;
                 self.game.problem = self.game.problem.or(stop.problem);
             }
+
             self.game.movetext = &self.data[moves_start..self.at];
             self.game.span = start..self.at;
             if !self.game.tags.is_empty() || self.game.line.plies > 0 || self.game.problem.is_some() {
@@ -285,6 +295,7 @@ impl<'a> Games<'a> {
                     self.at = line_end(self.data, self.at);
                 }
             }
+
             self.skip_gap();
         }
         false
@@ -307,7 +318,8 @@ fn once_per_game(name: &[u8]) -> u8 {
 fn tag(text: &[u8]) -> Option<(&[u8], &[u8], usize)> {
     let open = text.iter().position(|&byte| matches!(byte, b'"' | b'\n' | b'\r')).filter(|&at| text[at] == b'"')?;
     let name = text[1..open].trim_ascii();
-    let (mut at, mut escaped_close) = (open + 1, None);
+    let mut at = open + 1;
+    let mut escaped_close = None;
     let close = loop {
         let found = memchr::memchr3(b'"', b'\n', b'\r', &text[at..]).map(|length| at + length);
         // A value such as `C:\` ends in a backslash that escapes nothing.
@@ -321,5 +333,6 @@ fn tag(text: &[u8]) -> Option<(&[u8], &[u8], usize)> {
             escaped_close = Some((quote, at + spaces + 1));
         }
     };
+
     (!name.is_empty()).then_some((name, &text[open + 1..close.0], close.1))
 }

@@ -9,12 +9,15 @@ mod chunks;
 mod games;
 mod movetext;
 mod skim;
-mod source;
 pub mod tags;
 mod writer;
 
 pub use chunks::{Chunks, count_lines, each_game};
 pub use games::{Games, RawGame};
 pub use movetext::{parse_result, score_of_comment};
-pub use source::open;
 pub use writer::Writer;
+
+/// The text of a file, or of standard input for `-`. Gzip, zstd and UTF-16 are known by their first bytes.
+pub fn open(path: &std::path::Path) -> std::io::Result<Box<dyn std::io::Read + Send>> {
+    assay_files::open(path)
+}

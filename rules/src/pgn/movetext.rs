@@ -1,5 +1,6 @@
 //! The tokens of a game's moves.
 
+use assay_text as text;
 use shakmaty::Color;
 
 use super::block::Block;
@@ -18,8 +19,7 @@ pub fn parse_result(text: &[u8]) -> Option<Option<Outcome>> {
         None if DRAWS.iter().any(|spelling| spelling.as_bytes() == text) => Some(Some(Outcome::Draw)),
         None => matches!(text, b"*" | b"?" | b"").then_some(None),
     };
-    known(text)
-        .or_else(|| known(crate::text::decode(text).replace(['–', '—', '−', ':'], "-").replace(' ', "").as_bytes()))
+    known(text).or_else(|| known(text::decode(text).replace(['–', '—', '−', ':'], "-").replace(' ', "").as_bytes()))
 }
 
 /// White's centipawns in the comment on a move: `+0.13/12` from the mover's side, as CuteChess writes it, or
@@ -75,7 +75,8 @@ pub(super) fn follows_empty_line(data: &[u8], at: usize) -> bool {
 /// Reads moves from `at` up to the result, the next game's tags or the end of `data`.
 #[inline(always)]
 pub(super) fn scan<'a, S: Sink<'a>>(kind: &impl Block, data: &'a [u8], mut at: usize, sink: &mut S) -> Stop {
-    let (mut variations, mut problem) = (0u32, None);
+    let mut variations = 0u32;
+    let mut problem = None;
     while at < data.len() {
         if variations == 0
             && !S::WANTS_ALL_COMMENTS
@@ -84,6 +85,7 @@ pub(super) fn scan<'a, S: Sink<'a>>(kind: &impl Block, data: &'a [u8], mut at: u
             at += skimmed;
             continue;
         }
+
         match data[at] {
             0..=b' ' | b'.' => at += 1,
             b'{' => match comment_end(data, at) {
@@ -116,6 +118,7 @@ pub(super) fn scan<'a, S: Sink<'a>>(kind: &impl Block, data: &'a [u8], mut at: u
             }
         }
     }
+
     Stop { at, result: None, problem: problem.or((variations > 0).then_some("a variation is never closed")) }
 }
 
@@ -160,6 +163,7 @@ fn token(text: &[u8]) -> (Token<'_>, usize) {
             return (Token::Other, digits + if word[digits..].starts_with("…".as_bytes()) { "…".len() } else { 0 });
         }
     }
+
     let is_annotation = word[0] == b'$' || word == b"e.p." || word == b"ep" || word == b"N";
     let is_move = !is_annotation && (word == b"--" || word.iter().any(u8::is_ascii_alphanumeric));
     (if is_move { Token::Move(word) } else { Token::Other }, word.len())

@@ -8,7 +8,8 @@ use super::movetext::Sink;
 pub(super) fn tag<'a>(kind: &impl Block, text: &'a [u8]) -> Option<(&'a [u8], &'a [u8], usize)> {
     let block = kind.load(text)?;
     let quotes = block.equal(b'"');
-    let (open, close) = (quotes.trailing_zeros() as usize, (quotes & quotes.wrapping_sub(1)).trailing_zeros() as usize);
+    let open = quotes.trailing_zeros() as usize;
+    let close = (quotes & quotes.wrapping_sub(1)).trailing_zeros() as usize;
     let unusual = block.between(0, 0x1f) | block.equal(b'\\');
     let is_plain = close < 63 && open > 2 && unusual.trailing_zeros() as usize > close && text[close + 1] == b']';
     (is_plain && text[open - 1] == b' ' && text[open - 2] != b' ' && text[1] != b' ')
@@ -20,15 +21,21 @@ pub(super) fn tag<'a>(kind: &impl Block, text: &'a [u8]) -> Option<(&'a [u8], &'
 #[inline(always)]
 pub(super) fn moves<'a>(kind: &impl Block, text: &'a [u8], sink: &mut impl Sink<'a>) -> usize {
     let (Some(block), Some(window)) = (kind.load(text), text.first_chunk::<72>()) else { return 0 };
-    let (opens, closes) = (block.equal(b'{'), block.equal(b'}'));
+    let opens = block.equal(b'{');
+    let closes = block.equal(b'}');
     // A bit for each byte from an opening brace up to its closing one.
     let inside = [1, 2, 4, 8, 16, 32].into_iter().fold(opens | closes, |bits, shift| bits ^ bits << shift);
-    let (spaces, line_ends) = (block.equal(b' '), block.equal(b'\n') | block.equal(b'\r'));
-    let (letters, digits) = (block.between(b'a', b'z') | block.between(b'A', b'Z'), block.between(b'1', b'9'));
-    let (dots, marks) = (block.equal(b'.'), block.equal(b'+') | block.equal(b'=') | block.equal(b'0'));
-    let (gaps, comments) = (spaces | line_ends, inside | closes);
+    let spaces = block.equal(b' ');
+    let line_ends = block.equal(b'\n') | block.equal(b'\r');
+    let letters = block.between(b'a', b'z') | block.between(b'A', b'Z');
+    let digits = block.between(b'1', b'9');
+    let dots = block.equal(b'.');
+    let marks = block.equal(b'+') | block.equal(b'=') | block.equal(b'0');
+    let gaps = spaces | line_ends;
+    let comments = inside | closes;
     let breaks = gaps | dots | comments;
     let starts = !breaks & (breaks << 1 | 1);
+
     // Adding a number's first bit carries to the byte after it, which must be a dot.
     let numerals = digits | block.equal(b'0');
     let number_ends = numerals.wrapping_add(starts & digits) & !numerals;
@@ -48,6 +55,7 @@ pub(super) fn moves<'a>(kind: &impl Block, text: &'a [u8], sink: &mut impl Sink<
     let usable = gaps & !inside & unusual.wrapping_sub(1) & !unusual;
     let length = 64 - usable.leading_zeros();
     let mut moves = starts & letters & u64::MAX.checked_shr(64 - length).unwrap_or(0);
+
     while moves != 0 {
         let start = moves.trailing_zeros() as usize;
         let end = start + (breaks >> start).trailing_zeros() as usize;
@@ -55,5 +63,6 @@ pub(super) fn moves<'a>(kind: &impl Block, text: &'a [u8], sink: &mut impl Sink<
         sink.mv(&window[start..end.min(64)], word & u64::MAX >> (64 - 8 * (end - start).clamp(1, 8)));
         moves &= moves - 1;
     }
+
     length as usize
 }

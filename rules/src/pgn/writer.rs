@@ -1,7 +1,6 @@
 //! Writing a game as PGN.
 
 use std::fmt::{Display, Write};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use shakmaty::Color;
 
@@ -50,6 +49,7 @@ impl Writer {
             }
             self.text.push(if c.is_control() { ' ' } else { c });
         }
+
         self.text.push_str("\"]\n");
         self
     }
@@ -78,6 +78,7 @@ impl Writer {
         self.text.push('\n');
         self.line_start = self.text.len();
         let mut word = String::new();
+
         for (ply, (position, m)) in game.steps().enumerate() {
             word.clear();
             if position.turn() == Color::White || ply == 0 {
@@ -86,13 +87,16 @@ impl Writer {
                     u64::from(game.start().fullmoves()) + (ply as u64 + u64::from(game.start().turn().is_black())) / 2;
                 let _ = write!(word, "{number}{} ", position.turn().fold_wb(".", "..."));
             }
+
             word.push_str(&position.san(m));
             self.word(&word);
             self.comment(ply, &mut comment, &mut word);
         }
+
         if game.moves().is_empty() {
             self.comment(0, &mut comment, &mut word);
         }
+
         self.word(result.map_or("*", Outcome::as_str));
         self.text + "\n\n"
     }
@@ -123,22 +127,6 @@ impl Writer {
 
 /// Today's date in UTC.
 fn today() -> String {
-    date(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() / 86_400))
-}
-
-fn date(mut days: u64) -> String {
-    let (mut year, mut month) = (1970, 0);
-    loop {
-        let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let length = [31, 28 + u64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
-        if days < length {
-            return format!("{year}.{:02}.{:02}", month + 1, days + 1);
-        }
-        (days, year, month) = (days - length, year + month / 11, (month + 1) % 12);
-    }
-}
-
-#[test]
-fn dates_know_leap_years() {
-    assert_eq!([date(0), date(11_016), date(20_812)], ["1970.01.01", "2000.02.29", "2026.12.25"]);
+    let now = time::UtcDateTime::now();
+    format!("{}.{:02}.{:02}", now.year(), u8::from(now.month()), now.day())
 }

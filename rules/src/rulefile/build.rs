@@ -75,7 +75,8 @@ impl Reader<'_> {
     }
 
     fn drops(&self) -> Option<Drops> {
-        let (squares, zones) = (self.squares("dropRegion"), self.squares("promotionRegion"));
+        let squares = self.squares("dropRegion");
+        let zones = self.squares("promotionRegion");
         let barred = |is_allowed: bool, squares: Bitboard| if is_allowed { Bitboard::EMPTY } else { squares };
         self.is("pieceDrops").then(|| Drops {
             from_captures: self.is("capturesToHand"),
@@ -121,7 +122,8 @@ impl Reader<'_> {
     }
 
     fn variant(&self, name: &'static str, rules: &'static str) -> Variant {
-        let (start, is_true_king) = (self.text("startFen"), self.text("king") == "k");
+        let start = self.text("startFen");
+        let is_true_king = self.text("king") == "k";
         let board = start.split([' ', '[']).next().unwrap_or_default();
         let royal = ['k', 'K'].map(|king| (is_true_king || self.is("extinctionPseudoRoyal")) && board.contains(king));
         let value = |key| self.value(key).unwrap_or(Value::Draw);
@@ -163,6 +165,7 @@ impl Reader<'_> {
             rules: Some(rules),
             ..CHESS
         };
+
         // Too little material to mate is a draw only where mate is the one way to win.
         let v = &variant;
         let ends_as_chess =
@@ -239,9 +242,10 @@ impl Reader<'_> {
             Ok(start) => start,
             Err(error) => return self.refuse(true, &["startFen"], &error.to_string()),
         };
+
         for role in Role::ALL {
-            let (name, held) =
-                (format!("{role:?}").to_lowercase(), Color::ALL.iter().any(|&color| start.pocket(color, role) > 0));
+            let name = format!("{role:?}").to_lowercase();
+            let held = Color::ALL.iter().any(|&color| start.pocket(color, role) > 0);
             let is_used = start.by_role(role).any() || held;
             self.refuse(
                 is_used && !self.has(role),
@@ -249,10 +253,12 @@ impl Reader<'_> {
                 &format!("the start position has a {name}, and the variant has none"),
             )?;
         }
+
         let is_ambiguous = |color: Color| {
             let has_rights = start.castling_rooks().intersects(color.backrank());
             has_rights && !variant.royal[color as usize] && start.men(color, Role::King).is_disjoint(File::E)
         };
+
         self.refuse(
             Color::ALL.into_iter().any(is_ambiguous),
             &["startFen"],
@@ -272,7 +278,8 @@ impl Reader<'_> {
 pub(super) fn variant(name: &str, settings: &Settings) -> Result<&'static Variant, Problem> {
     static KEPT: Mutex<BTreeMap<&'static str, &'static Variant>> = Mutex::new(BTreeMap::new());
     let reader = Reader(settings);
-    let (rules, mut kept) = (reader.definition(name), KEPT.lock().unwrap_or_else(PoisonError::into_inner));
+    let rules = reader.definition(name);
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     let variant = match kept.get(rules.as_str()) {
         Some(variant) => variant,
         None if kept.len() >= MAX_KEPT => return Err((None, format!("one process can read {MAX_KEPT} rule sets"))),
@@ -281,6 +288,7 @@ pub(super) fn variant(name: &str, settings: &Settings) -> Result<&'static Varian
             *kept.entry(rules).or_insert(Box::leak(reader.variant(name.to_owned().leak(), rules).into()))
         }
     };
+
     drop(kept);
     reader.check_rules(variant).and_then(|()| reader.check_start(variant)).map(|()| variant)
 }

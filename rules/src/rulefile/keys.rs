@@ -1,8 +1,7 @@
 //! The keys of a rule file, and their values. A new key is a row of [`RULE_KEYS`] and a line where it is built in.
 
+use assay_text as text;
 use shakmaty::{Bitboard, File, Rank, Role, Square};
-
-use crate::text;
 
 /// What a key takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,7 +131,8 @@ impl RuleKey {
     /// The value as it is stored, or why it is none.
     fn tidy(&self, value: &str) -> Result<String, String> {
         let spaced = value.split_whitespace().collect::<Vec<_>>().join(" ");
-        let (small, is_man) = (spaced.to_lowercase(), |letter| letter == '*' || Role::from_char(letter).is_some());
+        let small = spaced.to_lowercase();
+        let is_man = |letter| letter == '*' || Role::from_char(letter).is_some();
         let (is_valid, wanted) = match self.kind {
             KeyKind::Fen if !spaced.contains(';') && spaced.len() < 300 => return Ok(spaced),
             KeyKind::Fen => (false, "a FEN".into()),
@@ -150,6 +150,7 @@ impl RuleKey {
                 "squares of the 8x8 board, such as d4 e4, *8 or a*".into(),
             ),
         };
+
         match is_valid && !small.is_empty() {
             true => Ok(small),
             false => Err(format!("{} takes {wanted}, not '{}'", self.name, text::excerpt(value))),
@@ -184,13 +185,9 @@ pub(super) fn read(name: &str, value: &str) -> Result<(Vec<(usize, String)>, boo
             .collect()
     } else {
         let known = RULE_KEYS.iter().map(|key| key.name).chain(FOR_BOTH);
-        let typo = known
-            .filter(|known| {
-                strsim::damerau_levenshtein(&known.to_lowercase(), &text::excerpt(name).to_lowercase()) <= 2
-            })
-            .min();
-        let hint = typo.map_or(String::new(), |known| format!("; did you mean '{known}'?"));
+        let hint = text::nearest(name, known).map_or(String::new(), |known| format!("; did you mean '{known}'?"));
         Err(format!("the key '{}' is not supported{hint}", text::excerpt(name)))
     };
+
     Ok((settings?, true))
 }

@@ -7,9 +7,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::LazyLock;
 
+use assay_text as text;
+
 pub use keys::{KeyKind, RULE_KEYS, RuleKey};
 
-use crate::{Variant, text};
+use crate::Variant;
 
 const MAX_SECTIONS: usize = 10_000;
 const MAX_ANCESTORS: usize = 100;
@@ -45,7 +47,8 @@ impl Section {
         let (inside, rest) = header.split_once(']').unwrap_or((header, "]"));
         let (name, parent) = inside.split_once(':').map_or((inside, None), |(name, parent)| (name, Some(parent)));
         let tidy = |name: &str| text::excerpt(&name.trim().to_lowercase());
-        let (name, is_plain) = (tidy(name), |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        let name = tidy(name);
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
         let problem = if !rest.trim().is_empty() && !rest.trim().starts_with(['#', ';']) {
             Some("expected [name] or [name:parent]".into())
         } else if !name.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -56,7 +59,10 @@ impl Section {
         } else {
             None
         };
-        let (settings, shorthand, problem) = (Settings::new(), Settings::new(), problem.map(|problem| (line, problem)));
+
+        let settings = Settings::new();
+        let shorthand = Settings::new();
+        let problem = problem.map(|problem| (line, problem));
         Section { name, parent: parent.map(tidy), line, settings, shorthand, problem }
     }
 
@@ -71,6 +77,7 @@ impl Section {
                 return Err(format!("{} contradicts line {earlier}", name.trim()));
             }
         }
+
         Ok(())
     }
 }
@@ -85,7 +92,8 @@ pub struct RuleFile {
 impl RuleFile {
     /// Reads a file.
     pub fn load(path: &Path) -> Result<RuleFile, String> {
-        let source = text::read_file(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        let source =
+            assay_files::read_file(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         RuleFile::parse(&path.display().to_string(), &source)
     }
 
@@ -96,7 +104,8 @@ impl RuleFile {
             source.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{1a}".contains(c)));
         for (text, line) in lines.zip(1..).filter(|(text, _)| !text.is_empty() && !text.starts_with(['#', ';'])) {
             if let Some(header) = text.strip_prefix('[') {
-                let (section, index) = (Section::open(header, line), file.sections.len());
+                let section = Section::open(header, line);
+                let index = file.sections.len();
                 let first = *file.by_name.entry(section.name.clone()).or_insert(index);
                 if index >= MAX_SECTIONS {
                     return Err(format!("{origin}:{line}: a rule file may have {MAX_SECTIONS} sections"));
@@ -114,6 +123,7 @@ impl RuleFile {
                 ));
             }
         }
+
         if file.sections.is_empty() { Err(format!("{origin} has no section such as [name:chess]")) } else { Ok(file) }
     }
 
@@ -159,13 +169,16 @@ impl RuleFile {
                 }
             }
         };
+
         let built = self.settings(section).and_then(|settings| build::variant(&section.name, &settings));
         built.map_err(|(line, problem)| format!("{}:{}: {problem}", self.origin, line.unwrap_or(section.line)))
     }
 
     /// A section's settings, with all that it inherits.
     fn settings(&self, section: &Section) -> Result<Settings, (Option<usize>, String)> {
-        let (mut settings, mut chain, mut next) = (Settings::new(), Vec::<&str>::new(), Some((section, true)));
+        let mut settings = Settings::new();
+        let mut chain = Vec::<&str>::new();
+        let mut next = Some((section, true));
         while let Some((section, is_own)) = next {
             let fail = |problem: String| Err((Some(section.line), problem));
             if let Some((line, problem)) = &section.problem {
@@ -181,12 +194,14 @@ impl RuleFile {
             } else if chain.len() >= MAX_ANCESTORS {
                 return fail(format!("a variant may have {MAX_ANCESTORS} ancestors"));
             }
+
             chain.push(&section.name);
             for (&key, setting) in section.settings.iter().chain(&section.shorthand) {
                 settings
                     .entry(key)
                     .or_insert_with(|| Setting { line: setting.line.filter(|_| is_own), ..setting.clone() });
             }
+
             let Some(parent) = &section.parent else { break };
             next = PARENTS
                 .section(parent)
@@ -199,10 +214,12 @@ impl RuleFile {
                 ));
             }
         }
+
         // As in Fairy-Stockfish, a section without a parent has only the men that it names.
         for man in ["king", "queen", "rook", "bishop", "knight", "pawn"] {
             settings.entry(keys::index(man)).or_insert(Setting { value: "-".into(), line: None });
         }
+
         Ok(settings)
     }
 }

@@ -5,12 +5,13 @@
 mod built_in;
 mod words;
 
+use assay_text as text;
 pub(crate) use built_in::CHESS;
 use built_in::VARIANTS;
 use shakmaty::variant::Variant as Family;
 use shakmaty::{Bitboard, Color, Rank, Role};
 
-use crate::{RuleFile, text};
+use crate::RuleFile;
 
 /// What an ending means for the side that it happens to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -20,16 +20,19 @@ fn squares(mut region: Bitboard) -> String {
     if region.is_empty() || region == Bitboard::FULL {
         return if region.is_empty() { "no square" } else { "any square" }.into();
     }
+
     let whole = region;
     let ranks = Rank::ALL.map(|rank| (Bitboard::from(rank), format!("rank {rank}")));
     let files = File::ALL.map(|file| (Bitboard::from(file), format!("the {file}-file")));
     let mut parts = Vec::new();
+
     for (line, name) in ranks.into_iter().chain(files) {
         if line.is_subset(whole) && line.intersects(region) {
             region &= !line;
             parts.push(name);
         }
     }
+
     parts.extend(region.into_iter().map(|square| square.to_string()));
     listed(parts, "or")
 }
@@ -99,6 +102,7 @@ impl Variant {
                 false => format!("Pawns may step twice from {}.", squares(from)),
             })
         });
+
         words.extend(for_each_side(|side| {
             let possible = self.double_steps[1 - side].shift([8, -8][side]);
             let allowed = possible & self.en_passant[side];
@@ -154,6 +158,7 @@ impl Variant {
             true => format!("In stalemate the side with fewer men {}.", verb(self.stalemate)),
             false => format!("A side that is stalemated {}.", verb(self.stalemate)),
         });
+
         words.extend(for_each_side(|side| {
             let needed = self.checks_to_win()? - Position::start(self).checks_given[side];
             Some(format!("Giving {needed} check{} wins.", if needed == 1 { "" } else { "s" }))
@@ -173,6 +178,7 @@ impl Variant {
                 false => "The other side first gets one more move, in which it may capture the man.".into(),
             }));
         }
+
         if let Some(rule) = self.extinction {
             let kinds = rule.kinds.iter().map(|kind| kind.map_or("men".into(), |role| noun(role) + "s")).collect();
             let amount = if rule.count == 0 { "no".into() } else { format!("{} or fewer", rule.count) };
@@ -180,12 +186,14 @@ impl Variant {
                 0 => String::new(),
                 count => format!(", if the other side has at least {count}"),
             };
+
             words.push(format!(
                 "A side that is left with {amount} {} {}{condition}.",
                 listed(kinds, "or"),
                 verb(rule.value)
             ));
         }
+
         words.push(match self.repetition {
             rule if rule.times == 0 => "Repetition does not end the game.".into(),
             rule if rule.value == Value::Draw => format!("A position that stands {} times draws.", rule.times),
@@ -194,6 +202,7 @@ impl Variant {
                 format!("When a position has stood {} times, {who} {}.", rule.times, verb(rule.value))
             }
         });
+
         words.extend((self.quiet_plies_to_draw > 0).then(|| {
             format!("{} moves by each side without a capture or pawn move draw.", self.quiet_plies_to_draw / 2)
         }));

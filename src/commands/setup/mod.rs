@@ -72,7 +72,8 @@ impl Games {
         second: Option<Contender>,
         job: impl FnOnce(Venue, &mut (dyn FnMut(RunEvent) + Send)) -> Result<Option<String>>,
     ) -> Result<()> {
-        let (stop, mut stages) = (interrupt::on_signal()?, Stages::default());
+        let stop = interrupt::on_signal()?;
+        let mut stages = Stages::default();
         let venue = Venue {
             contenders: [contender(self.engine, self.options, self.nodes)?].into_iter().chain(second).collect(),
             out: self.out.unwrap_or_default(),
@@ -80,6 +81,7 @@ impl Games {
             workers: self.workers.unwrap_or_else(assay_harness::every_core),
             stop: stop.clone(),
         };
+
         let summary = job(venue, &mut |event| stages.follow(event));
         drop(stages);
         let summary = summary?;
@@ -159,7 +161,8 @@ struct Trial {
 impl Trial {
     fn run(self, candidate: &str, field: Vec<Side>, second: Option<Contender>) -> Result<()> {
         let Trial { pairs, sprt, draft_nodes, games } = self;
-        let (candidate, sprt) = (Side::parse(candidate)?, sprt.map(|elo| [elo[0], elo[1]]));
+        let candidate = Side::parse(candidate)?;
+        let sprt = sprt.map(|elo| [elo[0], elo[1]]);
         let gate = Gate { candidate, field, pairs, sprt, payoffs: games.payoffs(), draft_nodes, seed: games.seed };
         games.play(second, |venue, report| gate.run(venue, report))
     }
@@ -229,8 +232,8 @@ pub(crate) fn run(command: Command) -> Result<()> {
             trial.run(&candidate, Side::list(&field, armies.as_deref())?, None)
         }
         Command::Duel(DuelArgs { first, second, second_engine, second_option, second_nodes, trial }) => {
-            let (games, differs) =
-                (&trial.games, second_engine.is_some() || !second_option.is_empty() || second_nodes.is_some());
+            let games = &trial.games;
+            let differs = second_engine.is_some() || !second_option.is_empty() || second_nodes.is_some();
             let inherited = if second_engine.is_none() { games.options.clone() } else { Vec::new() };
             let other = contender(
                 second_engine.or(games.engine.clone()),

@@ -56,6 +56,7 @@ fn relay(ours: &mut Engine, words: &mut VecDeque<String>) -> Result<bool> {
         ours.play(Move::PASS);
         return Ok(true);
     }
+
     while words.is_empty() {
         let Some(line) = input::line()? else { return Ok(false) };
         // A forced pass has been played unasked.
@@ -63,6 +64,7 @@ fn relay(ours: &mut Engine, words: &mut VecDeque<String>) -> Result<bool> {
             |word: &&str| !["p", "pass", "0000"].contains(&word.to_lowercase().as_str()) && !word.ends_with('.');
         words.extend(line.split_whitespace().filter(is_move).map(String::from));
     }
+
     let word = words.pop_front().unwrap_or_default();
     if word.eq_ignore_ascii_case("undo") {
         let theirs = ours
@@ -73,25 +75,31 @@ fn relay(ours: &mut Engine, words: &mut VecDeque<String>) -> Result<bool> {
         ours.truncate(theirs.last().map_or(ours.game().moves().len(), |step| step.0));
         return Ok(true);
     }
+
     match position.parse_move(&word) {
         Ok(m) => ours.play(m),
         Err(error) if std::io::stdin().is_terminal() => note(error),
         Err(error) => bail!("standard input: {error} in {}", position.fen()),
     }
+
     Ok(true)
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let (mut rng, us) = (Rng::new(args.seed.unwrap_or_else(Rng::fresh_seed)), Color::from_white(args.color == "white"));
+    let mut rng = Rng::new(args.seed.unwrap_or_else(Rng::fresh_seed));
+    let us = Color::from_white(args.color == "white");
     let opponent = match args.opponent.to_lowercase().as_str() {
         "stdin" => None,
         "bot" => Some(Side::bot(&mut rng)?),
         _ => Some(Side::parse(&args.opponent)?),
     };
-    let (side, name) = (Side::parse(&args.side)?, opponent.as_ref().map_or("Opponent", Side::name));
-    let (mut ours, mut theirs) =
-        (side.engine(rng.next_u64())?, opponent.as_ref().map(|side| side.engine(rng.next_u64())).transpose()?);
-    let (limits, mut words) = (Limits::time(Duration::from_millis(args.movetime.into())), VecDeque::new());
+
+    let side = Side::parse(&args.side)?;
+    let name = opponent.as_ref().map_or("Opponent", Side::name);
+    let mut ours = side.engine(rng.next_u64())?;
+    let mut theirs = opponent.as_ref().map(|side| side.engine(rng.next_u64())).transpose()?;
+    let limits = Limits::time(Duration::from_millis(args.movetime.into()));
+    let mut words = VecDeque::new();
     note(format_args!("{} has {us} against {name}.", side.name()));
     let mut play = || {
         while ours.game().ending().is_none() {
@@ -111,10 +119,12 @@ pub(crate) fn run(args: Args) -> Result<()> {
                 note(format_args!("\n{}\n", next.diagram(us)));
             }
         }
+
         anyhow::Ok(())
     };
     // The game so far is saved even if a move could not be read.
-    let (played, ending) = (play(), ours.game().ending());
+    let played = play();
+    let ending = ours.game().ending();
     let players = us.fold_wb([side.name(), name], [name, side.name()]);
     args.pgn.map(|path| output::append_game(&path, ours.game(), players, ending.map(|ending| ending.0))).transpose()?;
     played?;

@@ -1,4 +1,7 @@
 //! The tolerant tokenizer that the engine and the harness share for protocol lines.
+//!
+//! It serves assay's own programs, and is no part of the public interface.
+#![doc(hidden)]
 
 /// The words of a protocol line. Any run of white space separates them.
 #[derive(Clone, Debug)]

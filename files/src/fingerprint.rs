@@ -1,4 +1,7 @@
-//! The hash that stored files are known and checked by.
+//! The hashes that stored files are known and checked by.
+
+use std::io;
+use std::path::Path;
 
 /// A 64-bit FNV-1a hash of bytes that come in pieces. Stored runs are identified by it, so it may never change.
 pub struct Fingerprint(u64);
@@ -25,4 +28,11 @@ impl Fingerprint {
 /// The [`Fingerprint`] of some bytes.
 pub fn fingerprint(bytes: &[u8]) -> u64 {
     Fingerprint::default().add(bytes).value()
+}
+
+/// The XXH3 hash of a file, which is quick enough for programs and networks. Games store it, so it may never change.
+pub fn content_hash(path: &Path) -> io::Result<u64> {
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+    io::copy(&mut io::BufReader::with_capacity(1 << 16, std::fs::File::open(path)?), &mut hasher)?;
+    Ok(hasher.digest())
 }

@@ -1,4 +1,4 @@
-//! Opening PGN however it is stored.
+//! Opening large text however it is stored.
 
 use std::io::{self, Cursor, Read};
 use std::path::Path;
@@ -26,6 +26,7 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
             decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
             Box::new(decoder)
         }
+
         (head, _)
             if [&b"PK\x03\x04"[..], b"BZh", b"\xfd7zX", b"7z\xbc\xaf"].iter().any(|magic| head.starts_with(magic)) =>
         {
@@ -35,9 +36,10 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
         }
         (_, raw) => raw,
     };
+
     let (head, text) = peek(unpacked)?;
     Ok(if matches!(head[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        Box::new(crate::text::without_bom(text))
+        Box::new(crate::read::without_bom(text))
     } else {
         text
     })

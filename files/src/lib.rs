@@ -1,0 +1,16 @@
+//! Reading files however they were saved, and writing them so that nothing is lost.
+//!
+//! It serves assay's own programs, and is no part of the public interface.
+#![doc(hidden)]
+
+mod fingerprint;
+mod lock;
+mod read;
+mod stream;
+mod write;
+
+pub use fingerprint::{Fingerprint, content_hash, fingerprint};
+pub use lock::{Lock, is_locked, open_alone};
+pub use read::read_file;
+pub use stream::open;
+pub use write::{check_apart, check_appendable, create_file, open_to_append, stream_file, write_file};
