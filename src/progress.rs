@@ -12,6 +12,8 @@ const BAR_INTERVAL: Duration = Duration::from_millis(100);
 pub(crate) struct Progress {
     label: String,
     unit: &'static str,
+    /// What is shown after the counts.
+    standing: Option<String>,
     bar: Option<ProgressBar>,
     /// The time and count of the first update, from which the rate is measured.
     first: Option<(Instant, u64)>,
@@ -24,7 +26,7 @@ impl Progress {
         let bar = std::io::stderr()
             .is_terminal()
             .then(|| ProgressBar::new(1).with_style(style.progress_chars("=> ")).with_prefix(label.to_owned()));
-        Progress { label: label.into(), unit, bar, first: None, last_shown: Instant::now() }
+        Progress { label: label.into(), unit, standing: None, bar, first: None, last_shown: Instant::now() }
     }
 
     /// Shows that `done` are done, of `total` if that is known.
@@ -44,6 +46,10 @@ impl Progress {
             total.and_then(|total| Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate).ok())
         {
             message += &format!(", {} left", HumanDuration(left));
+        }
+
+        if let Some(standing) = &self.standing {
+            message = format!("{standing}; {message}");
         }
 
         match &self.bar {
@@ -75,23 +81,31 @@ impl Drop for Progress {
 
 /// The progress of a job whose stages follow each other.
 #[derive(Default)]
-pub(crate) struct Stages(Option<Progress>);
+pub(crate) struct Stages {
+    current: Option<Progress>,
+    /// For a stage of many rounds: its games before this round, and those that it is likely to need in all.
+    outlook: Option<(u64, u64)>,
+}
 
 impl Stages {
-    pub(crate) fn is_at(&self, stage: &str) -> bool {
-        self.0.as_ref().is_some_and(|progress| progress.label == stage)
+    fn is_at(&self, stage: &str) -> bool {
+        self.current.as_ref().is_some_and(|progress| progress.label == stage)
+    }
+
+    fn enter(&mut self, stage: &str, unit: &'static str) -> &mut Progress {
+        if !self.is_at(stage) {
+            self.current = None;
+        }
+        self.current.get_or_insert_with(|| Progress::new(stage, unit))
     }
 
     pub(crate) fn update(&mut self, stage: &str, unit: &'static str, done: u64, total: u64) {
-        if !self.is_at(stage) {
-            self.0 = None;
-        }
-        self.0.get_or_insert_with(|| Progress::new(stage, unit)).update(done, Some(total));
+        self.enter(stage, unit).update(done, Some(total));
     }
 
     /// Prints a remark, with the bar out of its way.
     pub(crate) fn note(&self, text: impl std::fmt::Display) {
-        match &self.0 {
+        match &self.current {
             Some(progress) => progress.suspend(|| crate::output::note(text)),
             None => crate::output::note(text),
         }
@@ -102,12 +116,20 @@ impl Stages {
         match event {
             RunEvent::Progress { stage, done, total } => {
                 if !self.is_at(stage) {
+                    self.outlook = None;
                     let earlier =
                         if done > 0 { format!(", of which {done} are already played") } else { String::new() };
                     self.note(format_args!("{stage}: {total} games{earlier}"));
                 }
-                self.update(stage, "games", done, total);
+
+                let (before, likely) = self.outlook.unwrap_or_default();
+                self.update(stage, "games", before + done, likely.max(before + total));
             }
+            RunEvent::Standing { stage, line, done, total } => {
+                self.enter(stage, "games").standing = Some(line).filter(|line| !line.is_empty());
+                self.outlook = Some((done, total));
+            }
+            RunEvent::Step(text) => self.note(text),
             RunEvent::Note(text) => self.note(format_args!("warning: {text}")),
             _ => {}
         }

@@ -32,13 +32,47 @@ pub(crate) struct Rules {
 
 impl Rules {
     pub(crate) fn variant(&self) -> anyhow::Result<&'static Variant> {
-        assay_harness::choose_variant(self.variant.as_deref(), self.variant_file.as_deref())
+        Ok(assay_harness::lab::choose_variant(self.variant.as_deref(), self.variant_file.as_deref())?)
     }
 
     /// The variant, if a flag names one.
     pub(crate) fn given(&self) -> anyhow::Result<Option<&'static Variant>> {
         (self.variant.is_some() || self.variant_file.is_some()).then(|| self.variant()).transpose()
     }
+}
+
+/// The flags that every run with a config takes. Each field is the config's key of the same name.
+#[derive(clap::Args, serde::Serialize)]
+pub(crate) struct RunFlags {
+    /// A book of openings: EPD, PGN or Polyglot
+    #[arg(long, value_name = "FILE")]
+    #[serde(serialize_with = "as_openings", skip_serializing_if = "Option::is_none")]
+    openings: Option<PathBuf>,
+    /// Refuse a book that has an unusable opening
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    strict: bool,
+    /// [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// The run's folder [default: one named after the settings]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Games at once [default: as many as the cores hold, or 1 in each Slurm job]
+    #[arg(long, value_name = "N", value_parser = workers)]
+    workers: Option<usize>,
+    /// Do not keep each worker and its engines on one core
+    #[arg(long = "no-affinity", action = clap::ArgAction::SetFalse)]
+    #[serde(skip_serializing_if = "Clone::clone")]
+    affinity: bool,
+    /// Resume although an engine or one of its files has changed, and pool the games
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    accept_changes: bool,
+}
+
+fn as_openings<S: serde::Serializer>(file: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map([("file", file)])
 }
 
 /// The flags that choose the language model that writes rule files.

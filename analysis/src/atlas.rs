@@ -81,7 +81,7 @@ fn grid(ends: &[Ends]) -> Result<(Section, Option<String>)> {
         &variants,
         tile,
     )?);
-    let picture = section.charts.first().map(|figure| charts::standalone(figure));
+    let picture = section.charts.first().map(charts::standalone);
     Ok((section, picture))
 }
 

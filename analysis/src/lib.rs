@@ -25,6 +25,7 @@ pub mod report {
     pub use crate::render::html::{SCRIPT, STYLE};
     pub use crate::render::plain::terminal;
     pub use crate::render::write_document;
+    pub use crate::stored::stored_title;
 }
 
 /// The results of some PGN: a report for each variant in it, the most played first.
@@ -53,6 +54,19 @@ impl Analysis {
     /// Writes the reports into a folder. Several variants get a subfolder each.
     pub fn write(&self, folder: &Path) -> Result<()> {
         render::write(&self.reports, &self.reading, folder)
+    }
+
+    /// What was analysed, in a line.
+    pub fn title(&self) -> String {
+        match &self.reports[..] {
+            [only] => render::title(only),
+            all => format!("Results by variant: {} games", all.iter().map(|report| report.games).sum::<u64>()),
+        }
+    }
+
+    /// Adds warnings that the games themselves do not show.
+    pub fn warn(&mut self, warnings: Vec<String>) {
+        self.reports.iter_mut().for_each(|report| report.warnings.extend(warnings.iter().cloned()));
     }
 
     /// The findings, for a terminal.

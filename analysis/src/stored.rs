@@ -43,13 +43,25 @@ pub(crate) struct Stored {
     pub(crate) positions: Vec<Worth>,
 }
 
+/// What the `results.json` in a folder is about.
+pub fn stored_title(folder: &Path) -> Option<String> {
+    let run = Stored::read(&folder.join("results.json")).ok()?;
+    let subject = if run.marginals.is_empty() { "Ratings" } else { "What wins" };
+    Some(match run.variant() {
+        "" => format!("Results by variant: {} games", run.games),
+        variant => format!("{subject} in {variant}: {} games", run.games),
+    })
+}
+
 impl Stored {
+    fn read(file: &Path) -> Result<Stored> {
+        Ok(serde_json::from_reader(std::io::BufReader::new(std::fs::File::open(file)?))?)
+    }
+
     /// Reads the file, or the one in a folder.
     pub(crate) fn load(path: &Path) -> Result<Stored> {
         let file = if path.is_dir() { path.join("results.json") } else { path.into() };
-        let read =
-            || anyhow::Ok(serde_json::from_reader::<_, Stored>(std::io::BufReader::new(std::fs::File::open(&file)?))?);
-        let run = read().with_context(|| format!("cannot read {}", file.display()))?;
+        let run = Stored::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
         ensure!(run.format <= FORMAT, "{} was written by a later version of assay", file.display());
         ensure!(!run.marginals.is_empty(), "{} has no effects to compare", file.display());
         Ok(run)

@@ -11,7 +11,8 @@ use crate::draft::{Drafter, Pool};
 use crate::eval::{FEATURES, MAX_EVAL};
 use crate::options::FULL_SKILL;
 use crate::search::{
-    self, Job, Limits, Memory, Observer, Score, SearchResult, Signal, Silent, TECHNIQUES, Table, Techniques,
+    self, Job, Limits, Memory, Observer, Score, SearchResult, Signal, Silent, TECHNIQUES, Techniques,
+    TranspositionTable,
 };
 
 /// The evaluation error that each step down in `Skill Level` adds, in centipawns.
@@ -38,7 +39,7 @@ pub struct Engine {
     /// Built from the choice when it is first needed.
     evaluation: Option<Evaluation>,
     game: Game,
-    table: Table,
+    table: TranspositionTable,
     memories: Vec<Memory>,
     book: Option<Book>,
     tablebases: Option<Tablebases>,
@@ -54,7 +55,7 @@ impl Default for Engine {
             choice: Choice::default(),
             evaluation: None,
             game: Game::new(Position::start(Variant::standard())),
-            table: Table::new(1).expect("one megabyte is free"),
+            table: TranspositionTable::new(1).expect("one megabyte is free"),
             memories: Vec::new(),
             book: None,
             tablebases: None,
@@ -295,7 +296,8 @@ impl Engine {
     }
 
     pub(crate) fn set_hash(&mut self, megabytes: i64) -> Result<(), String> {
-        self.table = Table::new(megabytes as usize).ok_or_else(|| format!("cannot get {megabytes} MB for Hash"))?;
+        self.table =
+            TranspositionTable::new(megabytes as usize).ok_or_else(|| format!("cannot get {megabytes} MB for Hash"))?;
         Ok(())
     }
 

@@ -10,6 +10,7 @@ mod eval;
 mod front;
 mod network;
 mod options;
+mod play_out;
 mod search;
 
 #[doc(hidden)]
@@ -22,6 +23,8 @@ pub use front::{listen, serve_stdio};
 #[doc(hidden)]
 pub use network::{Accumulators, INPUTS, Network, PolicyInputs, each_input};
 pub use options::search_options;
+#[doc(hidden)]
+pub use play_out::{GameEnd, play_out};
 pub use search::{Clock, Iteration, Limits, Observer, STACK_BYTES, Score, SearchResult, Signal, Silent};
 
 /// The name that the engine gives itself: its version, and a fingerprint of its source and data.

@@ -5,8 +5,9 @@
 //! terminal's Ctrl-C from the engine, whose death would otherwise be scored as a loss.
 
 use std::io;
+use std::process::Command;
 
-use tokio::process::Command;
+pub(crate) const MAX_WORKERS: usize = 1024;
 
 #[cfg(unix)]
 pub(crate) struct Guard(std::process::Child);
@@ -17,7 +18,7 @@ impl Guard {
     pub(crate) fn over(command: &mut Command) -> io::Result<Guard> {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
-        let mut shell = std::process::Command::new("/bin/sh");
+        let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]).process_group(0);
         let leader = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         command.process_group(leader.id() as i32);
@@ -46,12 +47,12 @@ impl Guard {
     }
 }
 
-/// Makes sure that the process may open the pipes of this many workers.
-pub(crate) fn reserve_files(workers: usize) -> anyhow::Result<()> {
+/// Makes sure that the process may open the pipes of this many workers and their engines.
+pub(crate) fn reserve_files(workers: usize, engines_each: usize) -> anyhow::Result<()> {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let needed = 24 + 20 * workers as u64;
+        let needed = 24 + (workers * (6 + 8 * engines_each)) as u64;
         let limit = getrlimit(Resource::Nofile);
         if let Some(current) = limit.current.filter(|&current| current < needed) {
             let raised = setrlimit(Resource::Nofile, Rlimit { current: Some(needed), ..limit });
@@ -62,6 +63,6 @@ pub(crate) fn reserve_files(workers: usize) -> anyhow::Result<()> {
         }
     }
 
-    let _ = workers;
+    let _ = (workers, engines_each);
     Ok(())
 }

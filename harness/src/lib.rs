@@ -1,35 +1,49 @@
-//! Plays games between engine processes and records them as PGN: experiments, tournaments and cluster jobs.
+//! Plays games between engine processes and records them as PGN: experiments, tournaments, patch tests and tuning.
+//!
+//! Each of the `plans` says which games come next, in the terms of `plan`. The one `runner` has `players` play them
+//! and keeps them in a `record`. A module uses only those that stand above it here.
 
-mod adjudication;
-mod clock;
-mod cores;
-mod experiment;
-mod folder;
 mod guard;
-mod log;
-mod openings;
-mod pool;
-mod process;
-mod protocol;
-mod record;
-mod referee;
-mod series;
-mod settings;
-mod spec;
-mod store;
-mod tournament;
-mod variant;
-mod verdict;
-mod worker;
+mod stop;
 
+mod game;
+
+mod players;
+
+mod settings;
+
+mod builds;
+
+mod plan;
+
+mod record;
+
+mod runner;
+
+mod plans;
+
+pub use plan::RunEvent;
+pub use plans::experiment::{Catalogue, Estimate, Experiment, ExperimentConfig, RunSummary};
+pub use plans::tournament::{Tournament, TournamentConfig};
+pub use runner::Submission;
+pub use stop::Stop;
+
+/// What assay's own programs need besides. It is no part of the public interface.
 #[doc(hidden)]
-pub use cores::every_core;
-#[doc(hidden)]
-pub use experiment::{AtlasConfig, Purpose};
-pub use experiment::{Catalogue, Estimate, Experiment, ExperimentConfig, RunEvent, RunSummary, Submission};
-pub use pool::Stop;
-#[doc(hidden)]
-pub use series::{Bout, BoutResult, Contender, Series, Venue};
-pub use tournament::{Tournament, TournamentConfig};
-#[doc(hidden)]
-pub use variant::choose_variant;
+pub mod lab {
+    pub use crate::builds::Repository;
+    pub use crate::game::adjudication::{Adjudication, DrawRule, ResignRule};
+    pub use crate::game::clock::Limits;
+    pub use crate::game::openings::Openings;
+    pub use crate::plan::{
+        Conditions, Fixture, GameResult, Halt, Listener, Numbers, Opening, PairTally, Plan, Round, Rounds, Seat,
+        Watcher,
+    };
+    pub use crate::plans::duel::{Gate, Match};
+    pub use crate::plans::experiment::{AtlasConfig, Purpose};
+    pub use crate::plans::tournament::MatchSummary;
+    pub use crate::players::spec::{EngineSpec, Options};
+    pub use crate::record::{Manifest, Record, RunFolder, Seal, games_file, is_playing};
+    pub use crate::runner::{Ran, Runner, Session, SlurmJob, Stored, every_core, submit, survey};
+    pub use crate::settings::{SettingError, choose_variant, fingerprint, load};
+}

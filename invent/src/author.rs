@@ -32,7 +32,7 @@ struct Form {
 }
 
 /// Valid rules that a model wrote. Whether they are the ones that were meant, the user must judge from `words`.
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 #[non_exhaustive]
 pub struct Proposal {
     pub name: &'static str,
@@ -136,8 +136,8 @@ fn checked(reply: &str, sentence: &str, model: &str) -> Result<Proposal, String>
     }
 
     let text: String = lines.iter().map(|line| text::one_line(line) + "\n").collect();
-    let variant = RuleFile::parse("", &text).and_then(|file| file.variant(None));
-    let variant = variant.map_err(|error| error.split_once(": ").map_or(error.clone(), |error| error.1.into()))?;
+    let variant = RuleFile::try_parse("", &text).and_then(|file| file.try_variant(None));
+    let variant = variant.map_err(|error| error.problem().to_owned())?;
     Ok(Proposal { name: variant.name(), words: variant.in_words(), text, unsupported })
 }
 

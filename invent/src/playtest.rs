@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::ControlFlow;
 
 use anyhow::Result;
-use assay_engine::{Engine, Limits, STACK_BYTES, Score, Silent};
+use assay_engine::{Engine, GameEnd, Limits, STACK_BYTES, Score, Silent, play_out};
 use assay_rules::{Game, Outcome, Position, Rng, Variant};
 use assay_stats::Scores;
 use rayon::prelude::*;
@@ -22,7 +23,7 @@ const MAX_PLIES: usize = 300;
 const EARLY_PLIES: usize = 20;
 
 /// A win that a search proves from the start position.
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 struct ForcedWin {
     side: String,
     moves: u32,
@@ -30,7 +31,7 @@ struct ForcedWin {
 }
 
 /// What a playtest found.
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Playtest {
     name: &'static str,
     words: Vec<String>,
@@ -44,6 +45,7 @@ pub struct Playtest {
     /// The tenth, fiftieth and ninetieth percentile.
     plies: [usize; 3],
     early_win_rate: f64,
+    #[schema(value_type = Vec<Vec<Value>>)]
     endings: Vec<(&'static str, u32)>,
     forced_win: Option<ForcedWin>,
     /// All of the above but the rules, a sentence each.
@@ -62,16 +64,17 @@ fn forced_win(start: Position) -> Option<ForcedWin> {
 fn play(engine: &mut Engine, variant: &'static Variant, rng: &mut Rng) -> (Outcome, &'static str, usize) {
     engine.set_game(Game::random_opening(variant, OPENING_PLIES, rng));
     engine.forget();
-    loop {
-        let plies = engine.game().moves().len();
-        if let Some((outcome, ending)) = engine.game().ending() {
-            return (outcome, ending.as_str(), plies);
-        }
-        let limits = Limits::about_nodes(GAME_NODES / 2 + rng.below(GAME_NODES as usize) as u64);
-        match engine.think(&limits, &mut Silent).best.filter(|_| plies < MAX_PLIES) {
-            Some(m) => engine.play(m),
-            None => return (Outcome::Draw, assay_rules::pgn::tags::CUT_OFF, plies),
-        }
+
+    let limits = || Limits::about_nodes(GAME_NODES / 2 + rng.below(GAME_NODES as usize) as u64);
+    let cut_off = |game: &Game, _, _| {
+        if game.moves().len() < MAX_PLIES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let end = play_out(std::slice::from_mut(engine), limits, cut_off);
+
+    let plies = engine.game().moves().len();
+    match end {
+        GameEnd::Rules(outcome, ending) => (outcome, ending.as_str(), plies),
+        GameEnd::Judged(()) => (Outcome::Draw, assay_rules::pgn::tags::CUT_OFF, plies),
     }
 }
 

@@ -34,9 +34,9 @@ pub use notation::MoveError;
 pub use polyglot::PolyglotBook;
 pub use position::Position;
 pub use rng::Rng;
-pub use rulefile::RuleFile;
 #[doc(hidden)]
 pub use rulefile::{KeyKind, RULE_KEYS, RuleKey};
+pub use rulefile::{RuleError, RuleFile};
 pub use shakmaty::{Bitboard, Color, File, Piece, Rank, Role, Square};
 pub use syzygy::{Tablebases, Wdl};
 pub use variant::{UnknownVariant, Variant};

@@ -4,15 +4,16 @@
 //! by running again from the start, and finding its games already played.
 
 use anyhow::{Result, ensure};
-use assay_harness::Venue;
+use assay_harness::lab::{Conditions, Halt, Listener, Plan, Rounds, Runner, Seal};
 use assay_rules::{Army, Rng};
 use serde::Serialize;
 
 use crate::matrix::{Matrix, Solved};
+use crate::meetings::{Host, Meeting, Outcomes, Payoffs};
 use crate::report;
 use crate::side::{MAX_ARMIES, Side};
 use crate::solution::{Round, Solution};
-use crate::table::{Meeting, Payoffs, Report, Table, Tally};
+use crate::venue::{SETTINGS, Venue};
 
 /// Armies of the mix meet each other and the pinned ones this many times as often as others, since they decide it.
 const MIX_PAIRS_FACTOR: u64 = 4;
@@ -68,33 +69,32 @@ fn opponent(weights: &[f64], index: u64, count: u64) -> usize {
     weights.iter().position(passes).unwrap_or(weights.len() - 1)
 }
 
-struct Run<'a, 'b> {
+struct Run<'a> {
     plan: &'a Campaign,
-    table: Table,
+    host: &'a Host<'a>,
     matrix: Matrix,
-    report: &'a mut Report<'b>,
+    rounds: &'a mut dyn Rounds,
 }
 
-impl Run<'_, '_> {
+impl Run<'_> {
     fn is_pinned(&self, army: usize) -> bool {
         self.plan.pinned.iter().any(|pin| pin.key == self.matrix.sides[army].key)
     }
 
     /// Fills the matrix and solves it, with more games for the armies of the mix until that stops changing.
-    fn settle(&mut self, round: u32) -> Result<Option<Solved>> {
+    fn settle(&mut self, round: u32) -> Result<Solved, Halt> {
         let pairs = self.plan.pairs;
         let mut decides = vec![false; self.matrix.sides.len()];
         loop {
             let wanted = |a: usize, b: usize| if decides[a] && decides[b] { MIX_PAIRS_FACTOR * pairs } else { pairs };
-            if !self.matrix.fill(&mut self.table, &format!("round {round} matrix"), wanted, self.report)? {
-                return Ok(None);
-            }
+            self.matrix.fill(self.host, self.rounds, &format!("round {round} matrix"), wanted)?;
+
             let solved = self.matrix.solve()?;
             let now: Vec<bool> = (0..decides.len())
                 .map(|army| decides[army] || solved.weights[army] > 0.0 || self.is_pinned(army))
                 .collect();
             if std::mem::replace(&mut decides, now) == decides {
-                return Ok(Some(solved));
+                return Ok(solved);
             }
         }
     }
@@ -154,7 +154,7 @@ impl Run<'_, '_> {
         stage: &str,
         challengers: Vec<Challenger<'t>>,
         pairs: u64,
-    ) -> Result<Option<Vec<Challenger<'t>>>> {
+    ) -> Result<Vec<Challenger<'t>>, Halt> {
         let sides = &self.matrix.sides;
         let meetings = challengers.iter().flat_map(|challenger| {
             (0..pairs).map(move |index| Meeting {
@@ -164,20 +164,18 @@ impl Run<'_, '_> {
             })
         });
 
-        let Some(tallies) = self.table.play(stage, stage, &meetings.collect::<Vec<_>>(), self.report)? else {
-            return Ok(None);
-        };
+        let tallies = self.host.play(self.rounds, stage, stage, &meetings.collect::<Vec<_>>())?;
 
-        let excess = |(challenger, tallies): (Challenger<'t>, &[Tally])| {
+        let excess = |(challenger, tallies): (Challenger<'t>, &[Outcomes])| {
             // A score with an opponent missing would be one against another mix.
-            let (score, _) = Some(Tally::sum(tallies)).filter(|tally| tally.failed == 0)?.scores().rate()?;
+            let (score, _) = Some(Outcomes::sum(tallies)).filter(|tally| tally.failed == 0)?.scores().rate()?;
             (score >= challenger.target.bar).then_some((score - challenger.target.bar, challenger))
         };
 
         let mut cleared: Vec<_> =
             challengers.into_iter().zip(tallies.chunks(pairs as usize)).filter_map(excess).collect();
         cleared.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Ok(Some(cleared.into_iter().map(|entry| entry.1).collect()))
+        Ok(cleared.into_iter().map(|entry| entry.1).collect())
     }
 
     /// Drops the weakest armies that are neither in the mix nor pinned, until the pool is small enough.
@@ -191,23 +189,19 @@ impl Run<'_, '_> {
         idle.into_iter().rev().map(|army| self.matrix.sides.remove(army).name).collect()
     }
 
-    fn round(&mut self, number: u32, before: &Solved) -> Result<Option<(Round, Solved)>> {
+    fn round(&mut self, number: u32, before: &Solved) -> Result<(Round, Solved), Halt> {
         let plan = self.plan;
         let targets = self.targets(before);
         let challengers = self.breed(number, &targets);
-        let Some(mut leaders) = self.trial(&format!("round {number} screen"), challengers, plan.screen_pairs)? else {
-            return Ok(None);
-        };
+        let mut leaders = self.trial(&format!("round {number} screen"), challengers, plan.screen_pairs)?;
 
         leaders.truncate(plan.challengers.div_ceil(CHALLENGERS_PER_LEADER));
         let confirmed = leaders.len();
         let pairs = CONFIRM_FACTOR * plan.screen_pairs;
-        let Some(admitted) = self.trial(&format!("round {number} confirmation"), leaders, pairs)? else {
-            return Ok(None);
-        };
+        let admitted = self.trial(&format!("round {number} confirmation"), leaders, pairs)?;
 
         self.matrix.sides.extend(admitted.iter().map(|challenger| challenger.side.clone()));
-        let Some(solved) = self.settle(number)? else { return Ok(None) };
+        let solved = self.settle(number)?;
         let newcomers = before.weights.len()..solved.weights.len();
         let best_reply = newcomers.filter_map(|army| self.matrix.against(army, &before.weights)).reduce(f64::max);
         let pruned = self.prune(&solved);
@@ -216,46 +210,84 @@ impl Run<'_, '_> {
         let mix = solved.weights.iter().filter(|&&weight| weight > 0.0).count();
         let challengers = plan.challengers;
         let pool = self.matrix.sides.len();
-        Ok(Some((Round { round: number, challengers, confirmed, admitted, pruned, best_reply, pool, mix }, solved)))
+        Ok((Round { round: number, challengers, confirmed, admitted, pruned, best_reply, pool, mix }, solved))
+    }
+}
+
+/// A campaign in its arena.
+struct CampaignPlan<'a> {
+    settings: &'a Campaign,
+    first_pool: Vec<Side>,
+    host: Host<'a>,
+    /// Hears of the solution after each round, and gives its summary.
+    solved: &'a dyn Fn(&Solution) -> Result<String>,
+}
+
+impl Plan for CampaignPlan<'_> {
+    type Findings = String;
+
+    fn conditions(&self) -> &Conditions {
+        &self.host.arena.conditions
+    }
+
+    fn play(&self, rounds: &mut dyn Rounds) -> Result<String, Halt> {
+        let mut run = Run { plan: self.settings, host: &self.host, matrix: Matrix::default(), rounds };
+        run.matrix.sides = self.first_pool.clone();
+        let mut solved = run.settle(0)?;
+        let mut history = Vec::new();
+
+        loop {
+            let engine = self.host.arena.described.concat();
+            let summary = (self.solved)(&Solution::new(self.settings, &engine, &run.matrix, &solved, &history)?)?;
+            if history.len() >= self.settings.rounds as usize {
+                return Ok(summary);
+            }
+
+            let (round, next) = run.round(history.len() as u32 + 1, &solved)?;
+            history.push(round);
+            solved = next;
+        }
     }
 }
 
 impl Campaign {
+    fn first_pool(&self) -> Result<Vec<Side>> {
+        let mut sides = self.armies.clone();
+        sides.extend(self.pinned.iter().filter(|pin| self.armies.iter().all(|side| side.key != pin.key)).cloned());
+        ensure!(sides.iter().all(|side| side.army.is_some()), "a pool holds armies, and not drafters");
+        ensure!((2..=MAX_ARMIES).contains(&sides.len()), "a pool needs from 2 to {MAX_ARMIES} different armies");
+        Ok(sides)
+    }
+
     /// Plays what the folder lacks. Once the campaign is whole, it gives its summary; the pool and the reports are
     /// written after every round, except by a shard.
-    pub fn run(&self, venue: Venue, report: &mut Report) -> Result<Option<String>> {
+    pub fn run(&self, venue: &Venue, listener: &mut Listener) -> Result<Option<String>> {
         #[derive(Serialize)]
-        struct Plan<'a> {
+        struct Keys<'a> {
             #[serde(flatten)]
             settings: &'a Campaign,
             armies: Vec<String>,
             pinned: Vec<String>,
         }
 
-        let mut sides = self.armies.clone();
-        sides.extend(self.pinned.iter().filter(|pin| self.armies.iter().all(|side| side.key != pin.key)).cloned());
-        ensure!(sides.iter().all(|side| side.army.is_some()), "a pool holds armies, and not drafters");
-        ensure!((2..=MAX_ARMIES).contains(&sides.len()), "a pool needs from 2 to {MAX_ARMIES} different armies");
+        let first_pool = self.first_pool()?;
         let written =
             |sides: &[Side]| sides.iter().filter_map(|side| Some(format!("{}: {}", side.name, side.army?))).collect();
-        let plan = Plan { settings: self, armies: written(&sides), pinned: written(&self.pinned) };
-        let is_shard = venue.shard.is_some();
-        let table = Table::open(venue, "campaign", &plan, self.payoffs, 0, self.seed)?;
-        let mut run = Run { plan: self, table, matrix: Matrix::default(), report };
-        run.matrix.sides = sides;
-        let (Some(mut solved), mut rounds) = (run.settle(0)?, Vec::new()) else { return Ok(None) };
+        let keys = Keys { settings: self, armies: written(&first_pool), pinned: written(&self.pinned) };
+        let arena = venue.arena("campaign", &keys, self.seed, listener)?;
 
-        loop {
-            let solution = Solution::new(self, &run.table, &run.matrix, &solved, &rounds)?;
-            let summary = report::write(&solution, run.table.series.folder(), is_shard)?;
-            if rounds.len() >= self.rounds as usize {
-                return Ok(Some(summary));
-            }
-
-            let Some((round, next)) = run.round(rounds.len() as u32 + 1, &solved)? else { return Ok(None) };
-            rounds.push(round);
-            solved = next;
+        let is_shard = venue.session.shard.is_some();
+        let plan = CampaignPlan {
+            settings: self,
+            first_pool,
+            host: Host { arena: &arena, payoffs: self.payoffs, draft_nodes: 0, seed: self.seed },
+            solved: &|solution| report::write(solution, &arena.folder.path, is_shard),
+        };
+        let summary = Runner::new(&arena.conditions, &venue.session, listener).run_in(&plan, &arena.folder)?.findings;
+        if summary.is_some() && !is_shard {
+            Seal::write(&arena.folder.path, Some(SETTINGS), "Setup Chess campaign".into())?;
         }
+        Ok(summary)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use anyhow::{Result, anyhow, ensure};
 use assay_analysis::report::{Cell, Document, Section, terminal};
-use assay_harness::Venue;
+use assay_harness::lab::{Conditions, Halt, Listener, Plan, Rounds, Runner, Seal};
 use assay_stats::{EloModel, Sprt};
 use serde::Serialize;
 
+use crate::meetings::{Host, Meeting, Outcomes, Payoffs};
 use crate::report::percent_range;
 use crate::side::Side;
-use crate::table::{Meeting, Payoffs, Report, Table, Tally};
+use crate::venue::{Arena, SETTINGS, Venue};
 
 const FORMAT: u32 = 1;
 /// The SPRT is looked at after whole rounds of the field that have at least this many pairs.
@@ -44,19 +45,19 @@ struct Line {
 }
 
 impl Line {
-    fn new(opponent: &str, tally: Tally) -> Line {
-        let scores = tally.scores();
+    fn new(opponent: &str, outcomes: &Outcomes) -> Line {
+        let scores = outcomes.scores();
         Line {
             opponent: opponent.into(),
-            games: 2 * tally.pairs(),
+            games: 2 * outcomes.pairs(),
             score: scores.rate().map(|rate| rate.0),
             score_interval: scores.rate_interval(),
             elo: scores.elo(),
             elo_margin: scores.elo_margin(),
-            pentanomial: tally.pentanomial,
-            won_in_draft: tally.in_draft[1],
-            lost_in_draft: tally.in_draft[0],
-            failed_pairs: tally.failed,
+            pentanomial: outcomes.tally.pentanomial,
+            won_in_draft: outcomes.in_draft[1],
+            lost_in_draft: outcomes.in_draft[0],
+            failed_pairs: outcomes.failed,
         }
     }
 
@@ -73,9 +74,44 @@ impl Line {
     }
 }
 
+/// A gate in its arena.
+struct GatePlan<'a> {
+    gate: &'a Gate,
+    test: Option<Sprt>,
+    host: Host<'a>,
+}
+
+impl Plan for GatePlan<'_> {
+    /// The results against each opponent, and the verdict.
+    type Findings = (Vec<Outcomes>, Option<bool>);
+
+    fn conditions(&self) -> &Conditions {
+        &self.host.arena.conditions
+    }
+
+    fn play(&self, rounds: &mut dyn Rounds) -> Result<Self::Findings, Halt> {
+        let Gate { candidate, field, pairs, .. } = self.gate;
+        let step = if self.test.is_some() { PAIRS_PER_LOOK.div_ceil(field.len() as u64) } else { *pairs };
+        let mut outcomes = vec![Outcomes::default(); field.len()];
+
+        for first in (0..*pairs).step_by(step as usize) {
+            let round = |index| field.iter().map(move |b| Meeting { a: candidate, b, index });
+            let meetings: Vec<Meeting> = (first..(first + step).min(*pairs)).flat_map(round).collect();
+            for (place, result) in self.host.play(rounds, "gate", "gate", &meetings)?.iter().enumerate() {
+                outcomes[place % field.len()].add(result);
+            }
+
+            if let Some(passes) = self.test.and_then(|test| test.verdict(&Outcomes::sum(&outcomes).scores())) {
+                return Ok((outcomes, Some(passes)));
+            }
+        }
+        Ok((outcomes, None))
+    }
+}
+
 impl Gate {
     /// Plays what the folder lacks. Once the gate is whole, it writes `gate.json` there and gives its summary.
-    pub fn run(&self, venue: Venue, report: &mut Report) -> Result<Option<String>> {
+    pub fn run(&self, venue: &Venue, listener: &mut Listener) -> Result<Option<String>> {
         let test = self
             .sprt
             .map(|elo| Sprt::new(elo, 0.05, 0.05, EloModel::Logistic))
@@ -87,45 +123,42 @@ impl Gate {
             self.payoffs == Payoffs::Drafted || sides().all(|side| side.army.is_some()),
             "only armies can be stamped, and not drafters"
         );
-        let plan = serde_json::json!({
+        let keys = serde_json::json!({
             "sides": sides().map(|side| format!("{} {:016x}", side.name, side.key)).collect::<Vec<_>>(),
             "payoffs": self.payoffs,
             "drafter": format!("{} at {} nodes", assay_engine::NAME, self.draft_nodes),
         });
 
-        let mut table = Table::open(venue, "gate", &plan, self.payoffs, self.draft_nodes, self.seed)?;
-        let step = if test.is_some() { PAIRS_PER_LOOK.div_ceil(self.field.len() as u64) } else { self.pairs };
-        let mut tallies = vec![Tally::default(); self.field.len()];
-        let mut verdict = None;
+        let arena = venue.arena("gate", &keys, self.seed, listener)?;
+        let host = Host { arena: &arena, payoffs: self.payoffs, draft_nodes: self.draft_nodes, seed: self.seed };
+        let plan = GatePlan { gate: self, test, host };
+        let ran = Runner::new(&arena.conditions, &venue.session, listener).run_in(&plan, &arena.folder)?;
+        ran.findings.map(|(outcomes, verdict)| self.report(&arena, test, &outcomes, verdict)).transpose()
+    }
 
-        for first in (0..self.pairs).step_by(step as usize) {
-            let round = |index| self.field.iter().map(move |b| Meeting { a: &self.candidate, b, index });
-            let meetings: Vec<Meeting> = (first..self.pairs.min(first + step)).flat_map(round).collect();
-            let Some(results) = table.play("gate", "gate", &meetings, report)? else { return Ok(None) };
-
-            for (result, place) in results.into_iter().zip((0..tallies.len()).cycle()) {
-                tallies[place] = tallies[place].plus(result);
-            }
-
-            verdict = test.and_then(|test| test.verdict(&Tally::sum(&tallies).scores()));
-            if verdict.is_some() {
-                break;
-            }
-        }
-
-        let all = Tally::sum(&tallies);
-        let engines = table.series.conditions();
+    fn report(
+        &self,
+        arena: &Arena,
+        test: Option<Sprt>,
+        outcomes: &[Outcomes],
+        verdict: Option<bool>,
+    ) -> Result<String> {
+        let folder = &arena.folder.path;
+        let engines = &arena.described;
+        let all = Outcomes::sum(outcomes);
         let mut lines: Vec<Line> =
-            self.field.iter().zip(tallies).map(|(side, tally)| Line::new(&side.name, tally)).collect();
-        let total = Line::new("all", all);
+            self.field.iter().zip(outcomes).map(|(side, own)| Line::new(&side.name, own)).collect();
+        let total = Line::new("all", &all);
         let llr = test.map(|test| test.llr(&all.scores()));
         let json = serde_json::json!({
             "format": FORMAT, "candidate": self.candidate.name, "engines": engines, "total": total, "opponents": lines,
             "llr": llr, "passed": verdict,
         });
 
-        let file = table.series.folder().join("gate.json");
+        let file = folder.join("gate.json");
         assay_files::write_file(&file, serde_json::to_string_pretty(&json)?)?;
+        Seal::write(folder, Some(SETTINGS), format!("Gate of {}", self.candidate.name))?;
+
         lines.extend((lines.len() > 1).then_some(total));
         let columns = ["Opponent", "Games", "Score", "95% interval", "Elo", "Won-lost in the draft"];
         let sprt = self.sprt.zip(llr).map(|([elo0, elo1], llr)| {
@@ -146,6 +179,6 @@ impl Gate {
             ..Document::default()
         });
 
-        Ok(Some(format!("{summary}The games and gate.json are in {}", table.series.folder().display())))
+        Ok(format!("{summary}The games and gate.json are in {}", folder.display()))
     }
 }

@@ -7,12 +7,14 @@ mod armies;
 mod campaign;
 mod gate;
 mod matrix;
+mod meetings;
 mod report;
 mod side;
 mod solution;
-mod table;
+mod venue;
 
 pub use campaign::Campaign;
 pub use gate::Gate;
+pub use meetings::Payoffs;
 pub use side::Side;
-pub use table::Payoffs;
+pub use venue::{Contender, SETTINGS, Venue};

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, anyhow, ensure};
+use assay_harness::lab::{Halt, Rounds};
 use assay_rules::Rng;
 use assay_stats::{Doubt, Equilibrium};
 
+use crate::meetings::{Host, Meeting, Outcomes};
 use crate::side::Side;
-use crate::table::{Meeting, Report, Table, Tally};
 
 /// The pool's matrix is solved this many times over, with its errors drawn afresh, or less often if it is huge.
 const DOUBT_DRAWS: std::ops::RangeInclusive<usize> = 40..=400;
@@ -16,7 +17,7 @@ const DOUBT_DRAWS: std::ops::RangeInclusive<usize> = 40..=400;
 pub(crate) struct Matrix {
     pub(crate) sides: Vec<Side>,
     /// By the keys of two sides, the lesser first and from its side.
-    cells: HashMap<(u64, u64), Tally>,
+    cells: HashMap<(u64, u64), Outcomes>,
 }
 
 /// The equilibrium of the armies that have no hole between them.
@@ -30,10 +31,10 @@ pub(crate) struct Solved {
 
 impl Matrix {
     /// The games of one army against another.
-    pub(crate) fn cell(&self, a: usize, b: usize) -> Tally {
+    pub(crate) fn cell(&self, a: usize, b: usize) -> Outcomes {
         let a = self.sides[a].key;
         let b = self.sides[b].key;
-        let tally = self.cells.get(&(a.min(b), a.max(b))).copied().unwrap_or_default();
+        let tally = self.cells.get(&(a.min(b), a.max(b))).cloned().unwrap_or_default();
         if a < b { tally } else { tally.reversed() }
     }
 
@@ -52,14 +53,14 @@ impl Matrix {
             .sum()
     }
 
-    /// Plays on until each two armies have met as often as `wanted` says, and says whether they have.
+    /// Plays on until each two armies have met as often as `wanted` says.
     pub(crate) fn fill(
         &mut self,
-        table: &mut Table,
+        host: &Host,
+        rounds: &mut dyn Rounds,
         stage: &str,
         wanted: impl Fn(usize, usize) -> u64,
-        report: &mut Report,
-    ) -> Result<bool> {
+    ) -> Result<(), Halt> {
         let sides = &self.sides;
         let mut meetings = Vec::new();
 
@@ -75,13 +76,10 @@ impl Matrix {
             }));
         }
 
-        let Some(tallies) = table.play(stage, "matrix", &meetings, report)? else { return Ok(false) };
-        for (meeting, tally) in meetings.iter().zip(tallies) {
-            let cell = self.cells.entry((meeting.a.key, meeting.b.key)).or_default();
-            *cell = cell.plus(tally);
+        for (meeting, outcomes) in meetings.iter().zip(host.play(rounds, stage, "matrix", &meetings)?) {
+            self.cells.entry((meeting.a.key, meeting.b.key)).or_default().add(&outcomes);
         }
-
-        Ok(true)
+        Ok(())
     }
 
     fn among(&self, armies: &[usize], value: impl Fn(usize, usize) -> Option<f64>) -> Vec<Vec<f64>> {

@@ -4,7 +4,6 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::matrix::{Matrix, Solved};
-use crate::table::Table;
 use crate::{Campaign, Payoffs};
 
 const FORMAT: u32 = 1;
@@ -60,7 +59,7 @@ pub(crate) struct Solution {
 impl Solution {
     pub(crate) fn new(
         plan: &Campaign,
-        table: &Table,
+        engine: &str,
         matrix: &Matrix,
         solved: &Solved,
         rounds: &[Round],
@@ -89,7 +88,7 @@ impl Solution {
         let holes = cells.clone().filter(|&(a, b)| matrix.score(a, b).is_none());
         Ok(Solution {
             format: FORMAT,
-            engine: table.series.conditions().concat(),
+            engine: engine.into(),
             payoffs: plan.payoffs,
             armies: order.iter().map(member).collect(),
             scores: order.iter().map(|&a| order.iter().map(|&b| matrix.score(a, b).map(rounded)).collect()).collect(),

@@ -125,14 +125,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
 }
 
 /// Analyses, writes the reports and prints the summary.
-pub(super) fn report(inputs: &[PathBuf], options: &Options, out: Option<&Path>, is_strict: bool) -> Result<()> {
+fn report(inputs: &[PathBuf], options: &Options, out: Option<&Path>, is_strict: bool) -> Result<()> {
     let mut progress = Progress::new("reading", "games");
     let analysis = Analysis::of(inputs, options, &mut |games| progress.update(games, None))?;
     drop(progress);
-    out.map(|folder| analysis.write(folder)).transpose()?;
-    let pointer =
-        out.map_or(String::new(), |folder| format!("\n\nThe full report: {}", folder.join("report.html").display()));
-    say(format_args!("{}{pointer}", analysis.summary().trim_end()))?;
+    match out {
+        Some(folder) => say(assay_reports::report_games(&analysis, folder)?)?,
+        None => say(analysis.summary().trim_end())?,
+    }
+
     ensure!(analysis.broken_files() == 0, "a file could not be read to its end; the report has the games before that");
     ensure!(
         !is_strict || analysis.bad_games() == 0,

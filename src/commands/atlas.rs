@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_analysis::{Analysis, AtlasRuns, Options};
-use assay_harness::{AtlasConfig, Purpose};
+use assay_analysis::AtlasRuns;
+use assay_harness::lab::{AtlasConfig, Purpose};
 
-use super::run::play;
+use super::session::{self, Part};
 use super::submit::SlurmFlags;
 use crate::output::{note, say};
 use crate::{catalogue, interrupt, values};
@@ -43,11 +43,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     for ((purpose, experiment), number) in runs.iter().zip(1..) {
         let folder = experiment.folder().to_owned();
         note(format_args!("run {number} of {}: {}", runs.len(), folder.display()));
-        play(experiment, None, &stop)?;
-        let mut options = Options::of_run(experiment.top_k(), experiment.precision());
-        options.positions = (*purpose == Purpose::Pieces).then_some(catalogue::FEATURE_PROBE);
-        Analysis::of(&[experiment.games_file()], &options, &mut |_| ())?.write(&folder)?;
-
+        session::play(experiment, &Part::default(), &stop)?;
+        assay_reports::report_experiment(
+            experiment,
+            (*purpose == Purpose::Pieces).then_some(catalogue::FEATURE_PROBE),
+        )?;
         match purpose {
             Purpose::Repeat => folders.repeat = Some(folder),
             Purpose::Pieces => folders.pieces.push(folder),
@@ -55,6 +55,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         }
     }
 
+    let _lock = assay_files::Lock::of_folder(&out)?;
     let summary = assay_analysis::atlas(&folders, &out)?;
     Ok(say(format_args!("{summary}\nThe full report: {}", out.join("atlas.html").display()))?)
 }

@@ -19,5 +19,6 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    let _lock = args.out.as_deref().map(assay_files::Lock::of_folder).transpose()?;
     Ok(say(assay_analysis::compare(&args.runs, args.out.as_deref())?.trim_end())?)
 }

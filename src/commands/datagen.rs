@@ -63,7 +63,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             options,
             shard,
             only_quiet,
-            workers: args.workers.unwrap_or_else(assay_harness::every_core),
+            workers: args.workers.unwrap_or_else(assay_harness::lab::every_core),
         };
 
         plan.run(&out, |totals| progress.borrow_mut().update(totals.games, Some(plan.share())))

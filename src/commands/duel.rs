@@ -1,8 +1,13 @@
-//! `assay match`: a two-engine tournament of our own agents, with its PGN on standard output.
+//! `assay match`: games between two of our own agents, with their PGN on standard output.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use assay_harness::RunEvent;
+use assay_harness::lab::{EngineSpec, Limits, Match, Openings, Plan, Record, Runner, Session};
+use assay_rules::Variant;
 use assay_rules::pgn::tags;
 
+use crate::interrupt::{self, Interrupted};
+use crate::output::note;
 use crate::{catalogue, values};
 
 /// Opening plies when there is more than one game, since agents would otherwise repeat themselves.
@@ -47,39 +52,45 @@ pub(crate) struct Args {
     workers: usize,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
-    let variant = args.rules.variant()?;
-    let engine = catalogue::catalogue()?;
-    let values::Limit { depth, nodes, tc } = args.limit;
-    let limit = tc
-        .map(|tc| format!("tc={tc}"))
-        .or(nodes.map(|nodes| format!("nodes={nodes}")))
-        .unwrap_or(format!("depth={}", depth.unwrap_or(2)));
-    let mut words = vec!["-each".into(), format!("cmd={}", engine.command.0.display()), "arg=engine".into(), limit];
-    words.extend([format!("option.Weights={}", args.weights), format!("option.Seed={}", args.seed)]);
-
-    for (flag, agent) in [("--white", &args.white), ("--black", &args.black)] {
-        let (name, options) = if agent.eq_ignore_ascii_case("random") {
-            ("random".into(), vec![("Random".into(), "true".into())])
+impl Args {
+    /// The player for a comma list of features, or for `random`.
+    fn player(&self, agent: &str, variant: &Variant) -> Result<EngineSpec> {
+        let engine = catalogue::catalogue()?;
+        let mut options = vec![("Weights".into(), self.weights.clone()), ("Seed".into(), self.seed.to_string())];
+        let name = if agent.eq_ignore_ascii_case("random") {
+            options.push(("Random".into(), "true".into()));
+            "random".into()
         } else {
-            let features = catalogue::feature_names(agent, variant).map_err(|error| anyhow!(error)).context(flag)?;
-            let options = engine.agent_options(Some(&features), args.search == "plain");
-            (tags::agent_name(features.iter().map(String::as_str)), options)
+            let features = catalogue::feature_names(agent, variant).map_err(|error| anyhow!(error))?;
+            options.extend(engine.agent_options(Some(&features), self.search == "plain"));
+            tags::agent_name(features.iter().map(String::as_str))
         };
 
-        words.extend(["-engine".into(), format!("name={name}")]);
-        words.extend(options.iter().map(|(name, value)| format!("option.{name}={value}")));
+        let values::Limit { depth, nodes, tc } = &self.limit;
+        ensure!(*depth != Some(0) && *nodes != Some(0), "--depth and --nodes must be 1 or more");
+        let depth = if nodes.is_none() && tc.is_none() { depth.or(Some(2)) } else { None };
+        Ok(EngineSpec::new(&name, engine.command, options, Limits::new(depth, *nodes, tc.as_deref())?))
     }
+}
 
-    let flags = format!(
-        "-games 1 -rounds {} {} -openings format=random plies={} -maxmoves {} -srand {} -concurrency {} -use-affinity -pgnout file=- -event",
-        args.games,
-        if args.swap { "-repeat" } else { "-noswap" },
-        args.opening_plies.unwrap_or(if args.games > 1 { OPENING_PLIES } else { 0 }),
-        args.max_plies.div_ceil(2),
-        args.seed,
-        args.workers,
-    );
-    words.extend(flags.split(' ').chain(["assay match", "-variant", variant.definition()]).map(String::from));
-    super::tournament::play(&words)
+pub(crate) fn run(args: Args) -> Result<()> {
+    let variant = args.rules.variant()?;
+    let white = args.player(&args.white, variant).context("--white")?;
+    let black = args.player(&args.black, variant).context("--black")?;
+    let plies = args.opening_plies.unwrap_or(if args.games > 1 { OPENING_PLIES } else { 0 });
+    let openings = Openings::random(variant, plies as usize, args.seed.into())?;
+
+    let mut out = std::io::stdout();
+    let max_plies = (args.max_plies as usize).next_multiple_of(2);
+    let plan = Match::new([white, black], openings, args.games.into(), args.swap, max_plies, &mut out);
+    let session = Session::new(Some(args.workers), &interrupt::on_signal()?);
+    let mut warn = |event: RunEvent| {
+        if let RunEvent::Note(warning) = event {
+            note(format_args!("warning: {warning}"));
+        }
+    };
+
+    let ran = Runner::new(plan.conditions(), &session, &mut warn).run(&plan, Record::unkept(&plan.id()))?;
+    ensure!(ran.findings.is_some(), Interrupted("The finished games have been printed."));
+    Ok(())
 }

@@ -76,7 +76,7 @@ impl Observer for Commentary {
     }
 }
 
-struct Table {
+struct Sitting {
     engine: Engine,
     limits: Limits,
     human: Color,
@@ -85,7 +85,7 @@ struct Table {
     resigned: bool,
 }
 
-impl Table {
+impl Sitting {
     fn position(&self) -> Position {
         *self.engine.game().position()
     }
@@ -221,18 +221,18 @@ pub(crate) fn run(args: Args) -> Result<()> {
         .map_err(|error| anyhow!(error))?;
     let human = Color::from_white(if args.color == "random" { rng.below(2) == 0 } else { args.color == "white" });
     let limits = args.depth.map_or(Limits::time(Duration::from_millis(args.movetime.into())), Limits::depth);
-    let mut table = Table { engine, limits, human, skill: args.skill, verbose: args.verbose, resigned: false };
+    let mut sitting = Sitting { engine, limits, human, skill: args.skill, verbose: args.verbose, resigned: false };
     say(format_args!("{}. You play {human}.\n{HELP}", variant.summary()))?;
-    table.advance()?;
+    sitting.advance()?;
 
     loop {
         if std::io::stdin().is_terminal() {
-            write!(std::io::stdout(), "{}{} ", table.position().fullmoves(), human.fold_wb(".", "..."))
+            write!(std::io::stdout(), "{}{} ", sitting.position().fullmoves(), human.fold_wb(".", "..."))
                 .and_then(|()| std::io::stdout().flush())?;
         }
 
         let Some(line) = input::line()? else { return Ok(()) };
-        if let Err(error) = table.obey(&line) {
+        if let Err(error) = sitting.obey(&line) {
             say(format_args!("{error:#}"))?;
         }
     }

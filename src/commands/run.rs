@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_harness::{Experiment, ExperimentConfig, Stop};
+use assay_harness::{Experiment, ExperimentConfig};
 
-use crate::interrupt::{self, Interrupted};
+use super::session::{self, Part};
 use crate::output::say;
-use crate::progress::Stages;
-use crate::{catalogue, values};
+use crate::{catalogue, interrupt, values};
 
 /// The flags that override a config. Each field is the config's key of the same name.
 #[derive(clap::Args, serde::Serialize)]
@@ -29,7 +28,7 @@ pub(super) struct Settings {
     #[arg(long, value_parser = ["plain", "full"])]
     search: Option<String>,
     /// [default: factorial]
-    #[arg(long, value_parser = ["factorial", "round-robin"])]
+    #[arg(long, value_parser = ["factorial", "mirror", "round-robin"])]
     design: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
@@ -49,19 +48,9 @@ pub(super) struct Settings {
     /// How many of the best agents `top_k_frequency` counts in [default: 10]
     #[arg(long, value_name = "N")]
     top_k: Option<usize>,
-    /// [default: 1]
-    #[arg(long, value_name = "N")]
-    seed: Option<u32>,
-    /// The run's folder [default: runs/VARIANT-ID]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Games at once [default: every core, or 1 in each Slurm job]
-    #[arg(long, value_name = "N", value_parser = values::workers)]
-    workers: Option<usize>,
-    /// Do not keep each worker and its engines on one core
-    #[arg(long = "no-affinity", action = clap::ArgAction::SetFalse)]
-    #[serde(skip_serializing_if = "Clone::clone")]
-    affinity: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    run: values::RunFlags,
 }
 
 impl Settings {
@@ -79,23 +68,11 @@ impl Settings {
 pub(crate) struct Args {
     #[command(flatten)]
     settings: Settings,
-    /// Play only this share of the games, into a file of its own
-    #[arg(long, value_name = "I/N", value_parser = values::shard)]
-    shard: Option<(u32, u32)>,
+    #[command(flatten)]
+    part: Part,
     /// Only forecast the time and the precision
     #[arg(long, conflicts_with = "shard")]
     estimate: bool,
-}
-
-/// Plays what a run or a shard of it lacks, and fails if that is interrupted.
-pub(super) fn play(experiment: &Experiment, shard: Option<(u32, u32)>, stop: &Stop) -> Result<()> {
-    let mut stages = Stages::default();
-    let summary = experiment.run(shard, stop, &mut |event| stages.follow(event))?;
-    anyhow::ensure!(
-        summary.is_complete,
-        Interrupted("The finished games are kept, and the same command resumes the run.")
-    );
-    Ok(())
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -104,15 +81,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
         return Ok(say(experiment.estimate()?)?);
     }
 
-    play(&experiment, args.shard, &interrupt::on_signal()?)?;
-    let folder = experiment.folder();
-    if let Some((index, count)) = args.shard {
-        return Ok(say(format_args!(
-            "Shard {index}/{count} is complete in {}. Once all are, run the command without --shard to finish.",
-            folder.display()
-        ))?);
+    if session::play(&experiment, &args.part, &interrupt::on_signal()?)?.is_some() {
+        say(assay_reports::report(&experiment, ())?)?;
     }
-
-    let options = assay_analysis::Options::of_run(experiment.top_k(), experiment.precision());
-    super::analyze::report(&[experiment.games_file()], &options, Some(folder), false)
+    Ok(())
 }

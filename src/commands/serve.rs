@@ -42,7 +42,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         address: (args.host, args.port).into(),
         runs: args.runs,
         token: args.token,
-        workers: args.workers.unwrap_or_else(assay_harness::every_core),
+        workers: args.workers.unwrap_or_else(assay_harness::lab::every_core),
         catalogue: catalogue::catalogue()?,
         rule_file: args.variant_file.map(|path| RuleFile::load(&path)).transpose().map_err(|error| anyhow!(error))?,
         model: args.model.model().map_err(|error| error.to_string()),

@@ -1,9 +1,12 @@
 //! `assay tournament`.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
-use assay_harness::{Tournament, TournamentConfig};
+use assay_harness::{RunEvent, Tournament, TournamentConfig};
 
 use crate::interrupt::{self, Interrupted};
+use crate::output::{note, say};
 
 /// Play any engines against each other, with the flags of fastchess and cutechess-cli
 #[derive(clap::Args)]
@@ -13,16 +16,41 @@ pub(crate) struct Args {
     words: Vec<String>,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
-    if args.words.iter().any(|word| ["--help", "-help", "-h"].contains(&word.as_str())) {
-        return Ok(crate::output::say(include_str!("tournament-help.txt").trim_end())?);
+/// The command of a program that goes by the name of fastchess or cutechess-cli, if this one does.
+pub(crate) fn as_peer() -> Option<Result<()>> {
+    let mut words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let name = Path::new(&words.next()?).file_stem()?.to_string_lossy().to_lowercase();
+    let is_cutechess = name == "cutechess-cli";
+    if !is_cutechess && !name.starts_with("fastchess") {
+        return None;
     }
-    play(&args.words)
+
+    let words: Vec<String> = words.collect();
+    Some(play(&words, |words| TournamentConfig::from_peer_args(is_cutechess, words)))
 }
 
-pub(super) fn play(words: &[String]) -> Result<()> {
-    let tournament = Tournament::new(TournamentConfig::from_args(words)?)?;
-    let is_finished = tournament.run(&interrupt::on_signal()?, &mut std::io::stdout())?;
-    ensure!(is_finished, Interrupted("With -pgnout, the same command resumes a tournament."));
+pub(crate) fn run(args: Args) -> Result<()> {
+    play(&args.words, TournamentConfig::from_args)
+}
+
+fn play(words: &[String], read: impl Fn(&[String]) -> Result<TournamentConfig>) -> Result<()> {
+    if words.iter().any(|word| ["--help", "-help", "-h"].contains(&word.as_str())) {
+        return Ok(say(include_str!("tournament-help.txt").trim_end())?);
+    }
+
+    let tournament = Tournament::new(read(words)?)?;
+    let folder = tournament.folder().map(Path::to_owned);
+    let mut listener = |event: RunEvent| match event {
+        RunEvent::Note(warning) => note(format_args!("warning: {warning}")),
+        RunEvent::Step(step) => note(step),
+        _ => {}
+    };
+    let is_finished = tournament.run_with(&interrupt::on_signal()?, &mut std::io::stdout(), &mut listener)?;
+    ensure!(is_finished, Interrupted("With -pgnout or -out, the same command resumes a tournament."));
+
+    if let Some(folder) = folder {
+        assay_reports::report_tournament(&folder)?;
+        note(format_args!("The full report: {}", folder.join("report.html").display()));
+    }
     Ok(())
 }

@@ -72,7 +72,17 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let window = window.into();
         let earlier_data = data;
         return learn(
-            Generations { variant, generations, games, nodes, window, earlier_data, score_weight, training },
+            Generations {
+                engine: crate::catalogue::catalogue()?.command,
+                variant,
+                generations,
+                games,
+                nodes,
+                window,
+                earlier_data,
+                score_weight,
+                training,
+            },
             out,
         );
     }
@@ -101,13 +111,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
 fn learn(plan: Generations, out: PathBuf) -> Result<()> {
     let mut stages = Stages::default();
-    let has_champion = plan.run(&out, assay_harness::every_core(), |step| match step {
+    let has_champion = plan.run(&out, assay_harness::lab::every_core(), |step| match step {
         Step::Games { generation, done, total } => {
             stages.update(&format!("generation {generation}"), "games", done, total)
         }
         Step::Positions { generation, done, total } => {
             stages.update(&format!("training {generation}"), "positions", done, total)
         }
+        Step::Gate { generation, done, total } => stages.update(&format!("gate {generation}"), "games", done, total),
+        Step::Warning(warning) => stages.note(format_args!("warning: {warning}")),
         Step::Epoch(epoch) => stages.note(epoch),
         Step::Gated(gated) => stages.note(gated),
         _ => {}

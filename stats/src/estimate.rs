@@ -69,3 +69,16 @@ pub fn discoveries(family: &[Option<Estimate>]) -> Vec<bool> {
     let bar = passing.last().map_or(-1.0, |(&p, _)| p);
     family.iter().map(|estimate| estimate.is_some_and(|estimate| estimate.p_value() <= bar)).collect()
 }
+
+/// The mean of a few measurements, and the ends of Student's 95% interval for it.
+pub fn mean_interval(values: &[f64]) -> Option<[f64; 3]> {
+    /// The 97.5th percentile of Student's t, from one degree of freedom on. The last errs on the wide side for more.
+    const STUDENT: [f64; 10] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
+    let student = STUDENT[values.len().checked_sub(2)?.min(STUDENT.len() - 1)];
+
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
+    let margin = student * (variance / count).sqrt();
+    Some([mean, mean - margin, mean + margin])
+}

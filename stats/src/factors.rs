@@ -14,6 +14,8 @@ pub const MAX_FACTORS: usize = 40;
 const MAX_TERMS: usize = 1000;
 /// A random design needs this many encounters for each term before its intervals can be trusted.
 const ENCOUNTERS_PER_TERM: u64 = 5;
+/// How much a margin grows with the terms for each pair.
+const OVERFIT: f64 = 1.3;
 /// Encounters that are multiplied out at once.
 const BLOCK: usize = 256;
 /// The subsets that the search for the best ones looks at: all of them, up to 14 factors.
@@ -46,9 +48,28 @@ pub struct FactorModel {
     estimates: Vec<Option<Estimate>>,
 }
 
+/// The usual margin of an effect, for any number of pairs.
+pub struct Forecast {
+    margin_of_one_pair: f64,
+    /// Of the model of effects alone, and of the whole one.
+    terms: [usize; 2],
+}
+
+impl Forecast {
+    pub fn margin(&self, pairs: u64) -> f64 {
+        let has_synergies = self.terms[1] as u64 * ENCOUNTERS_PER_TERM <= pairs;
+        let pairs = pairs.max(1) as f64;
+        // A fit to few pairs makes the effects look larger, and the games more one-sided, than they are.
+        let overfit = 1.0 + OVERFIT * self.terms[usize::from(has_synergies)] as f64 / pairs;
+        self.margin_of_one_pair / pairs.sqrt() * overfit
+    }
+}
+
 /// The terms of a model.
 struct Design {
     factors: usize,
+    /// The bits of each factor that has more than two levels. An agent has at most one of them, and they have no synergies.
+    groups: Vec<u64>,
     terms: Vec<u64>,
 }
 
@@ -69,7 +90,20 @@ impl Design {
             newest = newest.iter().flat_map(wider).collect();
             terms.extend(&newest);
         }
-        Design { factors, terms }
+        Design { factors, groups: Vec::new(), terms }
+    }
+
+    fn with_groups(mut self, groups: &[u64]) -> Design {
+        let grouped: u64 = groups.iter().sum();
+        self.terms.retain(|term| term.count_ones() == 1 || term & grouped == 0);
+        Design { groups: groups.into(), ..self }
+    }
+
+    /// A subset with one factor switched, and so without the other levels of that factor.
+    fn switched(&self, levels: u64, factor: usize) -> u64 {
+        let bit = 1 << factor;
+        let rivals = self.groups.iter().find(|&group| group & bit != 0).map_or(0, |group| group & !bit);
+        (levels ^ bit) & !rivals
     }
 
     fn strength(&self, values: &[f64], levels: u64) -> f64 {
@@ -194,7 +228,27 @@ impl FactorData<'_> {
 
     /// Fits terms of up to `order` factors: 1 for effects alone, 2 with synergies, 3 with three-way terms.
     pub fn fit(self, order: usize) -> FactorModel {
-        let design = Design::new(self.factors, order);
+        self.fit_levels(order, &[])
+    }
+
+    /// From a trial, how precise the effects will be after more pairs, in a model of up to `order`.
+    #[doc(hidden)]
+    pub fn forecast(self, order: usize, groups: &[u64]) -> Option<Forecast> {
+        let model = self.fit_levels(self.supported_order(order), groups);
+        let margins = model.terms(1).map(|term| Some(term.estimate?.margin())).collect::<Option<Vec<f64>>>()?;
+
+        let terms = [1, self.possible_order(order)]
+            .map(|order| Design::new(self.factors, order).with_groups(groups).terms.len());
+        let mut forecast = Forecast { margin_of_one_pair: 1.0, terms };
+        forecast.margin_of_one_pair =
+            margins.iter().sum::<f64>() / margins.len() as f64 / forecast.margin(self.clusters());
+        Some(forecast)
+    }
+
+    /// Like [`FactorData::fit`], where each of the `groups` has the bits of one factor's further levels. Their effects
+    /// are against its first level.
+    pub fn fit_levels(self, order: usize, groups: &[u64]) -> FactorModel {
+        let design = Design::new(self.factors, order).with_groups(groups);
         let values = design.solve(self);
         let variances = design.variances(self, &values);
         let estimate = |(index, separable): (usize, bool)| {
@@ -260,22 +314,15 @@ impl FactorModel {
 
     /// The subsets that the model likes best, the best first.
     pub fn best_subsets(&self, count: usize) -> Vec<u64> {
-        let greedy = self
-            .design
-            .terms
-            .iter()
-            .zip(&self.values)
-            .take(self.design.factors)
-            .filter(|(_, value)| **value > 0.0)
-            .map(|(term, _)| term)
-            .sum();
+        let gains = (0..self.design.factors).filter(|&factor| self.values[factor] > 0.0);
+        let greedy = gains.fold(0, |levels, factor| self.design.switched(levels, factor));
         let mut seen = HashSet::from([greedy]);
         let mut frontier = BinaryHeap::from([(self.rank(greedy), greedy)]);
         let mut ranked = Vec::new();
 
         while let Some((rank, levels)) = frontier.pop() {
             ranked.push((rank, levels));
-            for neighbour in (0..self.design.factors).map(|factor| levels ^ 1 << factor) {
+            for neighbour in (0..self.design.factors).map(|factor| self.design.switched(levels, factor)) {
                 if seen.len() < SEARCHED_SUBSETS && seen.insert(neighbour) {
                     frontier.push((self.rank(neighbour), neighbour));
                 }

@@ -10,13 +10,17 @@ mod ratings;
 mod regression;
 mod sparse;
 mod sprt;
+#[doc(hidden)]
+pub mod tuning;
 
 pub use encounter::Encounter;
 #[doc(hidden)]
 pub use equilibrium::{Doubt, Equilibrium};
-#[doc(hidden)]
-pub use estimate::Z95;
 pub use estimate::{Estimate, discoveries};
+#[doc(hidden)]
+pub use estimate::{Z95, mean_interval};
+#[doc(hidden)]
+pub use factors::Forecast;
 pub use factors::{FactorData, FactorModel, MAX_FACTORS, Term};
 pub use ratings::{RatingOptions, Ratings};
 #[doc(hidden)]

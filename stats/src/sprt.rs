@@ -180,6 +180,34 @@ impl Sprt {
             * (0..seen.0.len()).map(|index| seen.0[index] * (alternative.0[index] / null.0[index]).ln()).sum::<f64>()
     }
 
+    /// About how many more games the test will take, if the results go on as they have.
+    pub fn games_to_go(&self, scores: &Scores) -> u64 {
+        let [lower, upper] = self.bounds;
+        let llr = self.llr(scores).clamp(lower, upper);
+        let games = (scores.samples() * scores.games_per_sample()).max(1.0);
+
+        // The ratio is a Brownian motion, whose variance for each game follows from the distance between the bounds.
+        let deviation = scores.mean().map_or(0.5, |(_, error)| error * games.sqrt());
+        let per_elo = if self.model == EloModel::Normalised { 0.5 } else { 0.25 / deviation } / ELO_PER_LOGIT;
+        let variance = ((self.elo[1] - self.elo[0]) * per_elo).powi(2);
+        // Early results show little of the drift, so it is shrunk towards none.
+        let drift = llr / (games + 1.0 / variance);
+        let pull = (-2.0 * drift / variance).clamp(-50.0, 50.0);
+        if pull.abs() < 1e-3 {
+            return ((upper - llr) * (llr - lower) / variance) as u64;
+        }
+
+        let passes = (pull * (llr - lower)).exp_m1() / (pull * (upper - lower)).exp_m1();
+        ((passes * (upper - llr) + (1.0 - passes) * (lower - llr)) / drift) as u64
+    }
+
+    /// The ratio with its bounds, and the Elo, for a line of progress.
+    pub fn standing(&self, scores: &Scores) -> String {
+        let [lower, upper] = self.bounds;
+        let elo = scores.elo().zip(scores.elo_margin()).map(|(elo, margin)| format!(", Elo {elo:+.1} ± {margin:.1}"));
+        format!("LLR {:.2} ({lower:.2}, {upper:.2}){}", self.llr(scores), elo.unwrap_or_default())
+    }
+
     /// `Some(true)` once the second hypothesis is accepted, `Some(false)` once the first is.
     pub fn verdict(&self, scores: &Scores) -> Option<bool> {
         let llr = self.llr(scores);

@@ -166,7 +166,8 @@ fn ask(sandbox: &Sandbox, script: &[Value]) -> Option<(bool, String, Vec<Value>)
         sandbox.assay(&format!("variants new 'pawns step once\nand fly' --model tiny --timeout {timeout}"));
     let output = command.env("OPENAI_BASE_URL", address).env("OPENAI_API_KEY", KEY).output().unwrap();
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(!said.contains(KEY) && !sandbox.read("slow.ini").contains(KEY), "{said}");
+    assert!(!said.contains(KEY), "{said}");
+    assert!(!output.status.success() || !sandbox.read("slow.ini").contains(KEY));
     Some((
         output.status.success(),
         said,

@@ -83,8 +83,10 @@ impl Sandbox {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
+    #[track_caller]
     pub(crate) fn read(&self, name: &str) -> String {
-        String::from_utf8_lossy(&std::fs::read(self.path(name)).unwrap_or_default()).into()
+        let bytes = std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"));
+        String::from_utf8_lossy(&bytes).into()
     }
 
     pub(crate) fn json(&self, name: &str) -> serde_json::Value {
@@ -151,7 +153,9 @@ impl Sandbox {
     }
 
     pub(crate) fn wait_for_games(&self, name: &str, count: usize) {
-        wait_until("some games are played", || self.read(name).matches("[Result ").count() >= count);
+        wait_until("some games are played", || {
+            self.path(name).exists() && self.read(name).matches("[Result ").count() >= count
+        });
     }
 }
 

@@ -217,7 +217,7 @@ fn what_is_not_supported_is_refused_by_name() {
         ("-each trust", "unknown key 'trust'"),
         ("-each proto=usi", "unknown value 'usi'"),
         ("-pgnout notation=uci", "unknown value 'uci'"),
-        ("-openings file=bad.epd policy=round", "unknown key 'policy'"),
+        ("-strict -openings file=bad.epd policy=round", "unknown key 'policy'"),
         ("-sprt elo0=0 elo1=5 model=bayesian", "'bayesian'"),
         ("-sprt elo0=5 elo1=0", "elo0 must be less"),
         ("-tournament knockout", "'knockout'"),
@@ -228,8 +228,8 @@ fn what_is_not_supported_is_refused_by_name() {
         ("-each tc=1 st=1", "both tc= and st="),
         ("-use-affinity 9999", "core 9999"),
         ("-tb nowhere", "nowhere"),
-        ("-openings file=bad.epd", "bad.epd: line 2: bad FEN"),
-        ("-openings file=bad.pgn", "bad.pgn: line 3: illegal move 'e5'"),
+        ("-strict -openings file=bad.epd", "bad.epd: line 2: bad FEN"),
+        ("-strict -openings file=bad.pgn", "bad.pgn: line 3: illegal move 'e5'"),
     ] {
         sandbox.refuses(&tournament("a b", flags), message);
     }

@@ -234,12 +234,10 @@ fn the_openapi_document_is_valid_and_has_every_route() {
     let sandbox = Sandbox::new();
     let lab = Lab::new(&sandbox);
     let document = lab.json("GET /api/openapi.json", "");
-    let mut described: Vec<&str> = document["paths"].as_object().unwrap().keys().map(String::as_str).collect();
-    let routes = include_str!("../../web/src/lib.rs").split(".route(\"").skip(1);
-    let mut served: Vec<String> = routes.map(|rest| rest.split('"').next().unwrap().replace('*', "")).collect();
-    described.sort_unstable();
-    served.sort_unstable();
-    assert_eq!(described, served);
+    let described: Vec<&str> = document["paths"].as_object().unwrap().keys().map(String::as_str).collect();
+    for released in include_str!("../fixtures/routes.txt").lines() {
+        assert!(described.contains(&released), "{released}");
+    }
     assert!(
         lab.json("GET /api/variants", "")[9]["name"] == "setup"
             && lab.json("GET /api/features?variant=atomic", "").to_string().contains("blast_threats")

@@ -10,7 +10,7 @@ use assay_engine::{Engine, STACK_BYTES};
 use assay_rules::Variant;
 
 use crate::dataset::{Record, Writer};
-use crate::games::Table;
+use crate::self_play::Conditions;
 
 /// What a data set holds.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,9 +50,10 @@ impl SelfPlay {
 
     /// Plays the games that the file lacks. `progress` hears of each.
     pub fn run(&self, path: &Path, mut progress: impl FnMut(Totals)) -> Result<Totals> {
-        let table = &Table { variant: self.variant, nodes: self.nodes, seed: self.seed, only_quiet: self.only_quiet };
-        let engines: Vec<[Engine; 1]> =
-            (0..self.workers).map(|_| Ok([table.engine(&self.options)?])).collect::<Result<_>>()?;
+        let conditions =
+            &Conditions { variant: self.variant, nodes: self.nodes, seed: self.seed, only_quiet: self.only_quiet };
+        let engines: Vec<Engine> =
+            (0..self.workers).map(|_| conditions.engine(&self.options)).collect::<Result<_>>()?;
         let options: String = self.options.iter().map(|(name, value)| format!(", {name}={value}")).collect();
         let recipe =
             format!("self-play, {} nodes, seed {}, only quiet {}{options}", self.nodes, self.seed, self.only_quiet);
@@ -77,7 +78,7 @@ impl SelfPlay {
                     // Sending fails once the writer has given up.
                     numbers
                         .filter(|&number| !done[number as usize])
-                        .all(|number| sender.send(table.play(&mut engine, number)).is_ok())
+                        .all(|number| sender.send(conditions.play(&mut engine, number)).is_ok())
                 })?;
             }
 

@@ -4,20 +4,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use assay_engine::Network;
+use assay_harness::lab::{Runner, Session};
+use assay_harness::{RunEvent, Stop};
 use assay_rules::{Rng, Variant};
 use assay_stats::Scores;
 use serde::{Deserialize, Serialize};
 
-use crate::games::Table;
 use crate::{Data, Epoch, SelfPlay, Training, gate};
 
 const FORMAT: u32 = 1;
-/// The gate's searches are this many times as long as those that make the data.
-const GATE_NODES: u64 = 3;
+/// The gate's searches end at this many times the nodes past which those that make the data start no new depth.
+const GATE_NODES: u64 = 5;
 
 /// A plan for learning by self-play.
 #[derive(Clone, Debug)]
 pub struct Generations {
+    /// The program and arguments of the engine that plays the gates.
+    pub engine: (PathBuf, Vec<String>),
     pub variant: &'static Variant,
     pub generations: u32,
     /// New games in each generation.
@@ -61,8 +64,10 @@ impl std::fmt::Display for Gated {
 pub enum Step {
     Games { generation: u32, done: u64, total: u64 },
     Positions { generation: u32, done: u64, total: u64 },
+    Gate { generation: u32, done: u64, total: u64 },
     Epoch(Epoch),
     Gated(Gated),
+    Warning(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,7 +98,7 @@ impl Generations {
 
     /// Runs the generations that the folder beside `out` lacks, and keeps the champion in `out`. Says whether there
     /// is one: a candidate that has passed its gate.
-    pub fn run(&self, out: &Path, workers: usize, mut report: impl FnMut(Step)) -> Result<bool> {
+    pub fn run(&self, out: &Path, workers: usize, mut report: impl FnMut(Step) + Send) -> Result<bool> {
         let folder = out.with_added_extension("generations");
         let path = folder.join("journal.json");
         let file = |number: u32, kind: &str| folder.join(format!("{number}.{kind}"));
@@ -148,8 +153,19 @@ impl Generations {
                 |done, epoch| report(epoch.map_or(Step::Positions { generation, done, total }, Step::Epoch)),
             )?;
 
-            let table = Table { variant, nodes: nodes.saturating_mul(GATE_NODES), seed: seed(2), only_quiet: true };
-            let (pentanomial, promoted) = gate::run(&table, [&options(Some(file(generation, "net"))), &champion])?;
+            let players = [options(Some(file(generation, "net"))), champion];
+            let gate = gate::plan(&self.engine, variant, players, nodes.saturating_mul(GATE_NODES), seed(2))?;
+            let mut listener = |event: RunEvent| match event {
+                RunEvent::Standing { done, total, .. } => report(Step::Gate { generation, done, total }),
+                RunEvent::Note(warning) => report(Step::Warning(warning)),
+                _ => {}
+            };
+            let ran = Runner::new(&gate.conditions, &Session::new(Some(workers), &Stop::default()), &mut listener)
+                .run_in(&gate, &gate.folder(file(generation, "gate"))?)?;
+
+            let (tally, verdict) = ran.findings.context("the gate did not come to its end")?;
+            let pentanomial = tally.pentanomial;
+            let promoted = verdict == Some(true);
             journal.generations.push(Gated { generation, pentanomial, promoted });
             report(Step::Gated(Gated { generation, pentanomial, promoted }));
         }

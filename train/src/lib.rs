@@ -7,13 +7,13 @@ mod adam;
 mod backprop;
 mod datagen;
 mod dataset;
-mod games;
 mod gate;
 mod generations;
 mod import;
 mod plot;
 mod policy;
 mod samples;
+mod self_play;
 mod training;
 mod tune;
 

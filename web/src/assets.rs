@@ -30,8 +30,7 @@ const FILES: &[(&str, &str)] = assets![
     "/vendor/chessground.cburnett.css",
     "/vendor/chessground.min.js",
 ];
-const OTHERS: [(&str, &str); 3] =
-    [("/report.css", STYLE), ("/js/report.js", SCRIPT), ("/api/openapi.json", include_str!("../openapi.json"))];
+const OTHERS: [(&str, &str); 2] = [("/report.css", STYLE), ("/js/report.js", SCRIPT)];
 
 /// The media type of a kind of file that the lab hands out.
 pub(crate) fn media_type(name: &str) -> Option<&'static str> {

@@ -5,68 +5,23 @@ use std::time::Duration;
 
 use assay_engine::{Engine, Limits, Silent};
 use assay_rules::pgn::Writer;
-use assay_rules::{Bitboard, Color, Game, Move, Position, Rng, Role};
+use assay_rules::{Game, Move, Position, Rng};
 use axum::Json;
 use axum::extract::State;
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::error::{Answer, Body, Refusal, within};
 use crate::request::Weights;
+use crate::views::{View, role_name};
 use crate::{Lab, Shared};
 
 const MAX_MOVES: usize = 5000;
 const MAX_MILLISECONDS: u64 = 5000;
 
-fn name(role: Role) -> String {
-    format!("{role:?}").to_lowercase()
-}
-
-fn names(squares: Bitboard) -> Vec<String> {
-    squares.into_iter().map(|square| square.to_string()).collect()
-}
-
-/// A position, with the one before it and the move between them.
-fn view(position: &Position, last: Option<(Position, Move)>) -> Value {
-    let variant = position.variant();
-    let sides = |value: &dyn Fn(Color) -> Value| json!({ "white": value(Color::White), "black": value(Color::Black) });
-    let pocket = |color: Color| {
-        let held = Role::ALL.into_iter().filter(|&role| position.pocket(color, role) > 0);
-        held.map(|role| (name(role), position.pocket(color, role).into())).collect::<Map<_, _>>().into()
-    };
-
-    let prices = Role::ALL.map(|role| (name(role), assay_rules::price(role).into()));
-    let touched = |m: Move| match m.dropped() {
-        _ if m == Move::PASS => Bitboard::EMPTY,
-        Some(_) => m.to().into(),
-        None => Bitboard::from(m.from()).with(m.to()),
-    };
-
-    let blast = last.filter(|(before, m)| variant.has_explosions() && before.victim(*m).is_some());
-    let goals = Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| variant.goal(color, role)));
-    json!({
-        "fen": position.fen(),
-        "turn": position.turn().to_string(),
-        "check": position.in_check(),
-        "san": last.map(|(before, m)| before.san(m).to_string()),
-        "last_move": names(last.map_or(Bitboard::EMPTY, |(_, m)| touched(m))),
-        "exploded": names(blast.map_or(Bitboard::EMPTY, |(before, m)| before.blast(m.to()).with(m.to()))),
-        "goal": names(goals.fold(Bitboard::EMPTY, |all, goal| all | goal)),
-        "pockets": variant.has_drops().then(|| sides(&pocket)),
-        "checks_left": variant.checks_to_win().map(|needed| sides(&|color| needed.saturating_sub(position.checks_given(color)).into())),
-        "points": position.is_drafting().then(|| sides(&|color| position.points_left(color).into())),
-        "prices": position.is_drafting().then(|| Map::from_iter(prices)),
-    })
-}
-
-/// Every position of a game.
-pub(crate) fn views(game: &Game) -> Vec<Value> {
-    let later = game.steps().map(|(before, m)| view(&before.after(m), Some((before, m))));
-    [view(game.start(), None)].into_iter().chain(later).collect()
-}
-
 /// A game, and who is to judge it. Without features or weights that is the full engine.
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
+#[schema(as = Game)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Request {
     variant: Option<String>,
@@ -83,6 +38,7 @@ pub(crate) struct Request {
     /// With a depth, the search is the plain one of an experiment's agents.
     depth: Option<u32>,
     skill: Option<u8>,
+    /// Milliseconds, up to 5,000.
     movetime: Option<u64>,
 }
 
@@ -132,7 +88,33 @@ impl Request {
     }
 }
 
-pub(crate) async fn position(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<Value>> {
+#[derive(Serialize, ToSchema)]
+pub(crate) struct LegalMove {
+    uci: String,
+    from: Option<String>,
+    to: Option<String>,
+    drop: Option<String>,
+    promotion: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct GameState {
+    position: View,
+    legal: Vec<LegalMove>,
+    sans: Vec<String>,
+    result: Option<&'static str>,
+    ending: Option<&'static str>,
+    pgn: String,
+}
+
+/// A game's position and legal moves.
+#[utoipa::path(
+    post,
+    path = "/api/position",
+    request_body = Request,
+    responses((status = 200, description = "Done", body = GameState))
+)]
+pub(crate) async fn position(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<GameState>> {
     let game = request.game(&lab)?;
     let position = game.position();
     let ending = game.ending();
@@ -140,27 +122,41 @@ pub(crate) async fn position(State(lab): Shared, Body(request): Body<Request>) -
     let legal = position.legal_moves().into_iter().filter(|_| ending.is_none()).map(|m| {
         let uci = m.uci(chess960);
         let is_step = m != Move::PASS && m.dropped().is_none();
-        json!({
-            "uci": uci.as_str(),
-            "from": is_step.then(|| &uci[..2]),
-            "to": (m != Move::PASS).then(|| &uci[2..4]),
-            "drop": m.dropped().map(name),
-            "promotion": m.promotion().map(name),
-        })
+        LegalMove {
+            uci: uci.to_string(),
+            from: is_step.then(|| uci[..2].into()),
+            to: (m != Move::PASS).then(|| uci[2..4].into()),
+            drop: m.dropped().map(role_name),
+            promotion: m.promotion().map(role_name),
+        }
     });
 
     let players = request.players.as_ref().map_or(["?"; 2], |names| names.each_ref().map(String::as_str));
-    Ok(Json(json!({
-        "position": view(position, game.steps().last()),
-        "legal": legal.collect::<Vec<_>>(),
-        "sans": game.steps().map(|(before, m)| before.san(m).to_string()).collect::<Vec<_>>(),
-        "result": ending.map(|ending| ending.0.as_str()),
-        "ending": ending.map(|ending| ending.1.as_str()),
-        "pgn": Writer::casual(&game, players, ending.map(|ending| ending.0)),
-    })))
+    Ok(Json(GameState {
+        position: View::new(position, game.steps().last()),
+        legal: legal.collect(),
+        sans: game.steps().map(|(before, m)| before.san(m).to_string()).collect(),
+        result: ending.map(|ending| ending.0.as_str()),
+        ending: ending.map(|ending| ending.1.as_str()),
+        pgn: Writer::casual(&game, players, ending.map(|ending| ending.0)),
+    }))
 }
 
-pub(crate) async fn think(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<Value>> {
+#[derive(Serialize, ToSchema)]
+pub(crate) struct BestMove {
+    uci: String,
+    san: String,
+    score: Option<String>,
+}
+
+/// The engine's move.
+#[utoipa::path(
+    post,
+    path = "/api/move",
+    request_body = Request,
+    responses((status = 200, description = "Done", body = BestMove))
+)]
+pub(crate) async fn think(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<BestMove>> {
     within("movetime", request.movetime, 1, MAX_MILLISECONDS)?;
     within("depth", request.depth, 1, 100)?;
     lab.work(move |lab| {
@@ -179,15 +175,39 @@ pub(crate) async fn think(State(lab): Shared, Body(request): Body<Request>) -> A
             .ok_or_else(|| Refusal::field("moves", "the game is over"))?;
         let uci = best.uci(engine.game().start().needs_chess960());
         let san = engine.game().position().san(best);
-        Ok(Json(json!({ "uci": uci.as_str(), "san": san.as_str(), "score": score.map(|score| score.to_string()) })))
+        Ok(Json(BestMove { uci: uci.to_string(), san: san.to_string(), score: score.map(|score| score.to_string()) }))
     })
     .await
 }
 
-pub(crate) async fn explain(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<Value>> {
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Contribution {
+    name: &'static str,
+    raw: f32,
+    contribution: f32,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Explanation {
+    features: Vec<Contribution>,
+    total: i32,
+}
+
+/// Each feature's contribution, in centipawns for White.
+#[utoipa::path(
+    post,
+    path = "/api/explain",
+    request_body = Request,
+    responses((status = 200, description = "Done", body = Explanation))
+)]
+pub(crate) async fn explain(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<Explanation>> {
     let mut engine = request.engine(&lab)?;
     let (rows, total) = engine.explain();
     let sign = engine.game().position().turn().fold_wb(1, -1);
-    let row = |(name, raw, share): (&str, f32, f32)| json!({ "name": name, "raw": raw * sign as f32, "contribution": share * sign as f32 });
-    Ok(Json(json!({ "features": rows.into_iter().map(row).collect::<Vec<_>>(), "total": total * sign })))
+    let row = |(name, raw, share): (&'static str, f32, f32)| Contribution {
+        name,
+        raw: raw * sign as f32,
+        contribution: share * sign as f32,
+    };
+    Ok(Json(Explanation { features: rows.into_iter().map(row).collect(), total: total * sign }))
 }

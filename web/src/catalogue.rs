@@ -6,8 +6,8 @@ use assay_engine::{FEATURES, FeatureSet};
 use assay_rules::{RuleFile, Variant};
 use axum::Json;
 use axum::extract::{Query, State};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use crate::error::{Address, Answer, Refusal};
 use crate::{Lab, Shared};
@@ -42,31 +42,71 @@ impl Lab {
     }
 }
 
-pub(crate) async fn health() -> Json<Value> {
-    Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION"), "engine": assay_engine::NAME }))
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Health {
+    status: &'static str,
+    version: &'static str,
+    engine: &'static str,
 }
 
-#[derive(Deserialize)]
+/// Whether the lab is up.
+#[utoipa::path(get, path = "/api/health", responses((status = 200, description = "Done", body = Health)))]
+pub(crate) async fn health() -> Json<Health> {
+    Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION"), engine: assay_engine::NAME })
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub(crate) struct InVariant {
+    /// Only those that mean something in it.
     variant: Option<String>,
 }
 
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Feature {
+    name: &'static str,
+    description: &'static str,
+    classic: bool,
+}
+
+/// The evaluation features.
+#[utoipa::path(
+    get,
+    path = "/api/features",
+    params(InVariant),
+    responses((status = 200, description = "Done", body = Vec<Feature>))
+)]
 pub(crate) async fn features(
     State(lab): Shared,
     Address(Query(query)): Address<Query<InVariant>>,
-) -> Answer<Json<Value>> {
+) -> Answer<Json<Vec<Feature>>> {
     let variant = query.variant.map(|name| lab.variant(Some(&name))).transpose()?;
-    let describe = |index: usize| json!({ "name": FEATURES[index].name(), "description": FEATURES[index].description(), "classic": FeatureSet::CLASSIC.contains(index) });
-    Ok(Json(
-        variant
-            .map_or(FeatureSet::ALL, |variant| FeatureSet::ALL.offered_in(variant))
-            .indices()
-            .map(describe)
-            .collect(),
-    ))
+    let offered = variant.map_or(FeatureSet::ALL, |variant| FeatureSet::ALL.offered_in(variant));
+    let describe = |index: usize| Feature {
+        name: FEATURES[index].name(),
+        description: FEATURES[index].description(),
+        classic: FeatureSet::CLASSIC.contains(index),
+    };
+    Ok(Json(offered.indices().map(describe).collect()))
 }
 
-pub(crate) async fn variants(State(lab): Shared) -> Json<Value> {
-    let describe = |variant: &'static Variant| json!({ "name": variant.name(), "description": variant.summary(), "rules": variant.in_words(), "rule_file": variant.rule_file() });
+/// A variant.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Listed {
+    name: &'static str,
+    description: &'static str,
+    rules: Vec<String>,
+    rule_file: Option<String>,
+}
+
+/// The variants.
+#[utoipa::path(get, path = "/api/variants", responses((status = 200, description = "Done", body = Vec<Listed>)))]
+pub(crate) async fn variants(State(lab): Shared) -> Json<Vec<Listed>> {
+    let describe = |variant: &'static Variant| Listed {
+        name: variant.name(),
+        description: variant.summary(),
+        rules: variant.in_words(),
+        rule_file: variant.rule_file(),
+    };
     Json(lab.variants().into_iter().map(describe).collect())
 }

@@ -6,14 +6,19 @@ use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use utoipa::ToSchema;
 
 pub(crate) type Answer<T> = Result<T, Refusal>;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Error)]
 pub(crate) struct Refusal {
+    #[serde(skip)]
     status: StatusCode,
+    /// What is wrong. It names the field, if one is to blame.
+    #[serde(rename = "error")]
     message: String,
     field: Option<String>,
 }
@@ -47,7 +52,7 @@ impl<E: Into<anyhow::Error>> From<E> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        (self.status, axum::Json(json!({ "error": self.message, "field": self.field }))).into_response()
+        (self.status, axum::Json(self)).into_response()
     }
 }
 

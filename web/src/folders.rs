@@ -3,15 +3,17 @@
 use std::path::{Component, Path, PathBuf};
 
 use assay_harness::{Experiment, ExperimentConfig};
+use assay_reports::State as RunState;
 use assay_text as text;
 use axum::extract::{self, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use serde_json::{Value, json};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::assets::media_type;
 use crate::error::{Address, Answer, Refusal};
-use crate::jobs::{End, lock};
+use crate::jobs::{End, Progress, lock};
 use crate::{Lab, Shared};
 
 pub(crate) const GAMES: &str = "games.pgn";
@@ -27,6 +29,26 @@ pub(crate) fn inside(root: &Path, relative: &str) -> Option<PathBuf> {
 
 fn modified(path: &Path) -> Option<std::time::SystemTime> {
     path.metadata().and_then(|file| file.modified()).ok()
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Run)]
+pub(crate) struct Description {
+    /// The name of its folder.
+    id: String,
+    /// `queued`, `running`, `analysing`, `complete`, `stopped` or `failed`.
+    state: &'static str,
+    error: Option<String>,
+    progress: Option<Progress>,
+    title: Option<String>,
+    /// Its experiment.toml.
+    #[schema(value_type = Option<Object>)]
+    config: Option<ExperimentConfig>,
+    /// Seconds since 1970.
+    changed: Option<u64>,
+    /// Only when one run is asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) files: Option<Vec<String>>,
 }
 
 /// One run's folder.
@@ -61,51 +83,42 @@ impl Run {
         [GAMES, REPORT, Experiment::CONFIG].iter().filter_map(|file| modified(&self.path.join(file))).max()
     }
 
-    /// How it stands, if it is not being played here. A report is written only once all games are there.
-    pub(crate) fn end(&self, lab: &Lab) -> End {
-        let [report, games] = [REPORT, GAMES].map(|file| modified(&self.path.join(file)));
-        let is_done = report.is_some() && (report >= games || !self.path.join(Experiment::CONFIG).exists());
-        lab.jobs.failure(&self.id).map_or(if is_done { End::Complete } else { End::Stopped }, End::Failed)
+    /// How it has ended; `None` while some process plays it.
+    pub(crate) fn end(&self, lab: &Lab) -> Option<End> {
+        match (assay_reports::state(&self.path, &lab.settings.catalogue), lab.jobs.failure(&self.id)) {
+            (RunState::Playing, _) => None,
+            (RunState::Complete, _) => Some(End::Complete),
+            (RunState::Stopped | RunState::ReportOutOfDate, failure) => Some(failure.map_or(End::Stopped, End::Failed)),
+        }
     }
 
     pub(crate) fn config(&self) -> Option<anyhow::Result<ExperimentConfig>> {
         self.file(Experiment::CONFIG).ok().map(|path| ExperimentConfig::load(&path))
     }
 
-    /// The heading of its report, which says what was played.
-    fn title(&self) -> Option<String> {
-        let mut start = Vec::new();
-        std::io::Read::read_to_end(
-            &mut std::io::Read::take(std::fs::File::open(self.file("report.md").ok()?).ok()?, 1000),
-            &mut start,
-        )
-        .ok()?;
-        let lines: Vec<String> = text::decode(&start)
-            .lines()
-            .step_by(2)
-            .take(2)
-            .map(|line| line.trim_start_matches("# ").replace('\\', ""))
-            .collect();
-        Some(lines.join(": "))
-    }
-
-    pub(crate) fn describe(&self, lab: &Lab) -> Value {
+    pub(crate) fn describe(&self, lab: &Lab) -> Description {
         let progress = lab.jobs.find(&self.id).map(|job| lock(&job.progress).clone());
-        let (state, error) = match self.end(lab) {
-            End::Complete => ("complete", None),
-            End::Stopped => ("stopped", None),
-            End::Failed(error) => ("failed", Some(error)),
+        let (state, error) = match &progress {
+            Some(progress) => (progress.state, None),
+            None => match self.end(lab) {
+                None => ("running", None),
+                Some(End::Complete) => ("complete", None),
+                Some(End::Stopped) => ("stopped", None),
+                Some(End::Failed(error)) => ("failed", Some(error)),
+            },
         };
 
-        json!({
-            "id": self.id,
-            "state": progress.as_ref().map_or(state, |progress| progress.state),
-            "error": error,
-            "progress": progress,
-            "title": self.title(),
-            "config": self.config().and_then(Result::ok),
-            "changed": self.changed().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok()).map(|since| since.as_secs()),
-        })
+        let changed = self.changed().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+        Description {
+            id: self.id.clone(),
+            state,
+            error,
+            progress,
+            title: assay_reports::title(&self.path),
+            config: self.config().and_then(Result::ok),
+            changed: changed.map(|since| since.as_secs()),
+            files: None,
+        }
     }
 
     /// The files that can be downloaded, from the folder and those directly in it.
@@ -122,6 +135,13 @@ impl Run {
     }
 }
 
+/// Download one of a run's files.
+#[utoipa::path(
+    get,
+    path = "/api/runs/{id}/files/{*path}",
+    params(("id" = String, Path), ("path" = String, Path)),
+    responses((status = 200, description = "Done", content_type = "*/*"))
+)]
 pub(crate) async fn download(
     State(lab): Shared,
     Address(extract::Path((id, name))): Address<extract::Path<(String, String)>>,

@@ -7,11 +7,15 @@ use assay_text as text;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
 
 use crate::Shared;
 use crate::error::{Address, Answer, Refusal};
 use crate::folders::{GAMES, Run};
+use crate::request::Weights;
+use crate::views::View;
 
 const PAGE: u64 = 50;
 /// A longer game is shown up to here.
@@ -30,34 +34,68 @@ fn factors(raw: &RawGame) -> [Option<Vec<String>>; 2] {
     ["White", "Black"].map(|side| Some(tags::agent_factors(&raw.tag(side)?)?.map(String::from).collect()))
 }
 
+#[derive(Serialize, ToSchema)]
+pub(crate) struct GameRow {
+    number: u64,
+    players: [String; 2],
+    result: &'static str,
+    plies: u32,
+    ending: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Page {
+    total: u64,
+    offset: u64,
+    page_size: u64,
+    games: Vec<GameRow>,
+}
+
+/// A page of a run's games.
+///
 /// Each `player` must be in the game, and one side must have every `feature`.
+#[utoipa::path(
+    get,
+    path = "/api/runs/{id}/games",
+    params(
+        ("id" = String, Path),
+        ("player" = Option<Vec<String>>, Query),
+        ("feature" = Option<Vec<String>>, Query),
+        ("offset" = Option<u64>, Query),
+    ),
+    responses((status = 200, description = "Done", body = Page))
+)]
 pub(crate) async fn list(
     State(lab): Shared,
     Address(Path(id)): Address<Path<String>>,
     Address(Query(query)): Address<Query<Vec<(String, String)>>>,
-) -> Answer<Json<Value>> {
+) -> Answer<Json<Page>> {
     lab.work(move |lab| {
-        let all = |key: &str| query.iter().filter(|pair| pair.0 == key).map(|pair| pair.1.as_str()).collect::<Vec<_>>();
+        let all = |key: &str| Vec::from_iter(query.iter().filter(|pair| pair.0 == key).map(|pair| pair.1.as_str()));
         let players = all("player");
         let features = all("feature");
-        let mut games = Vec::new();
-        let mut total = 0;
-        let offset: u64 = all("offset").first().map_or(Ok(0), |offset| offset.parse()).map_err(|error| Refusal::field("offset", error))?;
+        let offset = all("offset").first().map_or(Ok(0), |offset| offset.parse());
+        let offset: u64 = offset.map_err(|error| Refusal::field("offset", error))?;
+
+        let mut page = Page { total: 0, offset, page_size: PAGE, games: Vec::new() };
         each(&lab.run(&id)?, |number, raw, _| {
             let names = ["White", "Black"].map(|side| text::one_line(&raw.tag(side).unwrap_or("?".into())));
-            let has_features = |own: &Vec<String>| features.iter().all(|feature| own.iter().any(|name| name == feature));
-            if players.iter().all(|player| names.iter().any(|name| name == player)) && (features.is_empty() || factors(raw).iter().flatten().any(has_features)) {
-                if (offset..offset.saturating_add(PAGE)).contains(&total) {
-                    let result = raw.result().ok().flatten().map_or("*", Outcome::as_str);
-                    let ending = raw.tag(tags::ENDING).or(raw.tag("Termination"));
-                    games.push(json!({ "number": number, "players": names, "result": result, "plies": raw.plies(), "ending": ending }));
-                }
-                total += 1;
+            let has_players = players.iter().all(|player| names.iter().any(|name| name == player));
+            let has_features =
+                |own: &Vec<String>| features.iter().all(|feature| own.iter().any(|name| name == feature));
+            if !has_players || !(features.is_empty() || factors(raw).iter().flatten().any(has_features)) {
+                return true;
             }
+
+            if (offset..offset.saturating_add(PAGE)).contains(&page.total) {
+                let result = raw.result().ok().flatten().map_or("*", Outcome::as_str);
+                let ending = raw.tag(tags::ENDING).or(raw.tag("Termination")).map(String::from);
+                page.games.push(GameRow { number, players: names, result, plies: raw.plies(), ending });
+            }
+            page.total += 1;
             true
         })?;
-
-        Ok(Json(json!({ "total": total, "offset": offset, "page_size": PAGE, "games": games })))
+        Ok(Json(page))
     })
     .await
 }
@@ -81,7 +119,27 @@ fn scores(game: &Game, raw: &RawGame) -> (Vec<Option<i32>>, &'static str) {
     (positions.map(evaluate).collect(), "the tuned features, without a search")
 }
 
-fn describe(raw: &RawGame, source: &[u8]) -> Result<Value, String> {
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Agent {
+    features: Vec<String>,
+    weights: Weights,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Replay {
+    #[schema(value_type = std::collections::HashMap<String, String>)]
+    tags: Map<String, Value>,
+    variant: &'static str,
+    /// White and Black, where they are agents of an experiment.
+    agents: Vec<Option<Agent>>,
+    positions: Vec<View>,
+    /// White's centipawns in each position.
+    scores: Vec<Option<i32>>,
+    scored_by: &'static str,
+    pgn: String,
+}
+
+fn describe(raw: &RawGame, source: &[u8]) -> Result<Replay, String> {
     let variant = raw.variant().map_err(|error| error.to_string())?;
     let game = raw.replay(variant, MAX_PLIES)?;
     let named =
@@ -90,25 +148,32 @@ fn describe(raw: &RawGame, source: &[u8]) -> Result<Value, String> {
     let has_equal_weights = raw.tag(tags::OPTIONS).is_none_or(|options| options.contains("Weights=equal"));
     let agents = factors(raw).map(|names| {
         let features = names?.into_iter().filter(|name| assay_engine::Feature::find(name).is_ok()).collect::<Vec<_>>();
-        (!features.is_empty())
-            .then(|| json!({ "features": features, "weights": if has_equal_weights { "equal" } else { "tuned" } }))
+        let weights = if has_equal_weights { Weights::Equal } else { Weights::Tuned };
+        (!features.is_empty()).then_some(Agent { features, weights })
     });
 
-    Ok(json!({
-        "tags": named.collect::<Map<String, Value>>(),
-        "variant": variant.definition(),
-        "agents": agents,
-        "positions": crate::board::views(&game),
-        "scores": scores,
-        "scored_by": scored_by,
-        "pgn": text::decode(source),
-    }))
+    Ok(Replay {
+        tags: named.collect(),
+        variant: variant.definition(),
+        agents: agents.into(),
+        positions: View::all(&game),
+        scores,
+        scored_by,
+        pgn: text::decode(source).into(),
+    })
 }
 
+/// One game, by its place in games.pgn.
+#[utoipa::path(
+    get,
+    path = "/api/runs/{id}/games/{number}",
+    params(("id" = String, Path), ("number" = u64, Path)),
+    responses((status = 200, description = "Done", body = Replay))
+)]
 pub(crate) async fn show(
     State(lab): Shared,
     Address(Path((id, wanted))): Address<Path<(String, u64)>>,
-) -> Answer<Json<Value>> {
+) -> Answer<Json<Replay>> {
     lab.work(move |lab| {
         let mut found = None;
         each(&lab.run(&id)?, |number, raw, source| {

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use assay_analysis::{Analysis, Options};
 use assay_harness::{Experiment, RunEvent, Stop};
 use assay_rules::Game;
 use serde::Serialize;
@@ -24,7 +23,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, utoipa::ToSchema)]
 pub(crate) struct Progress {
     pub(crate) id: String,
     /// `queued`, `running` or `analysing`.
@@ -82,8 +81,7 @@ impl Job {
         }
 
         lock(&self.progress).state = "analysing";
-        let options = Options::of_run(experiment.top_k(), experiment.precision());
-        Analysis::of(&[experiment.games_file()], &options, &mut |_| ())?.write(experiment.folder())?;
+        assay_reports::report(experiment, ())?;
         Ok(End::Complete)
     }
 }

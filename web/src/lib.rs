@@ -3,6 +3,7 @@
 //! It serves assay's own programs, and is no part of the public interface.
 #![doc(hidden)]
 
+mod api;
 mod assets;
 mod board;
 mod catalogue;
@@ -16,6 +17,7 @@ mod request;
 mod rules;
 mod runs;
 mod upload;
+mod views;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -27,7 +29,6 @@ use assay_invent::Model;
 use assay_rules::RuleFile;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::routing::{get, post};
 use tokio::sync::Semaphore;
 
 use crate::error::{Answer, Refusal};
@@ -83,29 +84,7 @@ impl Lab {
 }
 
 fn routes(lab: Arc<Lab>) -> Router {
-    Router::new()
-        .route("/api/health", get(catalogue::health))
-        .route("/api/features", get(catalogue::features))
-        .route("/api/variants", get(catalogue::variants).post(rules::save))
-        .route("/api/estimate", post(runs::estimate))
-        .route("/api/tournament", post(runs::start))
-        .route("/api/runs", get(runs::list))
-        .route("/api/runs/{id}", get(runs::show))
-        .route("/api/runs/{id}/events", get(runs::follow))
-        .route("/api/runs/{id}/live", get(runs::live))
-        .route("/api/runs/{id}/stop", post(runs::stop))
-        .route("/api/runs/{id}/resume", post(runs::resume))
-        .route("/api/runs/{id}/files/{*path}", get(folders::download))
-        .route("/api/runs/{id}/games", get(games::list))
-        .route("/api/runs/{id}/games/{number}", get(games::show))
-        .route("/api/compare", post(runs::compare))
-        .route("/api/analyze", post(upload::analyze))
-        .route("/api/position", post(board::position))
-        .route("/api/move", post(board::think))
-        .route("/api/explain", post(board::explain))
-        .route("/api/rules", get(rules::format))
-        .route("/api/rules/check", post(rules::check))
-        .route("/api/rules/ask", post(rules::ask))
+    api::routes()
         .method_not_allowed_fallback(error::wrong_method)
         .fallback(assets::serve)
         .layer(DefaultBodyLimit::max(MAX_JSON_BYTES))

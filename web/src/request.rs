@@ -1,8 +1,10 @@
 //! The keys of a run's config that a request may set. None of them is a program or a path.
 
+use assay_harness::lab::SettingError;
 use assay_harness::{Experiment, ExperimentConfig};
 use assay_rules::Variant;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::Lab;
 use crate::error::{Answer, Refusal, within};
@@ -14,14 +16,14 @@ const MAX_PLIES: usize = 2000;
 /// A narrower margin would take more than [`MAX_GAMES`].
 const MIN_PRECISION: f64 = 2.0;
 
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize, ToSchema)]
 #[serde(untagged, expecting = "expected a list of names, or one text with commas")]
 enum Names {
     Many(Vec<String>),
     One(String),
 }
 
-#[derive(Clone, Copy, Deserialize, Serialize)]
+#[derive(Clone, Copy, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Weights {
     Equal,
@@ -29,16 +31,21 @@ pub(crate) enum Weights {
 }
 
 /// Each key is also a flag of `assay run`.
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(as = Config)]
 pub(crate) struct RunRequest {
+    /// A name from /api/variants, or a variant's rules on one line as in the AssayRules tag.
     variant: Option<String>,
     features: Option<Names>,
     weights: Option<Weights>,
+    /// `plain` or `full`.
     search: Option<String>,
+    /// `factorial`, `mirror` or `round-robin`.
     design: Option<String>,
     depth: Option<u32>,
     nodes: Option<u64>,
+    /// Such as 1+0.01. Only one of depth, nodes and tc may be given.
     tc: Option<String>,
     games: Option<u64>,
     precision: Option<f64>,
@@ -52,19 +59,10 @@ pub(crate) struct RunRequest {
     pub(crate) keep_running: bool,
 }
 
-/// The field that an error of the harness is about.
-fn blame(error: &anyhow::Error) -> &'static str {
-    let signs = [
-        ("only one of depth", "depth"),
-        ("time control", "tc"),
-        ("finite tc", "tc"),
-        ("max_agents", "max_agents"),
-        ("top_k", "top_k"),
-        ("precision", "precision"),
-        ("feature", "features"),
-    ];
-    let message = format!("{error:#}");
-    signs.into_iter().find(|sign| message.contains(sign.0)).map_or("games", |sign| sign.1)
+/// An error of the harness, in the field that it is about.
+fn refusal(error: anyhow::Error) -> Refusal {
+    let field = error.downcast_ref::<SettingError>().and_then(SettingError::key).unwrap_or("body");
+    Refusal::field(field, &error)
 }
 
 impl RunRequest {
@@ -77,17 +75,12 @@ impl RunRequest {
         within("precision", self.precision, MIN_PRECISION, 1000.0)?;
         within("workers", self.workers, 1, lab.settings.workers)?;
 
-        for (field, value) in [("search", &self.search), ("design", &self.design)] {
-            let alone = std::collections::BTreeMap::from_iter(value.iter().map(|value| (field, value)));
-            ExperimentConfig::default().overridden(&alone).map_err(|error| Refusal::field(field, error))?;
-        }
-
         let variant = Some(lab.variant(self.variant.as_deref())?.definition().into());
         let keys = RunRequest { variant, workers: self.workers.or(Some(lab.settings.workers)), ..self.clone() };
         let experiment = ExperimentConfig::default()
             .overridden(&keys)
             .and_then(|config| Experiment::new(config, &lab.settings.catalogue));
-        let experiment = experiment.map_err(|error| Refusal::field(blame(&error), error))?;
+        let experiment = experiment.map_err(refusal)?;
 
         match experiment.planned_games() {
             ..=MAX_GAMES => Ok(experiment.under(&lab.settings.runs)),

@@ -7,8 +7,8 @@ use assay_rules::{KeyKind, RULE_KEYS, RuleFile, RuleKey, Variant};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::Shared;
 use crate::error::{Answer, Body, Refusal, within};
@@ -16,25 +16,44 @@ use crate::error::{Answer, Body, Refusal, within};
 const MAX_PLAYTEST_GAMES: u32 = 1000;
 const MAX_SAVED: usize = 200;
 
-pub(crate) async fn format(State(lab): Shared) -> Json<Value> {
-    let key = |key: &RuleKey| {
-        let choices = if let KeyKind::Choice(words) = key.kind { Some(words) } else { None };
-        json!({ "name": key.name, "default": key.default, "description": key.description, "choices": choices })
-    };
-
-    Json(json!({
-        "keys": RULE_KEYS.iter().map(key).collect::<Vec<_>>(),
-        "parents": RuleFile::parents(),
-        "examples": EXAMPLES,
-        "model_problem": lab.settings.model.as_ref().err(),
-    }))
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Key {
+    name: &'static str,
+    default: &'static str,
+    description: &'static str,
+    choices: Option<Vec<&'static str>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, ToSchema)]
+pub(crate) struct RuleFormat {
+    keys: Vec<Key>,
+    parents: Vec<&'static str>,
+    examples: Vec<&'static str>,
+    /// Why no sentence can be turned into rules.
+    model_problem: Option<String>,
+}
+
+/// The keys, parents and examples of rule files.
+#[utoipa::path(get, path = "/api/rules", responses((status = 200, description = "Done", body = RuleFormat)))]
+pub(crate) async fn format(State(lab): Shared) -> Json<RuleFormat> {
+    let key = |key: &RuleKey| {
+        let choices = if let KeyKind::Choice(words) = key.kind { Some(words.to_vec()) } else { None };
+        Key { name: key.name, default: key.default, description: key.description, choices }
+    };
+    Json(RuleFormat {
+        keys: RULE_KEYS.iter().map(key).collect(),
+        parents: RuleFile::parents(),
+        examples: EXAMPLES.to_vec(),
+        model_problem: lab.settings.model.as_ref().err().cloned(),
+    })
+}
+
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Rules {
     /// A rule file. Its last section is the one meant.
     text: String,
+    /// Games of a playtest, up to 1,000.
     games: Option<u32>,
 }
 
@@ -45,17 +64,44 @@ impl Rules {
     }
 }
 
-pub(crate) async fn check(State(lab): Shared, Body(rules): Body<Rules>) -> Answer<Json<Value>> {
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+pub(crate) enum Checked {
+    Playtest(Box<Playtest>),
+    Words { name: &'static str, words: Vec<String> },
+}
+
+/// A rule file in plain words; with games, a playtest too.
+#[utoipa::path(
+    post,
+    path = "/api/rules/check",
+    request_body = Rules,
+    responses((status = 200, description = "Done", body = Checked))
+)]
+pub(crate) async fn check(State(lab): Shared, Body(rules): Body<Rules>) -> Answer<Json<Checked>> {
     within("games", rules.games, 0, MAX_PLAYTEST_GAMES)?;
     let variant = rules.variant()?;
     match rules.games.and_then(NonZeroU32::new) {
-        Some(games) => lab.work(move |_| Ok(Json(serde_json::to_value(Playtest::of(variant, games, 1)?)?))).await,
-        None => Ok(Json(json!({ "name": variant.name(), "words": variant.in_words() }))),
+        Some(games) => lab.work(move |_| Ok(Json(Checked::Playtest(Playtest::of(variant, games, 1)?.into())))).await,
+        None => Ok(Json(Checked::Words { name: variant.name(), words: variant.in_words() })),
     }
 }
 
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Saved {
+    name: &'static str,
+}
+
+/// Save a variant, so that it can be named.
+///
 /// A saved variant is never replaced, so that no rules are lost.
-pub(crate) async fn save(State(lab): Shared, Body(rules): Body<Rules>) -> Answer<Json<Value>> {
+#[utoipa::path(
+    post,
+    path = "/api/variants",
+    request_body = Rules,
+    responses((status = 200, description = "Done", body = Saved))
+)]
+pub(crate) async fn save(State(lab): Shared, Body(rules): Body<Rules>) -> Answer<Json<Saved>> {
     let variant = rules.variant()?;
     let known = lab.variants();
     let path = lab.variants_folder().join(format!("{}.ini", variant.name()));
@@ -72,15 +118,22 @@ pub(crate) async fn save(State(lab): Shared, Body(rules): Body<Rules>) -> Answer
         assay_files::write_file(&path, &rules.text)?;
     }
 
-    Ok(Json(json!({ "name": variant.name() })))
+    Ok(Json(Saved { name: variant.name() }))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Wish {
     sentence: String,
 }
 
+/// Have the language model write a rule file.
+#[utoipa::path(
+    post,
+    path = "/api/rules/ask",
+    request_body = Wish,
+    responses((status = 200, description = "Done", body = Proposal))
+)]
 pub(crate) async fn ask(State(lab): Shared, Body(wish): Body<Wish>) -> Answer<Json<Proposal>> {
     within("sentence", Some(wish.sentence.trim().chars().count()), 1, assay_invent::MAX_SENTENCE_CHARS)?;
     let model = lab.settings.model.clone().map_err(|problem| Refusal::new(StatusCode::CONFLICT, problem))?;

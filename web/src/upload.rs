@@ -11,12 +11,11 @@ use axum::extract::{Query, Request, State};
 use axum::http::{StatusCode, header};
 use futures_util::StreamExt;
 use serde::Deserialize;
-use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 
 use crate::Shared;
 use crate::error::{Address, Answer, Refusal};
-use crate::folders::GAMES;
+use crate::folders::{Description, GAMES};
 
 /// As it is sent, and again once it is unpacked.
 const MAX_UPLOAD_BYTES: u64 = 256 << 20;
@@ -30,7 +29,7 @@ fn add_run(runs: &Path, name: &str, games: impl Read) -> Result<()> {
     std::fs::create_dir(&folder)?;
     let copied = std::io::copy(&mut games.take(MAX_UPLOAD_BYTES + 1), &mut std::fs::File::create(folder.join(GAMES))?)?;
     ensure!(copied <= MAX_UPLOAD_BYTES, "unpacked, it is larger than {} MB", MAX_UPLOAD_BYTES >> 20);
-    Analysis::of_upload(&folder.join(GAMES), &Options::default())?.write(&folder)?;
+    assay_reports::report_games(&Analysis::of_upload(&folder.join(GAMES), &Options::default())?, &folder)?;
     Ok(std::fs::rename(&folder, runs.join(name))
         .or_else(|error| if runs.join(name).is_dir() { Ok(()) } else { Err(error) })?)
 }
@@ -43,16 +42,26 @@ pub(crate) fn add_sample(runs: &Path) -> Result<()> {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
 pub(crate) struct Upload {
+    /// For the name of the run.
     name: Option<String>,
 }
 
+/// Analyse PGN, plain, gzip or zstd, into a new run.
+#[utoipa::path(
+    post,
+    path = "/api/analyze",
+    params(Upload),
+    request_body(content = String, content_type = "*/*"),
+    responses((status = 200, description = "Done", body = Description))
+)]
 pub(crate) async fn analyze(
     State(lab): Shared,
     Address(Query(upload)): Address<Query<Upload>>,
     request: Request,
-) -> Answer<Json<Value>> {
+) -> Answer<Json<Description>> {
     let too_large = || {
         Refusal::new(
             StatusCode::PAYLOAD_TOO_LARGE,

@@ -2,13 +2,14 @@
 //! and say nothing by colour alone.
 
 use anyhow::Result;
+use maud::{Markup, PreEscaped, html};
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::document::{Filter, signed};
-use super::html::{escape, games_attribute};
+use super::html::games_attribute;
 use crate::model::Elo;
 
 const WIDTH: u32 = 440;
@@ -39,7 +40,24 @@ fn shortened(label: &str, width: u32) -> String {
     if label.chars().count() <= most { label.into() } else { label.chars().take(most - 1).chain(['…']).collect() }
 }
 
-fn figure(caption: &str, size: (u32, u32), draw: impl FnOnce(&Area) -> Result<()>) -> Result<Option<String>> {
+/// A chart with its caption.
+pub struct Figure {
+    caption: String,
+    /// plotters has escaped the text in it.
+    svg: String,
+}
+
+impl maud::Render for Figure {
+    fn render(&self) -> Markup {
+        html! { figure { figcaption { (self.caption) } (PreEscaped(&self.svg)) } }
+    }
+}
+
+pub(super) fn figure(
+    caption: &str,
+    size: (u32, u32),
+    draw: impl FnOnce(&Area) -> Result<()>,
+) -> Result<Option<Figure>> {
     let mut svg = String::new();
     {
         let area = SVGBackend::with_string(&mut svg, size).into_drawing_area();
@@ -51,11 +69,9 @@ fn figure(caption: &str, size: (u32, u32), draw: impl FnOnce(&Area) -> Result<()
         svg = svg.replace(&format!("=\"#00000{number}\""), &format!("=\"var(--{name})\""));
     }
 
-    let caption = escape(caption);
-    Ok(Some(format!(
-        "<figure><figcaption>{caption}</figcaption>{}</figure>",
-        svg.replacen("<svg", &format!("<svg role=\"img\" aria-label=\"{caption}\""), 1)
-    )))
+    let label = html! { (caption) }.into_string();
+    let svg = svg.replacen("<svg", &format!("<svg role=\"img\" aria-label=\"{label}\""), 1);
+    Ok(Some(Figure { caption: caption.into(), svg }))
 }
 
 /// A chart of `rows` rows from the top down, with a grid and labels along x.
@@ -86,7 +102,7 @@ impl Mark {
 }
 
 /// A forest plot. With `from_zero` it has a line at zero and its labels beside the rows; without, above them.
-pub(crate) fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Result<Option<String>> {
+pub(crate) fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Result<Option<Figure>> {
     let ends =
         marks.iter().flat_map(|mark| [mark.elo - mark.margin, mark.elo + mark.margin]).chain(from_zero.then_some(0.0));
     let (Some(low), Some(high), false) = (ends.clone().reduce(f64::min), ends.reduce(f64::max), marks.is_empty())
@@ -134,7 +150,7 @@ pub fn heat_map(
     names: &[String],
     columns: usize,
     tile: impl Fn(usize, usize) -> Option<(f64, String, bool)>,
-) -> Result<Option<String>> {
+) -> Result<Option<Figure>> {
     linked_heat_map(caption, names, columns, tile, |_, _| Vec::new())
 }
 
@@ -145,7 +161,7 @@ pub(super) fn linked_heat_map(
     columns: usize,
     tile: impl Fn(usize, usize) -> Option<(f64, String, bool)>,
     games: impl Fn(usize, usize) -> Vec<Filter>,
-) -> Result<Option<String>> {
+) -> Result<Option<Figure>> {
     let numbers: Vec<String> = (1..=columns).map(|number| number.to_string()).collect();
     let numbered = |(name, number): (&String, &String)| format!("{number}. {name}");
     let names =
@@ -159,15 +175,14 @@ pub(crate) fn named_heat_map(
     names: &[String],
     columns: &[&str],
     tile: impl Fn(usize, usize) -> Option<(f64, String, bool)>,
-) -> Result<Option<String>> {
+) -> Result<Option<Figure>> {
     const TILE_WIDTH: u32 = 76;
     let headers: Vec<String> = columns.iter().map(|name| shortened(name, TILE_WIDTH + 2 * CHAR_WIDTH + 1)).collect();
     grid(caption, names, &headers, TILE_WIDTH, tile, |_, _| Vec::new())
 }
 
 /// A figure's chart as a file that needs no page, in the colours of a light one.
-pub(crate) fn standalone(figure: &str) -> String {
-    let svg = &figure[figure.find("<svg").unwrap_or(0)..figure.rfind("</figure>").unwrap_or(figure.len())];
+pub(crate) fn standalone(Figure { svg, .. }: &Figure) -> String {
     let colour = |name: &str| super::html::STYLE.split_once(&format!("--{name}: ")).map_or("", |found| &found.1[..7]);
     let svg = VARIABLES.iter().fold(svg.to_owned(), |svg, name| svg.replace(&format!("var(--{name})"), colour(name)));
     svg.replacen(">\n", &format!("><rect width=\"100%\" height=\"100%\" fill=\"{}\"/>\n", colour("paper")), 1)
@@ -180,7 +195,7 @@ fn grid(
     least_tile_width: u32,
     tile: impl Fn(usize, usize) -> Option<(f64, String, bool)>,
     games: impl Fn(usize, usize) -> Vec<Filter>,
-) -> Result<Option<String>> {
+) -> Result<Option<Figure>> {
     let columns = headers.len();
     let places = (0..names.len()).flat_map(|row| (0..columns).map(move |column| (row, column)));
     let tiles: Vec<_> =
@@ -210,12 +225,12 @@ fn grid(
                 chart.draw_series([Text::new(text.clone(), (x + 0.5, y + 0.5), font(12, &INK, HPos::Center))])?;
                 let (left, top) = chart.backend_coord(&(*x, *y));
                 let attribute = games_attribute(&games(*y as usize, *x as usize));
-                if !attribute.is_empty() {
-                    links += &format!(
-                        "<rect x=\"{left}\" y=\"{top}\" width=\"{tile_width}\" height=\"{ROW_HEIGHT}\" fill=\"transparent\"{attribute}/>"
-                    );
+                if let Some(games) = attribute {
+                    let link = html! { rect x=(left) y=(top) width=(tile_width) height=(ROW_HEIGHT) fill="transparent" data-games=(games) {} };
+                    links += &link.into_string();
                 }
             }
+
             for (row, name) in names.iter().enumerate() {
                 area.draw_text(
                     &shortened(name, LABEL_WIDTH),
@@ -233,11 +248,11 @@ fn grid(
             Ok(())
         },
     )?;
-    Ok(svg.map(|svg| svg.replace("</svg>", &(links + "</svg>"))))
+    Ok(svg.map(|figure| Figure { svg: figure.svg.replace("</svg>", &(links + "</svg>")), ..figure }))
 }
 
 /// Counts in ranges that are `step` wide.
-pub(super) fn histogram(caption: &str, step: u32, counts: &[u64]) -> Result<Option<String>> {
+pub(super) fn histogram(caption: &str, step: u32, counts: &[u64]) -> Result<Option<Figure>> {
     let Some(&most) = counts.iter().max() else { return Ok(None) };
     figure(caption, (WIDTH, 220), |area| {
         let step = f64::from(step);
@@ -264,7 +279,7 @@ pub(super) fn histogram(caption: &str, step: u32, counts: &[u64]) -> Result<Opti
 }
 
 /// Named counts, as bars across.
-pub(super) fn bars(caption: &str, counts: &[(&str, u64)]) -> Result<Option<String>> {
+pub(super) fn bars(caption: &str, counts: &[(&str, u64)]) -> Result<Option<Figure>> {
     let Some(most) = counts.iter().map(|count| count.1).max().filter(|_| counts.len() > 1) else { return Ok(None) };
     figure(caption, (WIDTH, AXIS_HEIGHT + ROW_HEIGHT * counts.len() as u32), |area| {
         let mut chart = row_chart(area, LABEL_WIDTH, 0.0..(most as f64).max(5.0), counts.len())?;

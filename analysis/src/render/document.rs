@@ -1,5 +1,6 @@
 //! A report as a reader meets it, before it is set in HTML, Markdown or a terminal.
 
+use super::charts::Figure;
 use crate::model::{Elo, Finding, Worth};
 
 #[derive(Default)]
@@ -18,8 +19,10 @@ pub struct Document {
 pub struct Section {
     pub title: &'static str,
     pub explanation: String,
-    /// SVG, which only HTML shows.
-    pub charts: Vec<String>,
+    /// Only HTML shows them.
+    pub charts: Vec<Figure>,
+    /// Captions, each with text to be copied as it is.
+    pub listings: Vec<(String, String)>,
     /// Captions, each with ranks of White's men, the highest first.
     pub boards: Vec<(String, Vec<String>)>,
     /// Empty if there is no table.
@@ -43,6 +46,7 @@ impl Section {
             title,
             explanation: explanation.into(),
             charts: Vec::new(),
+            listings: Vec::new(),
             boards: Vec::new(),
             columns: columns.iter().map(|&column| column.into()).collect(),
             rows: rows.iter().take(most).map(cells).collect(),

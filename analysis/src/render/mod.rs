@@ -68,10 +68,15 @@ pub(crate) fn write(reports: &[Report], reading: &Reading, folder: &Path) -> Res
     write_document(&document, folder, "report")
 }
 
+pub(crate) fn title(report: &Report) -> String {
+    let heading = sections::heading(report);
+    format!("{}: {}", heading.title, heading.subtitle)
+}
+
 pub(crate) fn terminal(report: &Report) -> String {
     plain::terminal(&sections::brief(report))
 }
 
 pub(crate) fn standings(report: &Report) -> Result<String> {
-    Ok(sections::standings(report)?.iter().map(html::section).collect())
+    Ok(sections::standings(report)?.iter().map(|section| html::section(section).into_string()).collect())
 }

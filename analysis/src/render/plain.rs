@@ -9,7 +9,7 @@ const TERMINAL_WARNINGS: usize = 12;
 
 /// Keeps text from being read as Markdown or HTML. An underscore inside a word means nothing, and stays readable.
 fn escape(text: &str) -> String {
-    let chars: Vec<char> = text.chars().collect();
+    let chars: Vec<char> = text::one_line(text).chars().collect();
     let mut escaped = String::new();
     for (index, &c) in chars.iter().enumerate() {
         let word_on =
@@ -73,16 +73,24 @@ pub(super) fn markdown(document: &Document) -> String {
         if section.omitted > 0 {
             text += &format!("\n{} more rows are in the CSV file.\n", section.omitted);
         }
+        for (caption, listing) in &section.listings {
+            text += &format!("\n**{}**\n\n{}", escape(caption), indented(listing));
+        }
     }
 
     text + &list("Method and notes", &document.notes)
+}
+
+/// Lines as a block of code, which Markdown leaves as it is.
+fn indented(listing: &str) -> String {
+    listing.lines().map(|line| format!("    {}\n", text::one_line(line))).collect()
 }
 
 /// Breaks text into lines, the first after `lead` and the others under it.
 fn wrapped(lead: &str, text: &str) -> String {
     let mut out = lead.to_owned();
     let mut used = lead.len();
-    for word in text.split(' ') {
+    for word in text::one_line(text).split(' ') {
         if used > lead.len() && used + word.chars().count() >= TERMINAL_WIDTH {
             out = format!("{out}\n{}", " ".repeat(lead.len()));
             used = lead.len();
@@ -95,15 +103,19 @@ fn wrapped(lead: &str, text: &str) -> String {
 }
 
 pub fn terminal(document: &Document) -> String {
-    let mut text = format!("{} ({})\n", document.title, document.subtitle);
+    let mut text = text::one_line(&format!("{} ({})", document.title, document.subtitle)) + "\n";
     for section in &document.sections {
         text += &format!("\n{}\n", section.title);
         if !section.explanation.is_empty() {
             text += &wrapped(" ", &section.explanation);
         }
-        text.extend(aligned(section, text::excerpt).iter().map(|row| format!("  {}\n", row.join("  ").trim_end())));
+        let rows = aligned(section, text::excerpt);
+        text.extend(rows.iter().filter(|row| !row.is_empty()).map(|row| format!("  {}\n", row.join("  ").trim_end())));
         if section.omitted > 0 {
             text += &format!("  and {} more\n", section.omitted);
+        }
+        for (caption, listing) in &section.listings {
+            text += &format!("\n  {}\n{}", text::one_line(caption), indented(listing));
         }
     }
 

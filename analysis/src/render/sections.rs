@@ -10,7 +10,7 @@ const MOST_ROWS: usize = 200;
 const CHART_ROWS: usize = 25;
 const TERMINAL_ROWS: usize = 10;
 
-fn heading(report: &Report) -> Document {
+pub(super) fn heading(report: &Report) -> Document {
     let summary = &report.summary;
     let subject = if report.marginals.is_empty() { "Ratings" } else { "What wins" };
     let mut facts = vec![format!("{} games", summary.games), format!("{} players", summary.players)];

@@ -23,7 +23,7 @@ pub(crate) use memory::Memory;
 pub use report::{Iteration, Observer, SearchResult, Signal, Silent};
 pub use score::Score;
 use searcher::{Main, Searcher, Shared};
-pub(crate) use table::Table;
+pub(crate) use table::TranspositionTable;
 pub(crate) use techniques::{TECHNIQUES, Techniques};
 
 use crate::eval::Evaluator;
@@ -51,7 +51,7 @@ pub(crate) struct Job<'a> {
 /// Searches with a thread for each memory. The helpers only fill the table for the first thread (lazy SMP).
 pub(crate) fn search(
     job: &Job,
-    table: &mut Table,
+    table: &mut TranspositionTable,
     memories: &mut [Memory],
     observer: &mut dyn Observer,
 ) -> SearchResult {

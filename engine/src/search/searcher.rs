@@ -11,7 +11,7 @@ use super::limits::Timer;
 use super::memory::{Memory, arrival};
 use super::report::{Observer, Signal};
 use super::score::{self, MAX_PLY};
-use super::table::{Bound, Entry, Table};
+use super::table::{Bound, Entry, TranspositionTable};
 use super::techniques::{Technique, Techniques};
 use crate::eval::MAX_EVAL;
 
@@ -24,7 +24,7 @@ const REPETITION_PLIES: usize = 100;
 /// What the threads of one search share.
 pub(super) struct Shared<'a> {
     pub(super) job: &'a Job<'a>,
-    pub(super) table: &'a Table,
+    pub(super) table: &'a TranspositionTable,
     pub(super) started: Instant,
     pub(super) stop: AtomicBool,
     /// The nodes of the helper threads.

@@ -63,21 +63,21 @@ pub(super) fn prefetch<T>(_value: &T) {
     }
 }
 
-pub(crate) struct Table {
+pub(crate) struct TranspositionTable {
     /// Whole pages, so that no bucket lies across two cache lines.
     memory: MmapRaw,
     age: u8,
     is_clean: bool,
 }
 
-impl Table {
+impl TranspositionTable {
     /// A table of this size, unless the memory cannot be had. Its pages cost nothing until they are used.
-    pub(crate) fn new(megabytes: usize) -> Option<Table> {
+    pub(crate) fn new(megabytes: usize) -> Option<TranspositionTable> {
         let memory = MmapRaw::from(MmapMut::map_anon(megabytes.max(1).checked_mul(1 << 20)?).ok()?);
         // With small pages nearly every probe would first wait for its address. A refusal only costs speed.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Some(Table { memory, age: 0, is_clean: true })
+        Some(TranspositionTable { memory, age: 0, is_clean: true })
     }
 
     #[inline]

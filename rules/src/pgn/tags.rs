@@ -36,6 +36,23 @@ pub const WHITE_ENGINE: &str = "WhiteEngine";
 /// The name that Black's engine gave itself.
 pub const BLACK_ENGINE: &str = "BlackEngine";
 
+/// Who played White: the player's name, ` | `, and hashes of its program, its settings and the files that they name.
+pub const WHITE_IDENTITY: &str = "WhiteIdentity";
+/// Who played Black.
+pub const BLACK_IDENTITY: &str = "BlackIdentity";
+/// A hash of the file of openings.
+pub const BOOK: &str = "AssayBook";
+/// The values that White's parameters had in a tuning.
+pub const WHITE_OPTIONS: &str = "WhiteOptions";
+/// The values of Black's.
+pub const BLACK_OPTIONS: &str = "BlackOptions";
+/// After a fault: how the engine's process ended, and the last lines of its standard error.
+pub const FAULT: &str = "AssayFault";
+/// After a fault: a shell command that puts the last position to the engine again.
+pub const REPLAY: &str = "AssayReplay";
+/// The first level of each factor that has more than two, as `NAME=LEVEL`, separated by commas.
+pub const FIRST_LEVELS: &str = "AssayFirstLevels";
+
 /// The stage of a factorial's random subsets.
 pub const SCREEN: &str = "screen";
 /// The stage of a factorial's closing round robin.
@@ -46,9 +63,12 @@ pub const ROUND_ROBIN: &str = "round-robin";
 /// The [`ENDING`] of a game that reached the ply limit.
 pub const CUT_OFF: &str = "maximum length";
 
+/// The [`ENDING`] of a game that was lost on time.
+pub const TIME_FORFEIT: &str = "time forfeit";
+
 /// Whether an [`ENDING`] is an engine's fault. These are the words of the `Termination` tag too.
 pub fn is_fault(ending: &str) -> bool {
-    ["abandoned", "stalled connection", "time forfeit", "illegal move", "rules infraction"].contains(&ending)
+    ["abandoned", "stalled connection", TIME_FORFEIT, "illegal move", "rules infraction"].contains(&ending)
 }
 
 const AGENT: &str = "Agent_";

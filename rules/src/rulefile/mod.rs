@@ -82,6 +82,29 @@ impl Section {
     }
 }
 
+/// What is wrong with a rule file, or with the choice of a variant from it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RuleError {
+    #[error("{origin}:{line}: {problem}")]
+    AtLine { origin: String, line: usize, problem: String },
+    /// It concerns no one line.
+    #[error("{0}")]
+    Whole(String),
+}
+
+impl RuleError {
+    fn at(origin: &str, line: usize, problem: String) -> RuleError {
+        RuleError::AtLine { origin: origin.into(), line, problem }
+    }
+
+    /// The message without its place.
+    pub fn problem(&self) -> &str {
+        let (RuleError::AtLine { problem, .. } | RuleError::Whole(problem)) = self;
+        problem
+    }
+}
+
 /// The sections of a rule file. One that assay cannot play does not keep the others from being used.
 pub struct RuleFile {
     origin: String,
@@ -99,6 +122,11 @@ impl RuleFile {
 
     /// Reads text. Errors call it `origin`.
     pub fn parse(origin: &str, source: &str) -> Result<RuleFile, String> {
+        RuleFile::try_parse(origin, source).map_err(|error| error.to_string())
+    }
+
+    /// Like [`RuleFile::parse`], with the line of an error as data.
+    pub fn try_parse(origin: &str, source: &str) -> Result<RuleFile, RuleError> {
         let mut file = RuleFile { origin: origin.into(), sections: Vec::new(), by_name: HashMap::new() };
         let lines =
             source.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{1a}".contains(c)));
@@ -108,7 +136,7 @@ impl RuleFile {
                 let index = file.sections.len();
                 let first = *file.by_name.entry(section.name.clone()).or_insert(index);
                 if index >= MAX_SECTIONS {
-                    return Err(format!("{origin}:{line}: a rule file may have {MAX_SECTIONS} sections"));
+                    return Err(RuleError::at(origin, line, format!("a rule file may have {MAX_SECTIONS} sections")));
                 } else if let Some(twin) = file.sections.get_mut(first) {
                     twin.problem = Some((line, format!("{} is defined twice, first on line {}", twin.name, twin.line)));
                 }
@@ -117,14 +145,15 @@ impl RuleFile {
                 let problem = section.problem.is_none().then(|| section.read(text, line).err()).flatten();
                 section.problem = section.problem.take().or(problem.map(|problem| (line, problem)));
             } else {
-                return Err(format!(
-                    "{origin}:{line}: expected a section such as [name:chess], not '{}'",
-                    text::excerpt(text)
-                ));
+                let problem = format!("expected a section such as [name:chess], not '{}'", text::excerpt(text));
+                return Err(RuleError::at(origin, line, problem));
             }
         }
 
-        if file.sections.is_empty() { Err(format!("{origin} has no section such as [name:chess]")) } else { Ok(file) }
+        if file.sections.is_empty() {
+            return Err(RuleError::Whole(format!("{origin} has no section such as [name:chess]")));
+        }
+        Ok(file)
     }
 
     /// The variants that any section may name as its parent.
@@ -149,14 +178,16 @@ impl RuleFile {
 
     /// A variant of the file, or else a built-in one. Without a name, the file must have one section.
     pub fn variant(&self, name: Option<&str>) -> Result<&'static Variant, String> {
+        self.try_variant(name).map_err(|error| error.to_string())
+    }
+
+    /// Like [`RuleFile::variant`], with the line of an error as data.
+    pub fn try_variant(&self, name: Option<&str>) -> Result<&'static Variant, RuleError> {
         let section = match name.map(|name| name.trim().to_lowercase()) {
             None if self.by_name.len() == 1 => &self.sections[0],
             None => {
-                return Err(format!(
-                    "{} has several variants; name one: {}",
-                    self.origin,
-                    text::excerpt(&self.names().join(", "))
-                ));
+                let names = text::excerpt(&self.names().join(", "));
+                return Err(RuleError::Whole(format!("{} has several variants; name one: {names}", self.origin)));
             }
             Some(name) => {
                 match self.section(&name).or_else(|| self.sections.iter().find(|own| text::same_name(&own.name, &name)))
@@ -164,14 +195,15 @@ impl RuleFile {
                     Some(section) => section,
                     None => {
                         let known = self.names().into_iter().chain(Variant::all().iter().map(|variant| variant.name()));
-                        return Variant::find(&name).map_err(|_| text::unknown("variant", &name, known));
+                        return Variant::find(&name)
+                            .map_err(|_| RuleError::Whole(text::unknown("variant", &name, known)));
                     }
                 }
             }
         };
 
         let built = self.settings(section).and_then(|settings| build::variant(&section.name, &settings));
-        built.map_err(|(line, problem)| format!("{}:{}: {problem}", self.origin, line.unwrap_or(section.line)))
+        built.map_err(|(line, problem)| RuleError::at(&self.origin, line.unwrap_or(section.line), problem))
     }
 
     /// A section's settings, with all that it inherits.

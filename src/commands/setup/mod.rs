@@ -5,8 +5,8 @@ mod play;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use assay_harness::{Contender, RunEvent, Venue};
-use assay_setup::{Campaign, Gate, Payoffs, Side};
+use assay_harness::lab::{Listener, Session};
+use assay_setup::{Campaign, Contender, Gate, Payoffs, Side, Venue};
 
 use crate::interrupt::{self, Interrupted};
 use crate::output::say;
@@ -53,6 +53,9 @@ struct Games {
     /// Games at once [default: every core]
     #[arg(long, value_name = "N", value_parser = values::workers)]
     workers: Option<usize>,
+    /// Resume although the engine or one of its files has changed, and pool the games
+    #[arg(long)]
+    accept_changes: bool,
 }
 
 fn contender(engine: Option<PathBuf>, options: Vec<(String, String)>, nodes: u64) -> Result<Contender> {
@@ -70,19 +73,17 @@ impl Games {
     fn play(
         self,
         second: Option<Contender>,
-        job: impl FnOnce(Venue, &mut (dyn FnMut(RunEvent) + Send)) -> Result<Option<String>>,
+        job: impl FnOnce(&Venue, &mut Listener) -> Result<Option<String>>,
     ) -> Result<()> {
         let stop = interrupt::on_signal()?;
         let mut stages = Stages::default();
-        let venue = Venue {
-            contenders: [contender(self.engine, self.options, self.nodes)?].into_iter().chain(second).collect(),
-            out: self.out.unwrap_or_default(),
-            shard: self.shard,
-            workers: self.workers.unwrap_or_else(assay_harness::every_core),
-            stop: stop.clone(),
-        };
+        let mut session = Session::new(self.workers, &stop);
+        session.shard = self.shard;
+        session.accepts_changes = self.accept_changes;
+        let contenders = [contender(self.engine, self.options, self.nodes)?].into_iter().chain(second).collect();
+        let venue = Venue { contenders, out: self.out, session };
 
-        let summary = job(venue, &mut |event| stages.follow(event));
+        let summary = job(&venue, &mut |event| stages.follow(event));
         drop(stages);
         let summary = summary?;
         ensure!(

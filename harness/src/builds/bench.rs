@@ -1,0 +1,106 @@
+//! An engine's `bench`, as OpenBench knows it: a count of nodes that marks the search, and a speed.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use assay_stats::mean_interval;
+
+use super::command;
+use crate::players::spec::EngineSpec;
+use crate::stop::Stop;
+
+const BENCH_LIMIT: Duration = Duration::from_secs(120);
+/// Speeds are compared over this many turns, as far as the time allows.
+const TURNS: std::ops::RangeInclusive<usize> = 3..=10;
+const SPEED_TIME: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bench {
+    pub(crate) nodes: u64,
+    pub(crate) nodes_per_second: Option<u64>,
+}
+
+/// The last number that stands with one of some labels, after it or before it.
+fn labelled_number(output: &str, labels: &[&[&str]]) -> Option<u64> {
+    output.lines().rev().find_map(|line| {
+        let line = line.to_lowercase().replace(',', "");
+        let words: Vec<&str> =
+            line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let number = |at: usize| words.get(at)?.parse().ok();
+        // A line has either all its numbers first, as in `12 nodes 34 nps`, or all its labels.
+        let ends_with_number = number(words.len().wrapping_sub(1)).is_some();
+
+        labels.iter().find_map(|label| {
+            let at = words.windows(label.len()).position(|found| found == *label)?;
+            if ends_with_number { number(at + label.len()) } else { number(at.checked_sub(1)?) }
+        })
+    })
+}
+
+fn read_bench(output: &str) -> Option<Bench> {
+    Some(Bench {
+        nodes: labelled_number(output, &[&["nodes", "searched"], &["nodes"]])?,
+        nodes_per_second: labelled_number(output, &[&["nodes", "second"], &["nps"]]).filter(|&speed| speed > 0),
+    })
+}
+
+/// The count that a commit's message gives as `Bench: N`.
+pub(crate) fn bench_of_message(message: &str) -> Option<u64> {
+    let message = message.to_lowercase();
+    message.rmatch_indices("bench").find_map(|(at, word)| {
+        let rest = message[at + word.len()..].lines().next()?;
+        let count = rest.trim_start_matches([' ', ':', '=']).trim_end_matches([' ', '.', ')']);
+        count.replace(',', "").parse().ok()
+    })
+}
+
+/// Runs `PROGRAM bench`. The inner error says why it gave no count.
+pub(crate) fn run_bench(engine: &EngineSpec, stop: &Stop) -> Result<Result<Bench, String>> {
+    let mut command = Command::new(engine.identify(stop, &mut drop)?.program());
+    command.args(&engine.args).arg("bench");
+    if let Some(dir) = &engine.dir {
+        command.current_dir(dir);
+    }
+
+    let run = command::run(&mut command, BENCH_LIMIT, stop)?;
+    Ok(match (&run.failure, read_bench(&run.output)) {
+        (None, Some(bench)) => Ok(bench),
+        (None, None) => Err("printed no count of nodes".into()),
+        (Some(failure), _) => Err(format!("{failure}{}", run.last_lines())),
+    })
+}
+
+/// How much faster a patch is than the base, in percent, with the ends of its 95% interval. The two take turns, so
+/// that a change in the machine's speed falls on both alike.
+pub(crate) fn compare_speed(patch: &EngineSpec, base: &EngineSpec, stop: &Stop) -> Result<Option<[f64; 3]>> {
+    let speed = |engine| anyhow::Ok(run_bench(engine, stop)?.ok().and_then(|bench| bench.nodes_per_second));
+    let started = Instant::now();
+    let mut log_ratios = Vec::new();
+
+    while log_ratios.len() < *TURNS.start() || (log_ratios.len() < *TURNS.end() && started.elapsed() < SPEED_TIME) {
+        let (ours, theirs) = match log_ratios.len() % 2 {
+            0 => (speed(patch)?, speed(base)?),
+            _ => speed(base).and_then(|theirs| Ok((speed(patch)?, theirs)))?,
+        };
+        let Some((ours, theirs)) = ours.zip(theirs) else { return Ok(None) };
+        log_ratios.push((ours as f64 / theirs as f64).ln());
+    }
+    Ok(mean_interval(&log_ratios).map(|ends| ends.map(|log_ratio| 100.0 * log_ratio.exp_m1())))
+}
+
+#[test]
+fn the_usual_forms_are_read() {
+    let expected = Some(Bench { nodes: 1234, nodes_per_second: Some(56) });
+    for output in [
+        "info depth 1 nodes 9 nps 9 time 1\nBench: 1234 nodes 56 nps",
+        "Total time (ms) : 7\nNodes searched  : 1234\nNodes/second    : 56\n",
+        "OVERALL: 1,234 nodes 56 nps",
+        "nodes 1234 nps 56",
+    ] {
+        assert_eq!(read_bench(output), expected, "{output}");
+    }
+
+    assert_eq!(bench_of_message("Speed up bench\n\nBench: 1,234\n"), Some(1234));
+    assert_eq!(bench_of_message("Make bench 2 times faster"), None);
+}

@@ -1,0 +1,42 @@
+//! The built-in book: seeded lines of developing moves that leave nothing hanging. It never runs out, and serves any
+//! variant. Stored tests draw their openings from it again, so what it draws may never change.
+
+use assay_rules::{File, Game, Move, Position, Rng, Role, Variant};
+
+/// Lines that are drawn before a plain random one stands in, as it must where captures are forced.
+const TRIES: usize = 100;
+
+/// How readily a move is chosen.
+fn weight(position: &Position, m: Move) -> u32 {
+    let is_central = (File::C..=File::F).contains(&m.to().file());
+    match position.mover(m) {
+        _ if position.victim(m).is_some() => 0,
+        Role::Pawn | Role::Knight if is_central => 12,
+        Role::Bishop => 6,
+        Role::Pawn => 3,
+        _ => 1,
+    }
+}
+
+fn is_calm(position: &Position) -> bool {
+    let can_capture = |position: &Position| position.legal_moves().iter().any(|&m| position.victim(m).is_some());
+    !position.in_check() && !can_capture(position) && !can_capture(&position.after(Move::PASS))
+}
+
+fn line(variant: &'static Variant, plies: usize, rng: &mut Rng) -> Option<Game> {
+    let mut game = Game::new(Position::random_start(variant, rng));
+    for _ in 0..plies {
+        let position = game.position();
+        let moves: Vec<(Move, u32)> = position.legal_moves().iter().map(|&m| (m, weight(position, m))).collect();
+        game.play(rng.choose_weighted(&moves)?);
+        if game.ending().is_some() {
+            return None;
+        }
+    }
+    is_calm(game.position()).then_some(game)
+}
+
+pub(super) fn opening(variant: &'static Variant, plies: usize, rng: &mut Rng) -> Game {
+    let tries = if variant.has_draft() { 0 } else { TRIES };
+    (0..tries).find_map(|_| line(variant, plies, rng)).unwrap_or_else(|| Game::random_opening(variant, plies, rng))
+}

@@ -1,0 +1,5 @@
+//! The plans: one for each kind of run. `duel.rs` has the smallest, to start a new one from.
+
+pub(crate) mod duel;
+pub(crate) mod experiment;
+pub(crate) mod tournament;

@@ -1,0 +1,123 @@
+//! Handing a tournament to the runner, with the record that its flags ask for.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use assay_rules::Rng;
+
+use super::commentary::Commentary;
+use super::plan::{End, Event, lock};
+use super::{REPEAT_ADVICE, Tournament};
+use crate::plan::{Listener, RunEvent};
+use crate::record::{Manifest, Record, RunFolder};
+use crate::runner::{Runner, survey};
+use crate::stop::Stop;
+
+impl Tournament {
+    /// The name of the settings in a tournament's folder.
+    pub const CONFIG: &str = "tournament.toml";
+
+    /// The folder that `-out` names.
+    pub fn folder(&self) -> Option<&Path> {
+        self.config.out.as_deref()
+    }
+
+    fn run_folder(&self, path: &Path) -> Result<RunFolder> {
+        let manifest = Manifest {
+            file: Tournament::CONFIG,
+            noun: "tournament",
+            settings: self.config.for_folder()?,
+            decisive: super::config::decisive_keys,
+            growing: &["rounds"],
+        };
+        Ok(RunFolder { path: path.into(), manifest })
+    }
+
+    fn pgn_file(&self) -> Option<&Path> {
+        self.config.pgnout.as_ref().map(|pgnout| pgnout.file.as_path()).filter(|&path| path != Path::new("-"))
+    }
+
+    fn empties_pgn(&self) -> bool {
+        self.config.pgnout.as_ref().is_some_and(|pgnout| pgnout.append == Some(false))
+    }
+
+    /// Gives the openings the seed of the stored games, or else the one asked for, or else a new one.
+    fn take_seed(&mut self, record: &Record) -> Result<()> {
+        let seed = record.seed.or(self.config.seed()?).unwrap_or_else(|| Rng::fresh_seed() >> 32);
+        self.conditions.openings.reseed(seed);
+        Ok(())
+    }
+
+    /// A folder's tournament is resumed or extended. One in a `-pgnout` file is resumed unless it has ended.
+    fn open_record(&mut self) -> Result<Record> {
+        let id = self.config.fingerprint()?;
+        let mut record = match (self.folder(), self.pgn_file()) {
+            (Some(path), _) => self.run_folder(path)?.open(self.conditions.variant, None)?,
+            (None, Some(path)) => Record::in_shared_file(path, &id, self.empties_pgn())?,
+            (None, None) => Record::unkept(&id),
+        };
+        self.take_seed(&record)?;
+
+        if self.folder().is_none() && survey(&Event::new(self, None), &record)?.is_some() {
+            record = record.next_series();
+            self.take_seed(&record)?;
+        }
+        Ok(record)
+    }
+
+    fn commentary<'a>(&self, out: &'a mut (dyn Write + Send)) -> Result<Commentary<'a>> {
+        let pgn_copy =
+            self.folder().and(self.pgn_file()).map(|path| assay_files::open_to_append(path, self.empties_pgn()));
+        let epd =
+            self.config.epdout.as_ref().map(|epd| assay_files::open_to_append(&epd.file, epd.append == Some(false)));
+        Ok(Commentary {
+            out,
+            prints_pgn: self.config.pgnout.is_some() && self.pgn_file().is_none(),
+            is_recorded: self.folder().or(self.pgn_file()).is_some(),
+            pgn_copy: pgn_copy.transpose()?,
+            epd: epd.transpose()?,
+            reported: 0,
+            has_begun: false,
+        })
+    }
+
+    /// Plays the tournament and reports to `out`. If the PGN file holds an unfinished one with the same settings,
+    /// that one is resumed. Says whether it came to its end.
+    pub fn run(self, stop: &Stop, out: &mut (dyn Write + Send)) -> Result<bool> {
+        self.run_with(stop, out, &mut |_| ())
+    }
+
+    /// Like [`Tournament::run`]. `listener` hears the warnings that are no part of the usual reports.
+    pub fn run_with(mut self, stop: &Stop, out: &mut (dyn Write + Send), listener: &mut Listener) -> Result<bool> {
+        self.session.stop = stop.clone();
+        self.config.clashes().into_iter().for_each(|warning| listener(RunEvent::Note(warning)));
+        let record = self.open_record()?;
+        let offers = std::mem::take(&mut self.offers);
+
+        let event = Event::new(&self, Some(self.commentary(out)?));
+        let mut runner = Runner::new(&self.conditions, &self.session, listener).with_offers(offers);
+        let end = runner.run(&event, record)?.findings;
+
+        let standings = lock(&event.standings);
+        if let Some(commentary) = &event.commentary {
+            lock(commentary).conclude(&self, &standings, end)?;
+        }
+        if end == Some(End::Stale) {
+            bail!("the test has no verdict, because the engines only repeat their games; {REPEAT_ADVICE}");
+        }
+        Ok(end.is_some())
+    }
+
+    /// Reads a tournament's folder, without its engines. Gives its summary if it has ended.
+    #[doc(hidden)]
+    pub fn outcome_in(folder: &Path) -> Result<Option<super::MatchSummary>> {
+        let mut tournament = Tournament::unchecked(super::TournamentConfig::stored(folder)?)?;
+        let record = tournament.run_folder(folder)?.read()?;
+        tournament.take_seed(&record)?;
+
+        let event = Event::new(&tournament, None);
+        let end = survey(&event, &record)?;
+        Ok(end.map(|end| tournament.match_summary(&lock(&event.standings), end)))
+    }
+}

@@ -1,0 +1,234 @@
+//! A player: an engine process behind one of the two protocols.
+
+mod offer;
+mod reply;
+mod uci;
+mod xboard;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use assay_rules::{Game, Move, Position};
+use assay_text as text;
+pub(crate) use offer::{Kind, Offer};
+use uci::Uci;
+use xboard::XBoard;
+
+use crate::game::clock::Clock;
+use crate::game::thought::{Score, Thought};
+use crate::game::verdict::{Fault, Verdict};
+use crate::players::log::Log;
+use crate::players::process::Process;
+use crate::players::spec::{EngineSpec, Options, Protocol};
+
+/// What a player is told when it is to move.
+pub(crate) struct Turn<'a> {
+    pub(crate) game: &'a Game,
+    /// Black's and White's.
+    pub(crate) clocks: &'a [Option<Clock<'a>>; 2],
+    pub(crate) nodes: Option<u64>,
+    pub(crate) deadline: Instant,
+}
+
+enum Dialect {
+    Uci(Uci),
+    XBoard(XBoard),
+}
+
+/// What both protocols work with.
+struct Line {
+    process: Process,
+    spec: Arc<EngineSpec>,
+    offer: Offer,
+}
+
+impl Line {
+    /// The deadline of something that no clock limits.
+    fn patience(&self) -> Instant {
+        Instant::now() + self.spec.stall
+    }
+}
+
+pub(crate) struct Player {
+    line: Line,
+    dialect: Dialect,
+    /// The options that have been set, so that only changes are sent.
+    applied: Options,
+    /// The rules that the engine has been told to read, for a variant that is not built in.
+    rule_file: Option<tempfile::TempPath>,
+}
+
+fn legal_move(position: &Position, word: &str) -> Result<Move, Fault> {
+    position.parse_move(word).map_err(|_| Fault::IllegalMove(text::excerpt(word)))
+}
+
+impl Player {
+    /// Starts an engine. An error here is ours or the user's, and not the engine's.
+    pub(crate) fn spawn(spec: &Arc<EngineSpec>, log: Option<&Arc<Log>>) -> anyhow::Result<Player> {
+        let line = Line { process: Process::spawn(spec, log)?, spec: spec.clone(), offer: Offer::default() };
+        let dialect = match spec.protocol {
+            Protocol::Uci => Dialect::Uci(Uci::default()),
+            Protocol::Xboard => Dialect::XBoard(XBoard::default()),
+        };
+        Ok(Player { line, dialect, applied: Vec::new(), rule_file: None })
+    }
+
+    /// Hears its introduction.
+    pub(crate) async fn greet(&mut self) -> Result<(), Fault> {
+        let greeted = match &mut self.dialect {
+            Dialect::Uci(_) => uci::greet(&mut self.line).await,
+            Dialect::XBoard(xboard) => xboard.greet(&mut self.line).await,
+        };
+        greeted.inspect_err(|_| self.line.offer.name = "?".into())
+    }
+
+    pub(crate) fn spec(&self) -> &Arc<EngineSpec> {
+        &self.line.spec
+    }
+
+    /// The name that the engine gave itself.
+    pub(crate) fn name(&self) -> &str {
+        &self.line.offer.name
+    }
+
+    pub(crate) fn offer(&self) -> &Offer {
+        &self.line.offer
+    }
+
+    /// Whether the engine can play from a position under its limits. For a variant from a rule file, that file is made.
+    pub(crate) fn check_game(&mut self, start: &Position) -> Result<(), String> {
+        if let Some(rules) = start.variant().rule_file() {
+            self.line.offer.learn_variant(start.variant())?;
+            let write = |file: tempfile::NamedTempFile| std::fs::write(&file, rules).map(|()| file.into_temp_path());
+            let file = tempfile::Builder::new().prefix("assay-").suffix(".ini").tempfile().and_then(write);
+            self.rule_file = Some(file.map_err(|error| format!("cannot be given the rules: {error}"))?);
+        }
+
+        match &self.dialect {
+            Dialect::Uci(_) => uci::variant_options(&self.line.offer, start).map(drop),
+            Dialect::XBoard(xboard) => xboard.check_game(&self.line, start),
+        }
+    }
+
+    /// Whether it can be given a position with all its rights.
+    pub(crate) fn takes_any_position(&self) -> bool {
+        !matches!(&self.dialect, Dialect::XBoard(xboard) if !xboard.has_setboard())
+    }
+
+    /// Whether a position can be conveyed to it.
+    pub(crate) fn check_position(&self, start: &Position) -> Result<(), String> {
+        if self.takes_any_position() { Ok(()) } else { xboard::check_editable(start) }
+    }
+
+    /// The number of legal moves by the engine's own perft, if it has one.
+    pub(crate) async fn count_moves(&mut self, game: &Game) -> Option<u64> {
+        match &mut self.dialect {
+            Dialect::Uci(uci) => uci.count_moves(&mut self.line, game).await,
+            Dialect::XBoard(_) => None,
+        }
+    }
+
+    fn option_command(&self, name: &str, value: &str) -> Result<String, Fault> {
+        let (name, value) = self.line.offer.accept(name, value).map_err(Fault::Refused)?;
+        Ok(match self.dialect {
+            Dialect::Uci(_) => uci::option_command(name, value),
+            Dialect::XBoard(_) => xboard::option_command(name, value),
+        })
+    }
+
+    /// A shell command that sets up a new process as this one was, and asks it for the game's next move.
+    pub(crate) fn replay_command(&self, game: &Game) -> Option<String> {
+        let options: String =
+            self.applied.iter().filter_map(|(name, value)| self.option_command(name, value).ok()).collect();
+        let script = match &self.dialect {
+            Dialect::Uci(uci) => uci.replay_script(&options),
+            Dialect::XBoard(xboard) => xboard.replay_script(&self.line, game, &options)?,
+        };
+
+        let spec = &self.line.spec;
+        let program = spec.identity.get()?.program().to_str()?;
+        let engine = shlex::try_join([program].into_iter().chain(spec.args.iter().map(String::as_str))).ok()?;
+        let enter = match &spec.dir {
+            Some(dir) => format!("cd {} && ", shlex::try_quote(dir.to_str()?).ok()?),
+            None => String::new(),
+        };
+        Some(format!("{enter}(printf '%s\\n' {}; sleep 5) | {engine}", shlex::try_join(script.lines()).ok()?))
+    }
+
+    /// Ends the process, and says what it left behind.
+    pub(crate) async fn last_words(self) -> String {
+        self.line.process.last_words().await
+    }
+
+    /// Sets the engine up for a game with some options beyond its own, and waits until it is ready.
+    pub(crate) async fn new_game(&mut self, start: &Position, extra: &Options) -> Result<(), Fault> {
+        let implied = match self.dialect {
+            Dialect::Uci(_) => uci::implied_options(&self.line, start).map_err(Fault::Refused)?,
+            Dialect::XBoard(_) => Vec::new(),
+        };
+
+        let mut commands = String::new();
+        let rules =
+            self.rule_file.as_ref().map(|path| (offer::RULE_FILE.to_owned(), path.to_string_lossy().into_owned()));
+        for (name, value) in rules.iter().chain(&implied).chain(&self.line.spec.options).chain(extra) {
+            match self.applied.iter_mut().find(|known| known.0 == *name) {
+                Some(known) if known.1 == *value => continue,
+                Some(known) => known.1.clone_from(value),
+                None => self.applied.push((name.clone(), value.clone())),
+            }
+
+            commands += &self.option_command(name, value)?;
+        }
+
+        self.line.process.forget_stderr();
+        match &mut self.dialect {
+            Dialect::Uci(uci) => uci.new_game(&mut self.line, start, commands).await,
+            Dialect::XBoard(xboard) => xboard.new_game(&mut self.line, start, commands).await,
+        }
+    }
+
+    /// Asks for a move. `None` is a resignation.
+    pub(crate) async fn think(&mut self, turn: &Turn<'_>) -> Result<(Option<Move>, Thought), Fault> {
+        let (m, mut thought) = match &mut self.dialect {
+            Dialect::Uci(uci) => uci.think(&mut self.line, turn).await.map(|(m, thought)| (Some(m), thought)),
+            Dialect::XBoard(xboard) => xboard.think(&mut self.line, turn).await,
+        }?;
+        if self.line.spec.white_pov && turn.game.position().turn().is_black() {
+            thought.score = thought.score.map(|score| match score {
+                Score::Centipawns(value) => Score::Centipawns(-value),
+                Score::Mate(moves) => Score::Mate(-moves),
+            });
+        }
+
+        Ok((m, thought))
+    }
+
+    /// Lets the engine think in its opponent's time, if it is set to. An XBoard engine does so by itself.
+    pub(crate) async fn ponder(&mut self, turn: &Turn<'_>) -> Result<(), Fault> {
+        match &mut self.dialect {
+            Dialect::Uci(uci) if self.line.spec.ponder => uci.ponder(&mut self.line, turn).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// Ends a game, and gives the player back if it can play another.
+    pub(crate) async fn end_game(mut self, verdict: &Verdict) -> Option<Player> {
+        let is_reusable = match &mut self.dialect {
+            Dialect::Uci(uci) => uci.end_game(&mut self.line).await.is_ok(),
+            Dialect::XBoard(xboard) => xboard.end_game(&mut self.line, verdict).await,
+        };
+        if is_reusable && !self.line.spec.restart {
+            return Some(self);
+        }
+        self.quit().await;
+        None
+    }
+
+    pub(crate) async fn quit(self) {
+        self.line.process.quit().await;
+    }
+
+    pub(crate) async fn kill(self) {
+        self.line.process.kill().await;
+    }
+}

@@ -1,0 +1,112 @@
+//! What an engine says about itself, and whether it can do what is asked of it.
+
+use assay_rules::Variant;
+use assay_text as text;
+
+/// The most options that are remembered of one engine.
+const MAX_OPTIONS: usize = 10_000;
+/// The option by which an engine reads variants from a file.
+pub(super) const RULE_FILE: &str = "VariantPath";
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Check,
+    Spin(i64, i64),
+    Combo(Vec<String>),
+    Text,
+    Button,
+}
+
+/// A value that an option accepts.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value {
+    Check(bool),
+    Text(String),
+    /// Whether the button is to be pressed.
+    Button(bool),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Offer {
+    /// The name that it gave itself.
+    pub(crate) name: String,
+    pub(crate) options: Vec<(String, Kind)>,
+    /// The default of each option that has one, by its name.
+    pub(crate) defaults: std::collections::HashMap<String, String>,
+    /// In its own spelling.
+    pub(super) variants: Vec<String>,
+}
+
+impl Offer {
+    pub(super) fn add_option(&mut self, name: &str, kind: Kind, default: Option<&str>) {
+        if self.options.len() < MAX_OPTIONS {
+            self.defaults.extend(default.map(|value| (name.into(), value.into())));
+            self.options.push((name.into(), kind));
+        }
+    }
+
+    pub(crate) fn option(&self, name: &str) -> Option<&(String, Kind)> {
+        self.options.iter().find(|option| option.0.eq_ignore_ascii_case(name))
+    }
+
+    /// The engine's spelling of an option and its value, or why it would not take them.
+    pub(super) fn accept(&self, name: &str, value: &str) -> Result<(&str, Value), String> {
+        let (name, kind) = self
+            .option(name)
+            .ok_or_else(|| text::unknown("option", name, self.options.iter().map(|option| option.0.as_str())))?;
+        let truth = match value.to_ascii_lowercase().as_str() {
+            "true" | "1" => Some(true),
+            "false" | "0" => Some(false),
+            _ => None,
+        };
+
+        let accepted = match kind {
+            Kind::Check => truth.map(Value::Check).ok_or_else(|| "true or false".into()),
+            Kind::Button => truth.map(Value::Button).ok_or_else(|| "true or false".into()),
+            Kind::Spin(min, max) if value.parse().is_ok_and(|number| (*min..=*max).contains(&number)) => {
+                Ok(Value::Text(value.into()))
+            }
+            Kind::Spin(min, max) => Err(format!("a whole number from {min} to {max}")),
+            Kind::Combo(choices) => {
+                let choice = choices.iter().find(|choice| choice.eq_ignore_ascii_case(value));
+                choice.cloned().map(Value::Text).ok_or_else(|| format!("one of {}", choices.join(", ")))
+            }
+
+            // A line break would let the value smuggle in a command.
+            Kind::Text if value.contains(char::is_control) => Err("text on one line".into()),
+            Kind::Text => Ok(Value::Text(value.into())),
+        };
+
+        accepted
+            .map(|value| (name.as_str(), value))
+            .map_err(|wanted| format!("option '{name}' takes {wanted}, not '{}'", text::excerpt(value)))
+    }
+
+    /// Whether the engine would take an option's value.
+    pub(crate) fn check(&self, name: &str, value: &str) -> Result<(), String> {
+        self.accept(name, value).map(drop)
+    }
+
+    /// Counts on the engine to know a variant once it has been given the rule file.
+    pub(super) fn learn_variant(&mut self, variant: &Variant) -> Result<(), String> {
+        if self.option(RULE_FILE).is_none() {
+            return Err(format!(
+                "does not play {}: it has no option {RULE_FILE} to read the rules with",
+                variant.name()
+            ));
+        } else if self.variants.iter().any(|name| name == variant.name()) {
+            return Err(format!("has its own rules for {}; give the variant another name", variant.name()));
+        }
+
+        self.variants.push(variant.name().into());
+        let lists = self.options.iter_mut().filter(|option| option.0.eq_ignore_ascii_case("UCI_Variant"));
+        lists.for_each(|option| option.1 = Kind::Combo(self.variants.clone()));
+        Ok(())
+    }
+
+    /// The engine's name for a variant: `usual` if it knows that, or else any spelling.
+    pub(super) fn variant_name(&self, variant: &Variant, usual: &str) -> Option<&str> {
+        let mut names = self.variants.iter().map(String::as_str);
+        names.clone().find(|&name| name == usual).or_else(|| names.find(|name| variant.is_called(name)))
+    }
+}

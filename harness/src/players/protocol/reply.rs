@@ -1,0 +1,77 @@
+//! What an XBoard engine's line means, in today's words and in the older ones that the protocol still allows.
+
+use std::time::Duration;
+
+use assay_protocol::Tokens;
+use assay_rules::Color;
+
+use crate::game::thought::{Score, Thought};
+
+/// The protocol writes a mate in n moves as this plus n.
+const MATE_SCORE: i64 = 100_000;
+/// Commands that an engine may lack. Old ones answer any command that they do not know with "Illegal move".
+const OPTIONAL_COMMANDS: [&str; 14] = [
+    "xboard", "protover", "accepted", "rejected", "post", "hard", "easy", "st", "sd", "time", "otim", "level",
+    "result", "nps",
+];
+/// Commands without which the engine would not be the player, or have the position, that it is taken for.
+const SETUP_COMMANDS: [&str; 6] = ["option", "memory", "cores", "egtpath", "variant", "setboard"];
+
+pub(super) enum Reply<'a> {
+    Move(&'a str),
+    Resignation,
+    /// It says that the game is won or drawn.
+    Claim,
+    IllegalMove,
+    /// It could not take an option or the position.
+    SetupError,
+    /// With whether the score is exact, and not a bound.
+    Thinking(Thought, bool),
+    Other,
+}
+
+/// Reads `ply score centiseconds nodes pv`.
+fn thinking(line: &str) -> Option<Reply<'static>> {
+    let mut tokens = Tokens::new(line);
+    let ply = tokens.next()?;
+    let depth = ply.trim_end_matches(|c: char| !c.is_ascii_digit()).parse().ok()?;
+    let score = tokens.number()?.clamp(-10 * MATE_SCORE, 10 * MATE_SCORE);
+    tokens.number()?;
+    let nodes = tokens.number()?.try_into().ok();
+
+    let score = match score.abs() > MATE_SCORE {
+        true => Score::Mate((score % MATE_SCORE) as i32),
+        false => Score::Centipawns(score as i32),
+    };
+    let is_bound = line.ends_with(['?', '!']) || ply.ends_with(['+', '-']);
+    Some(Reply::Thinking(Thought { score: Some(score), depth, nodes, time: Duration::ZERO }, !is_bound))
+}
+
+impl Reply<'_> {
+    /// `own` is the side that the engine plays.
+    pub(super) fn read(line: &str, own: Color) -> Reply<'_> {
+        let mut tokens = Tokens::new(line);
+        let first = tokens.next().unwrap_or_default();
+        let mentions = |commands: &[&str]| {
+            line.split(':').skip(1).any(|rest| Tokens::new(rest).next().is_some_and(|word| commands.contains(&word)))
+        };
+        let wins = |winner: Color| if winner == own { Reply::Claim } else { Reply::Resignation };
+
+        match (first, tokens.next().unwrap_or_default()) {
+            ("move", word) => Reply::Move(word),
+            (number, "...") if number.trim_end_matches('.').parse::<u32>().is_ok() => {
+                tokens.next().map_or(Reply::Other, Reply::Move)
+            }
+            ("resign", _) | ("computer", "resigns") => Reply::Resignation,
+            ("1-0", _) | ("Black", "resigns") | ("White", "mates") => wins(Color::White),
+            ("0-1", _) | ("White", "resigns") | ("Black", "mates") => wins(Color::Black),
+            ("1/2-1/2", _) => Reply::Claim,
+            ("Illegal" | "illegal" | "Error", _) if mentions(&SETUP_COMMANDS) => Reply::SetupError,
+            ("tellusererror", "Illegal") => Reply::SetupError,
+            ("Illegal" | "illegal", word) if word.starts_with("move") && !mentions(&OPTIONAL_COMMANDS) => {
+                Reply::IllegalMove
+            }
+            _ => thinking(line).unwrap_or(Reply::Other),
+        }
+    }
+}

@@ -1,0 +1,341 @@
+//! The client's side of UCI.
+
+use std::fmt::Write;
+use std::time::{Duration, Instant};
+
+use assay_protocol::Tokens;
+use assay_rules::{Color, Game, Move, Position};
+use assay_text as text;
+
+use super::offer::{Kind, Offer, Value};
+use super::{Line, Score, Thought, Turn, legal_move};
+use crate::game::verdict::Fault;
+use crate::players::spec::Options;
+
+/// How long an engine has to count the moves of a position. One without perft starts a search instead.
+const PERFT_WAIT: Duration = Duration::from_secs(2);
+/// UCI has no error message. These are the ways in which engines begin one about an option.
+const COMPLAINTS: [&str; 10] = [
+    "error",
+    "fatal",
+    "no such option",
+    "unknown option",
+    "invalid",
+    "illegal",
+    "failed",
+    "cannot",
+    "could not",
+    "unable",
+];
+
+#[derive(Default)]
+pub(super) struct Uci {
+    chess960: bool,
+    /// The `position` command so far, and the plies that it holds.
+    position: (String, usize),
+    /// The reply that the engine expects to its last move.
+    expected: String,
+    /// The reply that it is pondering on.
+    pondering: Option<Move>,
+    /// Buffers that are kept from move to move.
+    commands: String,
+    info: Vec<u8>,
+}
+
+/// The options that select a position's variant, or why the engine cannot play it.
+pub(super) fn variant_options(offer: &Offer, start: &Position) -> Result<Options, String> {
+    let variant = start.variant();
+    let mut options = Options::new();
+    match offer.variant_name(variant, variant.uci_name()) {
+        Some(name) => options.push(("UCI_Variant".into(), name.into())),
+        None if start.is_plain_chess() => {}
+        None => return Err(format!("does not play {}", variant.name())),
+    }
+
+    if offer.option("UCI_Chess960").is_some() {
+        options.push(("UCI_Chess960".into(), start.needs_chess960().to_string()));
+    } else if start.needs_chess960() {
+        return Err("does not play Chess960".into());
+    }
+
+    Ok(options)
+}
+
+/// The options that follow from the game and the engine's settings, unless the user has set them.
+pub(super) fn implied_options(line: &Line, start: &Position) -> Result<Options, String> {
+    let mut options = variant_options(&line.offer, start)?;
+    if line.spec.ponder && line.offer.option("Ponder").is_some() {
+        options.push(("Ponder".into(), "true".into()));
+    }
+    options.retain(|implied| !line.spec.options.iter().any(|own| own.0.eq_ignore_ascii_case(&implied.0)));
+    Ok(options)
+}
+
+pub(super) fn option_command(name: &str, value: Value) -> String {
+    match value {
+        Value::Check(on) => format!("setoption name {name} value {on}\n"),
+        // `<empty>` is for an engine's list of defaults, and some would take it for the name of a file.
+        Value::Text(text) => format!("setoption name {name} value {text}\n"),
+        Value::Button(true) => format!("setoption name {name}\n"),
+        Value::Button(false) => String::new(),
+    }
+}
+
+fn read_option(mut tokens: Tokens, offer: &mut Offer) {
+    tokens.next();
+    let name = tokens.until(&["type"]);
+    let kind = tokens.nth(1);
+    let mut after_type = tokens.clone();
+    let default = after_type.find(|&word| word == "default").and_then(|_| after_type.next());
+
+    let kind = match kind {
+        Some("check") => Kind::Check,
+        Some("button") => Kind::Button,
+        Some("spin") => {
+            let bound = |word: &str| {
+                let mut rest = tokens.clone();
+                rest.find(|&found| found == word).and_then(|_| rest.number())
+            };
+            Kind::Spin(bound("min").unwrap_or(i64::MIN), bound("max").unwrap_or(i64::MAX))
+        }
+        Some("combo") => {
+            tokens.until(&["var"]);
+            Kind::Combo(std::iter::from_fn(|| tokens.next().map(|_| tokens.until(&["var"]).to_owned())).collect())
+        }
+        _ => Kind::Text,
+    };
+
+    if let (true, Kind::Combo(variants)) = (name.eq_ignore_ascii_case("UCI_Variant"), &kind) {
+        offer.variants.clone_from(variants);
+    }
+
+    offer.add_option(name, kind, default);
+}
+
+/// For a line that gives the score of the best line: whether that is exact, and not a bound. This is asked of every
+/// line, so it does not parse.
+fn main_score_is_exact(line: &[u8]) -> Option<bool> {
+    let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let mut has_score = false;
+    let mut is_exact = true;
+    while let Some(word) = words.next() {
+        match word {
+            b"string" | b"pv" => break,
+            b"multipv" if words.next() != Some(b"1") => return None,
+            b"score" => has_score = true,
+            b"lowerbound" | b"upperbound" => is_exact = false,
+            _ => {}
+        }
+    }
+    has_score.then_some(is_exact)
+}
+
+/// The complaint in a line that an engine has sent in answer to its options, if it is one.
+fn complaint(said: &str) -> Option<&str> {
+    let said = said.strip_prefix("info string").unwrap_or(said).trim_start_matches([' ', '[']);
+    let small = said.to_ascii_lowercase();
+    // Some engines do not know `ucinewgame`, which is no reason to refuse them.
+    let is_one = COMPLAINTS.iter().any(|start| small.starts_with(start)) && !small.contains("ucinewgame");
+    is_one.then(|| said.strip_prefix("error: ").unwrap_or(said))
+}
+
+pub(super) async fn greet(line: &mut Line) -> Result<(), Fault> {
+    let deadline = Instant::now() + line.spec.startup;
+    line.process.send("uci\n", deadline).await?;
+    loop {
+        let said = text::decode(line.process.line(deadline).await?);
+        let mut tokens = Tokens::new(&said);
+        match tokens.next() {
+            Some("uciok") => break,
+            Some("id") if tokens.next() == Some("name") => line.offer.name = text::excerpt(tokens.rest()),
+            Some("option") => read_option(tokens, &mut line.offer),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn read_info(line: &str) -> Thought {
+    let mut tokens = Tokens::new(line);
+    let mut thought = Thought::default();
+    let small = |number: i64| number.clamp(-1_000_000, 1_000_000) as i32;
+    while let Some(word) = tokens.next().filter(|&word| word != "pv" && word != "string") {
+        match word {
+            "depth" => thought.depth = tokens.number().map_or(0, |depth| small(depth).max(0) as u32),
+            "nodes" => thought.nodes = tokens.number().and_then(|nodes| nodes.try_into().ok()),
+            "cp" => thought.score = tokens.number().map(small).map(Score::Centipawns),
+            "mate" => thought.score = tokens.number().map(small).map(Score::Mate),
+            _ => {}
+        }
+    }
+
+    thought
+}
+
+impl Uci {
+    pub(super) async fn new_game(&mut self, line: &mut Line, start: &Position, options: String) -> Result<(), Fault> {
+        let deadline = line.patience();
+        let has_options = !options.is_empty();
+        self.commands.clear();
+        line.process.send(&(options + "ucinewgame\nisready\n"), deadline).await?;
+        self.chess960 = start.needs_chess960()
+            || line
+                .spec
+                .options
+                .iter()
+                .any(|(name, value)| name.eq_ignore_ascii_case("UCI_Chess960") && value == "true");
+        let fen = start.fen();
+        let is_usual = !self.chess960 && fen == Position::start(start.variant()).fen();
+        self.position = (if is_usual { "position startpos".into() } else { format!("position fen {fen}") }, 0);
+
+        loop {
+            let said = text::decode(line.process.line(deadline).await?);
+            if said == "readyok" {
+                return Ok(());
+            } else if has_options && let Some(error) = complaint(&said) {
+                return Err(Fault::Refused(format!("reports: {}", text::one_line(error))));
+            }
+        }
+    }
+
+    /// Adds the `position` command, without its line end.
+    fn write_position(&mut self, game: &Game) {
+        for m in &game.moves()[self.position.1..] {
+            self.position.0.extend([if self.position.1 == 0 { " moves " } else { " " }, &m.uci(self.chess960)]);
+            self.position.1 += 1;
+        }
+        self.commands.push_str(&self.position.0);
+    }
+
+    pub(super) async fn count_moves(&mut self, line: &mut Line, game: &Game) -> Option<u64> {
+        let deadline = Instant::now() + PERFT_WAIT;
+        self.commands.clear();
+        self.write_position(game);
+        self.commands.push_str("\ngo perft 1\n");
+        line.process.send(&self.commands, deadline).await.ok()?;
+
+        loop {
+            let said = text::decode(line.process.line(deadline).await.ok()?);
+            if let Some(count) = said.strip_prefix("Nodes searched:") {
+                return count.trim().parse().ok();
+            } else if said.starts_with("bestmove") {
+                return None;
+            }
+        }
+    }
+
+    /// The lines that bring a new process to the last thing that this one was asked.
+    pub(super) fn replay_script(&self, options: &str) -> String {
+        format!("uci\n{options}ucinewgame\nisready\n{}", self.commands)
+    }
+
+    /// Adds `position` and `go` to the commands. `guess` is a reply to ponder on.
+    fn write_go(&mut self, line: &Line, turn: &Turn, guess: Option<Move>) {
+        let game = turn.game;
+        self.write_position(game);
+
+        let out = &mut self.commands;
+        let _ = match guess {
+            Some(m) => write!(out, " {}\ngo ponder", m.uci(self.chess960)),
+            None => write!(out, "\ngo"),
+        };
+
+        let limits = &line.spec.limits;
+        let us = game.position().turn() ^ guess.is_some();
+        if let Some(own) = &turn.clocks[us as usize] {
+            for (letter, color) in [('w', Color::White), ('b', Color::Black)] {
+                let clock = turn.clocks[color as usize].as_ref().unwrap_or(own);
+                // Some engines take a time of zero for no limit.
+                let _ = write!(out, " {letter}time {}", clock.left.as_millis().max(1));
+                if !clock.period().increment.is_zero() {
+                    let _ = write!(out, " {letter}inc {}", clock.period().increment.as_millis());
+                }
+            }
+        }
+
+        let numbers = [
+            ("movestogo", turn.clocks[us as usize].as_ref().and_then(|clock| clock.moves_to_go).map(u64::from)),
+            ("movetime", limits.move_time.map(|time| time.as_millis().max(1) as u64)),
+            ("depth", limits.depth.map(u64::from)),
+            ("nodes", turn.nodes),
+        ];
+
+        for (name, number) in numbers.into_iter().filter_map(|(name, number)| Some((name, number?))) {
+            let _ = write!(out, " {name} {number}");
+        }
+
+        out.push('\n');
+    }
+
+    pub(super) async fn think(&mut self, line: &mut Line, turn: &Turn<'_>) -> Result<(Move, Thought), Fault> {
+        self.commands.clear();
+        if self.pondering.is_some() && self.pondering == turn.game.moves().last().copied() {
+            self.pondering = None;
+            self.commands.push_str("ponderhit\n");
+        } else {
+            self.stop_pondering(line, turn.deadline).await?;
+            self.write_go(line, turn, None);
+        }
+
+        line.process.send(&self.commands, turn.deadline).await?;
+        self.info.clear();
+        let mut has_exact_score = false;
+        loop {
+            let said = line.process.line(turn.deadline).await?;
+            if let Some(answer) = said.strip_prefix(b"bestmove") {
+                let answer = text::decode(answer);
+                let mut tokens = Tokens::new(&answer);
+                let m = legal_move(turn.game.position(), tokens.next().unwrap_or_default())?;
+                tokens.nth(1).unwrap_or_default().clone_into(&mut self.expected);
+                return Ok((m, read_info(&text::decode(&self.info))));
+            } else if said.starts_with(b"info")
+                && let Some(is_exact) = main_score_is_exact(said)
+                && (is_exact || !has_exact_score)
+            {
+                has_exact_score = is_exact;
+                said.clone_into(&mut self.info);
+            }
+        }
+    }
+
+    pub(super) async fn ponder(&mut self, line: &mut Line, turn: &Turn<'_>) -> Result<(), Fault> {
+        let position = turn.game.position();
+        self.pondering =
+            position.parse_move(&self.expected).ok().filter(|&guess| position.after(guess).ending().is_none());
+        if self.pondering.is_some() {
+            self.commands.clear();
+            self.write_go(line, turn, self.pondering);
+            line.process.send(&self.commands, line.patience()).await?;
+        }
+        Ok(())
+    }
+
+    async fn stop_pondering(&mut self, line: &mut Line, deadline: Instant) -> Result<(), Fault> {
+        if self.pondering.take().is_some() {
+            line.process.send("stop\n", deadline).await?;
+            while !line.process.line(deadline).await?.starts_with(b"bestmove") {}
+        }
+        Ok(())
+    }
+
+    pub(super) async fn end_game(&mut self, line: &mut Line) -> Result<(), Fault> {
+        self.stop_pondering(line, Instant::now() + line.spec.startup).await
+    }
+}
+
+#[test]
+fn lines_that_strict_parsers_refuse() {
+    let mut offer = Offer::default();
+    read_option(Tokens::new("name Time  style type combo default 1 min var 1 min var 5 min blitz"), &mut offer);
+    read_option(Tokens::new("name Contempt type spin default 0 min -100 max 100"), &mut offer);
+    assert_eq!(offer.accept("time  STYLE", "5 MIN blitz"), Ok(("Time  style", Value::Text("5 min blitz".into()))));
+    assert!(offer.check("Contempt", "-100").is_ok() && offer.check("Contempt", "101").is_err());
+
+    let line = "info depth 7 multipv 1 score mate -2 wdl 0 0 1000 nodes 9 pv N@e4 0000";
+    let thought = read_info(line);
+    assert_eq!((thought.depth, thought.score, thought.nodes), (7, Some(Score::Mate(-2)), Some(9)));
+    assert_eq!(main_score_is_exact(line.as_bytes()), Some(true));
+    assert_eq!(main_score_is_exact(b"info score mate 9 lowerbound"), Some(false));
+    assert_eq!(main_score_is_exact(b"info multipv 12 score cp 1"), None);
+    assert_eq!(main_score_is_exact(b"info string score cp 1"), None);
+}

@@ -1,0 +1,134 @@
+//! How to start and drive one engine.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::identity::Identity;
+use crate::game::clock::Limits;
+use crate::stop::Stop;
+
+pub(crate) const DEFAULT_STARTUP: Duration = Duration::from_secs(10);
+pub(crate) const DEFAULT_STALL: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Protocol {
+    #[default]
+    Uci,
+    Xboard,
+}
+
+/// Engine options by name, in the order in which they are set.
+pub type Options = Vec<(String, String)>;
+
+/// A program that has to be made before it can play.
+pub(crate) trait Source: Send + Sync {
+    /// Makes it, unless that has been done, and gives its path. `note` hears of work that takes a while.
+    fn provide(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<PathBuf>;
+}
+
+/// A player: a program, its options and its limits. The players of one run have different names.
+#[derive(Clone)]
+pub struct EngineSpec {
+    pub(crate) name: String,
+    pub(crate) command: PathBuf,
+    /// If there is one, it takes the place of `command`.
+    pub(crate) source: Option<Arc<dyn Source>>,
+    pub(crate) args: Vec<String>,
+    pub(crate) dir: Option<PathBuf>,
+    /// Where its standard error goes. Without one, only its last lines before a fault are kept.
+    pub(crate) stderr: Option<PathBuf>,
+    pub(crate) protocol: Protocol,
+    pub(crate) options: Options,
+    /// Sets of options that games will add to its own. They are checked before the first game.
+    pub(crate) levels: Vec<Options>,
+    pub(crate) limits: Limits,
+    /// How far it may overstep its time.
+    pub(crate) margin: Duration,
+    /// A new process for each game.
+    pub(crate) restart: bool,
+    pub(crate) ponder: bool,
+    /// Its scores are from White's side.
+    pub(crate) white_pov: bool,
+    /// How long it may take to introduce itself.
+    pub(crate) startup: Duration,
+    /// How long it may take over anything else that no clock limits.
+    pub(crate) stall: Duration,
+    /// What the runner found its program and files to be.
+    pub(crate) identity: OnceLock<Identity>,
+}
+
+impl EngineSpec {
+    /// A UCI engine with the usual time-outs. `command` is the program and its arguments.
+    pub fn new(name: &str, command: (PathBuf, Vec<String>), options: Options, limits: Limits) -> EngineSpec {
+        EngineSpec {
+            name: assay_text::one_line(name.trim()),
+            command: command.0,
+            source: None,
+            args: command.1,
+            dir: None,
+            stderr: None,
+            protocol: Protocol::Uci,
+            options,
+            levels: Vec::new(),
+            limits,
+            margin: Duration::ZERO,
+            restart: false,
+            ponder: false,
+            white_pov: false,
+            startup: DEFAULT_STARTUP,
+            stall: DEFAULT_STALL,
+            identity: OnceLock::new(),
+        }
+    }
+
+    /// Another player with the same settings.
+    pub(crate) fn renamed(&self, name: &str) -> EngineSpec {
+        EngineSpec { name: assay_text::one_line(name), identity: OnceLock::new(), ..self.clone() }
+    }
+
+    /// Every option that it is ever given.
+    fn all_options(&self) -> impl Iterator<Item = &(String, String)> {
+        self.options.iter().chain(self.levels.iter().flatten())
+    }
+
+    /// The most threads that its options ask for.
+    pub(crate) fn threads(&self) -> usize {
+        let is_threads = |name: &str| name.eq_ignore_ascii_case("Threads") || name.eq_ignore_ascii_case("cores");
+        let counts = self.all_options().filter(|option| is_threads(&option.0));
+        counts.filter_map(|option| option.1.parse().ok()).fold(1, usize::max)
+    }
+
+    /// A program is looked for in its own folder first, then in the working one, and then as the shell would.
+    fn locate(&self) -> Result<PathBuf> {
+        if let Some(dir) = &self.dir {
+            ensure!(dir.is_dir(), "there is no folder {}", dir.display());
+        }
+
+        let nearby = self.dir.iter().map(|dir| dir.join(&self.command)).chain([self.command.clone()]);
+        match { nearby }.find(|path| path.is_file()) {
+            Some(path) => Ok(std::path::absolute(path)?),
+            None => which::which(&self.command).ok().context("there is no such program"),
+        }
+    }
+
+    /// Finds or builds its program, and hashes all that decides its play. The work is done once.
+    pub(crate) fn identify(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<&Identity> {
+        if let Some(identity) = self.identity.get() {
+            return Ok(identity);
+        }
+
+        let program = match &self.source {
+            Some(source) => source.provide(stop, note)?,
+            None => self.locate().with_context(|| format!("cannot start the engine {}", self.command.display()))?,
+        };
+        let arguments = self.args.iter().map(|word| ("argument", word.as_str()));
+        let options = self.all_options().map(|(name, value)| (name.as_str(), value.as_str()));
+        let identity = Identity::of(program, self.dir.as_deref().unwrap_or(Path::new("")), arguments.chain(options))?;
+        Ok(self.identity.get_or_init(|| identity))
+    }
+}

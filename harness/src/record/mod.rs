@@ -1,0 +1,104 @@
+//! The record of a run: its games as PGN, locked, appended to, and read again to resume.
+
+mod file;
+mod folder;
+mod pgn;
+mod provenance;
+mod results;
+mod seal;
+
+use std::path::Path;
+
+use anyhow::Result;
+use assay_rules::pgn::tags;
+use file::{GameFile, Stored};
+pub use folder::{Manifest, RunFolder, games_file, is_playing};
+pub(crate) use pgn::Heading;
+pub(crate) use provenance::Provenance;
+pub(crate) use results::Results;
+pub use seal::Seal;
+
+use crate::plan::GameResult;
+
+/// This share's number, from 1, and the number of shares.
+pub(crate) type Shard = (u32, u32);
+
+/// The games that a plan has so far, and the file that takes its next ones. The default keeps no file.
+#[derive(Default)]
+pub struct Record {
+    file: Option<GameFile>,
+    /// The name of the plan in its games' tags.
+    pub(crate) run: String,
+    pub(crate) results: Results,
+    pub(crate) provenance: Provenance,
+    /// The seed of the stored games.
+    pub(crate) seed: Option<u64>,
+    /// Where the games are, and how to leave them behind, for messages.
+    pub(crate) place: String,
+    pub(crate) fresh_start: &'static str,
+}
+
+impl Record {
+    /// Notes a stored game, and says whether it is new.
+    fn note(&mut self, game: &Stored) -> bool {
+        if self.seed.is_none() {
+            self.seed = game.raw.tag(tags::SEED).and_then(|seed| seed.parse().ok());
+        }
+        self.provenance.note(game.raw);
+        self.results.insert(game.number, &GameResult::of(game.raw, game.outcome))
+    }
+
+    /// A record that keeps no file, for the first series of the settings with this `id`.
+    pub fn unkept(id: &str) -> Record {
+        Record { run: format!("{id}.1"), ..Record::default() }
+    }
+
+    /// Opens a PGN file that may hold anything, and takes from it the last series of the settings with this `id`. Each
+    /// time that the same settings run to their end, the next run begins a new series.
+    pub(crate) fn in_shared_file(path: &Path, id: &str, empties: bool) -> Result<Record> {
+        let mut record = Record::default();
+        let mut last = 1u32;
+        let mut file = GameFile::open(path, |game| {
+            let series = game.run.strip_prefix(id).and_then(|rest| rest.strip_prefix('.')?.parse().ok());
+            if let Some(series) = series.filter(|&series| series >= last && !empties) {
+                if series > last {
+                    record = Record::default();
+                    last = series;
+                }
+                record.note(&game);
+            }
+            Ok(())
+        })?;
+
+        if empties {
+            file.clear()?;
+        }
+        Ok(Record {
+            file: Some(file),
+            run: format!("{id}.{last}"),
+            place: path.display().to_string(),
+            fresh_start: "name another -pgnout file",
+            ..record
+        })
+    }
+
+    /// The record of the next series in the same file.
+    pub(crate) fn next_series(self) -> Record {
+        let (id, series) = self.run.rsplit_once('.').unwrap_or((&self.run, "0"));
+        let run = format!("{id}.{}", series.parse().unwrap_or(0u64) + 1);
+        Record { run, results: Results::default(), provenance: Provenance::default(), seed: None, ..self }
+    }
+
+    pub(crate) fn append(&mut self, number: u64, pgn: &str, result: &GameResult) -> Result<()> {
+        if let Some(file) = &mut self.file {
+            file.append(pgn.as_bytes())?;
+        }
+        self.results.insert(number, result);
+        Ok(())
+    }
+
+    /// Waits until the games are on the disk.
+    pub(crate) fn sync(&self) -> Result<()> {
+        self.file.as_ref().map_or(Ok(()), GameFile::sync)
+    }
+}

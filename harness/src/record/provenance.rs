@@ -1,0 +1,66 @@
+//! Who played a record's games, and from which book.
+
+use std::collections::{BTreeSet, HashMap};
+
+use assay_rules::pgn::{RawGame, tags};
+use assay_text::listed;
+
+use crate::game::openings::Openings;
+use crate::players::identity::Identity;
+
+/// What stands between a player's name and its identity in a tag.
+const SEPARATOR: &str = " | ";
+
+/// The value of a `WhiteIdentity` or `BlackIdentity` tag.
+pub(super) fn identity_tag(player: &str, identity: &Identity) -> String {
+    format!("{player}{SEPARATOR}{}", identity.text)
+}
+
+#[derive(Default)]
+pub(crate) struct Provenance {
+    /// Each player's latest identity, and the name that its engine gave itself.
+    players: HashMap<String, (String, String)>,
+    book: Option<String>,
+    /// The engines' own names in games that were stored without identities.
+    pub(crate) unidentified: BTreeSet<String>,
+}
+
+impl Provenance {
+    pub(super) fn note(&mut self, raw: &RawGame) {
+        for (identity, engine) in
+            [(tags::WHITE_IDENTITY, tags::WHITE_ENGINE), (tags::BLACK_IDENTITY, tags::BLACK_ENGINE)]
+        {
+            // An engine that never got to play has no name.
+            let Some(engine) = raw.tag(engine).filter(|name| name != "?") else { continue };
+            match raw.tag(identity).as_deref().and_then(|tag| tag.rsplit_once(SEPARATOR)) {
+                Some((player, identity)) => _ = self.players.insert(player.into(), (identity.into(), engine.into())),
+                None => _ = self.unidentified.insert(engine.into()),
+            }
+        }
+
+        if let Some(book) = raw.tag(tags::BOOK) {
+            self.book = Some(book.into());
+        }
+    }
+
+    /// How a player differs from the one that played under its name, if it does. `engine_name` is what it calls itself.
+    pub(crate) fn change_of_player(
+        &self,
+        player: &str,
+        identity: &Identity,
+        engine_name: Option<&str>,
+    ) -> Option<String> {
+        let (stored, stored_name) = self.players.get(player)?;
+        let mut changes = identity.changes_since(stored);
+        if let Some(name) = engine_name.filter(|name| name.trim() != stored_name) {
+            changes.push(format!("its name, from {stored_name} to {name}"));
+        }
+
+        (!changes.is_empty()).then(|| format!("engine {player} has changed: {}", listed(&changes)))
+    }
+
+    pub(crate) fn change_of_book(&self, openings: &Openings) -> Option<String> {
+        let (path, hash) = openings.file()?;
+        (self.book.as_deref()? != hash).then(|| format!("the book {} has changed", path.display()))
+    }
+}

@@ -1,0 +1,45 @@
+//! A note that a folder's plan came to its end and was reported on. It holds only while the plan and the games are
+//! the ones that it names, and spares whoever asks for the run's state the reading of every game.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::folder::{games_file, shard_files};
+use crate::settings;
+
+const FILE: &str = ".seal.toml";
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Seal {
+    format: u32,
+    /// The heading of the report.
+    pub title: String,
+    /// A fingerprint of the file of settings, and the length of the games.
+    subject: String,
+}
+
+fn subject(folder: &Path, settings_file: Option<&str>) -> String {
+    let settings = settings_file.and_then(|name| std::fs::read(folder.join(name)).ok()).unwrap_or_default();
+    let files = shard_files(folder).into_iter().chain([games_file(folder)]);
+    let bytes: u64 = files.filter_map(|path| path.metadata().ok()).map(|found| found.len()).sum();
+    format!("{:016x} {bytes}", assay_files::fingerprint(&settings))
+}
+
+impl Seal {
+    pub fn write(folder: &Path, settings_file: Option<&str>, title: String) -> Result<()> {
+        let seal = Seal { format: FORMAT, title, subject: subject(folder, settings_file) };
+        Ok(assay_files::write_file(&folder.join(FILE), toml::to_string(&seal)?)?)
+    }
+
+    pub fn read(folder: &Path) -> Option<Seal> {
+        settings::load(&folder.join(FILE)).ok().filter(|seal: &Seal| seal.format == FORMAT)
+    }
+
+    /// Whether the folder's plan and games are still those that were reported on.
+    pub fn holds(&self, folder: &Path, settings_file: Option<&str>) -> bool {
+        self.subject == subject(folder, settings_file)
+    }
+}

@@ -1,0 +1,279 @@
+//! The one runner. It alone owns workers, engine processes, the record, shards, progress and stopping, so what is
+//! right for one kind of run is right for all.
+
+mod cores;
+mod health;
+mod pool;
+mod referee;
+mod session;
+mod slurm;
+mod survey;
+mod suspension;
+mod worker;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+pub use cores::every_core;
+pub(crate) use cores::{Affinity, parse_cores};
+use pool::Pool;
+pub use session::Session;
+pub use slurm::{SlurmJob, Submission, submit};
+pub use survey::survey;
+
+use crate::plan::{Conditions, Fixture, GameResult, Halt, Listener, Plan, Played, Round, Rounds, RunEvent, Watcher};
+use crate::players::inspect::inspect;
+use crate::players::protocol::Offer;
+use crate::players::spec::EngineSpec;
+use crate::record::{Heading, Record, RunFolder};
+use crate::stop::Stop;
+
+/// How a call of the runner ended.
+pub struct Ran<F> {
+    /// `None` if the plan has not come to its end.
+    pub findings: Option<F>,
+    /// The games that this call played.
+    pub played: u64,
+}
+
+/// A plan that is kept in a folder of its own, where a subcommand resumes it.
+pub trait Stored: Plan {
+    fn job(&self) -> SlurmJob<'_>;
+
+    /// The session that its settings ask for.
+    fn session(&self, stop: &Stop) -> Session;
+}
+
+pub struct Runner<'a> {
+    conditions: &'a Conditions,
+    session: &'a Session,
+    listener: &'a mut Listener<'a>,
+    pool: Pool<'a>,
+    pub(crate) record: Record,
+    /// What each player that has been inspected said about itself.
+    offers: HashMap<String, Offer>,
+    /// The changes to players and books that the user has been told of.
+    accepted_changes: Vec<String>,
+    rounds: u64,
+    played: u64,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(conditions: &'a Conditions, session: &'a Session, listener: &'a mut Listener<'a>) -> Runner<'a> {
+        Runner {
+            conditions,
+            session,
+            listener,
+            pool: Pool::new(conditions, session),
+            record: Record::default(),
+            offers: HashMap::new(),
+            accepted_changes: Vec::new(),
+            rounds: 0,
+            played: 0,
+        }
+    }
+
+    /// Builds an engine if need be and tries it, once, and gives what it says about itself.
+    pub(crate) fn inspect(&mut self, engine: &Arc<EngineSpec>) -> Result<&Offer> {
+        if !self.offers.contains_key(&engine.name) {
+            engine.identify(&self.session.stop, &mut |step| (self.listener)(RunEvent::Step(step)))?;
+
+            let Conditions { start, openings, .. } = self.conditions;
+            let trial = inspect(engine, start, openings, self.session.log.as_ref());
+            let offer = pool::runtime()?.block_on(trial).with_context(|| format!("engine {}", engine.name))?;
+            self.offers.insert(engine.name.clone(), offer);
+        }
+        Ok(&self.offers[&engine.name])
+    }
+
+    /// Tries the players that are known from the start, and gives the names that their engines call themselves.
+    pub fn check(&mut self) -> Result<Vec<String>> {
+        crate::guard::reserve_files(self.pool.workers, self.conditions.kept_engines)?;
+        self.conditions.engines.iter().map(|engine| Ok(self.inspect(engine)?.name.clone())).collect()
+    }
+
+    /// Takes over what another runner's [`Runner::check`] has found, so that no engine is tried twice.
+    pub(crate) fn with_offers(self, offers: HashMap<String, Offer>) -> Runner<'a> {
+        Runner { offers, ..self }
+    }
+
+    pub(crate) fn into_offers(self) -> HashMap<String, Offer> {
+        self.offers
+    }
+
+    /// The games that it plays at once.
+    pub(crate) fn workers(&self) -> usize {
+        self.pool.workers
+    }
+
+    /// Plays what a folder lacks of a plan. A new folder is made only once the players have been tried.
+    pub fn run_in<P: Plan>(&mut self, plan: &P, folder: &RunFolder) -> Result<Ran<P::Findings>> {
+        if !folder.exists() {
+            self.check()?;
+        }
+
+        let record = folder.open(self.conditions.variant, self.session.shard)?;
+        let ran = self.run(plan, record);
+        self.record = Record::default();
+        ran
+    }
+
+    /// Plays what a record lacks of a plan.
+    pub fn run<P: Plan>(&mut self, plan: &P, record: Record) -> Result<Ran<P::Findings>> {
+        self.record = record;
+        if let Some(warning) = self.conditions.openings.warning() {
+            self.tell(RunEvent::Note(warning));
+        }
+
+        let findings = plan.play(self);
+        self.pool.dismiss();
+        let findings = match findings {
+            Ok(findings) => Some(findings),
+            Err(Halt::Unfinished) => None,
+            // A stop breaks off a build.
+            Err(Halt::Failed(_)) if self.session.stop.is_requested() => None,
+            Err(Halt::Failed(error)) => return Err(error),
+        };
+        self.record.sync()?;
+
+        if findings.is_some() && self.played == 0 {
+            self.report_nothing_played();
+        }
+        Ok(Ran { findings, played: self.played })
+    }
+
+    /// Old figures must not pass for those of a new build.
+    fn report_nothing_played(&mut self) {
+        let mut changes = Vec::from_iter(self.record.provenance.change_of_book(&self.conditions.openings));
+        for engine in &self.conditions.engines {
+            // A finished run opens without its engines, and nothing is built for it.
+            let is_at_hand = engine.source.is_none() || engine.identity.get().is_some();
+            if is_at_hand && let Ok(identity) = engine.identify(&self.session.stop, &mut drop) {
+                changes.extend(self.record.provenance.change_of_player(&engine.name, identity, None));
+            }
+        }
+
+        let Record { place, fresh_start, .. } = &self.record;
+        let event = match changes.first() {
+            None => RunEvent::Step(format!("Nothing was played: {place} has the whole run.")),
+            Some(change) => RunEvent::Note(format!(
+                "nothing was played, and the figures are the old ones from {place}; since then {change}. \
+                 To measure it, {fresh_start}"
+            )),
+        };
+        self.tell(event);
+    }
+
+    /// Tries a round's players, and fails unless they and the book are those of the stored games.
+    fn prepare(&mut self, round: &dyn Round) -> Result<()> {
+        self.check()?;
+        let mut changes = Vec::from_iter(self.record.provenance.change_of_book(&self.conditions.openings));
+        for engine in self.conditions.engines.iter().chain(&round.engines()) {
+            let name = self.inspect(engine)?.name.clone();
+            let identity = engine.identify(&self.session.stop, &mut drop)?;
+            changes.extend(self.record.provenance.change_of_player(&engine.name, identity, Some(&name)));
+        }
+
+        // Of games without identities only the engines' own names are known. Another version of one may go on.
+        let family = |name: &str| name.split(' ').next().unwrap_or_default().to_owned();
+        for earlier in std::mem::take(&mut self.record.provenance.unidentified) {
+            if self.offers.values().all(|offer| family(&offer.name) != family(&earlier)) {
+                changes.push(format!("the engine has changed: the run was begun by {earlier}"));
+            } else if self.offers.values().all(|offer| offer.name != earlier) {
+                self.tell(RunEvent::Note(format!("the run was begun by {earlier}, and is resumed by another build")));
+            }
+        }
+
+        for change in changes {
+            let Record { place, fresh_start, .. } = &self.record;
+            if !self.session.accepts_changes {
+                return Err(anyhow!(
+                    "{change}. Its games cannot be mixed with those in {place}. To start afresh, {fresh_start}; \
+                     if the change leaves its play as it was, add --accept-changes"
+                ));
+            } else if !self.accepted_changes.contains(&change) {
+                self.tell(RunEvent::Note(format!("{change}; its games are pooled with the earlier ones")));
+                self.accepted_changes.push(change);
+            }
+        }
+
+        Ok(())
+    }
+}
+
+impl Rounds for Runner<'_> {
+    fn play_watched(&mut self, round: &dyn Round, watcher: &mut dyn Watcher) -> Result<(), Halt> {
+        self.rounds += 1;
+        let numbers = round.numbers();
+        let stored = survey::recall(&self.record, round, watcher);
+        if watcher.is_decided() || stored.len() as u64 == numbers.count() {
+            return Ok(());
+        } else if self.session.stop.is_requested() || self.session.last_round.is_some_and(|last| self.rounds > last) {
+            return Err(Halt::Unfinished);
+        }
+
+        let shard = self.session.shard;
+        let is_ours = |&index: &u64| shard.is_none_or(|(own, count)| survey::shard_of(round, index, count) == own);
+        let done = stored.iter().copied().filter(is_ours).count() as u64;
+        let total = if shard.is_some() { (0..numbers.count()).filter(is_ours).count() as u64 } else { numbers.count() };
+        if done == total {
+            return Err(Halt::Unfinished);
+        }
+
+        self.prepare(round)?;
+        self.tell(RunEvent::Progress { stage: round.stage(), done, total });
+        let missing = (0..numbers.count()).filter(|index| stored.binary_search(index).is_err()).filter(is_ours);
+        let heading = Heading { run: self.record.run.clone(), conditions: self.conditions };
+        let mut clerk =
+            Clerk { stage: round.stage(), done, total, record: &mut self.record, listener: self.listener, watcher };
+        self.pool.play(round, missing, total - done, &heading, &mut clerk)?;
+
+        let played = clerk.done - done;
+        self.played += played;
+        let is_over = watcher.is_decided() || stored.len() as u64 + played == numbers.count();
+        if is_over { Ok(()) } else { Err(Halt::Unfinished) }
+    }
+
+    fn result(&self, number: u64) -> Option<GameResult> {
+        self.record.results.get(number)
+    }
+
+    fn tell(&mut self, event: RunEvent) {
+        (self.listener)(event);
+    }
+}
+
+/// Stores each game of a round as it ends, and tells the plan's watcher and the user.
+struct Clerk<'a, 'b> {
+    stage: &'a str,
+    done: u64,
+    total: u64,
+    record: &'a mut Record,
+    listener: &'a mut Listener<'b>,
+    watcher: &'a mut dyn Watcher,
+}
+
+impl Watcher for Clerk<'_, '_> {
+    fn started(&mut self, number: u64, fixture: &Fixture) -> Result<()> {
+        self.watcher.started(number, fixture)
+    }
+
+    fn finished(&mut self, played: &Played, result: &GameResult) -> Result<()> {
+        self.record.append(played.number, &played.pgn, result)?;
+        self.done += 1;
+        self.watcher.finished(played, result)?;
+
+        if result.culprit.is_some() {
+            (self.listener)(RunEvent::Note(health::describe_fault(played)));
+        }
+        let players = played.fixture.seats.each_ref().map(|seat| seat.name.as_str());
+        (self.listener)(RunEvent::Game { game: &played.game, players });
+        (self.listener)(RunEvent::Progress { stage: self.stage, done: self.done, total: self.total });
+        Ok(())
+    }
+
+    fn is_decided(&self) -> bool {
+        self.watcher.is_decided()
+    }
+}

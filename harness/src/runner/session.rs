@@ -1,0 +1,42 @@
+//! How one call of the runner goes about its work. None of it decides a game.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::cores::Affinity;
+use crate::players::log::Log;
+use crate::settings::Common;
+use crate::stop::Stop;
+
+#[derive(Clone, Default)]
+pub struct Session {
+    /// Games at once; by default as many as the cores hold.
+    pub workers: Option<usize>,
+    /// Play only this share of a round: its number, from 1, and the number of shares.
+    pub shard: Option<(u32, u32)>,
+    /// Play no round after this one, counted from 1.
+    pub last_round: Option<u64>,
+    /// Go on although a player or the book has changed.
+    pub accepts_changes: bool,
+    pub stop: Stop,
+    pub(crate) affinity: Affinity,
+    /// The pause between a worker's games.
+    pub(crate) wait: Duration,
+    pub(crate) log: Option<Arc<Log>>,
+}
+
+impl Session {
+    pub fn new(workers: Option<usize>, stop: &Stop) -> Session {
+        Session { workers, stop: stop.clone(), ..Session::default() }
+    }
+
+    /// The session that a config asks for.
+    pub(crate) fn of_config(config: &Common, stop: &Stop) -> Session {
+        let affinity = match config.affinity {
+            None => Affinity::UnlessThreaded,
+            Some(true) => Affinity::On,
+            Some(false) => Affinity::Off,
+        };
+        Session { affinity, accepts_changes: config.accept_changes == Some(true), ..Session::new(config.workers, stop) }
+    }
+}

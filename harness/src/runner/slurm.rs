@@ -1,0 +1,202 @@
+//! A round as a Slurm job array, with a closing job that waits for it, plays whatever it left undone, and goes on.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use assay_text as text;
+
+use super::survey::Survey;
+use super::{Runner, Session, cores};
+use crate::plan::{Listener, Plan};
+use crate::record::{RunFolder, Seal};
+
+/// Slurm's own default for `MaxArraySize`. Indices must stay below it.
+const USUAL_ARRAY_SIZE: u32 = 1001;
+
+/// How a run is sent to Slurm.
+pub struct Submission {
+    /// The `assay` program, where the cluster's nodes can reach it.
+    pub program: PathBuf,
+    pub shards: u32,
+    /// Passed on to `sbatch`.
+    pub sbatch_args: Vec<String>,
+    /// Write the scripts, and submit nothing.
+    pub dry_run: bool,
+}
+
+/// How the cluster is to play a kind of run.
+pub struct SlurmJob<'a> {
+    pub folder: &'a RunFolder,
+    /// The subcommand that takes the folder's settings.
+    pub verb: &'static str,
+    /// Whether the closing job submits the next round. Otherwise it plays the rest of the run itself.
+    pub by_rounds: bool,
+}
+
+/// Runs one of Slurm's programs and gives its output.
+fn ask(command: &mut Command) -> Result<String> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let output = command.output().with_context(|| format!("cannot run {name}; is this a Slurm login node?"))?;
+    ensure!(output.status.success(), "{name} failed: {}", text::decode(&output.stderr).trim());
+    Ok(text::decode(&output.stdout).trim().into())
+}
+
+fn quoted(path: &Path) -> Result<String> {
+    let text = path.to_str().with_context(|| format!("{} is not UTF-8", path.display()))?;
+    Ok(shlex::try_quote(text)?.into())
+}
+
+/// The most tasks that the site allows in one array whose indices start at 1.
+fn array_limit() -> u32 {
+    let config = ask(Command::new("scontrol").args(["show", "config"])).unwrap_or_default();
+    let size =
+        config.lines().find_map(|line| line.strip_prefix("MaxArraySize")?.split('=').nth(1)?.trim().parse().ok());
+    size.unwrap_or(USUAL_ARRAY_SIZE).max(2) - 1
+}
+
+/// Rising numbers as Slurm writes them: `1-3,7`.
+fn ranges(numbers: &[u32]) -> String {
+    let show = |run: &[u32]| match run {
+        [first, _, .., last] => format!("{first}-{last}"),
+        short => short.iter().map(u32::to_string).collect::<Vec<_>>().join(","),
+    };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(show).collect::<Vec<_>>().join(",")
+}
+
+/// The jobs of one run, which share a name.
+struct Cluster<'a> {
+    submission: &'a Submission,
+    scripts: PathBuf,
+    name: String,
+    cpus: usize,
+}
+
+impl Cluster<'_> {
+    fn check_idle(&self) -> Result<()> {
+        // A closing job that submits the next round is in the queue itself.
+        let own = std::env::var("SLURM_JOB_ID").unwrap_or_default();
+        let jobs = ask(Command::new("squeue").args(["--noheader", "--format=%i %T", "--name", &self.name]))?;
+        let is_other =
+            |job: &str| job.split(' ').next() != Some(&own) && (own.is_empty() || !job.ends_with("COMPLETING"));
+        ensure!(
+            !jobs.lines().any(is_other),
+            "jobs of this run are still queued or running; wait for them, or run `scancel --name {}`",
+            self.name
+        );
+        Ok(())
+    }
+
+    fn sbatch(&self, log: &str, args: &[String]) -> Result<String> {
+        let mut command = Command::new("sbatch");
+        command.current_dir(&self.scripts).args(&self.submission.sbatch_args);
+        command.args(["--parsable", "--job-name", &self.name, "--output", log, "--open-mode=append"]);
+        let answer = ask(command.arg(format!("--cpus-per-task={}", self.cpus)).args(args))?;
+        Ok(answer.split(';').next().unwrap_or_default().to_owned())
+    }
+
+    /// Submits shards in as many arrays as the site needs, and gives each one's job and shards.
+    fn submit_arrays(&self, shards: &BTreeSet<u32>) -> Result<Vec<(String, String)>> {
+        let limit = array_limit();
+        let mut by_offset = BTreeMap::<u32, Vec<u32>>::new();
+        for &shard in shards {
+            by_offset.entry((shard - 1) / limit * limit).or_default().push(shard);
+        }
+
+        let submit = |(offset, shards): (u32, Vec<u32>)| {
+            let indices: Vec<u32> = shards.iter().map(|shard| shard - offset).collect();
+            let log = if offset == 0 { "shard-%a.log".into() } else { format!("shard-{offset}+%a.log") };
+            let job =
+                self.sbatch(&log, &[format!("--array={}", ranges(&indices)), "shard.sh".into(), offset.to_string()])?;
+            Ok((job, ranges(&shards)))
+        };
+        by_offset.into_iter().map(submit).collect()
+    }
+}
+
+fn write_scripts(job: &SlurmJob, cluster: &Cluster, root: &Path, flags: &str, round: u64) -> Result<()> {
+    let Submission { program, shards, sbatch_args, .. } = cluster.submission;
+    let program = quoted(program)?;
+    let run = format!("{} --out {} {flags}", quoted(&root.join(job.folder.manifest.file))?, quoted(root)?);
+    // Paths in the engine's options count from where the run was submitted.
+    let head = format!("#!/bin/sh\nset -e\ncd {}", quoted(&std::env::current_dir()?)?);
+    let play = format!("{program} {} {run}", job.verb);
+
+    let shard = format!("--shard \"$((SLURM_ARRAY_TASK_ID + ${{1:-0}}))/{shards}\" --last-round {round}");
+    let finish = if job.by_rounds {
+        let sbatch: Vec<String> = sbatch_args.iter().map(|word| format!("--sbatch={word}")).collect();
+        let sbatch = shlex::try_join(sbatch.iter().map(String::as_str))?;
+        format!("{play} --last-round {round}\nexec {program} submit {run} --shards {shards} {sbatch}")
+    } else {
+        format!("exec {play}")
+    };
+
+    let scripts = &cluster.scripts;
+    std::fs::create_dir_all(scripts).with_context(|| format!("cannot create {}", scripts.display()))?;
+    assay_files::write_file(&scripts.join("shard.sh"), format!("{head}\nexec {play} {shard}\n"))?;
+    Ok(assay_files::write_file(&scripts.join("finish.sh"), format!("{head}\n{finish}\n"))?)
+}
+
+/// Submits the shards that lack games of the plan's next round, and the closing job. Says what was done, a line each.
+pub fn submit<'a, P: Plan>(
+    plan: &'a P,
+    job: &SlurmJob,
+    session: &'a Session,
+    submission: &Submission,
+    listener: &'a mut Listener<'a>,
+) -> Result<Vec<String>> {
+    let conditions = plan.conditions();
+    Runner::new(conditions, session, listener).check()?;
+    let stored = job.folder.claim(conditions.variant)?;
+
+    let root = job.folder.path.canonicalize()?;
+    let workers = session.workers.unwrap_or(1);
+    let cluster = Cluster {
+        submission,
+        scripts: root.join("slurm"),
+        name: format!("assay-{:x}", assay_files::fingerprint(root.as_os_str().as_encoded_bytes())),
+        cpus: workers * cores::per_game(&conditions.engines),
+    };
+    if !submission.dry_run {
+        cluster.check_idle()?;
+    }
+    job.folder.update(&stored)?;
+
+    let is_sealed = Seal::read(&root).is_some_and(|seal| seal.holds(&root, Some(job.folder.manifest.file)));
+    if job.by_rounds && is_sealed {
+        return Ok(vec![format!("The run in {} is complete, so nothing was submitted", root.display())]);
+    }
+    let record = job.folder.read()?;
+    let mut survey = Survey::new(&record, submission.shards);
+    survey.findings(plan)?;
+
+    let flags = format!("--workers {workers}{}", if session.accepts_changes { " --accept-changes" } else { "" });
+    write_scripts(job, &cluster, &root, &flags, survey.rounds)?;
+    if submission.dry_run {
+        let scripts = cluster.scripts.display();
+        let lacking = survey.lacking.len();
+        return Ok(vec![format!(
+            "Wrote the scripts to {scripts}; {lacking} of {} shards lack games",
+            submission.shards
+        )]);
+    }
+
+    let mut said = Vec::new();
+    let mut jobs = Vec::new();
+    for (job, shards) in cluster.submit_arrays(&survey.lacking)? {
+        said.push(format!("Submitted job {job}: shards {} of {}", text::excerpt(&shards), submission.shards));
+        jobs.push(job);
+    }
+
+    // It starts however the shards end, since it plays the games of any that failed or timed out.
+    let mut args = Vec::from_iter((!jobs.is_empty()).then(|| format!("--dependency=afterany:{}", jobs.join(":"))));
+    args.push("finish.sh".into());
+    let rest = if job.by_rounds { "and then the next round or the report" } else { "the final and the report" };
+    said.push(format!(
+        "Submitted job {}: the merge, {rest}, in {}",
+        cluster.sbatch("finish.log", &args)?,
+        root.display()
+    ));
+    Ok(said)
+}

@@ -1,0 +1,75 @@
+//! Replaying a plan against its record, without playing, to learn how far it has come.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use crate::plan::{GameResult, Halt, Plan, Round, Rounds, Watcher};
+use crate::record::Record;
+
+/// The shard, from 1, that plays a game. The two games of a pair stay together.
+pub(super) fn shard_of(round: &dyn Round, index: u64, shards: u32) -> u32 {
+    (round.pair(index) % u64::from(shards)) as u32 + 1
+}
+
+/// Shows a watcher the games of a round that the record has, and gives their places in order.
+pub(super) fn recall(record: &Record, round: &dyn Round, watcher: &mut dyn Watcher) -> Vec<u64> {
+    let numbers = round.numbers();
+    let stored = record.results.indices(&numbers);
+    for number in stored.iter().map(|&index| numbers.get(index)) {
+        if let Some(result) = record.results.get(number) {
+            watcher.recall(number, &result);
+        }
+    }
+    stored
+}
+
+pub(super) struct Survey<'a> {
+    record: &'a Record,
+    shards: u32,
+    /// How many rounds the plan has asked for.
+    pub(super) rounds: u64,
+    /// The shards that lack games of the last one.
+    pub(super) lacking: BTreeSet<u32>,
+}
+
+impl<'a> Survey<'a> {
+    pub(super) fn new(record: &'a Record, shards: u32) -> Survey<'a> {
+        Survey { record, shards, rounds: 0, lacking: BTreeSet::new() }
+    }
+
+    pub(super) fn findings<P: Plan>(&mut self, plan: &P) -> Result<Option<P::Findings>> {
+        match plan.play(self) {
+            Ok(findings) => Ok(Some(findings)),
+            Err(Halt::Unfinished) => Ok(None),
+            Err(Halt::Failed(error)) => Err(error),
+        }
+    }
+}
+
+impl Rounds for Survey<'_> {
+    fn play_watched(&mut self, round: &dyn Round, watcher: &mut dyn Watcher) -> Result<(), Halt> {
+        self.rounds += 1;
+        let stored = recall(self.record, round, watcher);
+        if watcher.is_decided() {
+            return Ok(());
+        }
+
+        for index in (0..round.numbers().count()).filter(|index| stored.binary_search(index).is_err()) {
+            self.lacking.insert(shard_of(round, index, self.shards));
+            if self.lacking.len() == self.shards as usize {
+                break;
+            }
+        }
+        if self.lacking.is_empty() { Ok(()) } else { Err(Halt::Unfinished) }
+    }
+
+    fn result(&self, number: u64) -> Option<GameResult> {
+        self.record.results.get(number)
+    }
+}
+
+/// A plan's findings, if the record has all its games.
+pub fn survey<P: Plan>(plan: &P, record: &Record) -> Result<Option<P::Findings>> {
+    Survey::new(record, 1).findings(plan)
+}

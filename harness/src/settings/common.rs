@@ -1,0 +1,272 @@
+//! The keys that experiments, patch tests and tunings share.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use assay_rules::{RuleFile, Variant};
+use serde::{Deserialize, Serialize};
+
+use super::error::{SettingError, within};
+use super::file::{Scalar, anchor};
+use crate::game::adjudication::Adjudication;
+use crate::game::clock::{self, Limits};
+use crate::game::openings::Openings;
+use crate::players::spec::{DEFAULT_STALL, DEFAULT_STARTUP, EngineSpec, Protocol};
+
+/// The keys that may change when a run is resumed, since they decide no game.
+const FREE_KEYS: [&str; 13] = [
+    "id",
+    "origin",
+    "out",
+    "workers",
+    "affinity",
+    "strict",
+    "accept_changes",
+    "startup_seconds",
+    "stall_seconds",
+    "build_seconds",
+    "repo",
+    "top_k",
+    "test",
+];
+
+/// The variant of a `variant` and a `variant_file` setting. With neither, it is standard chess.
+pub fn choose_variant(name: Option<&str>, file: Option<&Path>) -> Result<&'static Variant, SettingError> {
+    match file {
+        Some(path) => RuleFile::load(path)
+            .and_then(|file| file.variant(name))
+            .map_err(|error| SettingError::invalid("variant_file", error)),
+        None => Variant::find(name.unwrap_or("chess")).map_err(|error| SettingError::invalid("variant", error)),
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct EngineConfig {
+    /// Without one, the engine is assay's own or a build.
+    pub(crate) cmd: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) args: Vec<String>,
+    pub(crate) dir: Option<PathBuf>,
+    pub(crate) proto: Option<Protocol>,
+    /// Milliseconds that it may overstep its time.
+    pub(crate) timemargin: Option<u32>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) options: BTreeMap<String, Scalar>,
+}
+
+/// Declares a config with the common keys before its own. serde's `flatten` would lose the lines of errors, and
+/// would not refuse unknown keys.
+macro_rules! run_config {
+    ($(#[$meta:meta])* $visibility:vis struct $name:ident { $($own:tt)* }) => {
+        $crate::settings::run_config!(@with [$(#[$meta])* $visibility struct $name] $name { $($own)* }
+            format: u32,
+            // The name of the run in its games' tags.
+            id: String,
+            // Where the run's folder was when its paths were stored, by which they follow a project that is moved.
+            origin: std::path::PathBuf,
+            // A name; once resolved, a definition, which needs no file.
+            variant: String,
+            variant_file: std::path::PathBuf,
+            depth: u32,
+            nodes: u64,
+            tc: $crate::settings::Scalar,
+            max_plies: usize,
+            seed: u32,
+            // A fingerprint of the weights and openings files, so that a run is not resumed with others.
+            inputs: String,
+            repo: std::path::PathBuf,
+            build: String,
+            binary: std::path::PathBuf,
+            build_seconds: f64,
+            out: std::path::PathBuf,
+            workers: usize,
+            affinity: bool,
+            strict: bool,
+            accept_changes: bool,
+            startup_seconds: f64,
+            stall_seconds: f64,
+            draw: $crate::game::adjudication::DrawRule,
+            resign: $crate::game::adjudication::ResignRule,
+            openings: $crate::game::openings::OpeningsConfig,
+            engine: $crate::settings::EngineConfig,
+        );
+    };
+    (@with [$($head:tt)*] $name:ident { $($own:tt)* } $($key:ident: $kind:ty,)*) => {
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        $($head)* {
+            $(pub(crate) $key: Option<$kind>,)*
+            $($own)*
+        }
+
+        #[allow(dead_code, reason = "not every config needs both")]
+        impl $name {
+            pub(crate) fn common(&self) -> $crate::settings::Common {
+                $crate::settings::Common { $($key: self.$key.clone(),)* }
+            }
+
+            pub(crate) fn with_common(mut self, common: $crate::settings::Common) -> $name {
+                $(self.$key = common.$key;)*
+                self
+            }
+        }
+    };
+}
+
+pub(crate) use run_config;
+
+run_config! {
+    pub(crate) struct Common {}
+}
+
+/// The keys that decide a run's games, without the places of its files. `inputs` and the players' identities stand
+/// for their contents.
+pub(crate) fn portable(settings: &toml::Table) -> toml::Table {
+    let mut keys = settings.clone();
+    keys.retain(|key, _| !FREE_KEYS.contains(&key));
+
+    let mut forget_folder = |path: &[&str]| {
+        let value = path[1..].iter().fold(keys.get_mut(path[0]), |value, key| value?.get_mut(key));
+        if let Some(toml::Value::String(text)) = value {
+            *text = Path::new(text).file_name().unwrap_or_default().to_string_lossy().into();
+        }
+    };
+    for path in [&["weights"][..], &["openings", "file"], &["engine", "cmd"], &["engine", "dir"]] {
+        forget_folder(path);
+    }
+    keys
+}
+
+impl Common {
+    /// Makes a path count from the folder of the config at `config`, or follow that folder if it has been moved.
+    pub(crate) fn relocate(origin: Option<&Path>, path: &mut PathBuf, config: &Path) {
+        let moved = origin.and_then(|origin| pathdiff::diff_paths(&*path, origin));
+        anchor(path, config);
+        if let Some(mut moved) = moved.filter(|_| !path.exists()) {
+            anchor(&mut moved, config);
+            if moved.exists() {
+                *path = moved;
+            }
+        }
+    }
+
+    /// Does that to all its paths but `out`.
+    pub(crate) fn anchored(mut self, config: &Path) -> Common {
+        let mut paths = vec![self.variant_file.as_mut(), self.repo.as_mut()];
+        paths.extend(self.openings.as_mut().map(|openings| openings.file.as_mut()));
+        if let Some(engine) = &mut self.engine {
+            // A bare name is left for the search path, and a path with a `dir` counts from that.
+            let is_path = engine.dir.is_none() && engine.cmd.as_ref().is_some_and(|cmd| cmd.components().count() > 1);
+            if is_path {
+                paths.push(engine.cmd.as_mut());
+            }
+            paths.push(engine.dir.as_mut());
+        }
+
+        for path in paths.into_iter().flatten() {
+            Common::relocate(self.origin.as_deref(), path, config);
+        }
+        self
+    }
+
+    pub(crate) fn has_limit(&self) -> bool {
+        self.depth.is_some() || self.nodes.is_some() || self.tc.is_some()
+    }
+
+    /// Checks the keys, and gives each the one form in which it is stored. `weights` is one more file to be
+    /// fingerprinted.
+    pub(crate) fn resolved(mut self, weights: Option<&mut PathBuf>) -> Result<Common> {
+        let variant = choose_variant(self.variant.as_deref(), self.variant_file.take().as_deref())?;
+        self.variant = Some(variant.definition().into());
+        self.format = Some(super::file::FORMAT);
+        self.seed.get_or_insert(1);
+        self.origin = None;
+
+        self.tc = self.tc.map(|tc| Scalar::Text(tc.to_string()));
+        if u8::from(self.depth.is_some()) + u8::from(self.nodes.is_some()) + u8::from(self.tc.is_some()) > 1 {
+            return Err(SettingError::invalid("depth", "only one of depth, nodes and tc may be set").into());
+        }
+        within("depth", self.depth, 1, 100)?;
+        within("nodes", self.nodes, 1, 1 << 50)?;
+        within("max_plies", self.max_plies, 1, 100_000)?;
+        within("workers", self.workers, 1, crate::guard::MAX_WORKERS)?;
+
+        // Absolute paths let the stored config work from anywhere.
+        let mut fingerprint = None;
+        for path in [weights, self.openings.get_or_insert_default().file.as_mut()].into_iter().flatten() {
+            add_to_fingerprint(&mut fingerprint, path).with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        self.inputs = fingerprint.map(|fingerprint| format!("{fingerprint:016x}"));
+
+        if let Some(engine) = &mut self.engine {
+            if let Some(dir) = &mut engine.dir {
+                *dir = std::path::absolute(&dir)?;
+            } else if let Some(command) = engine.cmd.as_mut().filter(|command| command.is_file()) {
+                *command = std::path::absolute(&command)?;
+            }
+        }
+        Ok(self)
+    }
+
+    /// The keys as the folder `out` stores them: without what belongs to one machine or one command.
+    pub(crate) fn for_folder(self, out: &Path) -> Common {
+        let origin = std::path::absolute(out).ok();
+        Common { origin, out: None, workers: None, affinity: None, strict: None, accept_changes: None, ..self }
+    }
+
+    pub(crate) fn rules(&self) -> Result<&'static Variant> {
+        Ok(choose_variant(self.variant.as_deref(), None)?)
+    }
+
+    pub(crate) fn load_openings(&self) -> Result<Openings> {
+        let openings = Openings::load(self.openings.as_ref(), self.rules()?, self.seed.unwrap_or_default().into())?;
+        if self.strict == Some(true) {
+            openings.check_all_usable()?;
+        }
+        Ok(openings)
+    }
+
+    pub(crate) fn adjudication(&self) -> Adjudication {
+        Adjudication { draw: self.draw, resign: self.resign, max_plies: self.max_plies, tablebases: None }
+    }
+
+    /// The player that the keys describe. Without `engine.cmd` its program is `own`, which is called assay.
+    pub(crate) fn engine_spec(&self, own: &(PathBuf, Vec<String>)) -> Result<EngineSpec> {
+        let engine = self.engine.clone().unwrap_or_default();
+        let tc = self.tc.as_ref().map(Scalar::to_string);
+        let limits = Limits::new(self.depth, self.nodes, tc.as_deref());
+        let limits = limits.map_err(|error| SettingError::invalid("tc", error))?;
+        let options = engine.options.iter().map(|(name, value)| (name.clone(), value.to_string())).collect();
+
+        let spec = match engine.cmd {
+            Some(command) => {
+                let name = command.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                EngineSpec::new(&name, (command, engine.args), options, limits)
+            }
+            None => EngineSpec::new("assay", own.clone(), options, limits),
+        };
+        Ok(EngineSpec {
+            dir: engine.dir,
+            protocol: engine.proto.unwrap_or_default(),
+            margin: std::time::Duration::from_millis(engine.timemargin.unwrap_or(0).into()),
+            startup: self.startup_seconds.map_or(Ok(DEFAULT_STARTUP), clock::seconds).context("startup_seconds")?,
+            stall: self.stall_seconds.map_or(Ok(DEFAULT_STALL), clock::seconds).context("stall_seconds")?,
+            ..spec
+        })
+    }
+}
+
+/// Makes a path absolute, and adds its file to a fingerprint. Stored runs have it, so it may never change.
+fn add_to_fingerprint(fingerprint: &mut Option<u64>, path: &mut PathBuf) -> std::io::Result<()> {
+    *path = path.canonicalize()?;
+    let mut file = std::fs::File::open(&path)?;
+    let mut block = Vec::new();
+    while file.by_ref().take(1 << 20).read_to_end(&mut block)? > 0 {
+        *fingerprint = Some(fingerprint.unwrap_or(0).rotate_left(1) ^ assay_files::fingerprint(&block));
+        block.clear();
+    }
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! Settings as people write them: TOML files, flags that override them, and the keys that all runs share.
+
+mod common;
+mod error;
+mod file;
+
+pub use common::choose_variant;
+pub(crate) use common::{Common, EngineConfig, portable, run_config};
+pub use error::SettingError;
+pub(crate) use error::within;
+pub(crate) use file::{Scalar, anchor, check_format, explain, overridden};
+pub use file::{fingerprint, load};

@@ -1,0 +1,103 @@
+//! What campaigns and gates are played with, and where they are kept.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use assay_harness::lab::{
+    self, Adjudication, Conditions, DrawRule, EngineSpec, Limits, Listener, Manifest, Openings, ResignRule, RunFolder,
+    Runner, Session,
+};
+use assay_rules::Position;
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use crate::side::variant;
+
+const FORMAT: u32 = 1;
+/// The name of the settings in a campaign's or a gate's folder.
+pub const SETTINGS: &str = "campaign.toml";
+/// Counted from the end of the draft.
+const MAX_PLIES: usize = 300;
+const RESIGN: ResignRule = ResignRule { movecount: 3, score: 900, twosided: true };
+const DRAW: DrawRule = DrawRule { movenumber: 40, movecount: 8, score: 10 };
+/// A position like those that the engines will get.
+const AFTER_A_DRAFT: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w - - 0 1";
+
+/// A UCI engine and its limit.
+#[derive(Clone, Debug)]
+pub struct Contender {
+    pub command: (PathBuf, Vec<String>),
+    pub options: Vec<(String, String)>,
+    /// For each move, before the jitter.
+    pub nodes: u64,
+}
+
+pub struct Venue {
+    /// One for both sides, or one for each.
+    pub contenders: Vec<Contender>,
+    pub out: Option<PathBuf>,
+    pub session: Session,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Settings {
+    format: u32,
+    id: String,
+    /// The names that the engines gave themselves.
+    engines: Vec<String>,
+    plan: Table,
+}
+
+/// A venue that is ready for a plan.
+pub(crate) struct Arena {
+    pub(crate) conditions: Conditions,
+    pub(crate) folder: RunFolder,
+    pub(crate) engines: Vec<Arc<EngineSpec>>,
+    /// Each engine's own name, with its limit.
+    pub(crate) described: Vec<String>,
+}
+
+impl Venue {
+    /// The arena of the plan with these keys. Without `out`, its folder is under `runs` and named after its `kind`.
+    pub(crate) fn arena(&self, kind: &str, keys: &impl Serialize, seed: u64, listener: &mut Listener) -> Result<Arena> {
+        let engine = |(contender, name): (&Contender, &str)| {
+            let limits = Limits::new(None, Some(contender.nodes), None)?;
+            anyhow::Ok(Arc::new(EngineSpec::new(name, contender.command.clone(), contender.options.clone(), limits)))
+        };
+        let engines: Vec<_> = self.contenders.iter().zip(["first", "second"]).map(engine).collect::<Result<_>>()?;
+        let mut conditions = Conditions::new("assay setup", engines.clone(), Openings::random(variant(), 0, seed)?);
+        conditions.start = Position::from_fen(variant(), AFTER_A_DRAFT)?;
+        conditions.bears_faults = true;
+        conditions.adjudication =
+            Adjudication { draw: Some(DRAW), resign: Some(RESIGN), max_plies: Some(MAX_PLIES), tablebases: None };
+
+        let limit = |contender: &Contender| {
+            let options = contender.options.iter().map(|(name, value)| format!(", {name}={value}"));
+            format!("{} nodes{}", contender.nodes, options.collect::<String>())
+        };
+        let mut plan = Table::try_from(keys)?;
+        plan.insert("seed".into(), seed.to_string().into());
+        plan.insert("limits".into(), Vec::from_iter(self.contenders.iter().map(limit)).into());
+
+        // A finished folder is read without its engines.
+        let names = match self.out.as_ref().map(|out| out.join(SETTINGS)).filter(|file| file.exists()) {
+            Some(file) => lab::load::<Settings>(&file)?.engines,
+            None => Runner::new(&conditions, &self.session, listener).check()?,
+        };
+        let described =
+            names.iter().zip(&self.contenders).map(|(name, own)| format!("{name} at {} nodes", own.nodes)).collect();
+
+        let id =
+            lab::fingerprint(&plan.clone().into_iter().chain([("engines".into(), names.clone().into())]).collect())?;
+        let path = self.out.clone().unwrap_or_else(|| Path::new("runs").join(format!("setup-{kind}-{}", &id[..8])));
+        let manifest = Manifest {
+            file: SETTINGS,
+            noun: "campaign",
+            settings: Table::try_from(Settings { format: FORMAT, id, engines: names, plan })?,
+            decisive: |settings| settings.get("plan").and_then(toml::Value::as_table).cloned().unwrap_or_default(),
+            growing: &[],
+        };
+        Ok(Arena { conditions, folder: RunFolder { path, manifest }, engines, described })
+    }
+}
