@@ -28,7 +28,6 @@ pub(crate) fn create(path: &Path, contents: &str) -> Result<()> {
 pub(crate) fn append_game(path: &Path, game: &Game, players: [&str; 2], outcome: Option<Outcome>) -> Result<()> {
     let pgn = Writer::casual(game, players, outcome);
     let gap = if path.metadata().is_ok_and(|file| file.len() > 0) { "\n" } else { "" };
-    let written =
-        std::fs::File::options().append(true).create(true).open(path).and_then(|mut file| write!(file, "{gap}{pgn}"));
-    written.with_context(|| format!("cannot write {}", path.display()))
+    let mut file = assay_files::open_to_append(path, false)?;
+    write!(file, "{gap}{pgn}").with_context(|| format!("cannot write {}", path.display()))
 }

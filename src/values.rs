@@ -1,14 +1,16 @@
 //! The flags and values that several commands take.
 
-use std::path::PathBuf;
+pub(crate) use assay_harness::lab::parse_shard as shard;
+use std::path::{Path, PathBuf};
 
 use assay_invent::Model;
 use assay_rules::Variant;
+use serde_json::json;
 
 /// The flags that limit each move. At most one may be given.
 #[derive(clap::Args, serde::Serialize)]
 pub(crate) struct Limit {
-    /// Plies for each move [default: 2]
+    /// Plies for each move
     #[arg(long, value_name = "N", group = "limit")]
     pub(crate) depth: Option<u32>,
     /// Nodes for each move
@@ -71,6 +73,40 @@ pub(crate) struct RunFlags {
     accept_changes: bool,
 }
 
+/// The flags that patch tests and tunings share. Each field is the config's key of the same name.
+#[derive(clap::Args, serde::Serialize)]
+pub(crate) struct MatchFlags {
+    #[command(flatten)]
+    #[serde(flatten)]
+    rules: Rules,
+    #[command(flatten)]
+    #[serde(flatten)]
+    limit: Limit,
+    /// The least games in a round. Raise it for many workers, and on Slurm
+    #[arg(long, value_name = "N")]
+    round_games: Option<u64>,
+    /// Longer games are cut off as draws [default: 600]
+    #[arg(long, value_name = "N")]
+    max_plies: Option<usize>,
+    /// Play games out, whatever the engines' scores
+    #[arg(long = "no-adjudication", action = clap::ArgAction::SetFalse)]
+    #[serde(skip_serializing_if = "Clone::clone")]
+    adjudicate: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    run: RunFlags,
+}
+
+/// A config's `engine` table for a program and options that flags give; no key at all without them.
+pub(crate) fn engine_keys(program: Option<&Path>, options: &[(String, String)]) -> serde_json::Value {
+    let options: serde_json::Map<_, _> = options.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
+    match program {
+        Some(program) => json!({ "engine": { "cmd": program.to_string_lossy(), "options": options } }),
+        None if options.is_empty() => json!({}),
+        None => json!({ "engine": { "options": options } }),
+    }
+}
+
 fn as_openings<S: serde::Serializer>(file: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map([("file", file)])
 }
@@ -90,14 +126,6 @@ impl ModelFlags {
     pub(crate) fn model(&self) -> anyhow::Result<Model> {
         Model::from_environment(&self.model, std::time::Duration::from_secs(self.timeout))
     }
-}
-
-/// `I/N`, with I from 1.
-pub(crate) fn shard(text: &str) -> Result<(u32, u32), String> {
-    let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
-    parts
-        .filter(|&(index, count)| (1..=count).contains(&index) && count <= 100_000)
-        .ok_or_else(|| "expected I/N with 1 <= I <= N <= 100000, such as 2/8".into())
 }
 
 /// `NAME=VALUE`.

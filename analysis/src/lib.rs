@@ -3,6 +3,7 @@
 mod atlas;
 mod compare;
 mod findings;
+mod matches;
 mod model;
 mod options;
 mod read;
@@ -20,7 +21,11 @@ pub use options::{FeatureProbe, Filters, Options};
 /// How the workspace's other crates write reports. It is no part of the public interface.
 #[doc(hidden)]
 pub mod report {
-    pub use crate::render::charts::heat_map;
+    pub use crate::matches::{Fault, MatchDetails, sections as match_sections};
+    pub use crate::model::Elo;
+    pub use crate::render::charts::{Mark, heat_map, intervals};
+    pub use crate::render::curves::Curve;
+    pub use crate::render::data::{write_json, write_table};
     pub use crate::render::document::{Cell, Document, Section};
     pub use crate::render::html::{SCRIPT, STYLE};
     pub use crate::render::plain::terminal;
@@ -47,7 +52,10 @@ impl Analysis {
 
     fn of_tallies((tallies, reading): (Vec<read::Tally>, model::Reading), options: &Options) -> Result<Analysis> {
         findings::check_anchors(&tallies, options)?;
-        let reports = tallies.into_iter().map(|tally| findings::report(tally, &reading, options)).collect();
+        let mut reports: Vec<_> = tallies.into_iter().map(|tally| findings::report(tally, &reading, options)).collect();
+        if let [report] = &mut reports[..] {
+            findings::look_into_match(report, &reading, options)?;
+        }
         Ok(Analysis { reports, reading })
     }
 

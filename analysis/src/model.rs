@@ -3,14 +3,16 @@
 use assay_stats::{Estimate, Z95};
 use serde::{Deserialize, Serialize};
 
+use crate::matches::{Fault, MatchDetails};
+
 pub(crate) const FORMAT: u32 = 1;
 
 /// An estimate with its 95% interval; all `null` where the games cannot determine it.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Elo {
-    pub(crate) elo: Option<f64>,
-    pub(crate) elo_low: Option<f64>,
-    pub(crate) elo_high: Option<f64>,
+pub struct Elo {
+    pub elo: Option<f64>,
+    pub elo_low: Option<f64>,
+    pub elo_high: Option<f64>,
 }
 
 /// Two decimals: what lies beyond them is noise, and would make equal runs differ.
@@ -208,6 +210,28 @@ pub(crate) struct Worth {
     pub(crate) pawns_high: Option<f64>,
 }
 
+/// One level of a factor that has three or more, against its first.
+#[derive(Default, Serialize)]
+pub(crate) struct Level {
+    pub(crate) factor: String,
+    pub(crate) level: String,
+    #[serde(flatten)]
+    pub(crate) elo: Elo,
+}
+
+/// A table of which JSON gets only the first rows.
+#[derive(Default)]
+pub(crate) struct Long<T> {
+    pub(crate) rows: Vec<T>,
+    pub(crate) in_json: usize,
+}
+
+impl<T: Serialize> Serialize for Long<T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.rows.iter().take(self.in_json))
+    }
+}
+
 /// What became of the input, whatever its variant.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Reading {
@@ -218,6 +242,9 @@ pub(crate) struct Reading {
     /// The first few, each with its file and line.
     #[serde(skip)]
     pub(crate) problems: Vec<String>,
+    /// The files, unless one of them cannot be read a second time.
+    #[serde(skip)]
+    pub(crate) paths: Vec<std::path::PathBuf>,
 }
 
 #[derive(Default, Serialize)]
@@ -279,12 +306,20 @@ pub(crate) struct Report {
     pub(crate) game_lengths: Vec<Length>,
     pub(crate) score_by_feature_count: Vec<ByCount>,
     pub(crate) score_by_feature_presence: Vec<ByPresence>,
-    pub(crate) agents: Vec<Agent>,
-    pub(crate) game_list: Vec<GameRow>,
+    pub(crate) levels: Vec<Level>,
+    pub(crate) matches: Vec<MatchDetails>,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) agents: Long<Agent>,
+    pub(crate) game_list: Long<GameRow>,
 }
 
 impl Summary {
-    /// Whether the leaderboard is only that of a screen whose agents played too few games each to be ranked.
+    /// Whether a count of games is too large a share of all to pass over.
+    pub(crate) fn is_common(&self, count: u64) -> bool {
+        count as f64 > 0.05 * self.games.min(crate::read::MAX_FINGERPRINTS as u64) as f64
+    }
+
+    /// Whether there is only a screen, whose agents played too few games each to be ranked.
     pub(crate) fn is_unranked(&self) -> bool {
         const LEAST_GAMES_EACH: u64 = 20;
         self.screening_games == self.games && 2 * self.games < LEAST_GAMES_EACH * self.players as u64

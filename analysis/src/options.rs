@@ -26,6 +26,8 @@ pub struct Filters {
     /// For both players.
     pub min_rating: Option<u32>,
     pub max_rating: Option<u32>,
+    /// Leave out the games that a crash, an illegal move or a fallen flag decided.
+    pub without_forfeits: bool,
 }
 
 impl Filters {
@@ -67,6 +69,8 @@ pub struct Options {
     pub precision: f64,
     /// The most rows in the tables of games and of head-to-head results.
     pub max_rows: usize,
+    /// Whether `results.json` may have fewer of the agents and games than the CSV files, to stay a few megabytes.
+    pub keeps_json_small: bool,
 }
 
 impl Options {
@@ -92,6 +96,7 @@ impl Default for Options {
             top_k: 10,
             precision: 10.0,
             max_rows: 20_000,
+            keeps_json_small: true,
         }
     }
 }

@@ -13,10 +13,19 @@ use assay_rules::{Color, Game, Outcome, Position, Rng, Variant};
 use crate::measure::{Target, amount, measure, ratio};
 use crate::outside;
 
-const PLAYERS: usize = 200;
+/// Who plays in an archive, and how much.
+struct Pool {
+    players: usize,
+    /// A player meets those that are up to this many places above or below it.
+    reach: usize,
+    /// The Elo from one place to the next.
+    step: f64,
+    most_bytes: usize,
+    most_games: usize,
+}
 
 /// Writes an archive in the shape of a Lichess dump, with clock comments in every other game.
-fn write_archive(path: &Path, bytes: usize) {
+fn write_archive(path: &Path, pool: Pool) {
     let mut rng = Rng::new(1);
     let random_moves = |index: usize| {
         let mut game = Game::new(Position::start(Variant::standard()));
@@ -41,10 +50,16 @@ fn write_archive(path: &Path, bytes: usize) {
     let games: Vec<String> = (0..20_000).map(random_moves).collect();
     let mut file = std::io::BufWriter::new(File::create(path).unwrap());
     let mut written = 0;
-    while written < bytes {
-        let white = rng.below(PLAYERS);
-        let black = (white + 1 + rng.below(PLAYERS - 1)) % PLAYERS;
-        let ratings = [white, black].map(|player| 1500 + 3 * player);
+    for _ in 0..pool.most_games {
+        if written >= pool.most_bytes {
+            break;
+        }
+
+        let white = rng.below(pool.players);
+        let lowest = white.saturating_sub(pool.reach);
+        let other = lowest + rng.below((white + pool.reach).min(pool.players - 1) - lowest);
+        let black = other + usize::from(other >= white);
+        let ratings = [white, black].map(|player| 1500 + (pool.step * player as f64) as usize);
         let luck = rng.unit();
         let expected = 1.0 / (1.0 + 10f64.powf((ratings[1] as f64 - ratings[0] as f64 - 30.0) / 400.0));
         let result = if (luck - expected).abs() < 0.02 {
@@ -118,11 +133,29 @@ fn distance_from_ordo(folder: &Path, ordo: &Path) -> f64 {
     ours["leaderboard"].as_array().unwrap().iter().map(distance).fold(0.0, f64::max)
 }
 
+fn best_of_three(time: &dyn Fn() -> f64) -> f64 {
+    (0..3).map(|_| time()).fold(f64::MAX, f64::min)
+}
+
+pub(crate) fn many_players(folder: &Path) {
+    let path = folder.join("pool.pgn");
+    write_archive(&path, Pool { players: 5000, reach: 50, step: 0.3, most_bytes: usize::MAX, most_games: 1_000_000 });
+
+    let analyze = || measure(folder, "assay analyze pool.pgn --out pool");
+    let ours = best_of_three(&|| analyze().seconds);
+    let reading = best_of_three(&|| tags_pass(&path));
+    ratio("Rating 5,000 players in a million games", ours, "pgn-reader on tags", reading, "s", Target::AtMost(5.0));
+    amount("Memory for that", analyze().memory[0], " MB", Target::AtMost(500.0));
+}
+
 pub(crate) fn run(folder: &Path) {
     const MB: f64 = 1000.0;
-    write_archive(&folder.join("whole.pgn"), 1_000_000_000);
-    write_archive(&folder.join("tenth.pgn"), 100_000_000);
-    let best_of_three = |time: &dyn Fn() -> f64| (0..3).map(|_| time()).fold(f64::MAX, f64::min);
+    for (name, most_bytes) in [("whole.pgn", 1_000_000_000), ("tenth.pgn", 100_000_000)] {
+        write_archive(
+            &folder.join(name),
+            Pool { players: 200, reach: 200, step: 3.0, most_bytes, most_games: usize::MAX },
+        );
+    }
     let analyze = |name: &str| measure(folder, &format!("assay analyze {name}.pgn --out {name}"));
     let whole = best_of_three(&|| analyze("whole").seconds);
     let tenth = best_of_three(&|| analyze("tenth").seconds);

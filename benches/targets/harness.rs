@@ -64,7 +64,7 @@ pub(crate) fn lab(folder: &Path) {
 }
 
 /// Builds the replay engine and the pipe floor, and gives the start of a tournament between two replay engines.
-fn replay_engines(folder: &Path) -> Option<&'static str> {
+pub(crate) fn replay_engines(folder: &Path) -> Option<&'static str> {
     let tools = outside::shared("tools")?;
     for name in ["replay-engine", "pipe-floor"] {
         measure(folder, &format!("cc -O2 -o {name} '{}'", tools.join(name).with_extension("c").display()));

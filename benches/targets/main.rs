@@ -3,20 +3,25 @@
 //! `cargo bench` runs it all; `cargo bench -- search analysis` runs those parts. It needs Linux and a quiet machine.
 
 mod analysis;
+mod baseline;
 mod harness;
 mod learning;
 mod measure;
 #[path = "../../tests/support/outside.rs"]
 mod outside;
+mod patches;
 mod search;
 mod setup;
+mod tuning;
 mod web;
+#[path = "../../tests/support/worlds.rs"]
+mod worlds;
 
 use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const PARTS: [Part; 10] = [
+const PARTS: [Part; 14] = [
     ("search", search::run),
     ("rules", search::rule_files),
     ("network", learning::network),
@@ -27,6 +32,10 @@ const PARTS: [Part; 10] = [
     ("tournament", harness::tournament),
     ("memory", harness::memory),
     ("analysis", analysis::run),
+    ("ratings", analysis::many_players),
+    ("patches", patches::run),
+    ("tuning", tuning::run),
+    ("baseline", baseline::run),
 ];
 
 fn main() {

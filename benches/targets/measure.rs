@@ -12,16 +12,18 @@ pub(crate) const ASSAY: &str = env!("CARGO_BIN_EXE_assay");
 pub(crate) enum Target {
     AtLeast(f64),
     AtMost(f64),
+    Between(f64, f64),
 }
 
 fn row(measure: &str, ours: &str, theirs: &str, result: f64, unit: &str, target: Target) {
-    let (sign, bound, is_met) = match target {
-        Target::AtLeast(bound) => ("≥", bound, result >= bound),
-        Target::AtMost(bound) => ("≤", bound, result <= bound),
+    let (wanted, is_met) = match target {
+        Target::AtLeast(bound) => (format!("≥ {bound}"), result >= bound),
+        Target::AtMost(bound) => (format!("≤ {bound}"), result <= bound),
+        Target::Between(low, high) => (format!("{low} to {high}"), (low..=high).contains(&result)),
     };
     let decimals = if unit == "×" { 2 } else { usize::from(result.fract() != 0.0) };
     println!(
-        "| {measure} | {ours} | {theirs} | {result:.decimals$}{unit} | {sign} {bound}{unit} | {} |",
+        "| {measure} | {ours} | {theirs} | {result:.decimals$}{unit} | {wanted}{unit} | {} |",
         if is_met { "met" } else { "**missed**" }
     );
 }

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use assay_rules::Variant;
 
+use crate::Chances;
 use crate::network::Network;
 
 struct Learned {
@@ -12,36 +13,36 @@ struct Learned {
     /// Only where a network beats the weights.
     network: Option<&'static [u8]>,
     parsed_network: OnceLock<Arc<Network>>,
-    /// Search techniques that lose Elo in the variant.
-    techniques_off: &'static [&'static str],
+    /// Fitted to 1,000 games of self-play at 1,000 nodes. Setup Chess has those of chess.
+    chances: Chances,
 }
 
 macro_rules! learned {
-    ($variant:literal, $network:expr, $techniques_off:expr) => {
+    ($variant:literal, $network:expr, $even_win:literal, $scale:literal) => {
         Learned {
             variant: $variant,
             weights: include_str!(concat!("../data/weights/", $variant, ".toml")),
             network: $network,
             parsed_network: OnceLock::new(),
-            techniques_off: &$techniques_off,
+            chances: Chances { even_win: $even_win, scale: $scale },
         }
     };
 }
 
 static LEARNED: [Learned; 9] = [
-    learned!("chess", Some(include_bytes!("../data/networks/chess.net")), []),
-    learned!("atomic", Some(include_bytes!("../data/networks/atomic.net")), []),
-    learned!("antichess", None, ["quiescence"]),
-    learned!("kingofthehill", None, []),
-    learned!("3check", None, ["singular_extension"]),
-    learned!("horde", Some(include_bytes!("../data/networks/horde.net")), []),
-    learned!("crazyhouse", Some(include_bytes!("../data/networks/crazyhouse.net")), []),
-    learned!("racingkings", Some(include_bytes!("../data/networks/racingkings.net")), []),
-    learned!("setup", None, []),
+    learned!("chess", Some(include_bytes!("../data/networks/chess.net")), 136.0, 125.0),
+    learned!("atomic", Some(include_bytes!("../data/networks/atomic.net")), 65.0, 130.0),
+    learned!("antichess", None, 66.0, 127.0),
+    learned!("kingofthehill", None, 22.0, 134.0),
+    learned!("3check", None, 13.0, 147.0),
+    learned!("horde", Some(include_bytes!("../data/networks/horde.net")), 6.0, 143.0),
+    learned!("crazyhouse", Some(include_bytes!("../data/networks/crazyhouse.net")), 1.0, 214.0),
+    learned!("racingkings", Some(include_bytes!("../data/networks/racingkings.net")), 84.0, 140.0),
+    learned!("setup", None, 136.0, 125.0),
 ];
 
 fn learned(variant: &Variant) -> Option<&'static Learned> {
-    LEARNED.iter().find(|row| row.variant == variant.uci_name())
+    LEARNED.iter().find(|row| row.variant == variant.kin().uci_name())
 }
 
 pub(crate) fn weights(variant: &Variant) -> Option<&'static str> {
@@ -57,6 +58,7 @@ pub(crate) fn network(variant: &Variant) -> Option<Arc<Network>> {
     )
 }
 
-pub(crate) fn techniques_off(variant: &Variant) -> &'static [&'static str] {
-    learned(variant).map_or(&[], |row| row.techniques_off)
+/// For a rule file, those of chess are the best guess.
+pub(crate) fn chances(variant: &Variant) -> Chances {
+    learned(variant).unwrap_or(&LEARNED[0]).chances
 }

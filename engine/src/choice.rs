@@ -68,6 +68,10 @@ impl Choice {
         Ok(())
     }
 
+    pub(crate) fn names_network(&self) -> bool {
+        matches!(self.network, Source::File(..))
+    }
+
     fn network(&self, variant: &Variant, notes: &mut Vec<String>) -> Option<(Arc<Network>, &str)> {
         match &self.network {
             Source::None => None,

@@ -11,7 +11,7 @@ use crate::draft::{Drafter, Pool};
 use crate::eval::{FEATURES, MAX_EVAL};
 use crate::options::FULL_SKILL;
 use crate::search::{
-    self, Job, Limits, Memory, Observer, Score, SearchResult, Signal, Silent, TECHNIQUES, Techniques,
+    self, Constants, Job, Limits, Memory, Observer, Score, SearchResult, Signal, Silent, TECHNIQUES, Techniques,
     TranspositionTable,
 };
 
@@ -28,8 +28,9 @@ pub(crate) struct Settings {
     pub(crate) seed: u64,
     pub(crate) random: bool,
     pub(crate) own_book: bool,
-    /// `None` leaves a technique at the variant's default.
-    pub(crate) techniques: [Option<bool>; TECHNIQUES.len()],
+    pub(crate) shows_chances: bool,
+    pub(crate) techniques_off: [bool; TECHNIQUES.len()],
+    pub(crate) constants: Constants,
 }
 
 /// A chess engine.
@@ -184,7 +185,8 @@ impl Engine {
             limits: weakened.as_ref().unwrap_or(limits),
             evaluator: &evaluation.features,
             network: evaluation.network.as_deref(),
-            techniques: Techniques::choose(self.variant(), &settings.techniques, limits.mate.is_some()),
+            techniques: Techniques::choose(self.variant(), &settings.techniques_off, limits.mate.is_some()),
+            constants: &settings.constants,
             tablebases: self.tablebases.as_ref(),
             multi_pv: settings.multi_pv,
             seed: settings.seed,
@@ -225,6 +227,13 @@ impl Engine {
     /// Builds the evaluation if an option has changed it, and notes which one is in use.
     pub(crate) fn prepare(&mut self) {
         self.evaluation = Some(self.take_evaluation());
+    }
+
+    /// Does that now if it could fail, which only a network from a file can.
+    pub(crate) fn prepare_files(&mut self) {
+        if self.choice.names_network() {
+            self.prepare();
+        }
     }
 
     /// Fails if the options do not fit together, as when a network is for another variant.

@@ -3,6 +3,7 @@
 mod bench;
 mod book;
 mod builtin;
+mod chances;
 mod choice;
 mod draft;
 mod engine;
@@ -15,6 +16,8 @@ mod search;
 
 #[doc(hidden)]
 pub use bench::bench_games;
+#[doc(hidden)]
+pub use chances::Chances;
 pub use engine::Engine;
 pub use eval::{FEATURES, Feature, FeatureSet, raw_values};
 #[doc(hidden)]
@@ -22,6 +25,8 @@ pub use eval::{SCORE_SCALE, Weights, phase};
 pub use front::{listen, serve_stdio};
 #[doc(hidden)]
 pub use network::{Accumulators, INPUTS, Network, PolicyInputs, each_input};
+#[doc(hidden)]
+pub use options::advertise_tunables;
 pub use options::search_options;
 #[doc(hidden)]
 pub use play_out::{GameEnd, play_out};

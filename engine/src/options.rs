@@ -1,6 +1,8 @@
 //! The engine's options. Each is declared once, and both fronts advertise and set them from here.
 
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use assay_rules::Variant;
@@ -8,10 +10,15 @@ use assay_text as text;
 
 use crate::Engine;
 use crate::eval::{FEATURES, FeatureSet};
-use crate::search::TECHNIQUES;
+use crate::search::{CONSTANTS, TECHNIQUES};
 
 /// The `Skill Level` of full strength.
 pub(crate) const FULL_SKILL: i64 = 20;
+
+/// What the names of the search's constants begin with.
+const TUNABLE: &str = "Tune_";
+
+static SHOWS_TUNABLES: AtomicBool = AtomicBool::new(false);
 
 type Setter<T> = Box<dyn Fn(&mut Engine, T) -> Result<(), String> + Send + Sync>;
 type TextSetter = fn(&mut Engine, &str) -> Result<(), String>;
@@ -64,10 +71,11 @@ pub fn search_options() -> impl Iterator<Item = String> {
 }
 
 pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
-    let variants = Variant::all().iter().filter(|variant| !variant.is_shuffled()).map(Variant::uci_name).collect();
+    let variants = Variant::built_in().filter(|variant| !variant.is_shuffled()).map(Variant::uci_name).collect();
     let fixed = [
         ("UCI_Variant", Kind::Variants { built_in: variants }),
         ("UCI_Chess960", check(false, |engine, on| engine.settings.chess960 = on)),
+        ("UCI_ShowWDL", check(false, |engine, on| engine.settings.shows_chances = on)),
         ("Hash", Kind::Spin { default: 16, min: 1, max: 1 << 16, set: Box::new(Engine::set_hash) }),
         ("Clear Hash", Kind::Button(Engine::forget)),
         ("Threads", spin(1, 1, 256, Engine::set_threads)),
@@ -105,13 +113,29 @@ pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
         };
         (format!("Eval_{}", feature.name()), check(true, set))
     });
-    let techniques = search_options().enumerate().map(|(index, name)| {
-        let default = !crate::builtin::techniques_off(Variant::standard()).contains(&TECHNIQUES[index].name);
-        (name, check(default, move |engine, on| engine.settings.techniques[index] = Some(on)))
+    let techniques = search_options()
+        .enumerate()
+        .map(|(index, name)| (name, check(true, move |engine, on| engine.settings.techniques_off[index] = !on)));
+    let constants = CONSTANTS.iter().map(|constant| {
+        let [default, min, max] = [constant.default, *constant.range.start(), *constant.range.end()].map(i64::from);
+        let set = infallible(move |engine, value: i64| engine.settings.constants.set(constant, value as i32));
+        (format!("{TUNABLE}{}", constant.name), Kind::Spin { default, min, max, set })
     });
-    let all = fixed.into_iter().map(|(name, kind)| (name.to_owned(), kind)).chain(features).chain(techniques);
-    all.map(|(name, kind)| EngineOption { name, kind }).collect()
+
+    let fixed = fixed.into_iter().map(|(name, kind)| (name.to_owned(), kind));
+    fixed.chain(features).chain(techniques).chain(constants).map(|(name, kind)| EngineOption { name, kind }).collect()
 });
+
+/// From now on, this process advertises the search's constants too. They would only clutter a GUI.
+#[doc(hidden)]
+pub fn advertise_tunables() {
+    SHOWS_TUNABLES.store(true, Relaxed);
+}
+
+/// The options that a client is told of.
+pub(crate) fn advertised() -> impl Iterator<Item = &'static EngineOption> {
+    OPTIONS.iter().filter(|option| SHOWS_TUNABLES.load(Relaxed) || !option.name.starts_with(TUNABLE))
+}
 
 impl Engine {
     /// Sets an option by its UCI name, which is read without case.
@@ -141,7 +165,7 @@ impl Engine {
 
     /// Switches every search technique off, which leaves plain alpha-beta.
     pub fn use_plain_search(&mut self) {
-        self.settings.techniques.fill(Some(false));
+        self.settings.techniques_off.fill(true);
     }
 
     /// Gives the numbers their advertised defaults.

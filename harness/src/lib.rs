@@ -36,14 +36,18 @@ pub mod lab {
     pub use crate::game::clock::Limits;
     pub use crate::game::openings::Openings;
     pub use crate::plan::{
-        Conditions, Fixture, GameResult, Halt, Listener, Numbers, Opening, PairTally, Plan, Round, Rounds, Seat,
-        Watcher,
+        Conditions, Fixture, GameResult, Halt, Listener, Numbers, Opening, PairTally, Plan, Played, Round, Rounds,
+        Seat, Watcher,
     };
     pub use crate::plans::duel::{Gate, Match};
     pub use crate::plans::experiment::{AtlasConfig, Purpose};
+    pub use crate::plans::patches::{
+        Duel, Patch, PatchBench, PatchFindings, PatchOutcome, PatchTest, TestConfig, Verdict, test_folders,
+    };
     pub use crate::plans::tournament::MatchSummary;
+    pub use crate::plans::tuning::{Listing, Parameter, Tuning, TuningConfig, TuningFindings};
     pub use crate::players::spec::{EngineSpec, Options};
-    pub use crate::record::{Manifest, Record, RunFolder, Seal, games_file, is_playing};
+    pub use crate::record::{Manifest, Record, RunFolder, Seal, games_file, is_playing, parse_shard};
     pub use crate::runner::{Ran, Runner, Session, SlurmJob, Stored, every_core, submit, survey};
     pub use crate::settings::{SettingError, choose_variant, fingerprint, load};
 }

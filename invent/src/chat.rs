@@ -1,11 +1,13 @@
 //! A client of the chat completions API that OpenAI documents and other servers copy.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use assay_text as text;
-use serde_json::{Value, json};
-use ureq::http::{HeaderMap, Uri};
+use serde_json::Value;
+use ureq::http::{HeaderMap, StatusCode, Uri};
+
+use crate::dialect::{Dialect, message_text};
 
 const OPENAI: &str = "https://api.openai.com/v1";
 /// A request that times out, or meets a rate limit or a server's error, is made this often in all.
@@ -26,12 +28,28 @@ pub struct Model {
     timeout: Duration,
 }
 
-/// Why a request failed, and after how long it may be made again, if at all.
-struct Failure(anyhow::Error, Option<Duration>);
+/// Why a request failed.
+struct Failure {
+    error: anyhow::Error,
+    /// After how long it may be made again, if at all.
+    wait: Option<Duration>,
+    /// What the server said, if it found fault with the request itself.
+    complaint: Option<String>,
+}
+
+impl Failure {
+    fn new(error: anyhow::Error, wait: Option<Duration>) -> Failure {
+        Failure { error, wait, complaint: None }
+    }
+}
 
 fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
-    let number = |name: &str| headers.get(name)?.to_str().ok()?.trim().parse::<f64>().ok();
-    Duration::try_from_secs_f64(number("retry-after-ms").map(|ms| ms / 1000.0).or(number("retry-after"))?).ok()
+    let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
+    let number = |name: &str| header(name)?.parse::<f64>().ok();
+    match number("retry-after-ms").map(|ms| ms / 1000.0).or(number("retry-after")) {
+        Some(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        None => httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(SystemTime::now()).ok(),
+    }
 }
 
 impl Model {
@@ -86,11 +104,11 @@ impl Model {
         }
 
         let lost = |error: ureq::Error| match error {
-            ureq::Error::Timeout(_) => Failure(
+            ureq::Error::Timeout(_) => Failure::new(
                 anyhow!("{host} did not answer within {:?}; --timeout allows longer", self.timeout),
                 Some(Duration::ZERO),
             ),
-            error => Failure(
+            error => Failure::new(
                 anyhow!("cannot get an answer from {host}: {}", self.without_key(&error.to_string())),
                 Some(Duration::ZERO),
             ),
@@ -101,12 +119,15 @@ impl Model {
         let status = response.status();
         let said = self.without_key(&text::decode(&bytes));
         let reply: Option<Value> = serde_json::from_str(&said).ok();
-        if status.is_success() {
+        let error = reply.as_ref().map(|reply| reply["error"].clone()).unwrap_or_default();
+        if status.is_success() && error.is_null() {
             return reply
-                .ok_or_else(|| Failure(anyhow!("{host} answered with no JSON: {}", text::excerpt(&said)), None));
+                .ok_or_else(|| Failure::new(anyhow!("{host} answered with no JSON: {}", text::excerpt(&said)), None));
         }
 
-        let error = reply.map(|reply| reply["error"].clone()).unwrap_or_default();
+        // Gateways that have already sent 200 give the true status in the body.
+        let inner = error["code"].as_u64().and_then(|code| StatusCode::from_u16(code.try_into().ok()?).ok());
+        let status = inner.filter(|_| status.is_success()).unwrap_or(status);
         let message: String =
             text::one_line(error["message"].as_str().or(error.as_str()).unwrap_or(&said)).chars().take(300).collect();
         // Waiting does not bring back a quota that is used up.
@@ -118,29 +139,41 @@ impl Model {
             _ => "",
         };
 
-        Err(Failure(
-            anyhow!("{host} answered {status}: {message}{hint}"),
-            passes.then(|| asked_wait(response.headers()).unwrap_or_default()),
-        ))
+        Err(Failure {
+            error: anyhow!("{host} answered {status}: {message}{hint}"),
+            wait: passes.then(|| asked_wait(response.headers()).unwrap_or_default()),
+            complaint: matches!(status.as_u16(), 400 | 422).then_some(said),
+        })
     }
 
-    fn post_patiently(&self, body: &Value, note: &mut dyn FnMut(String)) -> Result<Value> {
-        for attempt in 1.. {
-            match self.post(body) {
+    /// Asks until there is an answer: again after a passing fault, and in an older form after a complaint about ours.
+    fn ask(
+        &self,
+        body: impl Fn(&Dialect) -> Value,
+        dialect: &mut Dialect,
+        note: &mut dyn FnMut(String),
+    ) -> Result<Value> {
+        let mut attempt = 1;
+        loop {
+            let Failure { error, wait, complaint } = match self.post(&body(dialect)) {
                 Ok(reply) => return Ok(reply),
-                Err(Failure(error, Some(wait))) if wait > LONGEST_WAIT => {
-                    bail!("{error}; it asks for a wait of {} seconds", wait.as_secs())
+                Err(failure) => failure,
+            };
+
+            match wait {
+                _ if complaint.is_some_and(|complaint| dialect.yield_to(&complaint)) => {
+                    note(format!("{error}; asking again in an older form"));
                 }
-                Err(Failure(error, Some(wait))) if attempt < ATTEMPTS => {
+                Some(wait) if wait > LONGEST_WAIT => bail!("{error}; it asks for a wait of {} seconds", wait.as_secs()),
+                Some(wait) if attempt < ATTEMPTS => {
                     let wait = wait.max(FIRST_WAIT * 2u32.pow(attempt - 1));
                     note(format!("{error}; trying again in {wait:.1?}"));
                     std::thread::sleep(wait);
+                    attempt += 1;
                 }
-                Err(Failure(error, _)) => return Err(error),
+                _ => return Err(error),
             }
         }
-
-        unreachable!("the last attempt returns")
     }
 
     /// The model's next message, which the server holds to `schema`, and the model that the server says it ran.
@@ -150,10 +183,10 @@ impl Model {
         schema: &Value,
         note: &mut dyn FnMut(String),
     ) -> Result<(String, String)> {
+        let mut dialect = Dialect::default();
         for tokens in TOKEN_LIMITS {
-            let format = json!({ "type": "json_schema", "json_schema": { "name": "variant", "strict": true, "schema": schema } });
-            let body = json!({ "model": self.name, "messages": messages, "response_format": format, "max_completion_tokens": tokens });
-            let answer = self.post_patiently(&body, note)?;
+            let answer =
+                self.ask(|dialect| dialect.request(&self.name, messages, schema, tokens), &mut dialect, note)?;
             let choice = &answer["choices"][0];
             let model = answer["model"].as_str().unwrap_or(&self.name);
             if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
@@ -164,9 +197,8 @@ impl Model {
                 Some("length") => note(format!("the reply was cut off at {tokens} tokens")),
                 Some("content_filter") => bail!("the server's content filter withheld the reply"),
                 _ => {
-                    let message =
-                        choice["message"]["content"].as_str().context("the server's answer holds no message")?;
-                    return Ok((message.into(), text::excerpt(model)));
+                    let message = message_text(&choice["message"]).context("the server's answer holds no message")?;
+                    return Ok((message, text::excerpt(model)));
                 }
             }
         }

@@ -5,6 +5,7 @@
 
 mod author;
 mod chat;
+mod dialect;
 mod playtest;
 
 pub use author::{MAX_SENTENCE_CHARS, Proposal, propose};

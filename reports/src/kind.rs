@@ -1,5 +1,6 @@
 //! The kinds of run that have a folder, each known by its file of settings.
 
+use assay_harness::lab::{PatchTest, Tuning};
 use std::path::Path;
 
 use assay_harness::{Experiment, Tournament};
@@ -9,12 +10,16 @@ pub enum Kind {
     Experiment,
     Tournament,
     Campaign,
+    PatchTest,
+    Tuning,
 }
 
-const KINDS: [(Kind, &str); 3] = [
+const KINDS: [(Kind, &str); 5] = [
     (Kind::Experiment, Experiment::CONFIG),
     (Kind::Tournament, Tournament::CONFIG),
     (Kind::Campaign, assay_setup::SETTINGS),
+    (Kind::PatchTest, PatchTest::CONFIG),
+    (Kind::Tuning, Tuning::CONFIG),
 ];
 
 impl Kind {

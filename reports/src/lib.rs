@@ -3,10 +3,14 @@
 //! It serves assay's own programs, and is no part of the public interface.
 #![doc(hidden)]
 
+mod history;
 mod kind;
+mod patches;
 mod report;
 mod state;
+mod tuning;
 
+pub use history::{history, history_table};
 pub use kind::Kind;
 pub use report::{Reported, report, report_experiment, report_games, report_tournament};
 pub use state::{State, state, title};

@@ -1,5 +1,6 @@
 //! Reporting on a folder.
 
+use assay_analysis::report::{Cell, Elo};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,6 +9,18 @@ use assay_harness::lab::{self, Seal, Stored};
 use assay_harness::{Experiment, Tournament};
 
 use crate::Kind;
+
+/// The version of `results.json`.
+pub(crate) const FORMAT: u32 = 1;
+
+/// An estimate and its interval, to a tenth of an Elo.
+pub(crate) fn elo_cells(Elo { elo, elo_low, elo_high }: Elo) -> [Cell; 2] {
+    let signed = |elo: f64| format!("{:+.1}", (10.0 * elo).round() / 10.0 + 0.0);
+    [
+        Cell::number(elo, signed),
+        Cell::number(elo_low, |low| format!("{} to {}", signed(low), signed(elo_high.unwrap_or(low)))),
+    ]
+}
 
 /// A report that has been written.
 pub struct Written {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use assay_harness::lab::{self, Seal, Stored};
-use assay_harness::{Catalogue, Experiment, ExperimentConfig, Tournament};
+use assay_harness::lab::{self, PatchTest, Seal, Stored, TestConfig, Tuning, TuningConfig};
+use assay_harness::{Catalogue, Experiment, ExperimentConfig, Stop, Tournament};
 
 use crate::Kind;
 
@@ -31,7 +31,16 @@ fn is_whole(kind: Kind, folder: &Path, settings: &Path, catalogue: &Catalogue) -
         Kind::Experiment => {
             findings(&Experiment::new(ExperimentConfig::load(settings)?.overridden(&here)?, catalogue)?)?.is_some()
         }
-        Kind::Tournament => Tournament::outcome_in(folder)?.is_some(),
+        Kind::PatchTest => {
+            let config = TestConfig::load(settings)?.overridden(&here)?;
+            !config.patches().is_empty() && findings(&PatchTest::new(config)?)?.is_some()
+        }
+        Kind::Tuning => {
+            let config = TuningConfig::load(settings)?.overridden(&here)?;
+            // Settings that no run has stored would have their engine started, or even built.
+            config.is_stored() && findings(&Tuning::new(config, catalogue, &Stop::default(), &mut |_| ())?)?.is_some()
+        }
+        Kind::Tournament => Tournament::standing_in(folder)?.1,
         Kind::Campaign => anyhow::bail!("a campaign cannot be replayed from its folder"),
     })
 }

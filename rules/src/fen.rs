@@ -34,6 +34,7 @@ impl Position {
     /// Reads a FEN of four to seven fields. Castling and en passant rights that cannot be used are dropped.
     pub fn from_fen(variant: &'static Variant, fen: &str) -> Result<Position, FenError> {
         let fail = |reason: String| FenError { fen: text::excerpt(fen), reason };
+        let fen = fen.trim_end().trim_end_matches(';');
         // Lichess gives the checks so far, as `+1+0`.
         let given = |field: &str| pair(field.strip_prefix('+')?);
         let fields = fen.split_whitespace().filter(|field| pair(field).or(given(field)).is_none());
@@ -45,6 +46,7 @@ impl Position {
     }
 
     fn from_setup(variant: &'static Variant, setup: &Setup, left: Option<[u8; 2]>) -> Result<Position, String> {
+        let variant = variant.for_kings([Color::Black, Color::White].map(|color| setup.board.king_of(color).is_some()));
         let mut position = Position::empty(variant);
         setup.board.iter().for_each(|(square, piece)| position.put(piece, square));
         position.turn = setup.turn;

@@ -175,7 +175,9 @@ fn every_spelling_of_a_variant() {
         ("chess960", "Chess960,fischerandom,Fischerrandom,Chess 960"),
         ("3check", "threecheck,Three-check"),
         ("kingofthehill", "King of the Hill,koth"),
-        ("antichess", "giveaway,suicide"),
+        ("antichess", "Antichess,anti"),
+        ("giveaway", "Give away"),
+        ("suicide", "Suicide"),
         ("racingkings", "Racing Kings"),
     ] {
         spellings.split(',').for_each(|spelling| assert_eq!(Variant::find(spelling).unwrap().name(), name));

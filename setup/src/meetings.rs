@@ -6,7 +6,7 @@ use anyhow::Result;
 use assay_engine::{GameEnd, Limits, play_out};
 use assay_harness::lab::{Fixture, GameResult, Halt, Numbers, Opening, PairTally, Round, Rounds, Seat};
 use assay_rules::pgn::tags;
-use assay_rules::{Army, Color, Ending, Game, Position, Rng};
+use assay_rules::{Army, Color, Ending, Game, Rng};
 use assay_stats::Scores;
 use serde::Serialize;
 

@@ -76,9 +76,10 @@ pub(crate) struct Args {
     /// How many of the best agents `top_k_frequency` counts in
     #[arg(long, value_name = "N", default_value_t = Options::default().top_k as u32, value_parser = clap::value_parser!(u32).range(1..))]
     top_k: u32,
-    /// The most rows in the tables of games and of head-to-head results
-    #[arg(long, value_name = "N", default_value_t = Options::default().max_rows)]
-    max_rows: usize,
+    /// The most rows in the tables of games and of head-to-head results, and of agents in results.json [default: 20000,
+    /// or fewer in results.json if they are long]
+    #[arg(long, value_name = "N")]
+    max_rows: Option<usize>,
     #[command(flatten, next_help_heading = "Filters")]
     rules: values::Rules,
     /// Only games of this player; may be repeated
@@ -99,6 +100,9 @@ pub(crate) struct Args {
     /// Only games in which both players are rated at most this
     #[arg(long, value_name = "ELO", help_heading = "Filters")]
     max_rating: Option<u32>,
+    /// Leave out the games that a crash, an illegal move or a fallen flag decided
+    #[arg(long, help_heading = "Filters")]
+    no_forfeits: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -111,6 +115,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     filters.until = args.until;
     filters.min_rating = args.min_rating;
     filters.max_rating = args.max_rating;
+    filters.without_forfeits = args.no_forfeits;
+
     options.verify = args.verify;
     options.positions = args.positions.then_some(catalogue::FEATURE_PROBE);
     options.position_plies = args.plies.unwrap_or(options.position_plies);
@@ -120,7 +126,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     options.order = args.order.into();
     options.precision = args.precision;
     options.top_k = args.top_k as usize;
-    options.max_rows = args.max_rows;
+    options.keeps_json_small = args.max_rows.is_none();
+    options.max_rows = args.max_rows.unwrap_or(options.max_rows);
     report(&args.inputs, &options, args.out.as_deref(), args.strict)
 }
 

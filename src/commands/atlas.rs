@@ -35,7 +35,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let out = args.out.unwrap_or_else(|| config.out());
     let runs = config.runs(&out, args.workers, &catalogue::catalogue()?)?;
     if args.submit || args.slurm.dry_run {
-        return runs.iter().try_for_each(|(_, experiment)| args.slurm.submit(experiment));
+        return runs
+            .iter()
+            .try_for_each(|(_, experiment)| args.slurm.submit(experiment, &assay_harness::Stop::default()));
     }
 
     let stop = interrupt::on_signal()?;

@@ -16,7 +16,7 @@ const OPENING_PLIES: u32 = 6;
 /// Play games between two agents and print them as PGN
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  assay match --white material,mobility --black random\n  assay match --variant atomic --white classic --black material --games 100 --swap > games.pgn"
+    after_help = "Without a limit, each move is searched to depth 2.\n\nExamples:\n  assay match --white material,mobility --black random\n  assay match --variant atomic --white classic --black material --games 100 --swap > games.pgn"
 )]
 pub(crate) struct Args {
     /// A comma list of features, or `random`

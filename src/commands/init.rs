@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::output::{create, say};
 
-/// Write a commented config for an experiment
+/// Write a commented config for an experiment, and for building and testing a repository's engine
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  assay init && assay run assay.toml")]
 pub(crate) struct Args {

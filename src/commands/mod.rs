@@ -8,13 +8,16 @@ mod datagen;
 mod duel;
 pub(crate) mod engine;
 mod features;
+mod history;
 mod init;
+mod optimize;
 mod play;
 mod run;
 mod serve;
 mod session;
 mod setup;
 mod submit;
+mod test;
 pub(crate) mod tournament;
 mod train;
 mod tune;
@@ -26,6 +29,9 @@ mod variants;
 pub(crate) enum Command {
     Init(init::Args),
     Run(run::Args),
+    Test(test::Args),
+    Optimize(optimize::Args),
+    History(history::Args),
     Match(duel::Args),
     Tournament(tournament::Args),
     #[command(alias = "analyse")]
@@ -53,6 +59,9 @@ impl Command {
             Command::Atlas(args) => atlas::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Run(args) => run::run(args),
+            Command::Test(args) => test::run(args),
+            Command::Optimize(args) => optimize::run(args),
+            Command::History(args) => history::run(args),
             Command::Match(args) => duel::run(args),
             Command::Tournament(args) => tournament::run(args),
             Command::Analyze(args) => analyze::run(args),

@@ -14,7 +14,7 @@ use crate::{catalogue, interrupt, values};
 pub(super) struct Settings {
     /// An experiment's TOML file; see configs/
     #[serde(skip)]
-    config: Option<PathBuf>,
+    pub(super) config: Option<PathBuf>,
     #[command(flatten)]
     #[serde(flatten)]
     rules: values::Rules,
@@ -63,7 +63,7 @@ impl Settings {
 /// Run an experiment, from schedule to report. The same command resumes it
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  assay run configs/atomic.toml\n  assay run --variant horde --features material,mobility --design round-robin --games 100"
+    after_help = "Without a limit, each move is searched to depth 2.\n\nExamples:\n  assay run configs/atomic.toml\n  assay run --variant horde --features material,mobility --design round-robin --games 100"
 )]
 pub(crate) struct Args {
     #[command(flatten)]

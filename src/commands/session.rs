@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 use assay_harness::Stop;
-use assay_harness::lab::{Runner, Session, Stored};
+use assay_harness::lab::{Listener, Runner, Session, Stored};
 
 use crate::interrupt::Interrupted;
 use crate::output::say;
 use crate::progress::Stages;
 use crate::values;
+
+const RESUMES: Interrupted = Interrupted("The finished games are kept, and the same command resumes the run.");
 
 /// The flags that ask for a part of a run.
 #[derive(clap::Args, Default)]
@@ -20,9 +22,12 @@ pub(super) struct Part {
     last_round: Option<u64>,
 }
 
-impl Part {
-    pub(super) fn is_whole(&self) -> bool {
-        self.shard.is_none() && self.last_round.is_none()
+/// Shows the news of some work. If that fails after a stop, the stop is the cause.
+pub(super) fn following<T>(stop: &Stop, work: impl FnOnce(&mut Listener) -> Result<T>) -> Result<T> {
+    let mut stages = Stages::default();
+    match work(&mut |event| stages.follow(event)) {
+        Err(_) if stop.is_requested() => Err(RESUMES.into()),
+        other => other,
     }
 }
 
@@ -34,15 +39,15 @@ pub(super) fn play<P: Stored>(plan: &P, part: &Part, stop: &Stop) -> Result<Opti
     session.last_round = part.last_round;
 
     let folder = plan.job().folder;
-    let mut stages = Stages::default();
-    let ran = Runner::new(plan.conditions(), &session, &mut |event| stages.follow(event)).run_in(plan, folder);
-    drop(stages);
-    if stop.is_requested() && !ran.as_ref().is_ok_and(|ran| ran.findings.is_some()) {
-        return Err(Interrupted("The finished games are kept, and the same command resumes the run.").into());
+    let ran = following(stop, |listener| {
+        plan.prepare(&session, listener)?;
+        Runner::new(plan.conditions(), &session, &mut |event| listener(event)).run_in(plan, folder)
+    })?;
+    if stop.is_requested() && ran.findings.is_none() {
+        return Err(RESUMES.into());
     }
 
-    let findings = ran?.findings;
-    let Some((index, count)) = part.shard else { return Ok(findings) };
+    let Some((index, count)) = part.shard else { return Ok(ran.findings) };
     say(format_args!(
         "Shard {index}/{count} is complete in {}. Once all are, run the command without --shard to finish.",
         folder.path.display()

@@ -1,22 +1,47 @@
 //! `assay submit`.
 
 use anyhow::Result;
-use assay_harness::{Experiment, Submission};
+use assay_harness::lab::{self, PatchTest, Stored, TestConfig, TuningConfig};
+use assay_harness::{Stop, Submission};
 
-use super::run::Settings;
-use crate::catalogue;
+use super::{optimize, run, session, test};
 use crate::output::say;
+use crate::{catalogue, interrupt};
 
-/// Send an experiment to Slurm as a job array. Submitting again redoes only what is missing
+/// Send an experiment, a test or a tuning to Slurm as job arrays. Submitting again redoes only what is missing
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  assay submit configs/atomic.toml --games 1000000 --shards 50 --workers 4 --sbatch=--time=30"
+    args_conflicts_with_subcommands = true,
+    disable_help_subcommand = true,
+    after_help = "A config's keys tell which of them it is.\n\nExamples:\n  \
+        assay submit configs/atomic.toml --games 1000000 --shards 50 --workers 4 --sbatch=--time=30\n  \
+        assay submit test my-branch --round-games 2000 --shards 20 --workers 8"
 )]
 pub(crate) struct Args {
+    #[command(subcommand)]
+    kind: Option<Box<Kind>>,
     #[command(flatten)]
-    settings: Settings,
+    settings: run::Settings,
     #[command(flatten)]
     slurm: SlurmFlags,
+}
+
+#[derive(clap::Subcommand)]
+enum Kind {
+    /// A patch test, with the flags of `assay test`
+    Test {
+        #[command(flatten)]
+        settings: test::Settings,
+        #[command(flatten)]
+        slurm: SlurmFlags,
+    },
+    /// A tuning, with the flags of `assay optimize`
+    Optimize {
+        #[command(flatten)]
+        settings: optimize::Settings,
+        #[command(flatten)]
+        slurm: SlurmFlags,
+    },
 }
 
 #[derive(clap::Args)]
@@ -33,16 +58,38 @@ pub(super) struct SlurmFlags {
 }
 
 impl SlurmFlags {
-    pub(super) fn submit(&self, experiment: &Experiment) -> Result<()> {
-        let shards = self.shards;
-        let sbatch_args = self.sbatch.clone();
-        let dry_run = self.dry_run;
-        Ok(say(experiment
-            .submit(&Submission { program: catalogue::own_program()?, shards, sbatch_args, dry_run })?
-            .join("\n"))?)
+    pub(super) fn submit(&self, plan: &impl Stored, stop: &Stop) -> Result<()> {
+        let submission = Submission {
+            program: catalogue::own_program()?,
+            shards: self.shards,
+            sbatch_args: self.sbatch.clone(),
+            dry_run: self.dry_run,
+        };
+
+        let session = plan.session(stop);
+        let said = session::following(stop, |listener| {
+            plan.prepare(&session, listener)?;
+            lab::submit(plan, &plan.job(), &session, &submission, &mut |event| listener(event))
+        })?;
+        Ok(say(said.join("\n"))?)
     }
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
-    args.slurm.submit(&args.settings.experiment()?)
+pub(crate) fn run(Args { kind, settings, slurm }: Args) -> Result<()> {
+    let stop = interrupt::on_signal()?;
+    match kind.map(|kind| *kind) {
+        Some(Kind::Test { settings, slurm }) => return slurm.submit(&settings.test()?, &stop),
+        Some(Kind::Optimize { settings, slurm }) => return slurm.submit(&settings.tuning(&stop)?, &stop),
+        None => {}
+    }
+
+    if let Some(path) = &settings.config {
+        let keys = lab::load(path)?;
+        if TestConfig::describes(&keys) {
+            return slurm.submit(&PatchTest::new(TestConfig::load(path)?.overridden(&settings)?)?, &stop);
+        } else if TuningConfig::describes(&keys) {
+            return slurm.submit(&optimize::tuning(TuningConfig::load(path)?.overridden(&settings)?, &stop)?, &stop);
+        }
+    }
+    slurm.submit(&settings.experiment()?, &stop)
 }

@@ -39,7 +39,7 @@ fn play(words: &[String], read: impl Fn(&[String]) -> Result<TournamentConfig>) 
     }
 
     let tournament = Tournament::new(read(words)?)?;
-    let folder = tournament.folder().map(Path::to_owned);
+    let folder = if tournament.is_shard() { None } else { tournament.folder().map(Path::to_owned) };
     let mut listener = |event: RunEvent| match event {
         RunEvent::Note(warning) => note(format_args!("warning: {warning}")),
         RunEvent::Step(step) => note(step),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_engine::{FeatureSet, Weights};
+use assay_engine::{Chances, FeatureSet, Weights};
 use assay_rules::Role;
 use assay_train::{Data, Tuning};
 
@@ -34,6 +34,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let data = Data::open(&args.data, args.score_weight)?;
+    let _lock = data.lock_output(&args.out, &[], None)?;
     let tuned = Tuning { features: args.features, epochs: args.epochs, seed: args.seed }.run(&data, note)?;
     assay_files::write_file(&args.out, tuned.weights.to_toml())?;
     let [before, after] = tuned.losses;
@@ -56,5 +57,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
         }
     }
 
+    if let Some(Chances { even_win, scale }) = data.chances()? {
+        say(format_args!(
+            "In these games half are won at a score of {even_win:.0} centipawns, and the odds grow by e with every {scale:.0}"
+        ))?;
+    }
     Ok(say(format_args!("Wrote {}", args.out.display()))?)
 }

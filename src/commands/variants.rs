@@ -52,7 +52,7 @@ enum Command {
 fn list(path: Option<PathBuf>) -> Result<()> {
     let file = path.map(|path| RuleFile::load(&path)).transpose().map_err(|error| anyhow!(error))?;
     let own = file.iter().flat_map(|file| file.names().into_iter().map(|name| file.variant(Some(name))));
-    for variant in Variant::all().iter().map(Ok).chain(own) {
+    for variant in Variant::built_in().map(Ok).chain(own) {
         match variant {
             Ok(variant) => say(format_args!("{:14} {}", variant.name(), variant.summary()))?,
             Err(problem) => note(format_args!("left out: {problem}")),

@@ -8,6 +8,8 @@ mod factors;
 mod links;
 mod ratings;
 mod regression;
+mod sketch;
+mod solver;
 mod sparse;
 mod sprt;
 #[doc(hidden)]

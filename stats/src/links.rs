@@ -1,5 +1,7 @@
 //! What the graph of who met whom allows to be estimated.
 
+use petgraph::graph::DiGraph;
+
 use crate::Encounter;
 
 /// Each player's group: players are in one group if a chain of games links them. Groups count from 0, largest first.
@@ -55,6 +57,24 @@ pub(crate) fn advantage_is_separable(players: usize, encounters: &[Encounter], a
     let mut links = Links::new(players);
     anchors.windows(2).for_each(|pair| _ = links.join(pair[0].0 as usize, pair[1].0 as usize, 0));
     encounters.iter().any(|game| game.second.is_some() || !links.join(game.white as usize, game.black as usize, 1))
+}
+
+/// For each player, how many players it has taken points from and given points to, by way of others or not. The
+/// ratings of such a circle are finite without any prior.
+pub(crate) fn circle_sizes(players: usize, encounters: &[Encounter]) -> Vec<usize> {
+    let mut graph = DiGraph::<(), ()>::with_capacity(players, 2 * encounters.len());
+    (0..players).for_each(|_| _ = graph.add_node(()));
+    for game in encounters {
+        let points = || game.each_game().map(|(sign, score)| if sign > 0.0 { score } else { 1.0 - score });
+        graph.extend_with_edges(points().any(|score| score > 0.0).then_some((game.white, game.black)));
+        graph.extend_with_edges(points().any(|score| score < 1.0).then_some((game.black, game.white)));
+    }
+
+    let mut sizes = vec![0; players];
+    for circle in petgraph::algo::kosaraju_scc(&graph) {
+        circle.iter().for_each(|player| sizes[player.index()] = circle.len());
+    }
+    sizes
 }
 
 /// Whether each player won every game or lost every game.

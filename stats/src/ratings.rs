@@ -3,11 +3,16 @@
 use nalgebra::DMatrix;
 
 use crate::encounter::{Fit, maximise};
-use crate::links::{advantage_is_separable, groups, sweeps};
-use crate::sparse::Sparse;
+use crate::links::{advantage_is_separable, circle_sizes, groups, sweeps};
+use crate::sketch::Sketch;
+use crate::solver::Solver;
+use crate::sparse::{Pairings, Sparse};
 use crate::{ELO_PER_LOGIT, Encounter, Estimate, WEAK_PRIOR, precision};
 
-/// Up to this many players the intervals come from the full covariance matrix.
+/// In a circle of more players than this, the usual prior weakens with the square of their number. Otherwise all their
+/// priors together would outweigh the games that link the circle's far ends, and draw those towards each other.
+const SMALL_CIRCLE: usize = 20;
+/// Up to this many players the covariance is worked out exactly, and beyond that sampled.
 const MAX_EXACT_PLAYERS: usize = 1000;
 /// Games' worth of variance that is added to what each player's results show, so that a few lucky ones prove nothing.
 const DOUBT: f64 = 2.0;
@@ -39,10 +44,18 @@ struct Problem<'a> {
     centre: Vec<f64>,
     prior: Vec<f64>,
     is_free: Vec<bool>,
+    pairings: Pairings,
+    /// The players, with opponents near each other.
+    order: Vec<u32>,
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+/// The precision of each player's prior.
+fn priors(players: usize, encounters: &[Encounter], width: f64) -> Vec<f64> {
+    if width != WEAK_PRIOR || players <= SMALL_CIRCLE {
+        return vec![precision(width); players];
+    }
+    let weakened = |size: usize| precision(width * (size as f64 / SMALL_CIRCLE as f64).max(1.0));
+    circle_sizes(players, encounters).into_iter().map(weakened).collect()
 }
 
 impl Problem<'_> {
@@ -57,19 +70,8 @@ impl Problem<'_> {
             - penalty
     }
 
-    /// Sums the prior and each encounter's gap × gap, gap × advantage and advantage × advantage.
-    fn gather(&self, mut weights: impl FnMut(&Encounter) -> [f64; 3]) -> Sparse<'_> {
-        let mut diagonal = self.prior.clone();
-        let last = self.prior.len() - 1;
-        let one = |game: &Encounter| {
-            let [gap, cross, advantage] = weights(game).map(|weight| weight * f64::from(game.count));
-            diagonal[game.white as usize] += gap;
-            diagonal[game.black as usize] += gap;
-            diagonal[last] += advantage;
-            [gap, cross]
-        };
-
-        Sparse { encounters: self.encounters, weights: self.encounters.iter().map(one).collect(), diagonal }
+    fn gather(&self, products: impl FnMut(&Encounter) -> [f64; 3]) -> Sparse<'_> {
+        Sparse::gather(&self.pairings, self.encounters, self.prior.clone(), products)
     }
 
     /// The information matrix and the gradient of the log-posterior.
@@ -90,34 +92,9 @@ impl Problem<'_> {
 
     /// Solves for Newton's step by conjugate gradients, which needs no dense matrix.
     fn newton_step(&self, values: &[f64]) -> Vec<f64> {
-        let (information, mut residual) = self.curvature(values);
-        let scaled = |residual: &[f64]| -> Vec<f64> {
-            (0..residual.len())
-                .map(|index| if self.is_free[index] { residual[index] / information.diagonal[index] } else { 0.0 })
-                .collect()
-        };
-
-        let mut step = vec![0.0; values.len()];
-        let mut direction = scaled(&residual);
-        let mut size = dot(&residual, &direction);
-        let goal = size * 1e-6;
-
-        for _ in 0..2000 {
-            if size <= goal {
-                break;
-            }
-
-            let image = information.times(&direction);
-            let length = size / dot(&direction, &image);
-            step.iter_mut().zip(&direction).for_each(|(step, along)| *step += length * along);
-            residual.iter_mut().zip(&image).for_each(|(residual, image)| *residual -= length * image);
-            let next = scaled(&residual);
-            let old_size = size;
-            size = dot(&residual, &next);
-            direction.iter_mut().zip(&next).for_each(|(along, next)| *along = next + size / old_size * *along);
-        }
-
-        step
+        let (information, gradient) = self.curvature(values);
+        let solver = Solver::new(&information, &self.order, &self.is_free);
+        solver.solve(gradient.into_iter().map(|slope| [slope]).collect(), 1e-3).into_flattened()
     }
 
     /// The meat of the sandwich: the spread of the residuals, each made up for its `leverage`, and some doubt.
@@ -139,20 +116,22 @@ impl Problem<'_> {
                 .map(|product| product / (1.0 - absorbed))
         });
 
-        for (index, diagonal) in spread.diagonal.iter_mut().enumerate() {
-            // A sweep leaves no residuals to learn the variance from.
-            let share = if is_sweep.get(index) == Some(&true) { 1.0 } else { (DOUBT / clusters[index]).min(1.0) };
-            *diagonal += share * (information.diagonal[index] - self.prior[index]);
+        // A sweep leaves no residuals to learn the variance from.
+        let share =
+            |index: usize| if is_sweep.get(index) == Some(&true) { 1.0 } else { (DOUBT / clusters[index]).min(1.0) };
+        for (index, ends) in self.pairings.ends.iter().enumerate() {
+            let [first, second] = ends.map(|player| share(player as usize));
+            spread.weights[index] += first.max(second) * information.weights[index];
         }
-
+        let last = values.len() - 1;
+        spread.own[last] += share(last) * (information.own[last] - self.prior[last]);
         spread
     }
 }
 
 enum Covariance {
     Exact(DMatrix<f64>),
-    /// Each player's variance if the opponents' ratings were known.
-    Diagonal(Vec<f64>),
+    Sampled(Sketch),
 }
 
 /// Fitted ratings. A group without an anchor is centred on zero.
@@ -179,10 +158,13 @@ impl Ratings {
         let has_advantage =
             options.advantage.is_none() && advantage_is_separable(players, encounters, &options.anchors);
         let centres = groups.iter().map(|&group| anchor_sums[group].0 / f64::max(anchor_sums[group].1, 1.0));
+        let pairings = Pairings::new(players, encounters);
         let mut problem = Problem {
             encounters,
+            order: pairings.order(),
+            pairings,
             centre: centres.chain([options.advantage.unwrap_or(0.0) / ELO_PER_LOGIT]).collect(),
-            prior: std::iter::repeat_n(options.prior, players).chain([ADVANTAGE_PRIOR]).map(precision).collect(),
+            prior: priors(players, encounters, options.prior).into_iter().chain([precision(ADVANTAGE_PRIOR)]).collect(),
             is_free: std::iter::repeat_n(true, players).chain([has_advantage]).collect(),
         };
 
@@ -193,7 +175,7 @@ impl Ratings {
 
         let mut values = problem.centre.clone();
         maximise(&mut values, |values| problem.log_posterior(values), |values| problem.newton_step(values));
-        let covariance = Covariance::Diagonal(Vec::new());
+        let covariance = Covariance::Exact(DMatrix::zeros(0, 0));
         let mut ratings =
             Ratings { values, covariance, groups, is_anchored, is_sweep: sweeps(players, encounters), has_advantage };
         ratings.covariance = ratings.sandwich(&problem);
@@ -216,15 +198,20 @@ impl Ratings {
 
     fn sandwich(&self, problem: &Problem) -> Covariance {
         let (information, _) = problem.curvature(&self.values);
-        let dense = (self.groups.len() <= MAX_EXACT_PLAYERS)
-            .then(|| information.dense(&problem.is_free, 1.0).cholesky())
-            .flatten();
-        let Some(mut bread) = dense.map(|factor| factor.inverse()) else {
-            let inverse = |index: usize| if problem.is_free[index] { 1.0 / information.diagonal[index] } else { 0.0 };
+        let size = self.values.len();
+        let free = |index: usize| problem.is_free[index].then_some(index);
+        let dense = || {
+            let mut matrix = information.dense(size, free);
+            (0..size).filter(|&index| free(index).is_none()).for_each(|index| matrix[(index, index)] = 1.0);
+            matrix.cholesky().map(|factor| factor.inverse())
+        };
+
+        let Some(mut bread) = (self.groups.len() <= MAX_EXACT_PLAYERS).then(dense).flatten() else {
+            let diagonal = information.diagonal();
+            let inverse = |index: usize| free(index).map_or(0.0, |index| 1.0 / diagonal[index]);
             let spread = problem.spread(&self.values, &information, &self.is_sweep, |a, b| inverse(a) + inverse(b));
-            return Covariance::Diagonal(
-                spread.diagonal.iter().enumerate().map(|(index, meat)| meat * inverse(index).powi(2)).collect(),
-            );
+            let solver = Solver::new(&information, &problem.order, &problem.is_free);
+            return Covariance::Sampled(Sketch::new(&solver, &spread, |errors| self.centre(errors)));
         };
 
         (0..bread.nrows()).filter(|&index| !problem.is_free[index]).for_each(|index| bread[(index, index)] = 0.0);
@@ -233,26 +220,27 @@ impl Ratings {
         });
 
         bread.as_mut_slice().chunks_mut(self.values.len()).for_each(|column| self.centre(column));
-        Covariance::Exact(&bread * spread.dense(&problem.is_free, 0.0) * bread.transpose())
+        Covariance::Exact(&bread * spread.dense(size, free) * bread.transpose())
     }
 
-    fn covariance(&self, a: usize, b: usize) -> f64 {
+    /// The variance of one parameter, less another if that is given.
+    fn variance(&self, a: usize, other: Option<usize>) -> f64 {
         match &self.covariance {
-            Covariance::Exact(matrix) => matrix[(a, b)],
-            Covariance::Diagonal(variances) => variances[a] * f64::from(a == b),
+            Covariance::Exact(matrix) => matrix[(a, a)] + other.map_or(0.0, |b| matrix[(b, b)] - 2.0 * matrix[(a, b)]),
+            Covariance::Sampled(sketch) => sketch.variance(a, other),
         }
     }
 
     /// A player's rating.
     pub fn rating(&self, player: usize) -> Estimate {
-        Estimate::from_logits(self.values[player], self.covariance(player, player))
+        Estimate::from_logits(self.values[player], self.variance(player, None))
     }
 
     /// How much stronger `a` is than `b`; `None` if neither games nor anchors link them.
     pub fn difference(&self, a: usize, b: usize) -> Option<Estimate> {
         let group_a = self.groups[a];
         let group_b = self.groups[b];
-        let variance = self.covariance(a, a) + self.covariance(b, b) - 2.0 * self.covariance(a, b);
+        let variance = self.variance(a, Some(b));
         let are_linked = group_a == group_b || (self.is_anchored[group_a] && self.is_anchored[group_b]);
         are_linked.then(|| Estimate::from_logits(self.values[a] - self.values[b], variance))
     }
@@ -272,8 +260,8 @@ impl Ratings {
         self.is_sweep[player]
     }
 
-    /// Whether the intervals take the opponents' ratings as known, because there are too many players for more.
+    /// Whether the covariance was sampled, because of the number of players. That leaves each margin a few percent off.
     pub fn is_approximate(&self) -> bool {
-        matches!(self.covariance, Covariance::Diagonal(_))
+        matches!(self.covariance, Covariance::Sampled(_))
     }
 }

@@ -70,6 +70,20 @@ impl Scores {
         Some((elo_of(mean + Z95 * error) - elo_of(mean - Z95 * error)) / 2.0).filter(|margin| margin.is_finite())
     }
 
+    /// The difference in Elo, from any games at all. Results that do not bound it count one more sample at each extreme.
+    #[doc(hidden)]
+    pub fn estimate(&self) -> Option<Estimate> {
+        let mut padded = self.clone();
+        if self.elo_margin().is_none() && self.samples() > 0.0 {
+            padded.counts[0] += 1;
+            padded.counts[self.counts.len() - 1] += 1;
+        }
+
+        let (mean, error) = padded.mean()?;
+        let on_the_tangent = ELO_PER_LOGIT * error / (mean * (1.0 - mean));
+        Some(Estimate::new(elo_of(mean), padded.elo_margin().map_or(on_the_tangent, |margin| margin / Z95)))
+    }
+
     /// The difference in normalised Elo, which measures the score in its own standard deviations.
     pub fn normalised_elo(&self) -> Option<Estimate> {
         let (mean, error) = self.mean()?;
@@ -143,6 +157,8 @@ pub struct Sprt {
     elo: [f64; 2],
     bounds: [f64; 2],
     model: EloModel,
+    /// The smaller of alpha and beta.
+    least_error: f64,
 }
 
 impl Sprt {
@@ -155,7 +171,8 @@ impl Sprt {
         } else if !(alpha > 0.0 && beta > 0.0 && alpha + beta < 1.0) {
             Err("alpha and beta must be above 0, and their sum below 1".into())
         } else {
-            Ok(Sprt { elo: [elo0, elo1], bounds: [(beta / (1.0 - alpha)).ln(), ((1.0 - beta) / alpha).ln()], model })
+            let bounds = [(beta / (1.0 - alpha)).ln(), ((1.0 - beta) / alpha).ln()];
+            Ok(Sprt { elo: [elo0, elo1], bounds, model, least_error: alpha.min(beta) })
         }
     }
 
@@ -180,16 +197,31 @@ impl Sprt {
             * (0..seen.0.len()).map(|index| seen.0[index] * (alternative.0[index] / null.0[index]).ln()).sum::<f64>()
     }
 
+    /// What each game adds to the variance of the ratio, which is a Brownian motion.
+    fn variance_a_game(&self, scores: &Scores) -> f64 {
+        let games = scores.samples() * scores.games_per_sample();
+        let deviation = scores.rate().map_or(0.5, |(_, error)| error * games.sqrt());
+        let per_elo = if self.model == EloModel::Normalised { 0.5 } else { 0.25 / deviation } / ELO_PER_LOGIT;
+        ((self.elo[1] - self.elo[0]) * per_elo).powi(2)
+    }
+
+    /// The test with the bounds of Anderson's triangular test, as they stand after these results. They start wider and
+    /// close in, at the same rates of error. One such test takes a little longer on average and never very long, so the
+    /// last of several ends sooner.
+    #[doc(hidden)]
+    pub fn triangular(&self, scores: &Scores) -> Sprt {
+        let variance = self.variance_a_game(scores) * scores.samples() * scores.games_per_sample();
+        let bound = (-2.0 * (2.0 * self.least_error).ln() - variance / 4.0).max(0.0);
+        Sprt { bounds: [-bound, bound], ..*self }
+    }
+
     /// About how many more games the test will take, if the results go on as they have.
     pub fn games_to_go(&self, scores: &Scores) -> u64 {
         let [lower, upper] = self.bounds;
         let llr = self.llr(scores).clamp(lower, upper);
         let games = (scores.samples() * scores.games_per_sample()).max(1.0);
 
-        // The ratio is a Brownian motion, whose variance for each game follows from the distance between the bounds.
-        let deviation = scores.mean().map_or(0.5, |(_, error)| error * games.sqrt());
-        let per_elo = if self.model == EloModel::Normalised { 0.5 } else { 0.25 / deviation } / ELO_PER_LOGIT;
-        let variance = ((self.elo[1] - self.elo[0]) * per_elo).powi(2);
+        let variance = self.variance_a_game(scores);
         // Early results show little of the drift, so it is shrunk towards none.
         let drift = llr / (games + 1.0 / variance);
         let pull = (-2.0 * drift / variance).clamp(-50.0, 50.0);

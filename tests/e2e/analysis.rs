@@ -238,7 +238,7 @@ fn a_hundred_thousand_players() {
     sandbox.write("in.pgn", pgn);
     let summary = sandbox.run("analyze in.pgn").replace("\n         ", " ");
     assert!(
-        summary.contains("100000 players") && summary.contains("takes the opponents' ratings as known"),
+        summary.contains("100000 players") && summary.contains("only the prior keeps their ratings finite"),
         "{summary}"
     );
 }
@@ -393,7 +393,7 @@ fn a_screen_without_a_final_ranks_nobody_and_keeps_its_other_notes() {
     sandbox.write("screen.toml", "games = 20\nfinal_games = 0\nmax_plies = 20\ndepth = 1\nout = 'screen'");
     let said = sandbox.run("run screen.toml");
     assert!(
-        said.contains("There is no final") && !said.contains("Leaderboard") && !said.contains("never met"),
+        said.contains("the run has no final") && !said.contains("Leaderboard") && !said.contains("never met"),
         "{said}"
     );
     let results = analyze(&sandbox, sandbox.read("screen/games.pgn"), "--white-advantage 30");

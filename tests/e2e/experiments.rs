@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::outside;
-use crate::sandbox::{Sandbox, assert_has, peer_script, succeeds};
+use crate::sandbox::{Sandbox, assert_has, succeeds};
 
 const SMALL: &str = "run --variant atomic --features material,mobility,king_safety --games 400 --depth 1 --seed 5";
 
@@ -245,29 +245,16 @@ fn a_random_game_follows_its_seed() {
 #[cfg(target_os = "linux")]
 #[test]
 fn slurm_plays_the_same_games_as_one_machine() {
-    let is_root = succeeds(std::process::Command::new("id").arg("-u")).trim() == "0";
-    if ["slurmctld", "slurmd", "munged"].iter().any(|name| outside::program(name).is_none())
-        || outside::or_skip(is_root.then_some(()), "root's right to start Slurm").is_none()
-    {
-        return;
-    }
-
     let sandbox = Sandbox::new();
     sandbox.run(&format!("{SMALL} --out local"));
     // The second shard is done beforehand, so only the others may be submitted.
     let folder = "it's $HOME";
     sandbox.run(&format!("{SMALL} --shard 2/3 --out \"{folder}\""));
-    let submit = format!("\"$0\" {} --shards 3 --out \"$1\"", SMALL.replacen("run", "submit", 1));
-    let wait = "for _ in $(seq 600); do [ -z \"$(squeue --noheader)\" ] || sleep 0.2; done";
-    let script = format!("set -e; {submit}; {submit} 2>&1 || true; {wait}; {submit}; {wait}");
-    let mut command = std::process::Command::new("sh");
-    let said = succeeds(
-        command
-            .arg(peer_script("slurm.sh"))
-            .arg(sandbox.path("cluster"))
-            .args(["sh", "-c", &script, crate::sandbox::ASSAY, folder])
-            .current_dir(sandbox.path("")),
-    );
+    let submit =
+        format!("\"$0\" {} --shards 3 --out {}", SMALL.replacen("run", "submit", 1), shlex::try_quote(folder).unwrap());
+    let Some(said) = sandbox.on_slurm(&format!("{submit}; {submit} 2>&1 || true; drain; {submit}; drain")) else {
+        return;
+    };
     assert!(
         said.matches("shards 1,3 of 3").count() == 1
             && said.matches("the merge").count() == 2

@@ -22,7 +22,13 @@ fn a_run_of_format_1_resumes_with_the_games_that_were_planned() {
     let plan = |game: &crate::sandbox::Tags| {
         (
             ["White", "Black", "AssayRun", "AssayPair"].map(|tag| game[tag].clone()),
-            game["text"].rsplit_once("{book}").unwrap().0.to_owned(),
+            game["text"]
+                .rsplit_once("{book}")
+                .unwrap()
+                .0
+                .split(' ')
+                .filter(|word| !word.ends_with("..."))
+                .collect::<String>(),
         )
     };
 

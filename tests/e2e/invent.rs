@@ -133,7 +133,7 @@ fn the_engine_offers_a_files_variants_and_a_forced_win_is_found() {
         sandbox.path("my.ini").display()
     );
     let said = Dialogue::new().ask(commands, "bestmove");
-    ["var setup var dash\n", "my.ini:2: the key 'lance' is not supported", "score mate 2"]
+    ["var suicide var dash\n", "my.ini:2: the key 'lance' is not supported", "score mate 2"]
         .iter()
         .for_each(|part| assert_has(&said, part));
     assert_has(&sandbox.run("variants check my.ini --variant dash --games 4"), "White has a forced win in 2");

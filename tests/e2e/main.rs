@@ -9,11 +9,16 @@ mod invent;
 mod learning;
 #[path = "../support/outside.rs"]
 mod outside;
+mod patches;
 mod peers;
+mod plans;
+#[cfg(unix)]
+mod repository;
 mod sandbox;
 mod setup;
 mod terminal;
 mod tournaments;
+mod tuning;
 mod uci;
 mod web;
 mod xboard;

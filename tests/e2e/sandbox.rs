@@ -101,6 +101,7 @@ impl Sandbox {
         command
             .args(shlex::split(line).unwrap().into_iter().map(expand))
             .current_dir(self.0.path())
+            .env("ASSAY_CACHE", self.path("cache"))
             .env_remove("OPENAI_API_KEY")
             .env_remove("OPENAI_BASE_URL")
             .env_remove("ASSAY_TOKEN")
@@ -112,6 +113,30 @@ impl Sandbox {
         succeeds(&mut self.assay(line))
     }
 
+    /// What a command that succeeds prints on standard error, and then on standard output.
+    pub(crate) fn all_output(&self, line: &str) -> String {
+        let Output { status, stdout, stderr } = self.assay(line).output().unwrap();
+        let said = String::from_utf8([stderr, stdout].concat()).unwrap();
+        assert!(status.success(), "{line}: {status}\n{said}");
+        said
+    }
+
+    /// Runs a shell script against a real Slurm, if one can be started. `drain` waits for its jobs.
+    pub(crate) fn on_slurm(&self, script: &str) -> Option<String> {
+        let is_root = succeeds(Command::new("id").arg("-u")).trim() == "0";
+        outside::or_skip(is_root.then_some(()), "root's right to start Slurm")?;
+        for daemon in ["slurmctld", "slurmd", "munged"] {
+            outside::program(daemon)?;
+        }
+
+        let drain =
+            "drain() { for _ in $(seq 1500); do [ -n \"$(squeue --noheader)\" ] || return 0; sleep 0.2; done; }";
+        let mut command = Command::new("sh");
+        command.arg(peer_script("slurm.sh")).arg(self.path("slurm-state"));
+        command.args(["sh", "-c", &format!("set -e; {drain}; {script}"), ASSAY]);
+        Some(succeeds(command.current_dir(self.0.path()).env("ASSAY_CACHE", self.path("cache"))))
+    }
+
     pub(crate) fn spawn(&self, line: &str) -> Child {
         self.assay(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
     }
@@ -119,7 +144,7 @@ impl Sandbox {
     /// Runs a shell script in which `$0` is `assay`.
     pub(crate) fn shell(&self, script: &str) -> Command {
         let mut command = Command::new("sh");
-        command.args(["-c", script, ASSAY]).current_dir(self.0.path());
+        command.args(["-c", script, ASSAY]).current_dir(self.0.path()).env("ASSAY_CACHE", self.path("cache"));
         command
     }
 
@@ -150,6 +175,20 @@ impl Sandbox {
 
         found.sort_by_key(|tags| tags.get("AssayGame").and_then(|number| number.parse::<u64>().ok()));
         found
+    }
+
+    /// Those games without the times of their moves, in which no two runs agree.
+    pub(crate) fn untimed_games(&self, name: &str) -> Vec<Tags> {
+        let is_time = |word: &&str| {
+            word.trim_end_matches([',', '}'])
+                .strip_suffix('s')
+                .is_some_and(|time| time.trim_start_matches('{').parse::<f64>().is_ok())
+        };
+        let mut games = self.games(name);
+        for text in games.iter_mut().filter_map(|game| game.get_mut("text")) {
+            *text = text.split(' ').filter(|word| !is_time(word)).collect::<Vec<_>>().join(" ");
+        }
+        games
     }
 
     pub(crate) fn wait_for_games(&self, name: &str, count: usize) {

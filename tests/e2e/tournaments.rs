@@ -57,7 +57,7 @@ fn openings_from_pgn_and_polyglot() {
         sandbox
             .games("games.pgn")
             .iter()
-            .map(|game| game["text"].rsplit_once(" {book}").unwrap().0.replace(" {book}", ""))
+            .map(|game| game["text"].rsplit_once(" {book}").unwrap().0.replace(" {book}", "").replace("1... ", ""))
             .collect::<Vec<_>>()
     };
 

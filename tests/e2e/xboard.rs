@@ -8,7 +8,7 @@ use crate::sandbox::{Dialogue, assert_has};
 fn started() -> Dialogue {
     let mut engine = Dialogue::new();
     let features = engine.ask("xboard\nprotover 2", "feature done=1");
-    assert_has(&features, "variants=\"normal,fischerandom,atomic,giveaway,");
+    assert_has(&features, "variants=\"normal,fischerandom,atomic,antichess,");
     assert_has(&features, "option=\"Eval_material -check 1\"");
     engine
 }

@@ -108,7 +108,8 @@ impl World {
         let mut done = 0;
         while done < games / 2 {
             let end = (done + search.round_pairs()).min(games / 2);
-            let results: Vec<_> = (done..end).map(|pair| (pair, Some(self.pair(&search.trial(pair), random)))).collect();
+            let results: Vec<_> =
+                (done..end).map(|pair| (pair, Some(self.pair(&search.trial(pair), random)))).collect();
             search.learn(&results);
             done = end;
         }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use assay_engine::{Engine, STACK_BYTES};
 use assay_rules::Variant;
 
-use crate::dataset::{Record, Writer};
+use crate::dataset::{FILES_MARK, Record, Writer};
 use crate::self_play::Conditions;
 
 /// What a data set holds.
@@ -48,6 +48,14 @@ impl SelfPlay {
         u64::from((self.games + self.shard.1 - self.shard.0) / self.shard.1)
     }
 
+    /// The contents of the files that the options name, for the recipe.
+    fn file_fingerprints(&self) -> Result<String> {
+        let files = self.options.iter().map(|option| Path::new(&option.1)).filter(|path| path.is_file());
+        let hashes =
+            files.map(|path| Ok(format!(" {}", assay_files::content_hash(path)?))).collect::<Result<String>>()?;
+        Ok(if hashes.is_empty() { hashes } else { format!("{FILES_MARK}{hashes}") })
+    }
+
     /// Plays the games that the file lacks. `progress` hears of each.
     pub fn run(&self, path: &Path, mut progress: impl FnMut(Totals)) -> Result<Totals> {
         let conditions =
@@ -57,6 +65,7 @@ impl SelfPlay {
         let options: String = self.options.iter().map(|(name, value)| format!(", {name}={value}")).collect();
         let recipe =
             format!("self-play, {} nodes, seed {}, only quiet {}{options}", self.nodes, self.seed, self.only_quiet);
+        let recipe = recipe + &self.file_fingerprints()?;
         let mut totals = Totals::default();
         let mut done = vec![false; self.games as usize];
         let mut writer = Writer::open(path, self.variant, &recipe, |record| {

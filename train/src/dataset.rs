@@ -11,6 +11,8 @@ const MAGIC: &[u8; 8] = b"ASSAYDAT";
 const FORMAT: u32 = 1;
 /// The largest block. It holds a game of 16,000 plies.
 const MAX_BLOCK_BYTES: usize = 1 << 16;
+/// What stands in a recipe before the fingerprints of the files that it names.
+pub(crate) const FILES_MARK: &str = "; files";
 pub(crate) const MAX_PLIES: usize = 10_000;
 
 /// In place of a score: the position is not to be learned from.
@@ -47,7 +49,7 @@ impl Record {
         self.plies.iter().filter(|ply| ply.1 != SKIP).count() as u64
     }
 
-    fn encode(&self) -> Vec<u8> {
+    pub(crate) fn encode(&self) -> Vec<u8> {
         let fen = self.start.fen();
         let mut bytes = self.number.to_le_bytes().to_vec();
         bytes.extend([self.outcome.half_points(Color::White), fen.len() as u8]);
@@ -72,6 +74,16 @@ impl Record {
 /// Bytes between their length and their checksum.
 fn block(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u32).to_le_bytes(), bytes, &(assay_files::fingerprint(bytes) as u32).to_le_bytes()].concat()
+}
+
+/// Fails if a file that is about to be replaced is a data set, which took far longer to make than anything else.
+pub(crate) fn check_is_none(path: &Path) -> Result<()> {
+    ensure!(
+        !path.is_file() || Reader::open(path).is_err(),
+        "cannot write {}: it is a data set; choose another name",
+        path.display()
+    );
+    Ok(())
 }
 
 pub(crate) struct Reader {
@@ -104,7 +116,7 @@ impl Reader {
         open().with_context(|| format!("cannot read {}", path.display()))
     }
 
-    /// The next block; `None` at the end, or at a last block that was cut off.
+    /// The next block; `None` at the end, or at a last block that was cut off or ends in zeros.
     fn block(&mut self) -> Result<Option<Vec<u8>>> {
         let mut read = |length: usize| {
             let mut bytes = vec![0; length];
@@ -119,11 +131,13 @@ impl Reader {
         ensure!(length <= MAX_BLOCK_BYTES, "it is damaged at byte {}", self.offset);
         let Some(mut bytes) = read(length + 4)? else { return Ok(None) };
         let checksum = bytes.split_off(length);
-        ensure!(
-            checksum == (assay_files::fingerprint(&bytes) as u32).to_le_bytes(),
-            "it is damaged at byte {}",
-            self.offset
-        );
+        if length == 0 || checksum != (assay_files::fingerprint(&bytes) as u32).to_le_bytes() {
+            // After a power cut, a file may have its length without its last contents.
+            let is_torn = checksum[3] == 0 && self.input.by_ref().bytes().all(|byte| byte.is_ok_and(|byte| byte == 0));
+            ensure!(is_torn, "it is damaged at byte {}", self.offset);
+            return Ok(None);
+        }
+
         self.offset += length as u64 + 8;
         Ok(Some(bytes))
     }
@@ -166,7 +180,14 @@ impl Writer {
             .with_context(|| format!("cannot write {shown}"))?;
         let mut file = file.with_context(|| format!("another process is writing {shown}"))?;
         let mut reader = Reader::open(path)?;
-        if reader.variant != variant || reader.recipe != recipe {
+        // The first release did not note the files.
+        let without_files = recipe.split(FILES_MARK).next();
+        if reader.recipe != recipe
+            && reader.recipe.split(FILES_MARK).next() == without_files
+            && reader.recipe.contains(FILES_MARK)
+        {
+            bail!("a file that the options name has changed since {shown} was begun; choose another --out");
+        } else if reader.variant != variant || reader.recipe.split(FILES_MARK).next() != without_files {
             bail!("{shown} was made differently ({}, {}); choose another --out", reader.variant.name(), reader.recipe);
         }
 

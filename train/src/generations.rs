@@ -99,11 +99,16 @@ impl Generations {
     /// Runs the generations that the folder beside `out` lacks, and keeps the champion in `out`. Says whether there
     /// is one: a candidate that has passed its gate.
     pub fn run(&self, out: &Path, workers: usize, mut report: impl FnMut(Step) + Send) -> Result<bool> {
+        let inputs: Vec<&Path> = self.earlier_data.iter().chain(&self.training.from).map(PathBuf::as_path).collect();
+        assay_files::check_apart(&[out], &inputs)?;
+        crate::dataset::check_is_none(out)?;
+
         let folder = out.with_added_extension("generations");
+        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        let _lock = assay_files::Lock::of_file(out)?;
         let path = folder.join("journal.json");
         let file = |number: u32, kind: &str| folder.join(format!("{number}.{kind}"));
         let mut journal = self.journal(&path).with_context(|| format!("cannot resume from {}", path.display()))?;
-        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         journal.generations.iter().for_each(|&gated| report(Step::Gated(gated)));
         let options = |network: Option<PathBuf>| {
             Vec::from_iter(network.map(|path| ("NNModelPath".to_owned(), path.to_string_lossy().into_owned())))

@@ -36,20 +36,32 @@ impl Import {
             self.shard, self.min_rating, self.only_quiet
         );
         let mut totals = Totals::default();
-        let mut first_new = 0;
+        let mut last = None;
         let mut writer = Writer::open(path, self.variant, &recipe, |record| {
             totals.add(&record);
-            first_new = record.number + 1;
+            last = Some(record);
         })?;
+        let first_new = last.as_ref().map_or(0, |record| record.number + 1);
 
         let mut numbers = 0u32..;
         for (file, input) in self.files.iter().zip(inputs) {
             let add = |raw: &RawGame, _: &[u8], line: u64| {
-                let Some(number) =
-                    numbers.next().filter(|&number| number >= first_new && number % self.shard.1 == self.shard.0 - 1)
-                else {
+                let number = numbers.next().unwrap_or(u32::MAX);
+                // The files may have grown, but the last game that was taken must still stand in its place.
+                if let Some(last) = last.as_ref().filter(|last| last.number == number) {
+                    let is_same =
+                        self.record(raw, number).ok().flatten().is_some_and(|now| now.encode() == last.encode());
+                    anyhow::ensure!(
+                        is_same,
+                        "{} has changed since {} was begun; choose another --out",
+                        file.display(),
+                        path.display()
+                    );
+                }
+                if number < first_new || number % self.shard.1 != self.shard.0 - 1 {
                     return anyhow::Ok(true);
-                };
+                }
+
                 match self.record(raw, number) {
                     Ok(None) => {}
                     Ok(Some(record)) => {

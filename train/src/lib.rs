@@ -5,6 +5,7 @@
 
 mod adam;
 mod backprop;
+mod chances;
 mod datagen;
 mod dataset;
 mod gate;

@@ -1,9 +1,10 @@
 //! Data sets as a shuffled stream of labelled positions, in memory that does not grow with them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use assay_engine::SCORE_SCALE;
+use assay_files::Lock;
 use assay_rules::{Move, Position, Rng, Variant};
 
 use crate::dataset::{Reader, Record, SKIP, UNSCORED};
@@ -38,7 +39,7 @@ pub(crate) fn loss(logit: f32, target: f32) -> f32 {
 
 /// Some data sets of one variant.
 pub struct Data {
-    paths: Vec<PathBuf>,
+    pub(crate) paths: Vec<PathBuf>,
     pub(crate) variant: &'static Variant,
     /// The search score's share of a label; the rest is the game's result.
     pub(crate) score_weight: f32,
@@ -53,6 +54,18 @@ fn split_of(record: &Record) -> Split {
 }
 
 impl Data {
+    /// Takes the lock on an output that is made from the data. Neither it nor its `companions`, which are named by
+    /// added extensions, may be one of the data sets or `other_input`.
+    #[doc(hidden)]
+    pub fn lock_output(&self, out: &Path, companions: &[&str], other_input: Option<&Path>) -> Result<Lock> {
+        let companions: Vec<PathBuf> = companions.iter().map(|extension| out.with_added_extension(extension)).collect();
+        let outputs: Vec<&Path> = companions.iter().map(PathBuf::as_path).chain([out]).collect();
+        let inputs: Vec<&Path> = self.paths.iter().map(PathBuf::as_path).chain(other_input).collect();
+        assay_files::check_apart(&outputs, &inputs)?;
+        crate::dataset::check_is_none(out)?;
+        Ok(Lock::of_file(out)?)
+    }
+
     /// Checks the files and counts their positions.
     pub fn open(paths: &[PathBuf], score_weight: f32) -> Result<Data> {
         ensure!((0.0..=1.0).contains(&score_weight), "--score-weight must be from 0 to 1");

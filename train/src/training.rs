@@ -103,6 +103,7 @@ impl Training {
     /// of both losses. `progress` hears of the positions done so far, and of each epoch. With a policy head, it gives
     /// the share of quiet moves that the head ranks first.
     pub fn run(&self, data: &Data, out: &Path, mut progress: impl FnMut(u64, Option<Epoch>)) -> Result<Option<f32>> {
+        let _lock = data.lock_output(out, &["checkpoint", "svg"], self.from.as_deref())?;
         let first = self.first_network()?;
         let parameters =
             first.as_ref().map_or_else(|| self.random_parameters(), |network| Ok(network.to_parameters()))?;

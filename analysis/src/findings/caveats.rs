@@ -4,9 +4,6 @@ use super::some_of;
 use crate::model::{Reading, Report};
 use crate::read::{MAX_FINGERPRINTS, Tally};
 
-/// Duplicates or cut-off games are common from this share on.
-const COMMON: f64 = 0.05;
-
 pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
     let summary = &report.summary;
     let warnings = &mut report.warnings;
@@ -16,26 +13,28 @@ pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
     }
 
     warnings.extend(reading.problems.iter().cloned());
-    let is_common = |count: u64, of: u64| count as f64 > COMMON * of as f64;
+
     let compared = summary.games.min(MAX_FINGERPRINTS as u64);
     let counted = [
         (summary.unfinished, true, "Unfinished games are left out", ""),
+        (tally.byes, true, "Byes are left out", ""),
+        (tally.unrated, true, "Games with an unknown player are not rated", ""),
         (tally.copies, true, "Games that stand in the input twice are counted once", ""),
         (
             summary.faults,
             true,
             "Games decided by an engine's fault, such as a crash or a loss on time",
-            " They count as they were scored.",
+            " They count as they were scored; `assay analyze --no-forfeits` leaves them out.",
         ),
         (
             summary.duplicates,
-            is_common(summary.duplicates, compared),
+            summary.is_common(summary.duplicates),
             "Games that repeat another move for move",
             " A repeat is no new evidence, so the intervals are too narrow; use more varied openings.",
         ),
         (
             summary.cut_off,
-            is_common(summary.cut_off, summary.games),
+            summary.is_common(summary.cut_off),
             "Games cut off by the ply limit and scored as draws",
             " That shrinks every difference; raise the limit.",
         ),
@@ -63,7 +62,7 @@ pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
     let mut changed = tally
         .players
         .iter()
-        .filter(|player| player.engine.1 && player.levels.is_none())
+        .filter(|player| player.identity.has_changed || (player.engine.has_changed && player.levels.is_none()))
         .map(|player| &player.name)
         .peekable();
     if changed.peek().is_some() {
@@ -77,9 +76,9 @@ pub(super) fn add(tally: &Tally, reading: &Reading, report: &mut Report) {
         ));
     }
 
-    if summary.is_unranked() {
+    if summary.is_unranked() && summary.games > 0 {
         warnings.push(
-            "There is no final, and each agent played too few games of the screen to be ranked. The report's leaderboard is mostly chance."
+            "There is no leaderboard: the run has no final, and each agent played too few games of the screen to be ranked."
                 .into(),
         );
     }

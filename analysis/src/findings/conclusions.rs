@@ -1,21 +1,26 @@
 //! The findings in plain words. Nothing is called real unless it stands under false-discovery control.
 
-use crate::model::{Finding, Report, Standing};
+use assay_text::listed;
+
+use crate::model::{Finding, Report, Standing, Summary};
 
 /// The likelihood of superiority from which a lead is called clear.
 const CLEAR_LEAD: f64 = 0.975;
 const NAMED_SYNERGIES: usize = 3;
 
-fn listed(items: Vec<String>) -> String {
-    match items.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
-    }
-}
-
 /// 1 for a real gain, −1 for a real loss, 0 for neither.
 fn direction(finding: &Finding) -> i32 {
     finding.elo.elo.filter(|_| finding.significant).map_or(0, |elo| elo.signum() as i32)
+}
+
+/// What must stand beside a figure, because it could make that false.
+fn doubts(summary: &Summary) -> String {
+    let doubts = [
+        (summary.duplicates, "repeat others, which overstates the evidence"),
+        (summary.faults, "were decided by faults"),
+    ];
+    let common = doubts.into_iter().filter(|doubt| summary.is_common(doubt.0));
+    common.map(|(count, words)| format!("; but {count} of the {} games {words}", summary.games)).collect()
 }
 
 pub(super) fn of(report: &Report) -> Vec<String> {
@@ -27,7 +32,7 @@ pub(super) fn of(report: &Report) -> Vec<String> {
     if !worths.is_empty() {
         said.push(format!(
             "In these games, counted in pawns, {} goes with winning. This is association, not cause.",
-            listed(worths)
+            listed(&worths)
         ));
     }
 
@@ -54,7 +59,11 @@ pub(super) fn of(report: &Report) -> Vec<String> {
         let wanted = model.wanted_margin;
         said.push(match more {
             0 => format!("Every effect is known to ± {widest:.1} Elo or better."),
-            _ => format!("Effects are known to ± {widest:.1} Elo or better. For ± {wanted}, play about {} more games, or run with --precision {wanted}.", more.next_multiple_of(100)),
+            _ => format!(
+                "Effects are known to ± {widest:.1} Elo or better. For ± {wanted}, play about {} more games{}.",
+                more.next_multiple_of(100),
+                if summary.screening_games > 0 { format!(", or run with --precision {wanted}") } else { String::new() }
+            ),
         });
     }
 
@@ -70,9 +79,11 @@ fn effects(report: &Report, said: &mut Vec<String>) {
             names.reverse();
         }
 
-        Some(listed(names)).filter(|names| !names.is_empty())
+        Some(listed(&names)).filter(|names| !names.is_empty())
     };
-    said.extend(named(1).map(|names| format!("What wins games, in Elo gained by switching it on: {names}.")));
+    said.extend(named(1).map(|names| {
+        format!("What wins games, in Elo gained by switching it on: {names}{}.", doubts(&report.summary))
+    }));
     said.extend(named(-1).map(|names| format!("What loses games: {names}.")));
     said.extend(named(0).map(|names| format!("These games show no clear effect of {names}.")));
     let fitted = report.synergies.iter().filter(|row| row.finding.elo.elo.is_some()).count();
@@ -91,7 +102,7 @@ fn effects(report: &Report, said: &mut Vec<String>) {
         names.extend(
             rows.len().checked_sub(NAMED_SYNERGIES).filter(|&more| more > 0).map(|more| format!("{more} more")),
         );
-        said.extend((!names.is_empty()).then(|| format!("{opening}: {}.", listed(names))));
+        said.extend((!names.is_empty()).then(|| format!("{opening}: {}.", listed(&names))));
     }
 
     if fitted > 0 && report.synergies.iter().all(|row| !row.finding.significant) {
@@ -120,12 +131,24 @@ fn leader(report: &Report, said: &mut Vec<String>) {
         _ if summary.screening_games == 0 => row.agent.name.clone(),
         [] => "everything off".into(),
         all if all.len() == report.marginals.len() => "everything on".into(),
-        some => listed(some.to_vec()),
+        some => listed(some),
     };
+
+    if gap == 0.0 {
+        let [first, second] = [first, second].map(describe);
+        said.push(match summary.screening_games {
+            0 => format!("{first} and {second} tie for the lead."),
+            _ => format!("Recommended: {first}. The final was a tie with {second}, and a tie goes to the smaller set."),
+        });
+        return;
+    }
 
     let certainty = if chance >= CLEAR_LEAD { "clearly" } else { "but not clearly" };
     let shown_chance = if chance > 0.999 { "over 99.9".into() } else { format!("{:.1}", 100.0 * chance) };
-    let lead = format!("{gap:.0} Elo ahead of the runner-up, {certainty} (likelihood of superiority {shown_chance}%)");
+    let lead = format!(
+        "{gap:.0} Elo ahead of the runner-up, {certainty} (likelihood of superiority {shown_chance}%){}",
+        doubts(summary)
+    );
     said.push(match summary.screening_games {
         0 if summary.groups > 1 => format!("{} leads the largest group, {lead}.", describe(first)),
         0 => format!("{} leads, {lead}.", describe(first)),

@@ -51,9 +51,21 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
     let levels: Vec<u64> = roster.levels.iter().map(|levels| levels.unwrap_or(0)).collect();
     let data = FactorData { factors: roster.factors.len(), levels: &levels, encounters: &encounters };
     let is_random = report.summary.screening_games > 0;
-    let order = if is_random { data.supported_order(options.order) } else { data.possible_order(options.order) };
+    let groups = super::levels::groups(&roster.factors);
+    let switches = (u64::MAX >> (64 - data.factors)) & !groups.iter().sum::<u64>();
+    let is_opposed =
+        |game: &Encounter| (levels[game.white as usize] ^ levels[game.black as usize]) & switches == switches;
+    let is_mirrored = is_random && switches.count_ones() > 1 && encounters.iter().all(is_opposed);
+    if is_mirrored {
+        report
+            .notes
+            .push("Each agent met its opposite, so the effects are clear of synergies and say nothing of them.".into());
+    }
+
+    let wanted_order = if is_mirrored { 1 } else { options.order };
+    let order = if is_random { data.supported_order(wanted_order) } else { data.possible_order(wanted_order) };
     let (model, held_out_r2) =
-        rayon::join(|| data.fit(order), || (1..=order).map(|order| data.held_out_fit(order)).collect());
+        rayon::join(|| data.fit_levels(order, &groups), || (1..=order).map(|order| data.held_out_fit(order)).collect());
 
     let played = records(levels.len(), games).into_iter().zip(&roster.levels).filter(|(record, _)| *record != [0; 3]);
     let agents = Agents(played.filter_map(|(record, levels)| Some(((*levels)?, record.into()))).collect());
@@ -63,7 +75,8 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
     for (bit, finding) in findings(&model, 1) {
         let score_with = agents.with(bit);
         let score_without = agents.of(|levels| levels & bit == 0).2;
-        let top_k_frequency = Some(top.iter().filter(|&levels| levels & bit != 0).count() as f64 / top.len() as f64);
+        let top_k_frequency =
+            (!top.is_empty()).then(|| top.iter().filter(|&levels| levels & bit != 0).count() as f64 / top.len() as f64);
         let marginal = score_with.zip(score_without).map(|(with, without)| with - without);
         report.marginals.push(Marginal {
             feature: name(bit, 0),
@@ -88,6 +101,10 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
 
     let pairs = findings(&model, 2);
     for (a, b) in (0..data.factors).flat_map(|a| (a + 1..data.factors).map(move |b| (1 << a, 1 << b))) {
+        if groups.iter().any(|group| group & (a | b) == a | b) {
+            continue;
+        }
+
         let score_both = agents.with(a | b);
         let finding = pairs.iter().find(|pair| pair.0 == a | b).map(|pair| pair.1).unwrap_or_default();
         let synergy = || Some(score_both? - agents.with(a)? - agents.with(b)? + agents.with(0)?);
@@ -129,7 +146,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
         report.white_advantage = model.advantage().into();
     }
 
-    warn(data, options.order, report);
+    warn(data, wanted_order, report);
 }
 
 /// Gives the reason for every `null`.

@@ -3,16 +3,19 @@
 mod caveats;
 mod conclusions;
 mod effects;
+mod levels;
 mod positions;
 mod ratings;
 
 use anyhow::{Result, bail};
-use assay_rules::pgn::tags;
+use assay_rules::Color;
+use assay_rules::pgn::{RawGame, tags};
 use assay_stats::Encounter;
 use assay_text as text;
 
 use crate::Options;
-use crate::model::{Agent, FORMAT, Length, Reading, Report, Summary, Termination};
+use crate::matches::MatchDetails;
+use crate::model::{Agent, FORMAT, Length, Long, Reading, Report, Summary, Termination};
 use crate::read::{LENGTH_STEP, Tally};
 
 /// The players in order of name, so that the order of the games changes nothing.
@@ -69,7 +72,11 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
     let roster = Roster {
         names: order.iter().map(|&player| tally.players[player].name.clone()).collect(),
         levels: order.iter().map(|&player| tally.players[player].levels.filter(|_| has_factors)).collect(),
-        factors: if has_factors { tally.factors.clone() } else { Vec::new() },
+        factors: if has_factors {
+            tally.factors.iter().map(|factor| text::one_line(factor)).collect()
+        } else {
+            Vec::new()
+        },
     };
 
     let [screen, others] = [&mut tally.screen, &mut tally.others].map(|stage| std::mem::take(stage).finish(&numbers));
@@ -82,15 +89,18 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
     report.summary.pairs =
         screen.iter().chain(&others).filter(|game| game.second.is_some()).map(|game| u64::from(game.count)).sum();
     let totals = records(order.len(), &screen).into_iter().zip(records(order.len(), &others));
-    report.agents = totals
+    let agents = totals
         .enumerate()
         .map(|(player, (a, b))| roster.agent(player, [0, 1, 2].map(|kind| a[kind] + b[kind])))
         .collect();
     caveats::add(&tally, reading, &mut report);
 
     // The winner of a screen is overrated by it, so the leaderboard comes from the games after it.
-    let top = ratings::add(&roster, if others.is_empty() { &screen } else { &others }, options, &mut report);
+    let ranked = if others.is_empty() { &screen } else { &others };
+    let top =
+        if report.summary.is_unranked() { Vec::new() } else { ratings::add(&roster, ranked, options, &mut report) };
     effects::add(&roster, if screen.is_empty() { &others } else { &screen }, &top, options, &mut report);
+    levels::add(&roster.factors, &tally.conditions.first_levels.values().concat(), &mut report);
     positions::add(&tally, options, &mut report);
     report.conclusions = conclusions::of(&report);
     if report.games > tally.rows.len() as u64 {
@@ -101,8 +111,44 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
         ));
     }
 
-    report.game_list = tally.rows;
+    report.faults = tally.first_faults;
+    report.agents = long(agents, "agents", options, &mut report.notes);
+    report.game_list = long(tally.rows, "games", options, &mut report.notes);
     report
+}
+
+/// A table, with as many rows in `results.json` as the options allow.
+fn long<T: serde::Serialize>(rows: Vec<T>, noun: &str, options: &Options, notes: &mut Vec<String>) -> Long<T> {
+    /// As the rows would be written alone. Indentation adds about a third.
+    const MOST_BYTES: usize = 3_000_000;
+    let mut bytes = 0;
+    let fits = |row: &&T| {
+        bytes += serde_json::to_vec_pretty(row).map_or(0, |json| json.len());
+        bytes <= MOST_BYTES
+    };
+
+    let in_json = if options.keeps_json_small { rows.iter().take_while(fits).count() } else { options.max_rows };
+    if in_json < rows.len() {
+        let all = rows.len();
+        notes.push(format!(
+            "results.json has the first {in_json} of the {all} {noun} in csv/; `assay analyze --max-rows` raises that."
+        ));
+    }
+    Long { rows, in_json }
+}
+
+/// Where two players met, reads the games again for why the one lost.
+pub(crate) fn look_into_match(report: &mut Report, reading: &Reading, options: &Options) -> Result<()> {
+    let [winner, loser] = &report.leaderboard[..] else { return Ok(()) };
+    let [winner, loser] = [winner, loser].map(|row| row.agent.name.as_str());
+    let side_of = |_, raw: &RawGame| {
+        let names = ["White", "Black"].map(|tag| text::one_line(&raw.tag(tag).unwrap_or_default()));
+        let side =
+            [(Color::White, [loser, winner]), (Color::Black, [winner, loser])].into_iter().find(|side| names == side.1);
+        side.filter(|_| crate::read::is_wanted(raw, options)).map(|side| side.0)
+    };
+    report.matches = MatchDetails::read(vec![MatchDetails::new(loser, winner)], &reading.paths, side_of)?;
+    Ok(())
 }
 
 /// Sites write who won into the tag, as in "Anna won on time".

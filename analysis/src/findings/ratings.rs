@@ -43,9 +43,9 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
 
     let mut order: Vec<usize> = (0..records.len()).filter(|&player| records[player] != [0; 3]).collect();
     order.sort_by_cached_key(|&player| {
-        seats[player].map_or((usize::MAX, 0), |seat| {
-            (ratings.group(seat), (-1000.0 * ratings.rating(seat).elo()).round() as i64)
-        })
+        let standing = |seat| (ratings.group(seat), (-100.0 * ratings.rating(seat).elo()).round() as i64);
+        // A tie goes to the agent with fewer factors on.
+        (seats[player].map_or((usize::MAX, 0), standing), roster.levels[player].map(u64::count_ones))
     });
 
     let lead = |a: usize, b: usize| ratings.difference(seats[a]?, seats[b]?);
@@ -64,15 +64,13 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
     report.summary.groups = groups;
     add_meetings(roster, games, &order, options.max_rows, lead, report);
 
-    // A screen that ranks nobody has one warning for that, in place of those that follow from it.
-    let is_ranked = !report.summary.is_unranked();
     let warnings = &mut report.warnings;
     let against_itself: u64 = games.iter().filter(|game| game.white == game.black).map(Encounter::games).sum();
     if against_itself > 0 {
         warnings.push(format!("Games with the same name on both sides say nothing about ratings: {against_itself}. A player with no others has none."));
     }
 
-    if is_ranked && groups > 1 {
+    if groups > 1 {
         let members =
             |group| report.leaderboard.iter().filter(move |row| row.group == group).map(|row| &row.agent.name);
         let named: Vec<String> = (1..=groups.min(NAMED_GROUPS))
@@ -83,7 +81,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
 
     let mut sweeps =
         (0..rated.len()).filter(|&seat| ratings.is_sweep(seat)).map(|seat| &roster.names[rated[seat]]).peekable();
-    if is_ranked && sweeps.peek().is_some() {
+    if sweeps.peek().is_some() {
         warnings.push(format!(
             "These players won every game or lost every game, so only the prior keeps their ratings finite: {}.",
             some_of(sweeps)
@@ -94,8 +92,11 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
         warnings.push("Not every anchor has games on this leaderboard; a group without one is centred on 0.".into());
     }
 
-    if is_ranked && ratings.is_approximate() {
-        warnings.push("With this many players, each rating's interval takes the opponents' ratings as known. That makes it too narrow for players whose opponents have few games, and for comparing players who are far apart.".into());
+    if ratings.is_approximate() {
+        report.notes.push(
+            "With this many players the ratings' covariance is sampled, which leaves each margin a few percent off."
+                .into(),
+        );
     }
 
     match options.white_advantage {

@@ -15,6 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use assay_rules::pgn::{self, Chunks, Games};
 use assay_text as text;
 pub(crate) use positions::{MAX_GAMES as MAX_POSITION_GAMES, columns};
+pub(crate) use row::is_wanted;
 use row::{Parsed, Row};
 pub(crate) use tally::{LENGTH_STEP, MAX_FINGERPRINTS, Tally};
 
@@ -116,9 +117,9 @@ impl Collector<'_> {
             }
         }
 
-        self.pieces = self.pieces + 1;
-        self.lines = self.lines + lines;
-        self.seen = self.seen + parsed.len() as u64;
+        self.pieces += 1;
+        self.lines += lines;
+        self.seen += parsed.len() as u64;
         (self.progress)(self.seen);
     }
 
@@ -219,8 +220,12 @@ pub(crate) fn read(
         readable: 0,
     };
 
-    for (path, is_named) in files(inputs)? {
-        collector.read_file(&path, is_named)?;
+    let files = files(inputs)?;
+    for (path, is_named) in &files {
+        collector.read_file(path, *is_named)?;
+    }
+    if collector.reading.broken_files == 0 && files.iter().all(|file| file.0.is_file()) {
+        collector.reading.paths = files.into_iter().map(|file| file.0).collect();
     }
 
     let Collector { mut tallies, reading, .. } = collector;

@@ -28,6 +28,10 @@ pub(super) struct Tags<'a> {
     ratings: [&'a [u8]; 2],
     pub(super) levels: [&'a [u8]; 2],
     pub(super) engines: [&'a [u8]; 2],
+    pub(super) identities: [&'a [u8]; 2],
+    pub(super) first_levels: &'a [u8],
+    pub(super) fault: &'a [u8],
+    pub(super) replay: &'a [u8],
     pub(super) factors: &'a [u8],
     pub(super) meanings: &'a [u8],
     pub(super) stage: &'a [u8],
@@ -76,10 +80,34 @@ impl<'a> Tags<'a> {
                 tags::BLACK_FACTORS => found.levels[1],
                 tags::WHITE_ENGINE => found.engines[0],
                 tags::BLACK_ENGINE => found.engines[1],
+                tags::WHITE_IDENTITY => found.identities[0],
+                tags::BLACK_IDENTITY => found.identities[1],
+                tags::FIRST_LEVELS => found.first_levels,
+                tags::FAULT => found.fault,
+                tags::REPLAY => found.replay,
             }
         }
 
         found
+    }
+
+    /// Whether an engine's fault decided the game. Games with ratings are taken to be people's, for whom time is part of it.
+    pub(super) fn is_fault(&self) -> bool {
+        let is_one_of =
+            |kinds: [&str; 4]| kinds.iter().any(|kind| self.termination.eq_ignore_ascii_case(kind.as_bytes()));
+        match self.ending {
+            b"" => {
+                self.ratings[0].is_empty()
+                    && is_one_of(["stalled connection", "illegal move", "abandoned", tags::TIME_FORFEIT])
+            }
+            ending => tags::is_fault(&RawGame::decode(ending)),
+        }
+    }
+
+    fn is_forfeit(&self) -> bool {
+        let termination = RawGame::decode(self.termination).to_lowercase();
+        self.is_fault()
+            || ["forfeit", "abandoned", "infraction", "on time"].iter().any(|word| termination.contains(word))
     }
 
     fn ratings(&self) -> Option<[u32; 2]> {
@@ -135,10 +163,16 @@ fn passes(filters: &Filters, tags: &Tags, variant: Option<&Variant>, names: &[Co
             || filters.players.iter().any(|player| names.iter().any(|name| name.eq_ignore_ascii_case(player))))
         && (filters.time_controls.is_empty()
             || filters.time_controls.iter().any(|wanted| wanted.as_bytes() == tags.time_control.trim_ascii()))
+        && !(filters.without_forfeits && tags.is_forfeit())
         && filters.since.is_none_or(|since| date(1).is_some_and(|date| date >= since))
         && filters.until.is_none_or(|until| date(31).is_some_and(|date| date <= until))
         && filters.min_rating.is_none_or(|least| all_rated(&|rating| rating >= least))
         && filters.max_rating.is_none_or(|most| all_rated(&|rating| rating <= most))
+}
+
+/// Whether a game is one that the analysis counts.
+pub(crate) fn is_wanted(raw: &RawGame, options: &Options) -> bool {
+    matches!(parse(raw, options, None), Parsed::Game(_))
 }
 
 pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<FeatureProbe>) -> Parsed<'a> {
@@ -161,7 +195,7 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
         } else if named.is_empty() || named == "?" {
             Some(Variant::standard())
         } else {
-            Variant::all().iter().find(|variant| variant.is_called(&named))
+            Variant::of_tag(&named)
         };
 
         let names =

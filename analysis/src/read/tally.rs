@@ -12,6 +12,7 @@ use rayon::slice::ParallelSliceMut;
 use super::pairs::Encounters;
 use super::positions;
 use super::row::Row;
+use crate::matches::Fault;
 use crate::model::GameRow;
 
 /// Plies in each range of game lengths.
@@ -66,6 +67,7 @@ pub(crate) struct Conditions {
     pub(crate) options: Labels,
     pub(crate) factor_lists: Labels,
     pub(crate) meanings: Labels,
+    pub(crate) first_levels: Labels,
     /// The builds that played the agents of experiments.
     pub(crate) engines: Labels,
 }
@@ -75,7 +77,33 @@ pub(crate) struct Player {
     /// A bit for each factor that is on; `None` for a player that is no agent.
     pub(crate) levels: Option<u64>,
     /// The build that it first played as, and whether it later played as another.
-    pub(crate) engine: (Box<[u8]>, bool),
+    pub(crate) engine: Build,
+    /// The same by the hash of its program, options and files.
+    pub(crate) identity: Build,
+}
+
+#[derive(Default)]
+pub(crate) struct Build {
+    first: Box<[u8]>,
+    pub(crate) has_changed: bool,
+}
+
+impl Build {
+    #[inline]
+    fn note(&mut self, tag: &[u8]) {
+        match tag {
+            b"" | b"?" => {}
+            _ if self.first.is_empty() => self.first = tag.into(),
+            _ => self.has_changed |= *self.first != *tag,
+        }
+    }
+}
+
+/// Whether a name stands for nobody, or for anybody.
+#[inline]
+fn is_unknown(name: &str) -> bool {
+    name.len() <= 7
+        && ["?", "-", "bye", "NN", "N.N.", "unknown"].iter().any(|unknown| name.eq_ignore_ascii_case(unknown))
 }
 
 #[derive(Default)]
@@ -97,6 +125,10 @@ pub(crate) struct Tally {
     pub(crate) unfinished: u64,
     pub(crate) copies: u64,
     pub(crate) faults: u64,
+    pub(crate) first_faults: Vec<Fault>,
+    pub(crate) byes: u64,
+    /// Games with a player who has no name.
+    pub(crate) unrated: u64,
     copy_keys: HashSet<u64>,
     moves_keys: Vec<u64>,
     max_rows: usize,
@@ -134,19 +166,20 @@ impl Tally {
         1 << index
     }
 
-    /// A side's number. A new player's factors come from our tags, or else from its name.
+    /// A side's number.
     #[inline]
     fn player(&mut self, row: &Row, side: usize) -> Result<u32, String> {
         let name = &*row.names[side];
-        let engine = row.tags.engines[side];
-        if let Some(&number) = self.numbers.get(name) {
-            if !matches!(engine, b"" | b"?") {
-                let (first, has_changed) = &mut self.players[number as usize].engine;
-                *has_changed |= !matches!(**first, [] | [b'?']) && **first != *engine;
-            }
+        let number = self.numbers.get(name).copied().map_or_else(|| self.new_player(row, side), Ok)?;
+        let player = &mut self.players[number as usize];
+        player.engine.note(row.tags.engines[side]);
+        player.identity.note(row.tags.identities[side]);
+        Ok(number)
+    }
 
-            return Ok(number);
-        }
+    /// Its factors come from our tags, or else from its name.
+    fn new_player(&mut self, row: &Row, side: usize) -> Result<u32, String> {
+        let name = &*row.names[side];
         let factors = RawGame::decode(row.tags.factors);
         let digits = row.tags.levels[side];
         let levels = if factors.is_empty() || digits.is_empty() {
@@ -163,8 +196,23 @@ impl Tally {
         };
 
         self.numbers.insert(name.into(), self.players.len() as u32);
-        self.players.push(Player { name: text::one_line(name), levels, engine: (engine.into(), false) });
+        self.players.push(Player {
+            name: text::one_line(name),
+            levels,
+            engine: Build::default(),
+            identity: Build::default(),
+        });
         Ok(self.players.len() as u32 - 1)
+    }
+
+    fn note_fault(&mut self, row: &Row, ending: &[u8], game: u64) {
+        self.faults += 1;
+        if self.first_faults.len() < Fault::LISTED {
+            let [white, black] = row.names.each_ref().map(|name| text::one_line(name));
+            let [termination, last_words, replay] =
+                [ending, row.tags.fault, row.tags.replay].map(|tag| text::one_line(&RawGame::decode(tag)));
+            self.first_faults.push(Fault { game, white, black, termination, last_words, replay });
+        }
     }
 
     /// Adds the `place`th game of a file.
@@ -179,12 +227,22 @@ impl Tally {
             return Ok(());
         }
 
-        let white = self.player(row, 0)?;
-        let black = self.player(row, 1)?;
+        let is_rated = !row.names.iter().any(|name| is_unknown(name));
+        if !is_rated && row.plies.unwrap_or(0) == 0 && !row.names.iter().all(|name| is_unknown(name)) {
+            self.byes += 1;
+            return Ok(());
+        }
+
         let points = outcome.half_points(Color::White);
         let found = &row.tags;
-        let stage = if found.stage == tags::SCREEN.as_bytes() { &mut self.screen } else { &mut self.others };
-        stage.add((white, black, points), row.pair_key);
+        if is_rated {
+            let game = (self.player(row, 0)?, self.player(row, 1)?, points);
+            let stage = if found.stage == tags::SCREEN.as_bytes() { &mut self.screen } else { &mut self.others };
+            stage.add(game, row.pair_key);
+        } else {
+            self.unrated += 1;
+        }
+
         self.results[usize::from(points)] += 1;
         self.moves_keys.extend(row.moves_key.filter(|_| self.moves_keys.len() < MAX_FINGERPRINTS));
         if let Some(plies) = row.plies {
@@ -194,13 +252,17 @@ impl Tally {
 
         let ending = if found.ending.is_empty() { found.termination } else { found.ending };
         self.endings.add(ending, points);
-        self.faults += u64::from(!found.ending.is_empty() && tags::is_fault(&RawGame::decode(found.ending)));
+        if found.is_fault() {
+            self.note_fault(row, ending, place);
+        }
+
         let conditions = &mut self.conditions;
         conditions.limits.add(if found.limits.is_empty() { found.time_control } else { found.limits }, points);
         if !found.factors.is_empty() {
             conditions.options.add(found.options, points);
             conditions.factor_lists.add(found.factors, points);
             conditions.meanings.add(found.meanings, points);
+            conditions.first_levels.add(found.first_levels, points);
             conditions.engines.add(found.engines[0], points);
         }
 

@@ -12,18 +12,18 @@ use super::document::{Filter, signed};
 use super::html::games_attribute;
 use crate::model::Elo;
 
-const WIDTH: u32 = 440;
-const AXIS_HEIGHT: u32 = 26;
+pub(super) const WIDTH: u32 = 440;
+pub(super) const AXIS_HEIGHT: u32 = 26;
 const ROW_HEIGHT: u32 = 24;
 const LABEL_WIDTH: u32 = 150;
 /// About how wide a character of a label is.
 const CHAR_WIDTH: u32 = 7;
 
 /// Stand-ins, each replaced by a variable of the style sheet.
-const INK: RGBColor = RGBColor(0, 0, 1);
-const MUTED: RGBColor = RGBColor(0, 0, 2);
-const GRID: RGBColor = RGBColor(0, 0, 3);
-const GAIN: RGBColor = RGBColor(0, 0, 4);
+pub(super) const INK: RGBColor = RGBColor(0, 0, 1);
+pub(super) const MUTED: RGBColor = RGBColor(0, 0, 2);
+pub(super) const GRID: RGBColor = RGBColor(0, 0, 3);
+pub(super) const GAIN: RGBColor = RGBColor(0, 0, 4);
 const LOSS: RGBColor = RGBColor(0, 0, 5);
 const PAPER: RGBColor = RGBColor(0, 0, 6);
 const VARIABLES: [&str; 6] = ["ink", "muted", "grid", "gain", "loss", "paper"];
@@ -31,7 +31,7 @@ const VARIABLES: [&str; 6] = ["ink", "muted", "grid", "gain", "loss", "paper"];
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
-fn font(size: u32, color: &RGBColor, align: HPos) -> TextStyle<'_> {
+pub(super) fn font(size: u32, color: &RGBColor, align: HPos) -> TextStyle<'_> {
     ("sans-serif", size).into_font().color(color).pos(Pos::new(align, VPos::Center))
 }
 
@@ -88,7 +88,7 @@ fn row_chart<'a, 'b>(area: &'a Area<'b>, left: u32, x: std::ops::Range<f64>, row
 }
 
 /// An estimate with its interval.
-pub(crate) struct Mark {
+pub struct Mark {
     label: String,
     elo: f64,
     margin: f64,
@@ -96,13 +96,13 @@ pub(crate) struct Mark {
 }
 
 impl Mark {
-    pub(crate) fn new(label: &str, elo: Elo, is_solid: bool) -> Option<Mark> {
+    pub fn new(label: &str, elo: Elo, is_solid: bool) -> Option<Mark> {
         elo.parts().map(|(elo, margin)| Mark { label: label.into(), elo, margin, is_solid })
     }
 }
 
 /// A forest plot. With `from_zero` it has a line at zero and its labels beside the rows; without, above them.
-pub(crate) fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Result<Option<Figure>> {
+pub fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Result<Option<Figure>> {
     let ends =
         marks.iter().flat_map(|mark| [mark.elo - mark.margin, mark.elo + mark.margin]).chain(from_zero.then_some(0.0));
     let (Some(low), Some(high), false) = (ends.clone().reduce(f64::min), ends.reduce(f64::max), marks.is_empty())

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::model::Report;
 
-pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     Ok(assay_files::stream_file(path, |file| {
         serde_json::to_writer_pretty(&mut *file, value).map_err(io::Error::from).and_then(|()| writeln!(file))
     })?)
@@ -37,7 +37,7 @@ fn write_csv(path: &Path, rows: impl Iterator<Item = Result<Vec<Value>>>) -> Res
 }
 
 /// Writes rows with their JSON fields as columns. An empty table still gets its header.
-pub(crate) fn write_table<T: Serialize + Default>(path: &Path, rows: &[T]) -> Result<()> {
+pub fn write_table<T: Serialize + Default>(path: &Path, rows: &[T]) -> Result<()> {
     let fields = |row: &T| match serde_json::to_value(row)? {
         Value::Object(fields) => Ok(fields),
         _ => anyhow::bail!("a table's row has no fields"),
@@ -59,7 +59,7 @@ pub(super) fn write_tables(report: &Report, folder: &Path) -> Result<()> {
     }
 
     tables!(
-        agents,
+        levels,
         leaderboard,
         marginals,
         synergies,
@@ -71,7 +71,8 @@ pub(super) fn write_tables(report: &Report, folder: &Path) -> Result<()> {
         score_by_feature_count,
         score_by_feature_presence
     );
-    write_table(&folder.join("games.csv"), &report.game_list)?;
+    write_table(&folder.join("agents.csv"), &report.agents.rows)?;
+    write_table(&folder.join("games.csv"), &report.game_list.rows)?;
     write_table(&folder.join("summary.csv"), std::slice::from_ref(&report.summary))?;
     let matrix = &report.matchup_matrix;
     let header = ["player"].into_iter().chain(matrix.players.iter().map(String::as_str)).map(Value::from).collect();

@@ -1,6 +1,7 @@
 //! The model of results as files and as text.
 
 pub(crate) mod charts;
+pub(crate) mod curves;
 pub(crate) mod data;
 pub(crate) mod document;
 pub(crate) mod html;

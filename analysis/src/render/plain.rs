@@ -5,7 +5,6 @@ use assay_text as text;
 use super::document::{Document, Section};
 
 const TERMINAL_WIDTH: usize = 100;
-const TERMINAL_WARNINGS: usize = 12;
 
 /// Keeps text from being read as Markdown or HTML. An underscore inside a word means nothing, and stays readable.
 fn escape(text: &str) -> String {
@@ -121,10 +120,6 @@ pub fn terminal(document: &Document) -> String {
 
     text.push('\n');
     text.extend(document.conclusions.iter().map(|conclusion| wrapped("-", conclusion)));
-    text.extend(document.warnings.iter().take(TERMINAL_WARNINGS).map(|warning| wrapped("warning:", warning)));
-    if let Some(more @ 1..) = document.warnings.len().checked_sub(TERMINAL_WARNINGS) {
-        text += &format!("{more} more warnings are in the report.\n");
-    }
-
+    text.extend(document.warnings.iter().map(|warning| wrapped("warning:", warning)));
     text
 }

@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::charts::{self, Mark};
+use super::curves::Curve;
 use super::document::{Cell, Document, Filter, Section, signed};
-use crate::model::{Report, Standing};
+use crate::model::{Level, Report, Standing};
 
 const MOST_ROWS: usize = 200;
 const CHART_ROWS: usize = 25;
@@ -44,7 +45,7 @@ pub(super) fn brief(report: &Report) -> Document {
         "",
         &["#", "Elo", "95% interval", "Games", "Score", "Player"],
         &report.leaderboard,
-        if report.summary.is_unranked() { 0 } else { TERMINAL_ROWS },
+        TERMINAL_ROWS,
         |row| {
             let record = row.agent.record;
             vec![
@@ -107,6 +108,7 @@ pub(super) fn standings(report: &Report) -> Result<Vec<Section>> {
 pub(super) fn document(report: &Report) -> Result<Document> {
     let sections = [
         effects(report)?,
+        levels(report)?,
         synergies(report)?,
         triples(report),
         positions(report),
@@ -115,6 +117,8 @@ pub(super) fn document(report: &Report) -> Result<Document> {
         endings(report)?,
         by_count(report),
     ];
+    let details = crate::matches::sections(&report.matches, &report.faults);
+
     let mut notes = report.notes.clone();
     if let Some(model) = &report.model {
         let fits = model.held_out_r2.iter().zip(["effects alone", "with synergies", "with three-way terms"]);
@@ -141,7 +145,7 @@ pub(super) fn document(report: &Report) -> Result<Document> {
             .then(|| "Every move was replayed, and every result checked against the final position.".into()),
     );
     Ok(Document {
-        sections: sections.into_iter().filter(|section| !section.rows.is_empty()).collect(),
+        sections: sections.into_iter().filter(|section| !section.rows.is_empty()).chain(details).collect(),
         notes,
         ..heading(report)
     })
@@ -170,6 +174,25 @@ fn effects(report: &Report) -> Result<Section> {
     let chart =
         charts::intervals("Elo from switching on; hollow if not clearly real", &marks.collect::<Vec<_>>(), true)?;
     Ok(Section { charts: chart.into_iter().collect(), ..section })
+}
+
+fn levels(report: &Report) -> Result<Section> {
+    let explanation = "Each level of a factor against its first. A factor whose levels are numbers has a curve.";
+    let columns = ["Factor", "Level", "Elo", "95% interval"];
+    let mut section = Section::new("Levels", explanation, &columns, &report.levels, MOST_ROWS, |row| {
+        vec![Cell::text(&row.factor), Cell::text(&row.level), Cell::elo(row.elo), Cell::interval(row.elo)]
+    });
+
+    for levels in report.levels.chunk_by(|a, b| a.factor == b.factor) {
+        let point =
+            |row: &Level| row.elo.parts().and_then(|(elo, margin)| Some([row.level.parse().ok()?, elo, margin]));
+        let mut points: Vec<[f64; 3]> = levels.iter().map(point).collect::<Option<_>>().unwrap_or_default();
+        points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+
+        let caption = format!("Elo by {}, with 95% intervals", levels[0].factor);
+        section.charts.extend(Curve { caption, points, has_dots: true, ..Curve::default() }.draw()?);
+    }
+    Ok(section)
 }
 
 fn synergies(report: &Report) -> Result<Section> {

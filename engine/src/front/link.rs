@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::fmt::Arguments;
-use std::io::{BufRead, BufWriter, Read, Write};
+use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
@@ -13,12 +13,12 @@ use assay_text as text;
 
 /// The longest line. It holds a game of a hundred thousand plies.
 const MAX_LINE_BYTES: u64 = 1 << 20;
-/// The most commands that wait for a search to end. Any more stay unread.
+/// The most commands that wait for a search to end. Any more stay unread, or push out the oldest if it has no end.
 const MAX_WAITING: usize = 10_000;
 /// How long a limited search may go on after the input has ended, so that piped commands get their answers.
 const GRACE: Duration = Duration::from_secs(10);
 
-type Input = Box<dyn BufRead + Send>;
+type Input = BufReader<Box<dyn Read + Send>>;
 
 /// The next line that is not empty; `None` at the end of input.
 fn read_line(input: &mut Input) -> Option<String> {
@@ -107,9 +107,14 @@ impl Link {
     }
 
     /// A command that has arrived during a search, without waiting for one.
-    pub(super) fn poll_new_line(&mut self) -> Option<String> {
-        if self.ended.is_some() || self.waiting.len() >= MAX_WAITING {
+    pub(super) fn poll_new_line(&mut self, search_is_endless: bool) -> Option<String> {
+        if self.ended.is_some() || (self.waiting.len() >= MAX_WAITING && !search_is_endless) {
             return None;
+        }
+
+        let has_line = |input: &&mut Input| input.buffer().trim_ascii_start().contains(&b'\n');
+        if let Some(input) = self.input.as_mut().filter(has_line) {
+            return read_line(input);
         }
 
         let listener = self.listener.get_or_insert_with(Listener::start);
@@ -141,9 +146,16 @@ impl Link {
 
     /// Keeps a command until the search has ended.
     pub(super) fn put_back(&mut self, line: String) {
-        if self.waiting.len() <= MAX_WAITING {
-            self.waiting.push_back(line);
+        if self.waiting.len() > MAX_WAITING {
+            self.waiting.pop_front();
         }
+        self.waiting.push_back(line);
+    }
+
+    /// Keeps a command in place of the last one, if that starts with `kind` and so would be undone by it.
+    pub(super) fn put_back_over(&mut self, kind: &str, line: String) {
+        self.waiting.pop_back_if(|last| last.starts_with(kind));
+        self.put_back(line);
     }
 
     /// The commands that are being kept.

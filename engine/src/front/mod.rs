@@ -26,7 +26,7 @@ fn spawn_session(
 ) -> io::Result<std::thread::JoinHandle<()>> {
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         let _ticket = ticket;
-        let mut link = Link::new(Box::new(BufReader::new(input)), Box::new(output));
+        let mut link = Link::new(BufReader::new(Box::new(input)), Box::new(output));
         let Some(first) = link.next_line() else { return };
         let is_xboard = matches!(Tokens::new(&first).next(), Some("xboard" | "protover"));
         // A web page can make a browser talk to a local port. It gets no engine.

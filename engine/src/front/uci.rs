@@ -8,9 +8,9 @@ use assay_text as text;
 
 use super::go::{self, Go};
 use super::link::Link;
-use crate::options::{EngineOption, Kind, OPTIONS};
+use crate::options::{self, EngineOption, Kind, OPTIONS};
 use crate::search::{Iteration, Observer, Score, Signal};
-use crate::{Engine, NAME, bench};
+use crate::{Chances, Engine, NAME, bench, builtin};
 
 const MAX_PERFT_DEPTH: i64 = 64;
 /// Subtrees this shallow are counted without listening for `stop`.
@@ -44,7 +44,7 @@ impl Uci<'_> {
         while let Some(command) = tokens.next() {
             match command {
                 "uci" => self.introduce(),
-                "isready" => writeln!(self.link, "readyok"),
+                "isready" => self.get_ready(),
                 "setoption" => self.set_option(tokens)?,
                 "ucinewgame" => self.engine.forget(),
                 "position" => self.set_position(tokens)?,
@@ -62,6 +62,13 @@ impl Uci<'_> {
         Err(format!("unknown command '{}'", text::excerpt(line.trim())))
     }
 
+    /// Options that do not fit together are reported now, when a client can still act on it.
+    fn get_ready(&mut self) {
+        self.engine.prepare_files();
+        self.pass_on_notes();
+        writeln!(self.link, "readyok");
+    }
+
     fn pass_on_notes(&mut self) {
         for note in self.engine.take_notes() {
             writeln!(self.link, "info string {}", text::one_line(&note));
@@ -70,7 +77,7 @@ impl Uci<'_> {
 
     fn introduce(&mut self) {
         writeln!(self.link, "id name {NAME}\nid author the assay contributors");
-        OPTIONS.iter().for_each(|option| self.advertise(option));
+        options::advertised().for_each(|option| self.advertise(option));
         writeln!(self.link, "uciok");
     }
 
@@ -146,6 +153,7 @@ impl Uci<'_> {
         let watch = Watch {
             link: self.link,
             chess960,
+            chances: self.engine.settings.shows_chances.then(|| builtin::chances(self.engine.variant())),
             infinite: go.infinite,
             pondering: go.limits.ponder,
             stopped: false,
@@ -255,6 +263,7 @@ fn per_second(nodes: u64, time: Duration) -> u128 {
 struct Watch<'a> {
     link: &'a mut Link,
     chess960: bool,
+    chances: Option<Chances>,
     infinite: bool,
     pondering: bool,
     stopped: bool,
@@ -276,6 +285,7 @@ impl Watch<'_> {
                     self.link.put_back(line);
                 }
             }
+            Some("position") => self.link.put_back_over("position ", line),
             _ => self.link.put_back(line),
         }
     }
@@ -301,7 +311,7 @@ impl Observer for Watch<'_> {
         let was_pondering = self.pondering;
         self.stopped |= self.was_stopped_in_advance();
         while !self.stopped
-            && let Some(line) = self.link.poll_new_line()
+            && let Some(line) = self.link.poll_new_line(self.infinite || self.pondering)
         {
             self.hear(line);
         }
@@ -326,9 +336,11 @@ impl Observer for Watch<'_> {
                 Score::Centipawns(score) => ("cp", score),
                 Score::Mate(moves) => ("mate", moves),
             };
+            let chances = self.chances.map(|chances| chances.permille(line.score));
+            let chances = chances.map_or(String::new(), |[win, draw, loss]| format!(" wdl {win} {draw} {loss}"));
             write!(
                 self.link,
-                "info depth {} seldepth {} multipv {} score {unit} {score}{} nodes {} nps {} hashfull {} tbhits {} time {} pv",
+                "info depth {} seldepth {} multipv {} score {unit} {score}{}{chances} nodes {} nps {} hashfull {} tbhits {} time {} pv",
                 done.depth,
                 done.selective_depth,
                 index + 1,

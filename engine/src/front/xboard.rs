@@ -3,19 +3,24 @@
 use std::time::{Duration, Instant};
 
 use assay_protocol::Tokens;
-use assay_rules::{Color, Game, Move, MoveError, Position, Variant};
+use assay_rules::{Color, Ending, Game, Move, MoveError, Position, Variant};
 use assay_text as text;
 
 use super::link::Link;
 use super::xboard_clock::TimeControl;
-use crate::options::{Kind, OPTIONS};
+use crate::options::{self, Kind};
 use crate::search::{Iteration, Limits, Observer, Score, Signal};
 use crate::{Engine, NAME};
 
 /// The variants of ours that the protocol defines. For any other, the engine describes the board with `setup`.
-const PROTOCOL_VARIANTS: [&str; 6] = ["normal", "fischerandom", "atomic", "giveaway", "3check", "crazyhouse"];
-/// Options that the protocol has commands of its own for.
-const HAS_OWN_COMMAND: [&str; 5] = ["UCI_Chess960", "Hash", "Threads", "Ponder", "SyzygyPath"];
+const PROTOCOL_VARIANTS: [&str; 7] =
+    ["normal", "fischerandom", "atomic", "giveaway", "suicide", "3check", "crazyhouse"];
+/// The commands after which a move is no longer wanted.
+const CANCELLING: [&str; 9] = ["new", "force", "result", "quit", "setboard", "edit", "undo", "remove", "analyze"];
+/// How long a client gets to answer the features, if it answers them at all.
+const ANSWER_TIME: Duration = Duration::from_millis(300);
+/// Options that the protocol has commands of its own for, or no use.
+const HAS_OWN_COMMAND: [&str; 6] = ["UCI_Chess960", "UCI_ShowWDL", "Hash", "Threads", "Ponder", "SyzygyPath"];
 /// The protocol writes a mate in n moves as this plus n.
 const MATE_SCORE: i32 = 100_000;
 
@@ -60,15 +65,10 @@ pub(super) fn serve(link: &mut Link) {
     };
 
     while let Some(line) = front.link.next_line() {
-        let mut tokens = Tokens::new(&line);
-        match tokens.next() {
+        match Tokens::new(&line).next() {
             Some("quit") => return,
             Some(word) if front.editing.is_some() => front.edit(word),
-            Some(command) => {
-                if let Err(error) = front.obey(command, tokens) {
-                    writeln!(front.link, "Error ({}): {}", text::one_line(&error), text::excerpt(line.trim()));
-                }
-            }
+            Some(_) => front.obey_line(&line),
             None => {}
         }
 
@@ -85,7 +85,19 @@ fn move_text(m: Move, chess960: bool) -> String {
     }
 }
 
+/// A variant's own name in the protocol. Its `xboard_name` may be that of a stand-in, which other engines know.
+fn protocol_name(variant: &Variant) -> &'static str {
+    if variant.is_called(variant.xboard_name()) { variant.xboard_name() } else { variant.name() }
+}
+
 impl XBoard<'_> {
+    fn obey_line(&mut self, line: &str) {
+        let mut tokens = Tokens::new(line);
+        if let Err(error) = self.obey(tokens.next().unwrap_or_default(), tokens) {
+            writeln!(self.link, "Error ({}): {}", text::one_line(&error), text::excerpt(line.trim()));
+        }
+    }
+
     fn obey(&mut self, command: &str, mut tokens: Tokens) -> Result<(), String> {
         let turn = self.engine.game().position().turn();
         match command {
@@ -107,7 +119,9 @@ impl XBoard<'_> {
             "white" | "black" => self.plays = Some(Color::from_black(command == "white")),
             "analyze" => (self.plays, self.analysing) = (None, true),
             "exit" => self.analysing = false,
-            "level" | "st" | "sd" | "nps" | "time" => self.control.obey(command, tokens).ok_or("bad arguments")?,
+            "level" | "st" | "sd" | "nps" | "time" => {
+                self.control.obey(command, tokens, self.moves_made()).ok_or("bad arguments")?
+            }
             "ping" => writeln!(self.link, "pong {}", text::excerpt(tokens.rest())),
             "post" | "nopost" => self.posts = command == "post",
             "hard" | "easy" => self.ponders = command == "hard",
@@ -124,6 +138,9 @@ impl XBoard<'_> {
             "option" => {
                 let (name, value) = tokens.rest().split_once('=').unwrap_or((tokens.rest(), ""));
                 self.engine.set_option(name.trim(), value.trim())?;
+                if name.trim().eq_ignore_ascii_case("VariantPath") {
+                    self.list_variants();
+                }
             }
             "usermove" => self.user_move(tokens.rest()),
             _ => match self.engine.game().position().parse_move(command) {
@@ -136,13 +153,8 @@ impl XBoard<'_> {
     }
 
     fn introduce(&mut self) {
-        let variants: Vec<&str> =
-            Variant::all().iter().map(Variant::xboard_name).chain(self.engine.file_variants()).collect();
-        writeln!(self.link, "feature done=0 myname=\"{NAME}\" variants=\"{}\"", variants.join(","));
-        writeln!(self.link, "feature ping=1 setboard=1 playother=1 usermove=1 analyze=1 colors=0 sigint=0 sigterm=0");
-        writeln!(self.link, "feature debug=1 nps=1 memory=1 smp=1 egt=\"syzygy\"");
-
-        for option in OPTIONS.iter().filter(|option| !HAS_OWN_COMMAND.contains(&option.name.as_str())) {
+        writeln!(self.link, "feature done=0 myname=\"{NAME}\"");
+        for option in options::advertised().filter(|option| !HAS_OWN_COMMAND.contains(&option.name.as_str())) {
             let control = match &option.kind {
                 Kind::Check { default, .. } => format!("check {}", u8::from(*default)),
                 Kind::Spin { default, min, max, .. } => format!("spin {default} {min} {max}"),
@@ -153,7 +165,37 @@ impl XBoard<'_> {
             writeln!(self.link, "feature option=\"{} -{control}\"", option.name);
         }
 
+        writeln!(self.link, "feature ping=1 setboard=1 playother=1 usermove=1 analyze=1 colors=0 sigint=0 sigterm=0");
+        writeln!(self.link, "feature debug=1 nps=1 memory=1 egt=\"syzygy\" smp=1");
+        self.hear_first_options();
+        self.list_variants();
         writeln!(self.link, "feature done=1");
+    }
+
+    /// XBoard sets its `-firstOptions` as it reads the features, and wants to know the variants by the end of them.
+    /// So a rule file has to be heard of in between.
+    fn hear_first_options(&mut self) {
+        let started = Instant::now();
+        self.link.flush();
+        while started.elapsed() < ANSWER_TIME && !self.link.is_abandoned(true) {
+            let Some(line) = self.link.poll_new_line(false) else {
+                std::thread::sleep(Duration::from_millis(1));
+                continue;
+            };
+
+            let mut tokens = Tokens::new(&line);
+            match tokens.next().unwrap_or_default() {
+                "accepted" | "rejected" if tokens.next() == Some("smp") => return,
+                "accepted" | "rejected" => {}
+                "option" => self.obey_line(&line),
+                _ => return self.link.put_back(line),
+            }
+        }
+    }
+
+    fn list_variants(&mut self) {
+        let names: Vec<&str> = Variant::built_in().map(protocol_name).chain(self.engine.file_variants()).collect();
+        writeln!(self.link, "feature variants=\"{}\"", names.join(","));
     }
 
     fn set_position(&mut self, position: Position) {
@@ -164,7 +206,7 @@ impl XBoard<'_> {
 
     fn set_variant(&mut self, name: &str) -> Result<(), String> {
         let start = Position::start(self.engine.find_variant(name)?);
-        if !PROTOCOL_VARIANTS.contains(&start.variant().xboard_name()) {
+        if !PROTOCOL_VARIANTS.contains(&protocol_name(start.variant())) {
             writeln!(self.link, "setup (PNBRQKpnbrqk) 8x8+0_fairy {}", start.fen());
         }
         self.set_position(start);
@@ -233,6 +275,11 @@ impl XBoard<'_> {
         self.hint = None;
     }
 
+    /// By the side to move.
+    fn moves_made(&self) -> u32 {
+        self.engine.game().moves().len() as u32 / 2
+    }
+
     fn is_chess960(&self) -> bool {
         self.engine.game().start().needs_chess960()
     }
@@ -256,6 +303,11 @@ impl XBoard<'_> {
     /// Claims the result if the game is over, and says whether it is.
     fn claim_result(&mut self) -> bool {
         let Some((outcome, ending)) = self.engine.game().ending() else { return false };
+        // Clients agree on what cannot mate only in chess, and a claim that they do not grant forfeits the game.
+        if ending == Ending::InsufficientMaterial && !self.engine.variant().is_orthodox() {
+            return false;
+        }
+
         writeln!(self.link, "{} {{{}}}", outcome.as_str(), ending.as_str());
         self.plays = None;
         true
@@ -296,7 +348,7 @@ impl XBoard<'_> {
         }
 
         let started = Instant::now();
-        let moves_made = self.engine.game().moves().len() as u32 / 2;
+        let moves_made = self.moves_made();
         let Some(result) = self.think(Task::Move, &self.control.limits(moves_made)) else {
             self.plays = None;
             return;
@@ -326,14 +378,18 @@ struct Watch<'a> {
 
 impl Observer for Watch<'_> {
     fn poll(&mut self, elapsed: Duration, nodes: u64) -> Signal {
-        while let Some(line) = self.link.poll_new_line() {
+        // One that waits behind a second `go` is meant for this search too.
+        let cancels = |line: &str| Tokens::new(line).next().is_some_and(|command| CANCELLING.contains(&command));
+        if self.task == Task::Move && self.link.waiting().any(cancels) {
+            self.cancelled = true;
+            return Signal::Stop;
+        }
+
+        while let Some(line) = self.link.poll_new_line(self.task != Task::Move) {
             let mut tokens = Tokens::new(&line);
             match (tokens.next().unwrap_or_default(), self.task) {
                 ("?", Task::Move) => return Signal::Stop,
-                (
-                    "new" | "force" | "result" | "quit" | "setboard" | "edit" | "undo" | "remove" | "analyze",
-                    Task::Move,
-                ) => {
+                (_, Task::Move) if cancels(&line) => {
                     self.cancelled = true;
                     self.link.put_back(line);
                     return Signal::Stop;

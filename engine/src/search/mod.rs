@@ -1,5 +1,6 @@
 //! The search. It is one code for every variant, and allocates nothing below the root.
 
+mod constants;
 mod exchange;
 mod limits;
 mod memory;
@@ -17,6 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use assay_rules::{Game, Tablebases};
+pub(crate) use constants::{CONSTANTS, Constants};
 use limits::Timer;
 pub use limits::{Clock, Limits};
 pub(crate) use memory::Memory;
@@ -40,6 +42,7 @@ pub(crate) struct Job<'a> {
     /// If there is one, it takes the evaluator's place.
     pub(crate) network: Option<&'a Network>,
     pub(crate) techniques: Techniques,
+    pub(crate) constants: &'a Constants,
     pub(crate) tablebases: Option<&'a Tablebases>,
     pub(crate) multi_pv: usize,
     pub(crate) seed: u64,

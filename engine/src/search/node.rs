@@ -1,7 +1,5 @@
 //! The alpha-beta search of one node, as named steps. With every technique off it is plain alpha-beta.
 
-use std::sync::LazyLock;
-
 use arrayvec::ArrayVec;
 use assay_rules::{Move, Position, Role};
 
@@ -11,31 +9,6 @@ use super::score::{self, INFINITE, MATE, is_decisive};
 use super::searcher::Searcher;
 use super::table::{Bound, Entry};
 use super::techniques::Technique;
-
-const REVERSE_FUTILITY_DEPTH: i32 = 8;
-const REVERSE_FUTILITY_PER_PLY: i32 = 75;
-const NULL_MOVE_DEPTH: i32 = 3;
-const NULL_MOVE_EVAL_PER_PLY: i32 = 200;
-const FUTILITY_DEPTH: i32 = 7;
-const FUTILITY_BASE: i32 = 100;
-const FUTILITY_PER_PLY: i32 = 90;
-const EXCHANGE_DEPTH: i32 = 8;
-const QUIET_LOSS_PER_PLY: i32 = 50;
-const CAPTURE_LOSS_PER_PLY: i32 = 100;
-/// Nearer the horizon, the policy head costs more time than its order saves.
-const POLICY_DEPTH: i32 = 2;
-const SINGULAR_DEPTH: i32 = 7;
-/// From this depth on, a node that the table has no move for is searched a ply less.
-const UNKNOWN_NODE_DEPTH: i32 = 4;
-const HISTORY_PER_REDUCED_PLY: i32 = 8192;
-const MAX_HISTORY_BONUS: i32 = 2000;
-const HISTORY_BONUS_PER_PLY: i32 = 220;
-
-/// Plies of reduction by depth and move count.
-static REDUCTIONS: LazyLock<[[u8; 64]; 64]> = LazyLock::new(|| {
-    let log = |n: usize| (n.max(1) as f64).ln();
-    std::array::from_fn(|depth| std::array::from_fn(|count| (0.8 + log(depth) * log(count) / 2.3) as u8))
-});
 
 /// What is known about a node before its moves are searched.
 pub(super) struct Node<'p> {
@@ -112,7 +85,10 @@ impl Searcher<'_> {
 
         let is_unknown =
             self.on.has(Technique::Table) && is_whole && entry.is_none_or(|entry| entry.best == Move::NONE);
-        if self.on.has(Technique::LateMoveReductions) && is_unknown && depth >= UNKNOWN_NODE_DEPTH && (is_pv || is_cut)
+        if self.on.has(Technique::LateMoveReductions)
+            && is_unknown
+            && depth >= self.constants.unknown_node_depth
+            && (is_pv || is_cut)
         {
             node.depth -= 1;
         }
@@ -129,10 +105,9 @@ impl Searcher<'_> {
         let mut count = 0;
         let mut failed_quiets = ArrayVec::<Move, 32>::new();
         let mut picker = Picker::new(entry.map_or(Move::NONE, |entry| entry.best), Quiets::All);
-        picker.policy = self
-            .job
-            .network
-            .filter(|network| self.on.has(Technique::Policy) && depth >= POLICY_DEPTH && network.has_policy());
+        picker.policy = self.job.network.filter(|network| {
+            self.on.has(Technique::Policy) && depth >= self.constants.policy_depth && network.has_policy()
+        });
         self.memory.frames[ply + 1].killers = [Move::NONE; 2];
 
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
@@ -268,10 +243,11 @@ impl Searcher<'_> {
 
     /// Cuts a shallow node that stands so far above beta that it should stay there.
     fn reverse_futility(&self, node: &Node, estimate: i32, beta: i32) -> Option<i32> {
-        let margin =
-            REVERSE_FUTILITY_PER_PLY * (node.depth - i32::from(node.improving)).max(1) * volatility(node.position);
+        let margin = self.constants.reverse_futility_per_ply
+            * (node.depth - i32::from(node.improving)).max(1)
+            * volatility(node.position);
         let cuts = self.on.has(Technique::ReverseFutility)
-            && node.depth <= REVERSE_FUTILITY_DEPTH
+            && node.depth <= self.constants.reverse_futility_depth
             && estimate - margin >= beta;
         cuts.then(|| estimate.midpoint(beta))
     }
@@ -284,7 +260,7 @@ impl Searcher<'_> {
             (position.side(position.turn()) & !position.by_role(Role::Pawn) & !position.by_role(Role::King)).any();
         let follows_pass = self.memory.frames[ply - 1].arrival.is_none();
         if !self.on.has(Technique::NullMove)
-            || depth < NULL_MOVE_DEPTH
+            || depth < self.constants.null_move_depth
             || estimate < beta
             || !has_pieces
             || follows_pass
@@ -293,7 +269,10 @@ impl Searcher<'_> {
         }
 
         let child = position.after(Move::PASS);
-        let depth = depth - 4 - depth / 3 - ((estimate - beta) / NULL_MOVE_EVAL_PER_PLY).min(3);
+        let depth = depth
+            - self.constants.null_move_reduction
+            - depth / 3
+            - ((estimate - beta) / self.constants.null_move_eval_per_ply).min(3);
         // A threat under a variant's own rules may be a quiet move, which the horizon would not see.
         let depth = if volatility(position) > 1 { depth.max(1) } else { depth };
         let score = self.descend(position, Move::PASS, &child, ply, |search| {
@@ -310,10 +289,14 @@ impl Searcher<'_> {
         let &Node { position, depth, .. } = node;
         if let Some(eval) = node.eval.filter(|_| is_quiet) {
             let is_late = self.on.has(Technique::LateMovePruning)
-                && count >= (volatility(position) * (3 + depth * depth)) >> u32::from(!node.improving);
+                && count
+                    >= (volatility(position) * (self.constants.late_move_base + depth * depth))
+                        >> u32::from(!node.improving);
             let is_futile = self.on.has(Technique::Futility)
-                && depth <= FUTILITY_DEPTH
-                && eval + (FUTILITY_BASE + FUTILITY_PER_PLY * depth) * volatility(position) <= alpha;
+                && depth <= self.constants.futility_depth
+                && eval
+                    + (self.constants.futility_base + self.constants.futility_per_ply * depth) * volatility(position)
+                    <= alpha;
             if is_late || is_futile {
                 picker.skip_quiets(position);
                 if !is_urgent(position, m) {
@@ -322,9 +305,10 @@ impl Searcher<'_> {
             }
         }
 
-        let bearable_loss = depth * if is_quiet { QUIET_LOSS_PER_PLY } else { CAPTURE_LOSS_PER_PLY };
+        let bearable_loss =
+            depth * if is_quiet { self.constants.quiet_loss_per_ply } else { self.constants.capture_loss_per_ply };
         self.on.has(Technique::ExchangePruning)
-            && depth <= EXCHANGE_DEPTH
+            && depth <= self.constants.exchange_depth
             && (is_quiet || picker.is_at_losing_captures())
             && !exchange::gains_at_least(position, m, -bearable_loss)
             && !(position.variant().checks_to_win().is_some() && is_urgent(position, m))
@@ -334,10 +318,13 @@ impl Searcher<'_> {
     /// other moves reach, and the bar.
     fn rivals_score(&mut self, node: &Node, entry: Entry) -> Option<(i32, i32)> {
         let is_trusted = entry.bound != Bound::Upper && entry.depth >= node.depth - 3 && !is_decisive(entry.score);
-        if !self.on.has(Technique::SingularExtension) || node.depth < SINGULAR_DEPTH || !is_trusted {
+        if !self.on.has(Technique::SingularExtension) || node.depth < self.constants.singular_depth || !is_trusted {
             return None;
         }
-        let bar = entry.score - 2 * node.depth;
+
+        // Where checks are counted, scores jump so much that most moves would seem singular.
+        let widening = if node.position.variant().checks_to_win().is_some() { 8 } else { 1 };
+        let bar = entry.score - self.constants.singular_margin_per_ply * widening * node.depth;
         self.memory.frames[node.ply].excluded = entry.best;
         let rivals = self.interior(node.position, (node.depth - 1) / 2, bar - 1, bar, node.ply, node.is_cut);
         self.memory.frames[node.ply].excluded = Move::NONE;
@@ -351,7 +338,7 @@ impl Searcher<'_> {
             return 0;
         }
 
-        let base = i32::from(REDUCTIONS[node.depth.min(63) as usize][count.min(63) as usize]);
+        let base = i32::from(self.constants.reductions[node.depth.min(63) as usize][count.min(63) as usize]);
         if node.position.victim(m).is_some() || m.promotion().is_some() {
             return base / 2 - i32::from(node.is_pv);
         }
@@ -361,7 +348,7 @@ impl Searcher<'_> {
         base + i32::from(node.is_cut) + i32::from(!node.improving && node.eval.is_some())
             - i32::from(node.is_pv)
             - i32::from(is_forcing)
-            - history / HISTORY_PER_REDUCED_PLY
+            - history / self.constants.history_per_reduced_ply
     }
 
     fn remember_refutation(&mut self, node: &Node, m: Move, failed: &[Move]) {
@@ -371,7 +358,8 @@ impl Searcher<'_> {
         }
 
         if self.on.has(Technique::History) {
-            let bonus = (HISTORY_BONUS_PER_PLY * node.depth - HISTORY_BONUS_PER_PLY / 2).min(MAX_HISTORY_BONUS);
+            let bonus = (self.constants.history_bonus_per_ply * node.depth - self.constants.history_bonus_per_ply / 2)
+                .min(self.constants.max_history_bonus);
             let earlier = self.memory.earlier_arrivals(node.ply);
             self.memory.history.reward(node.position, m, earlier, bonus);
             failed.iter().for_each(|&other| self.memory.history.reward(node.position, other, earlier, -bonus));

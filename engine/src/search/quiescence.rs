@@ -8,10 +8,6 @@ use super::score::{INFINITE, is_decisive};
 use super::searcher::Searcher;
 use super::techniques::Technique;
 
-/// How much a capture may bring beyond its victim.
-const DELTA_MARGIN: i32 = 200;
-/// How far the features that need attack maps are trusted to move an evaluation.
-const LAZY_MARGIN: i32 = 350;
 /// How many captures are tried besides those that take back, by plies past the horizon. Among many even trades, the
 /// orders in which they can be made would otherwise take all the time.
 const CAPTURES_TRIED: [u32; 6] = [2, 2, 2, 2, 1, 1];
@@ -22,7 +18,7 @@ impl Searcher<'_> {
     pub(super) fn horizon(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
         if let Some(score) = self.enter(position, ply) {
             score
-        } else if self.on.has(Technique::Quiescence) {
+        } else if self.on.has(Technique::Quiescence) && is_worth_playing_out(position) {
             self.quiesce(position, alpha, beta, ply, beyond)
         } else if position.can_move() {
             self.stand_pat(position, alpha, beta, ply)
@@ -35,8 +31,8 @@ impl Searcher<'_> {
     fn stand_pat(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize) -> i32 {
         let is_lazy = self.on.has(Technique::LazyEval) && self.job.network.is_none();
         match is_lazy.then(|| self.job.evaluator.rough(position)).flatten() {
-            Some(rough) if rough - LAZY_MARGIN >= beta => rough - LAZY_MARGIN,
-            Some(rough) if rough + LAZY_MARGIN <= alpha => rough + LAZY_MARGIN,
+            Some(rough) if rough - self.constants.lazy_margin >= beta => rough - self.constants.lazy_margin,
+            Some(rough) if rough + self.constants.lazy_margin <= alpha => rough + self.constants.lazy_margin,
             _ => self.evaluate(position, ply),
         }
     }
@@ -137,6 +133,17 @@ impl Searcher<'_> {
         let variant = position.variant();
         // A man that goes to the pocket counts twice.
         let gain = exchange::gain(position, m) * if variant.has_drops() { 2 } else { 1 };
-        !variant.has_vital_men() && standing + gain * 3 / 2 + DELTA_MARGIN <= alpha && !is_urgent(position, m)
+        !variant.has_vital_men()
+            && standing + gain * 3 / 2 + self.constants.delta_margin <= alpha
+            && !is_urgent(position, m)
     }
+}
+
+/// Where men are a burden, a choice of forced captures branches faster than it settles, so only single ones are followed.
+#[inline]
+fn is_worth_playing_out(position: &Position) -> bool {
+    let variant = position.variant();
+    !(variant.men_are_a_burden() && variant.captures_are_forced())
+        || position.in_check()
+        || (position.must_capture() && position.legal_moves().len() == 1)
 }

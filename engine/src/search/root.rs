@@ -13,7 +13,6 @@ use super::searcher::Searcher;
 use super::techniques::Technique;
 
 const ASPIRATION_DEPTH: i32 = 5;
-const ASPIRATION_WINDOW: i32 = 20;
 
 #[derive(Clone)]
 pub(super) struct RootMove {
@@ -124,7 +123,7 @@ impl Searcher<'_> {
     fn aspirate(&mut self, moves: &mut [RootMove], depth: i32) {
         let guess = moves[0].score;
         let is_narrow = self.on.has(Technique::Aspiration) && depth >= ASPIRATION_DEPTH && !is_decisive(guess);
-        let mut width = ASPIRATION_WINDOW + guess.abs() / 16;
+        let mut width = self.constants.aspiration_window + guess.abs() / 16;
         let [mut alpha, mut beta] = if is_narrow { [guess - width, guess + width] } else { [-INFINITE, INFINITE] };
 
         loop {

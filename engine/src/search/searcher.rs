@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use assay_rules::{Move, Outcome, Position, Rng};
 
 use super::Job;
+use super::constants::Constants;
 use super::limits::Timer;
 use super::memory::{Memory, arrival};
 use super::report::{Observer, Signal};
@@ -51,6 +52,7 @@ pub(super) struct Searcher<'a> {
     pub(super) shared: &'a Shared<'a>,
     pub(super) job: &'a Job<'a>,
     pub(super) on: Techniques,
+    pub(super) constants: &'a Constants,
     pub(super) memory: &'a mut Memory,
     pub(super) main: Option<Main<'a>>,
     pub(super) counts: Counts,
@@ -92,6 +94,7 @@ impl<'a> Searcher<'a> {
             shared,
             job,
             on: job.techniques,
+            constants: job.constants,
             memory,
             main,
             counts,

@@ -71,14 +71,12 @@ fn material_decides(variant: &Variant) -> bool {
 pub(crate) struct Techniques(u32);
 
 impl Techniques {
-    /// The sound techniques that are switched on, or that nobody switched and are on by default in the variant.
-    pub(crate) fn choose(variant: &Variant, switches: &[Option<bool>], find_every_mate: bool) -> Techniques {
-        let off_by_default = crate::builtin::techniques_off(variant);
-        let on = TECHNIQUES.iter().zip(switches).filter(|(row, switch)| {
-            switch.unwrap_or_else(|| !off_by_default.contains(&row.name))
-                && (row.is_sound)(variant)
-                && !(row.prunes && find_every_mate)
-        });
+    /// The sound techniques that are not switched off.
+    pub(crate) fn choose(variant: &Variant, switched_off: &[bool], find_every_mate: bool) -> Techniques {
+        let on = TECHNIQUES
+            .iter()
+            .zip(switched_off)
+            .filter(|&(row, &is_off)| !is_off && (row.is_sound)(variant) && !(row.prunes && find_every_mate));
         Techniques(on.fold(0, |bits, (row, _)| bits | 1 << row.technique as u32))
     }
 

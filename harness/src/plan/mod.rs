@@ -6,6 +6,7 @@ mod pairs;
 mod result;
 mod tally;
 
+use crate::settings::Common;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -66,6 +67,21 @@ impl Conditions {
             engines,
             openings,
         }
+    }
+
+    /// Those that a config's keys ask for, with each move's time and nodes for the report.
+    pub(crate) fn of_config(event: &str, engines: Vec<Arc<EngineSpec>>, config: &Common) -> Result<Conditions> {
+        let mut conditions = Conditions::new(event, engines, config.load_openings()?);
+        conditions.adjudication = config.adjudication();
+        conditions.style.times = true;
+        conditions.style.nodes = true;
+        Ok(conditions)
+    }
+
+    /// The variant and the limit, for a report's heading.
+    pub fn describe(&self) -> String {
+        let limit = self.engines.first().map(|engine| format!(", {}", engine.limits));
+        format!("{}{}", self.variant.name(), limit.unwrap_or_default())
     }
 
     /// What a report should say about them.

@@ -85,6 +85,10 @@ impl Stage {
         Stage { base: (1 + (hash >> 34)) << 32, ..Stage::first(name) }
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     /// The stage with rounds of at least this many games, if that is given.
     pub(crate) fn with_rounds_of(self, games: Option<u64>) -> Stage {
         Stage { least_pairs: games.map_or(self.least_pairs, |games| games.div_ceil(2)), ..self }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use assay_rules::Color;
-use assay_stats::Scores;
+use assay_stats::{Estimate, Scores};
 use assay_text::counted;
 
 use super::GameResult;
@@ -28,9 +28,13 @@ pub struct PairTally {
 }
 
 impl PairTally {
-    /// The first player's half points in a pair whose first game it has White in.
-    pub fn half_points([first, second]: &[GameResult; 2]) -> u8 {
-        first.outcome.half_points(Color::White) + second.outcome.half_points(Color::Black)
+    /// The first player's half points in each game of a pair whose first game it has White in.
+    pub fn points([first, second]: &[GameResult; 2]) -> [u8; 2] {
+        [first.outcome.half_points(Color::White), second.outcome.half_points(Color::Black)]
+    }
+
+    pub fn half_points(pair: &[GameResult; 2]) -> u8 {
+        PairTally::points(pair).iter().sum()
     }
 
     /// Adds a pair unless it repeats an earlier one, and says whether it did.
@@ -101,6 +105,11 @@ impl PairTally {
     /// The first player's results: by pair if there are pairs.
     pub fn scores(&self) -> Scores {
         if self.pairs() > 0 { Scores::pairs(self.pentanomial) } else { Scores::games(self.games) }
+    }
+
+    /// The first player's lead in pairs.
+    pub fn estimate(&self) -> Option<Estimate> {
+        self.scores().estimate()
     }
 
     /// Whether the players have run out of new games, so that a sequential test would never end.

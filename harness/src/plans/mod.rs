@@ -2,4 +2,6 @@
 
 pub(crate) mod duel;
 pub(crate) mod experiment;
+pub(crate) mod patches;
 pub(crate) mod tournament;
+pub(crate) mod tuning;

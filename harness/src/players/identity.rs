@@ -1,6 +1,9 @@
 //! Knowing a player again: hashes of its program, of its arguments and options, and of the files that those name.
 
+use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
@@ -14,12 +17,14 @@ const OUTPUT_WORDS: [&str; 5] = ["log", "debug", "learn", "experience", "output"
 /// A file that decides how an engine plays.
 #[derive(Clone)]
 struct Input {
-    /// `program`, or the option that names it.
+    /// `program`, or the option or argument that names it.
     role: String,
     path: PathBuf,
     hash: u64,
     /// Its length and time, by which a second look is spared the hashing.
     stamp: Option<(u64, SystemTime)>,
+    /// Set once it turns out to be a file that the engine writes.
+    is_output: OnceLock<()>,
 }
 
 fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
@@ -27,11 +32,25 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     Some((metadata.len(), metadata.modified().ok()?))
 }
 
+fn part(role: &str, hash: u64) -> String {
+    format!("{role}={:010x}", hash >> 24)
+}
+
 impl Input {
     fn read(role: &str, path: PathBuf) -> Result<Input> {
         let stamp = stamp(&path);
         let hash = assay_files::content_hash(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Input { role: role.replace(|c: char| !c.is_ascii_alphanumeric(), "_"), path, hash, stamp })
+        Ok(Input {
+            role: role.replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
+            path,
+            hash,
+            stamp,
+            is_output: OnceLock::new(),
+        })
+    }
+
+    fn part(&self) -> String {
+        part(&self.role, self.hash)
     }
 }
 
@@ -39,34 +58,47 @@ impl Input {
 pub(crate) struct Identity {
     /// The program comes first.
     inputs: Vec<Input>,
-    /// What games store: `program=HASH settings=HASH`, and `OPTION=HASH` for each file.
-    pub(crate) text: String,
+    settings: u64,
 }
 
 impl Identity {
-    /// A setting that names a file in `dir` counts by that file's contents alone, so that a project can be moved.
+    /// A setting that names a file in `dir` counts by that file's name and contents, so that a project can be moved.
     pub(super) fn of<'a>(
         program: PathBuf,
         dir: &Path,
-        settings: impl Iterator<Item = (&'a str, &'a str)>,
+        settings: impl Iterator<Item = (String, &'a str)>,
     ) -> Result<Identity> {
         let mut inputs = vec![Input::read(PROGRAM, program)?];
         let mut plain = Fingerprint::default();
         for (name, value) in settings {
+            let file_name = Path::new(value).file_name().map_or(value.as_bytes(), OsStr::as_encoded_bytes);
+            plain.add(name.as_bytes()).add(b"=").add(file_name).add(b"\n");
+
             let path = dir.join(value);
-            let is_output = OUTPUT_WORDS.iter().any(|word| name.to_lowercase().contains(word));
-            plain.add(name.as_bytes()).add(b"=");
-            if path.is_file() && !is_output {
-                inputs.push(Input::read(name, path)?);
-            } else {
-                plain.add(value.as_bytes()).add(b"\n");
+            let is_log = path.extension().is_some_and(|extension| extension == "log");
+            if path.is_file() && !is_log && !OUTPUT_WORDS.iter().any(|word| name.to_lowercase().contains(word)) {
+                inputs.push(Input::read(&name, path)?);
             }
         }
+        Ok(Identity { inputs, settings: plain.value() })
+    }
 
-        let part = |role: &str, hash: u64| format!("{role}={:010x}", hash >> 24);
-        let mut parts: Vec<String> = inputs.iter().map(|input| part(&input.role, input.hash)).collect();
-        parts.insert(1, part(SETTINGS, plain.value()));
-        Ok(Identity { inputs, text: parts.join(" ") })
+    fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.inputs.iter().filter(|input| input.is_output.get().is_none())
+    }
+
+    /// Stops counting the files that have been written to while engines were tried.
+    pub(crate) fn forget_written_files(&self) {
+        for input in self.inputs[1..].iter().filter(|input| stamp(&input.path) != input.stamp) {
+            input.is_output.get_or_init(|| ());
+        }
+    }
+
+    /// What games store: `program=HASH settings=HASH`, and `OPTION=HASH` for each file.
+    pub(crate) fn text(&self) -> String {
+        let mut parts: Vec<String> = self.inputs().map(Input::part).collect();
+        parts.insert(1, part(SETTINGS, self.settings));
+        parts.join(" ")
     }
 
     pub(crate) fn program(&self) -> &Path {
@@ -75,12 +107,12 @@ impl Identity {
 
     /// Its program and the files that its settings name.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
-        self.inputs.iter().map(|input| input.path.as_path())
+        self.inputs().map(|input| input.path.as_path())
     }
 
     /// Fails if a process that starts now would be another player than the run began with.
     pub(crate) fn check_unchanged(&self) -> Result<()> {
-        for input in self.inputs.iter().filter(|input| stamp(&input.path) != input.stamp) {
+        for input in self.inputs().filter(|input| stamp(&input.path) != input.stamp) {
             ensure!(
                 assay_files::content_hash(&input.path).is_ok_and(|hash| hash == input.hash),
                 "{} has changed during the run, and games of two builds cannot be mixed; put it back to go on",
@@ -90,16 +122,26 @@ impl Identity {
         Ok(())
     }
 
-    /// What differs from a stored identity, in words.
+    /// What differs from a stored identity, in words. A file that it lacks was not there when the engine first played,
+    /// so the engine has written it.
     pub(crate) fn changes_since(&self, stored: &str) -> Vec<String> {
+        let parts: Vec<&str> = stored.split(' ').collect();
+        let stored: HashMap<&str, &str> =
+            parts.iter().filter_map(|&part| Some((part.split_once('=')?.0, part))).collect();
         let mut changes = Vec::new();
-        for part in self.text.split(' ').filter(|part| !stored.split(' ').any(|old| old == *part)) {
-            let role = part.split('=').next().unwrap_or_default();
-            changes.push(match self.inputs.iter().find(|input| input.role == role) {
-                Some(input) if role == PROGRAM => format!("its program {}", input.path.display()),
-                Some(input) => format!("the file {} ({role})", input.path.display()),
-                None => "its arguments or options".into(),
-            });
+        for input in self.inputs() {
+            match stored.get(input.role.as_str()) {
+                None => _ = input.is_output.set(()),
+                Some(_) if parts.contains(&input.part().as_str()) => {}
+                Some(_) if input.role == PROGRAM => changes.push(format!("its program {}", input.path.display())),
+                Some(_) => changes.push(format!("the file {} ({})", input.path.display(), input.role)),
+            }
+        }
+
+        let is_gone = |role: &&&str| **role != SETTINGS && self.inputs.iter().all(|input| input.role != **role);
+        changes.extend(stored.keys().filter(is_gone).min().map(|role| format!("its file for {role} is gone")));
+        if stored.get(SETTINGS).copied() != Some(&part(SETTINGS, self.settings)) {
+            changes.push("its arguments or options".into());
         }
         changes
     }

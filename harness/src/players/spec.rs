@@ -126,8 +126,8 @@ impl EngineSpec {
             Some(source) => source.provide(stop, note)?,
             None => self.locate().with_context(|| format!("cannot start the engine {}", self.command.display()))?,
         };
-        let arguments = self.args.iter().map(|word| ("argument", word.as_str()));
-        let options = self.all_options().map(|(name, value)| (name.as_str(), value.as_str()));
+        let arguments = self.args.iter().zip(1..).map(|(word, place)| (format!("argument {place}"), word.as_str()));
+        let options = self.all_options().map(|(name, value)| (name.clone(), value.as_str()));
         let identity = Identity::of(program, self.dir.as_deref().unwrap_or(Path::new("")), arguments.chain(options))?;
         Ok(self.identity.get_or_init(|| identity))
     }

@@ -23,6 +23,14 @@ use crate::plan::GameResult;
 /// This share's number, from 1, and the number of shares.
 pub(crate) type Shard = (u32, u32);
 
+/// `I/N`, with I from 1.
+pub fn parse_shard(text: &str) -> Result<Shard, &'static str> {
+    let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    parts
+        .filter(|&(index, count)| (1..=count).contains(&index) && count <= 100_000)
+        .ok_or("expected I/N with 1 <= I <= N <= 100000, such as 2/8")
+}
+
 /// The games that a plan has so far, and the file that takes its next ones. The default keeps no file.
 #[derive(Default)]
 pub struct Record {

@@ -13,7 +13,7 @@ const SEPARATOR: &str = " | ";
 
 /// The value of a `WhiteIdentity` or `BlackIdentity` tag.
 pub(super) fn identity_tag(player: &str, identity: &Identity) -> String {
-    format!("{player}{SEPARATOR}{}", identity.text)
+    format!("{player}{SEPARATOR}{}", identity.text())
 }
 
 #[derive(Default)]

@@ -43,6 +43,11 @@ pub trait Stored: Plan {
 
     /// The session that its settings ask for.
     fn session(&self, stop: &Stop) -> Session;
+
+    /// Work that is done once, before the first game, wherever the games are then played.
+    fn prepare(&self, _session: &Session, _listener: &mut Listener) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub struct Runner<'a> {
@@ -77,11 +82,15 @@ impl<'a> Runner<'a> {
     /// Builds an engine if need be and tries it, once, and gives what it says about itself.
     pub(crate) fn inspect(&mut self, engine: &Arc<EngineSpec>) -> Result<&Offer> {
         if !self.offers.contains_key(&engine.name) {
-            engine.identify(&self.session.stop, &mut |step| (self.listener)(RunEvent::Step(step)))?;
+            let identity = engine.identify(&self.session.stop, &mut |step| (self.listener)(RunEvent::Step(step)))?;
+
+            // Two players may share a log.
+            identity.forget_written_files();
 
             let Conditions { start, openings, .. } = self.conditions;
             let trial = inspect(engine, start, openings, self.session.log.as_ref());
             let offer = pool::runtime()?.block_on(trial).with_context(|| format!("engine {}", engine.name))?;
+            identity.forget_written_files();
             self.offers.insert(engine.name.clone(), offer);
         }
         Ok(&self.offers[&engine.name])

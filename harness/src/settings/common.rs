@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{SettingError, within};
 use super::file::{Scalar, anchor};
-use crate::game::adjudication::Adjudication;
+use crate::game::adjudication::{Adjudication, DrawRule, ResignRule};
 use crate::game::clock::{self, Limits};
-use crate::game::openings::Openings;
+use crate::game::openings::{Format, Openings, Order};
 use crate::players::spec::{DEFAULT_STALL, DEFAULT_STARTUP, EngineSpec, Protocol};
 
 /// The keys that may change when a run is resumed, since they decide no game.
@@ -31,6 +31,11 @@ const FREE_KEYS: [&str; 13] = [
     "top_k",
     "test",
 ];
+
+const USUAL_TC: &str = "8+0.08";
+const USUAL_MAX_PLIES: usize = 600;
+const USUAL_DRAW: DrawRule = DrawRule { movenumber: 40, movecount: 8, score: 10 };
+const USUAL_RESIGN: ResignRule = ResignRule { movecount: 3, score: 400, twosided: true };
 
 /// The variant of a `variant` and a `variant_file` setting. With neither, it is standard chess.
 pub fn choose_variant(name: Option<&str>, file: Option<&Path>) -> Result<&'static Variant, SettingError> {
@@ -176,6 +181,34 @@ impl Common {
         self.depth.is_some() || self.nodes.is_some() || self.tc.is_some()
     }
 
+    pub(crate) fn check_limit(&self) -> Result<(), SettingError> {
+        if u8::from(self.depth.is_some()) + u8::from(self.nodes.is_some()) + u8::from(self.tc.is_some()) > 1 {
+            return Err(SettingError::invalid("depth", "only one of depth, nodes and tc may be set"));
+        }
+        within("depth", self.depth, 1, 100)?;
+        within("nodes", self.nodes, 1, 1 << 50)
+    }
+
+    /// The keys with what engine authors choose for those that are not set.
+    pub(crate) fn with_match_defaults(mut self, adjudicates: bool) -> Common {
+        if !self.has_limit() {
+            self.tc = Some(Scalar::Text(USUAL_TC.into()));
+        }
+        self.max_plies.get_or_insert(USUAL_MAX_PLIES);
+
+        let openings = self.openings.get_or_insert_default();
+        if openings.file.is_none() {
+            openings.format.get_or_insert(Format::BuiltIn);
+        } else if openings.start.is_none() {
+            // Books are often sorted, and a test sees only their first part.
+            openings.order.get_or_insert(Order::Random);
+        }
+
+        self.draw = adjudicates.then(|| self.draw.unwrap_or(USUAL_DRAW));
+        self.resign = adjudicates.then(|| self.resign.unwrap_or(USUAL_RESIGN));
+        self
+    }
+
     /// Checks the keys, and gives each the one form in which it is stored. `weights` is one more file to be
     /// fingerprinted.
     pub(crate) fn resolved(mut self, weights: Option<&mut PathBuf>) -> Result<Common> {
@@ -186,11 +219,7 @@ impl Common {
         self.origin = None;
 
         self.tc = self.tc.map(|tc| Scalar::Text(tc.to_string()));
-        if u8::from(self.depth.is_some()) + u8::from(self.nodes.is_some()) + u8::from(self.tc.is_some()) > 1 {
-            return Err(SettingError::invalid("depth", "only one of depth, nodes and tc may be set").into());
-        }
-        within("depth", self.depth, 1, 100)?;
-        within("nodes", self.nodes, 1, 1 << 50)?;
+        self.check_limit()?;
         within("max_plies", self.max_plies, 1, 100_000)?;
         within("workers", self.workers, 1, crate::guard::MAX_WORKERS)?;
 

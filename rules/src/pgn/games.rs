@@ -13,6 +13,8 @@ use crate::{Game, Move, Outcome, Position, UnknownVariant, Variant};
 const UNMARKED_OPENING_PLIES: u32 = 4;
 /// The most tags that a game may have.
 const MAX_TAGS: usize = 1000;
+/// How far after a game's first tag its players are looked for.
+const HEADER_BYTES: usize = 1024;
 
 /// One game as it stands in the file. It borrows from the text and is reused from game to game.
 #[derive(Debug, Default)]
@@ -102,10 +104,10 @@ impl<'a> RawGame<'a> {
     }
 
     fn raw_tag(&self, name: &str) -> Option<&'a [u8]> {
-        self.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name.as_bytes())).map(|tag| tag.1)
+        self.tags.iter().rfind(|tag| tag.0.eq_ignore_ascii_case(name.as_bytes())).map(|tag| tag.1)
     }
 
-    /// A tag's value. Names are compared without case.
+    /// A tag's value. Names are compared without case, and of two the last counts.
     pub fn tag(&self, name: &str) -> Option<Cow<'a, str>> {
         self.raw_tag(name).map(RawGame::decode)
     }
@@ -159,7 +161,7 @@ impl<'a> RawGame<'a> {
             .into_iter()
             .filter_map(|tag| self.tag(tag))
             .find(|name| !["", "?"].contains(&&**name));
-        named.map_or(Ok(Variant::standard()), |name| Variant::find(&name))
+        named.map_or(Ok(Variant::standard()), |name| Variant::of_tag(&name).map_or_else(|| Variant::find(&name), Ok))
     }
 
     /// The comment after each move of the main line; empty where there is none.
@@ -279,7 +281,8 @@ impl<'a> Games<'a> {
                     if follows_stray_text && movetext::follows_empty_line(self.data, self.at) {
                         return true;
                     }
-                    if seen & bit != 0 || self.game.tags.first().is_some_and(|first| first.0 == name) {
+                    let is_repeated = seen & bit != 0 || self.game.tags.first().is_some_and(|first| first.0 == name);
+                    if is_repeated && self.begins_next_game(seen) {
                         return true;
                     }
                     seen |= bit;
@@ -291,8 +294,13 @@ impl<'a> Games<'a> {
                     }
                 }
                 None => {
-                    self.game.problem = Some("a tag is not of the form [Name \"value\"]");
-                    self.at = line_end(self.data, self.at);
+                    let end = line_end(self.data, self.at);
+                    let is_among_tags =
+                        !self.game.tags.is_empty() || self.data[end..].trim_ascii_start().starts_with(b"[");
+                    if !is_among_tags || !is_dispensable(&self.data[self.at..end]) {
+                        self.game.problem = Some("a tag is not of the form [Name \"value\"]");
+                    }
+                    self.at = end;
                 }
             }
 
@@ -300,9 +308,35 @@ impl<'a> Games<'a> {
         }
         false
     }
+
+    /// Whether a tag that this game already has belongs to the next: an empty line says so, or a second player among
+    /// other repeated tags.
+    #[cold]
+    fn begins_next_game(&self, seen: u8) -> bool {
+        const PLAYERS: u8 = 0b110;
+        let mut text = &self.data[self.at..self.data.len().min(self.at + HEADER_BYTES)];
+        let mut repeated = 0;
+        while text.starts_with(b"[")
+            && let Some((name, _, length)) = tag(text)
+        {
+            repeated |= seen & once_per_game(name);
+            text = text[length..].trim_ascii_start();
+        }
+        movetext::follows_empty_line(self.data, self.at) || (repeated & PLAYERS != 0 && repeated.count_ones() > 1)
+    }
 }
 
-/// A bit for each tag whose second appearance means that a new game has begun.
+/// Whether a damaged line is plainly a tag without which the game is still the same game.
+#[cold]
+fn is_dispensable(line: &[u8]) -> bool {
+    let text = line[1..].trim_ascii_start();
+    let name = &text[..text.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count()];
+    let is_needed =
+        ["White", "Black", "FEN", "Variant"].iter().any(|needed| name.eq_ignore_ascii_case(needed.as_bytes()));
+    !name.is_empty() && !is_needed && !name.starts_with(b"Assay")
+}
+
+/// A bit for each tag whose second appearance may mean that a new game has begun.
 #[inline(always)]
 fn once_per_game(name: &[u8]) -> u8 {
     let is = |known: &[u8]| u8::from(name.eq_ignore_ascii_case(known));

@@ -82,5 +82,7 @@ pub fn agent_name<'a>(factors: impl IntoIterator<Item = &'a str>) -> String {
 
 /// The factors that an agent's name lists; `None` for any other player.
 pub fn agent_factors(name: &str) -> Option<impl Iterator<Item = &str>> {
+    // A number in brackets only tells two equal agents apart.
+    let name = name.strip_suffix(')').and_then(|name| name.rsplit_once(" (")).map_or(name, |parts| parts.0);
     Some(name.strip_prefix(AGENT)?.split("__").filter(|factor| !factor.is_empty()))
 }

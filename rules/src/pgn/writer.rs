@@ -79,9 +79,11 @@ impl Writer {
         self.line_start = self.text.len();
         let mut word = String::new();
 
+        let mut follows_move = false;
+
         for (ply, (position, m)) in game.steps().enumerate() {
             word.clear();
-            if position.turn() == Color::White || ply == 0 {
+            if position.turn() == Color::White || !follows_move {
                 // The chess phase after a draft counts from 1 again, and the game's numbers do not.
                 let number =
                     u64::from(game.start().fullmoves()) + (ply as u64 + u64::from(game.start().turn().is_black())) / 2;
@@ -91,6 +93,7 @@ impl Writer {
             word.push_str(&position.san(m));
             self.word(&word);
             self.comment(ply, &mut comment, &mut word);
+            follows_move = self.scratch.is_empty();
         }
 
         if game.moves().is_empty() {

@@ -42,6 +42,12 @@ struct Section {
     problem: Option<(usize, String)>,
 }
 
+/// A line without the comment that white space and `#` or `;` begin.
+fn without_comment(line: &str) -> &str {
+    let mut marks = line.match_indices(['#', ';']).map(|(at, _)| &line[..at]);
+    marks.find(|before| before.ends_with(char::is_whitespace)).unwrap_or(line)
+}
+
 impl Section {
     fn open(header: &str, line: usize) -> Section {
         let (inside, rest) = header.split_once(']').unwrap_or((header, "]"));
@@ -67,8 +73,9 @@ impl Section {
     }
 
     fn read(&mut self, text: &str, line: usize) -> Result<(), String> {
-        let (name, value) =
-            text.split_once('=').ok_or_else(|| format!("expected key = value, not '{}'", text::excerpt(text)))?;
+        let (name, value) = without_comment(text)
+            .split_once('=')
+            .ok_or_else(|| format!("expected key = value, not '{}'", text::excerpt(text)))?;
         let (settings, is_shorthand) = keys::read(name.trim(), value.trim())?;
         for (key, value) in settings {
             let map = if is_shorthand { &mut self.shorthand } else { &mut self.settings };

@@ -21,7 +21,7 @@ pub(crate) const CHESS: Variant = Variant {
     name: "chess",
     pgn_name: "standard",
     xboard_name: "normal",
-    aliases: &["From Position", "classical"],
+    aliases: &["normal", "From Position", "classical"],
     summary: "Standard chess",
     start: "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
     shuffled: false,
@@ -54,6 +54,29 @@ const fn named(name: &'static str, summary: &'static str, family: Family) -> Var
     Variant { name, pgn_name: name, xboard_name: name, aliases: &[], summary, family: Some(family), ..CHESS }
 }
 
+const ANTICHESS: Variant = Variant {
+    // From a position without castling rights, it is the same game.
+    xboard_name: "giveaway",
+    aliases: &["anti"],
+    start: "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w - - 0 1",
+    royal: [false, false],
+    castling: false,
+    promotions: [&[Role::Queen, Role::Knight, Role::Rook, Role::Bishop, Role::King]; 2],
+    forced_captures: true,
+    stalemate: Value::Win,
+    extinction: Some(no_men_left(Value::Win)),
+    ..named("antichess", "Captures are forced; lose all your men or your moves to win", Family::Antichess)
+};
+
+const HORDE: Variant = Variant {
+    start: "rnbqkbnr/pppppppp/8/1PP2PP1/PPPPPPPP/PPPPPPPP/PPPPPPPP/PPPPPPPP w kq - 0 1",
+    royal: [true, false],
+    pawn_squares: [CHESS.pawn_squares[0], Bitboard(!rank(Rank::Eighth).0)],
+    double_steps: [CHESS.double_steps[0], Bitboard(rank(Rank::First).0 | rank(Rank::Second).0)],
+    extinction: Some(no_men_left(Value::Loss)),
+    ..named("horde", "36 white pawns try to mate; Black must capture them all", Family::Horde)
+};
+
 pub(super) static VARIANTS: [Variant; 10] = [
     CHESS,
     Variant {
@@ -64,21 +87,11 @@ pub(super) static VARIANTS: [Variant; 10] = [
         ..named("chess960", "Chess from one of 960 start positions, with castling", Family::Chess)
     },
     Variant {
+        aliases: &["atom"],
         explosions: true,
         ..named("atomic", "A capture blows up the pieces around it; blow up the king to win", Family::Atomic)
     },
-    Variant {
-        xboard_name: "giveaway",
-        aliases: &["suicide"],
-        start: "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w - - 0 1",
-        royal: [false, false],
-        castling: false,
-        promotions: [&[Role::Queen, Role::Knight, Role::Rook, Role::Bishop, Role::King]; 2],
-        forced_captures: true,
-        stalemate: Value::Win,
-        extinction: Some(no_men_left(Value::Win)),
-        ..named("antichess", "Captures are forced; lose all your men or your moves to win", Family::Antichess)
-    },
+    ANTICHESS,
     Variant {
         aliases: &["koth"],
         goal: Some(kings_goal(Bitboard::CENTER, false)),
@@ -89,16 +102,9 @@ pub(super) static VARIANTS: [Variant; 10] = [
         checks_to_win: 3,
         ..named("3check", "The third check wins", Family::ThreeCheck)
     },
+    HORDE,
     Variant {
-        start: "rnbqkbnr/pppppppp/8/1PP2PP1/PPPPPPPP/PPPPPPPP/PPPPPPPP/PPPPPPPP w kq - 0 1",
-        royal: [true, false],
-        pawn_squares: [CHESS.pawn_squares[0], Bitboard(!rank(Rank::Eighth).0)],
-        double_steps: [CHESS.double_steps[0], Bitboard(rank(Rank::First).0 | rank(Rank::Second).0)],
-        extinction: Some(no_men_left(Value::Loss)),
-        ..named("horde", "36 white pawns try to mate; Black must capture them all", Family::Horde)
-    },
-    Variant {
-        aliases: &["zh"],
+        aliases: &["zh", "house"],
         drops: Some(Drops {
             from_captures: true,
             stay_promoted: false,
@@ -110,6 +116,7 @@ pub(super) static VARIANTS: [Variant; 10] = [
         ..named("crazyhouse", "Captured men change sides and can be dropped", Family::Crazyhouse)
     },
     Variant {
+        aliases: &["racing", "race"],
         start: "8/8/8/8/8/8/krbnNBRK/qrbnNBRQ w - - 0 1",
         castling: false,
         checks_forbidden: true,
@@ -124,3 +131,31 @@ pub(super) static VARIANTS: [Variant; 10] = [
         ..named("setup", "Each side buys and places an army of 39 points, and then they play chess", Family::Chess)
     },
 ];
+
+/// Antichess under another name, for a row to override. No table of insufficient material is known to fit.
+const fn like_antichess(name: &'static str, summary: &'static str) -> Variant {
+    Variant { name, pgn_name: name, xboard_name: name, aliases: &[], summary, family: None, ..ANTICHESS }
+}
+
+/// Variants that differ in one rule from one of [`VARIANTS`], each with its name. What was learned for that serves them.
+pub(super) static RELATIVES: [(Variant, &str); 2] = [
+    (
+        Variant { start: CHESS.start, castling: true, ..like_antichess("giveaway", "Antichess with castling") },
+        "antichess",
+    ),
+    (
+        Variant {
+            stalemate_counts_men: true,
+            ..like_antichess("suicide", "Antichess in which the side with fewer men wins a stalemate")
+        },
+        "antichess",
+    ),
+];
+
+/// The rules of [`VARIANTS`] for a position in which the sides have changed colours, as some books have them.
+pub(super) static RECOLOURED: [Variant; 1] = [Variant {
+    royal: [false, true],
+    pawn_squares: [Bitboard(!rank(Rank::First).0), CHESS.pawn_squares[1]],
+    double_steps: [Bitboard(rank(Rank::Eighth).0 | rank(Rank::Seventh).0), CHESS.double_steps[1]],
+    ..HORDE
+}];

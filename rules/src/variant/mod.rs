@@ -7,7 +7,7 @@ mod words;
 
 use assay_text as text;
 pub(crate) use built_in::CHESS;
-use built_in::VARIANTS;
+use built_in::{RECOLOURED, RELATIVES, VARIANTS};
 use shakmaty::variant::Variant as Family;
 use shakmaty::{Bitboard, Color, Rank, Role};
 
@@ -124,9 +124,45 @@ impl PartialEq for Variant {
 }
 
 impl Variant {
-    /// Every built-in variant.
+    /// The built-in variants, without those that differ from one of them in a single rule.
     pub fn all() -> &'static [Variant] {
         &VARIANTS
+    }
+
+    /// Every built-in variant.
+    pub fn built_in() -> impl Iterator<Item = &'static Variant> + Clone {
+        VARIANTS.iter().chain(RELATIVES.iter().map(|relative| &relative.0))
+    }
+
+    /// The variant among [`Variant::all`] that this one differs from in a single rule, or else itself.
+    pub fn kin(&self) -> &Variant {
+        let name = RELATIVES.iter().find(|relative| relative.0 == *self).map(|relative| relative.1);
+        VARIANTS.iter().find(|variant| Some(variant.name) == name).unwrap_or(self)
+    }
+
+    /// The rules for a board on which these sides have kings, Black first.
+    pub(crate) fn for_kings(&'static self, has_king: [bool; 2]) -> &'static Variant {
+        if self.royal[0] == self.royal[1] {
+            return self;
+        }
+        VARIANTS.iter().chain(&RECOLOURED).find(|&rules| rules == self && rules.royal == has_king).unwrap_or(self)
+    }
+
+    /// The built-in variant that a `Variant` tag names. Other programs add to a name that the start is shuffled.
+    pub fn of_tag(tag: &str) -> Option<&'static Variant> {
+        let called = |name: &str| Variant::built_in().find(|variant| variant.is_called(name));
+        called(tag).or_else(|| {
+            let tag = tag.trim().to_lowercase();
+            // On the chess servers, these are chess from other positions.
+            let is_wild =
+                matches!(tag.strip_prefix("wild/"), Some("0" | "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "8a"));
+            let name = if tag == "wild/fr" {
+                "chess960"
+            } else {
+                tag.trim_end_matches("960").trim_end().trim_end_matches("chess")
+            };
+            if is_wild { Some(Variant::standard()) } else { called(name) }
+        })
     }
 
     /// Standard chess.
@@ -142,15 +178,16 @@ impl Variant {
                 .and_then(|file| file.variant(None))
                 .map_err(UnknownVariant);
         }
-        VARIANTS
-            .iter()
+        let mut variants = Variant::built_in();
+        let names = variants.clone().map(Variant::name);
+        variants
             .find(|variant| variant.is_called(name))
-            .ok_or_else(|| UnknownVariant(text::unknown("variant", name, VARIANTS.iter().map(|v| v.name))))
+            .ok_or_else(|| UnknownVariant(text::unknown("variant", name, names)))
     }
 
     /// Whether `name` is one of this variant's spellings.
     pub fn is_called(&self, name: &str) -> bool {
-        [self.name, self.pgn_name, self.xboard_name].iter().chain(self.aliases).any(|own| text::same_name(own, name))
+        [self.name, self.pgn_name].iter().chain(self.aliases).any(|own| text::same_name(own, name))
     }
 
     /// The name in configs and reports.

@@ -55,6 +55,12 @@ pub trait Search: Sync {
     }
 }
 
+/// Whether a gain on fresh games is sure enough for its values to be recommended in place of the start.
+pub fn is_borne_out(gain: Estimate) -> bool {
+    const CONFIDENCE: f64 = 0.9;
+    gain.chance_positive() >= CONFIDENCE
+}
+
 fn generator(seed: u64, pair: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed.rotate_left(40) ^ pair)
 }

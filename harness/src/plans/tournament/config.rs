@@ -1,5 +1,6 @@
 //! A tournament's settings. The flags and the TOML file both fill these.
 
+use crate::record::{Shard, parse_shard};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -15,7 +16,8 @@ use crate::players::spec::{EngineSpec, Protocol};
 use crate::settings::{self, Common, Scalar};
 
 /// The keys that may change when a tournament is resumed, since they decide no game.
-const FREE_KEYS: [&str; 20] = [
+const FREE_KEYS: [&str; 21] = [
+    "shard",
     "format",
     "id",
     "origin",
@@ -256,6 +258,8 @@ pub struct TournamentConfig {
     origin: Option<PathBuf>,
     /// A run's folder, for the games and a report.
     pub(super) out: Option<PathBuf>,
+    /// `I/N`: the share of the games that this command plays.
+    pub(super) shard: Option<String>,
     /// An unusable opening is an error.
     pub(super) strict: Option<bool>,
     pub(super) accept_changes: Option<bool>,
@@ -330,6 +334,7 @@ impl TournamentConfig {
             id: Some(self.fingerprint()?),
             origin: self.out.as_deref().map(std::path::absolute).transpose()?,
             out: None,
+            shard: None,
             accept_changes: None,
             pgnout: None,
             epdout: None,
@@ -345,6 +350,15 @@ impl TournamentConfig {
     pub(super) fn seed(&self) -> Result<Option<u64>> {
         let parse = |seed: &Scalar| seed.to_string().parse().context("-srand takes a whole number, 0 or more");
         self.srand.as_ref().map(parse).transpose()
+    }
+
+    pub(super) fn shard(&self) -> Result<Option<Shard>> {
+        let Some(text) = &self.shard else { return Ok(None) };
+        anyhow::ensure!(
+            self.out.is_some() && self.srand.is_some(),
+            "-shard needs -out and -srand, which all shards share"
+        );
+        parse_shard(text).map(Some).map_err(|error| anyhow::anyhow!("-shard: {error}"))
     }
 
     /// fastchess takes a `-games` above 2 for the rounds, where that leaves an encounter at most two games.

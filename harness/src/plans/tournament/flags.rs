@@ -23,7 +23,7 @@ const FLAGS: [(Takes, &str); 4] = [
     (Takes::Nothing, "noswap reverse recover force-concurrency strict accept-changes"),
     (
         Takes::One,
-        "out dialect variant variant-file tournament seeds rounds games srand maxmoves tb tbpieces event site concurrency ratinginterval scoreinterval wait startup-ms ping-ms",
+        "out shard dialect variant variant-file tournament seeds rounds games srand maxmoves tb tbpieces event site concurrency ratinginterval scoreinterval wait startup-ms ping-ms",
     ),
     (Takes::OneOrNothing, "repeat use-affinity"),
     (Takes::Keys, "engine each openings draw resign sprt output pgnout epdout log"),

@@ -136,6 +136,7 @@ fn session(config: &TournamentConfig, schedule: &Schedule) -> Result<Session> {
 
     Ok(Session {
         workers: Some(workers.min(schedule.total() as usize)),
+        shard: config.shard()?,
         accepts_changes: config.accept_changes == Some(true),
         affinity,
         wait: Duration::from_millis(config.wait.unwrap_or(0).into()),

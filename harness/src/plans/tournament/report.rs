@@ -82,13 +82,13 @@ impl Tournament {
         warnings
     }
 
-    pub(super) fn match_summary(&self, standings: &Standings, end: End) -> MatchSummary {
+    pub(super) fn match_summary(&self, standings: &Standings, end: Option<End>) -> MatchSummary {
         let scores = standings.tally.scores();
         let is_match = self.conditions.engines.len() == 2;
         MatchSummary {
             players: self.conditions.engines.iter().map(|engine| engine.name.clone()).collect(),
             bounds: self.sprt.map(|test| test.hypotheses()),
-            verdict: if let End::Verdict(passes) = end { Some(passes) } else { None },
+            verdict: if let Some(End::Verdict(passes)) = end { Some(passes) } else { None },
             elo: if is_match { scores.elo().zip(scores.elo_margin()) } else { None },
             games: standings.games,
         }

@@ -23,6 +23,12 @@ impl Tournament {
         self.config.out.as_deref()
     }
 
+    /// Whether it plays only a share of its games.
+    #[doc(hidden)]
+    pub fn is_shard(&self) -> bool {
+        self.session.shard.is_some()
+    }
+
     fn run_folder(&self, path: &Path) -> Result<RunFolder> {
         let manifest = Manifest {
             file: Tournament::CONFIG,
@@ -53,7 +59,7 @@ impl Tournament {
     fn open_record(&mut self) -> Result<Record> {
         let id = self.config.fingerprint()?;
         let mut record = match (self.folder(), self.pgn_file()) {
-            (Some(path), _) => self.run_folder(path)?.open(self.conditions.variant, None)?,
+            (Some(path), _) => self.run_folder(path)?.open(self.conditions.variant, self.session.shard)?,
             (None, Some(path)) => Record::in_shared_file(path, &id, self.empties_pgn())?,
             (None, None) => Record::unkept(&id),
         };
@@ -106,18 +112,19 @@ impl Tournament {
         if end == Some(End::Stale) {
             bail!("the test has no verdict, because the engines only repeat their games; {REPEAT_ADVICE}");
         }
-        Ok(end.is_some())
+        Ok(end.is_some() || (self.is_shard() && !stop.is_requested()))
     }
 
-    /// Reads a tournament's folder, without its engines. Gives its summary if it has ended.
+    /// Reads a tournament's folder, without its engines. Gives its summary, and whether it has ended.
     #[doc(hidden)]
-    pub fn outcome_in(folder: &Path) -> Result<Option<super::MatchSummary>> {
+    pub fn standing_in(folder: &Path) -> Result<(super::MatchSummary, bool)> {
         let mut tournament = Tournament::unchecked(super::TournamentConfig::stored(folder)?)?;
         let record = tournament.run_folder(folder)?.read()?;
         tournament.take_seed(&record)?;
 
         let event = Event::new(&tournament, None);
         let end = survey(&event, &record)?;
-        Ok(end.map(|end| tournament.match_summary(&lock(&event.standings), end)))
+        let summary = tournament.match_summary(&lock(&event.standings), end);
+        Ok((summary, end.is_some()))
     }
 }

@@ -1,0 +1,247 @@
+//! A patch test's settings as people write them, and as its folder stores them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use assay_stats::{EloModel, Sprt};
+use serde::{Deserialize, Serialize};
+
+use super::design::Set;
+use super::method::Method;
+use super::revisions::{self, Patch};
+use crate::builds::Repository;
+use crate::plan::MAX_GAMES;
+use crate::settings::{self, Common, Scalar, SettingError, run_config, within};
+
+/// The settings that a repository keeps for its tests, at the top of its work tree.
+const PROJECT_FILE: &str = "assay.toml";
+/// With one of these keys, that file's top is an experiment's.
+const EXPERIMENT_KEYS: [&str; 4] = ["test", "features", "factors", "design"];
+const USUAL_ERROR_RATE: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Bounds {
+    /// The patch should be stronger.
+    #[default]
+    Gain,
+    /// It should be no weaker.
+    Simplify,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Model {
+    #[default]
+    Logistic,
+    #[serde(alias = "normalised")]
+    Normalized,
+}
+
+run_config! {
+    /// The settings of `assay test`.
+    pub struct TestConfig {
+        /// As they were typed. They are stored as `patches`.
+        revisions: Option<Vec<String>>,
+        pub(super) base: Option<String>,
+        pub(super) base_commit: Option<String>,
+        bounds: Option<Bounds>,
+        elo0: Option<f64>,
+        elo1: Option<f64>,
+        model: Option<Model>,
+        alpha: Option<f64>,
+        beta: Option<f64>,
+        /// For each stage.
+        max_games: Option<u64>,
+        round_games: Option<u64>,
+        second_tc: Option<Scalar>,
+        second_nodes: Option<u64>,
+        adjudicate: Option<bool>,
+        pub(super) bench: Option<bool>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub(super) patches: Vec<Patch>,
+    }
+}
+
+/// What a test takes from a file that also describes an experiment.
+#[derive(Deserialize)]
+struct SharedFile {
+    format: Option<u32>,
+    build: Option<String>,
+    binary: Option<PathBuf>,
+    build_seconds: Option<f64>,
+    #[serde(default)]
+    test: TestConfig,
+}
+
+impl TestConfig {
+    /// Whether some settings are those of a test, and of no other kind of run.
+    pub fn describes(keys: &toml::Table) -> bool {
+        keys.contains_key("revisions") || keys.contains_key("patches")
+    }
+
+    /// Reads a config file. Its paths, but for `out`, count from its own folder.
+    pub fn load(path: &Path) -> Result<TestConfig> {
+        let keys: toml::Table = settings::load(path)?;
+        let config = if EXPERIMENT_KEYS.iter().any(|key| keys.contains_key(*key)) {
+            let SharedFile { format, build, binary, build_seconds, test } = settings::load(path)?;
+            TestConfig {
+                format: test.format.or(format),
+                build: test.build.or(build),
+                binary: test.binary.or(binary),
+                build_seconds: test.build_seconds.or(build_seconds),
+                ..test
+            }
+        } else {
+            settings::load(path)?
+        };
+
+        settings::check_format(config.format, path)?;
+        let common = config.common().anchored(path);
+        Ok(config.with_common(common))
+    }
+
+    /// The settings that the repository around a folder keeps, if it has any.
+    pub fn of_project(folder: &Path) -> Result<TestConfig> {
+        let path = Repository::open(folder)?.root.join(PROJECT_FILE);
+        if path.is_file() { TestConfig::load(&path) } else { Ok(TestConfig::default()) }
+    }
+
+    /// The config with some keys replaced, as flags do.
+    pub fn overridden(self, keys: &impl Serialize) -> Result<TestConfig> {
+        let keys = toml::Table::try_from(keys)?;
+        let mut table = toml::Table::try_from(self)?;
+        let replaced = [
+            ("bounds", "elo0"),
+            ("bounds", "elo1"),
+            ("second_tc", "second_nodes"),
+            ("second_nodes", "second_tc"),
+            ("revisions", "patches"),
+            ("base", "base_commit"),
+        ];
+        for (new, old) in replaced {
+            if keys.contains_key(new) {
+                table.remove(old);
+            }
+        }
+        settings::overridden(table, keys)
+    }
+
+    pub(super) fn repository(&self) -> &Path {
+        self.repo.as_deref().unwrap_or(Path::new("."))
+    }
+
+    /// Checks the settings and fills in every default that decides the games.
+    pub(super) fn resolve(mut self) -> Result<TestConfig> {
+        if self.engine.as_ref().is_some_and(|engine| engine.cmd.is_some()) {
+            let problem = "a test builds its engines, so it takes no engine.cmd; `binary` names what a build makes";
+            return Err(SettingError::invalid("engine", problem).into());
+        }
+        let common = self.common().with_match_defaults(self.adjudicate != Some(false)).resolved(None)?;
+        self = self.with_common(common);
+
+        let [elo0, elo1] = match self.bounds.take().unwrap_or_default() {
+            Bounds::Gain => [0.0, 5.0],
+            Bounds::Simplify => [-5.0, 0.0],
+        };
+        self.elo0.get_or_insert(elo0);
+        self.elo1.get_or_insert(elo1);
+        self.model.get_or_insert_default();
+        self.alpha.get_or_insert(USUAL_ERROR_RATE);
+        self.beta.get_or_insert(USUAL_ERROR_RATE);
+
+        within("alpha", self.alpha, 1e-9, 0.4)?;
+        within("beta", self.beta, 1e-9, 0.4)?;
+        within("max_games", self.max_games, 2, MAX_GAMES)?;
+        within("round_games", self.round_games, 2, 1_000_000)?;
+        self.second_tc = self.second_tc.map(|tc| Scalar::Text(tc.to_string()));
+        self.method()?;
+        self.pin_revisions()?;
+        Ok(self)
+    }
+
+    /// Finds the commits of the base and the revisions, unless the settings are a folder's, which has them.
+    fn pin_revisions(&mut self) -> Result<()> {
+        let stored_names = || self.patches.iter().map(|patch| patch.name.clone()).collect();
+        let names: Vec<String> = self.revisions.clone().unwrap_or_else(stored_names);
+        revisions::check_names(&names)?;
+        if self.revisions.take().is_none() && self.base_commit.is_some() {
+            return Ok(());
+        }
+
+        let repository = Repository::open(self.repository())?;
+        let base = match self.base.take() {
+            Some(base) => base,
+            None => repository.usual_base()?.into(),
+        };
+        let base_commit = repository.resolve(&base, self.out.as_deref())?;
+
+        self.patches = revisions::pin(&repository, &base_commit, &names, self.out.as_deref())?;
+        self.base = Some(base);
+        self.base_commit = Some(base_commit);
+        self.repo = Some(repository.root);
+        Ok(())
+    }
+
+    /// The common keys of each stage, which differ in their limit.
+    pub(super) fn stages(&self) -> Result<Vec<Common>> {
+        let mut stages = vec![self.common()];
+        if self.second_tc.is_some() || self.second_nodes.is_some() {
+            let second = Common { depth: None, nodes: self.second_nodes, tc: self.second_tc.clone(), ..self.common() };
+            second.check_limit().context("second_tc and second_nodes")?;
+            stages.push(second);
+        }
+        Ok(stages)
+    }
+
+    pub(super) fn method(&self) -> Result<Method> {
+        let model = if self.is_normalized() { EloModel::Normalised } else { EloModel::Logistic };
+        let [alpha, beta] = self.error_rates();
+        Sprt::new(self.hypotheses(), alpha, beta, model).map_err(|error| SettingError::invalid("elo0", error))?;
+
+        let place_of = |name: &String| self.patches.iter().position(|patch| patch.name == *name);
+        let rivals = |patch: &Patch| Set::from_iter(patch.conflicts.iter().filter_map(place_of));
+        Ok(Method {
+            names: self.patches.iter().map(|patch| patch.name.clone()).collect(),
+            conflicts: self.patches.iter().map(rivals).collect(),
+            hypotheses: self.hypotheses(),
+            alpha,
+            beta,
+            model,
+            stages: self.stages()?.len(),
+            most_pairs: self.max_games.unwrap_or(MAX_GAMES).div_ceil(2),
+            round_games: self.round_games,
+        })
+    }
+
+    /// The name of a folder that no setting names.
+    pub(super) fn usual_name(&self) -> String {
+        let names = Vec::from_iter(self.patches.iter().map(|patch| patch.name.as_str())).join("+");
+        let plain = names.chars().map(|c| if c.is_ascii_alphanumeric() || c == '+' { c } else { '-' });
+        let plain: String = plain.take(40).collect();
+        let plain = Some(plain.trim_matches(['-', '+'])).filter(|plain| !plain.is_empty());
+        format!("{}-{:.8}", plain.unwrap_or("work"), self.id.as_deref().unwrap_or_default())
+    }
+
+    pub fn patches(&self) -> &[Patch] {
+        &self.patches
+    }
+
+    /// The base's name and its commit.
+    pub fn base(&self) -> [&str; 2] {
+        [&self.base, &self.base_commit].map(|text| text.as_deref().unwrap_or_default())
+    }
+
+    pub fn hypotheses(&self) -> [f64; 2] {
+        [self.elo0, self.elo1].map(Option::unwrap_or_default)
+    }
+
+    pub fn is_normalized(&self) -> bool {
+        self.model == Some(Model::Normalized)
+    }
+
+    /// The chances of a wrong pass and of a wrong failure.
+    pub fn error_rates(&self) -> [f64; 2] {
+        [self.alpha, self.beta].map(|rate| rate.unwrap_or(USUAL_ERROR_RATE))
+    }
+}

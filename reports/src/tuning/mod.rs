@@ -1,0 +1,171 @@
+//! The report on a tuning.
+
+mod document;
+mod words;
+
+use anyhow::Result;
+use assay_analysis::report::{self, Elo, Fault};
+use assay_harness::lab::{self, Plan, Tuning, TuningFindings};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::report::{FORMAT, Reported, Written};
+
+#[derive(Default, Serialize)]
+struct ParameterRow {
+    name: String,
+    start: Value,
+    /// What is recommended: `found`, or `start` if the confirmation does not bear that out.
+    best: Value,
+    /// The ends of the values that the games cannot tell from the best.
+    low: Value,
+    high: Value,
+    found: Value,
+    /// What `found` gains over `start` by the search's own fit, in Elo.
+    worth: Option<f64>,
+    worth_low: Option<f64>,
+    worth_high: Option<f64>,
+    matters: bool,
+    min: Value,
+    max: Value,
+}
+
+#[derive(Default, Serialize)]
+struct CouplingRow {
+    a: String,
+    b: String,
+    /// What raising both by a step gains beyond raising each.
+    #[serde(flatten)]
+    synergy: Elo,
+}
+
+#[derive(Serialize)]
+struct CrashRow {
+    name: String,
+    value: Value,
+    /// `above` or `below`: the side of it that is avoided too.
+    side: &'static str,
+}
+
+#[derive(Serialize)]
+struct PathRow {
+    games: u64,
+    values: Vec<f64>,
+}
+
+#[derive(Serialize)]
+struct Results {
+    format: u32,
+    games: u64,
+    warnings: Vec<String>,
+    method: &'static str,
+    search_games: u64,
+    final_games: u64,
+    /// `found` or `start`.
+    recommends: &'static str,
+    /// Of the found values over the start, on fresh games.
+    gain: Elo,
+    parameters: Vec<ParameterRow>,
+    couplings: Vec<CouplingRow>,
+    crashes: Vec<CrashRow>,
+    path: Vec<PathRow>,
+    faults: Vec<Fault>,
+}
+
+fn recommended(tuning: &Tuning, findings: &TuningFindings) -> Vec<f64> {
+    if findings.is_recommended() { findings.found.clone() } else { tuning.start() }
+}
+
+fn parameter_rows(tuning: &Tuning, findings: &TuningFindings) -> Vec<ParameterRow> {
+    let row = |(place, best): (usize, f64)| {
+        let parameter = &tuning.parameters()[place];
+        let profile = &findings.profiles[place];
+        let worth = Elo::from(Some(profile.worth));
+        ParameterRow {
+            name: parameter.name.clone(),
+            start: parameter.json(parameter.dimension.start),
+            best: parameter.json(best),
+            low: parameter.json(profile.as_good[0].min(best)),
+            high: parameter.json(profile.as_good[1].max(best)),
+            found: parameter.json(findings.found[place]),
+            worth: worth.elo,
+            worth_low: worth.elo_low,
+            worth_high: worth.elo_high,
+            matters: profile.matters,
+            min: parameter.json(parameter.dimension.min),
+            max: parameter.json(parameter.dimension.max),
+        }
+    };
+    recommended(tuning, findings).into_iter().enumerate().map(row).collect()
+}
+
+fn results(tuning: &Tuning, findings: &TuningFindings) -> Result<Results> {
+    let parameters = tuning.parameters();
+    let couplings = findings.couplings.iter().map(|coupling| {
+        let [a, b] = coupling.dimensions.map(|place| parameters[place].name.clone());
+        CouplingRow { a, b, synergy: Some(coupling.synergy).into() }
+    });
+    let crashes = findings.barriers.iter().map(|barrier| CrashRow {
+        name: parameters[barrier.dimension].name.clone(),
+        value: parameters[barrier.dimension].json(barrier.value),
+        side: if barrier.is_above { "above" } else { "below" },
+    });
+
+    Ok(Results {
+        format: FORMAT,
+        games: findings.search_games + findings.final_games,
+        warnings: words::warnings(tuning, findings),
+        method: if tuning.is_spsa() { "spsa" } else { "model" },
+        search_games: findings.search_games,
+        final_games: findings.final_games,
+        recommends: if findings.is_recommended() { "found" } else { "start" },
+        gain: findings.gain().into(),
+        parameters: parameter_rows(tuning, findings),
+        couplings: couplings.collect(),
+        crashes: crashes.collect(),
+        path: findings.path.iter().cloned().map(|(games, values)| PathRow { games, values }).collect(),
+        faults: Fault::read(&lab::games_file(tuning.folder()))?,
+    })
+}
+
+/// The recommended values in each form that a user may paste: its caption, its file and its text.
+fn pastes(tuning: &Tuning, findings: &TuningFindings) -> Result<[(String, &'static str, String); 3]> {
+    let values = recommended(tuning, findings);
+    let all = || tuning.parameters().iter().zip(values.iter().copied());
+    let flags: Vec<String> = all().map(|(parameter, value)| format!("option.{}={value}", parameter.name)).collect();
+    let is_plain = |flag: &str| flag.chars().all(|c| c.is_ascii_alphanumeric() || "._=-+".contains(c));
+    let quoted = flags.iter().map(|flag| if is_plain(flag) { Ok(flag.into()) } else { shlex::try_quote(flag) });
+    let object: Map<String, Value> =
+        all().map(|(parameter, value)| (parameter.name.clone(), parameter.json(value))).collect();
+
+    let listing = tuning.listing();
+    Ok([
+        ("As flags".into(), "best.flags", quoted.collect::<Result<Vec<_>, _>>()?.join(" ") + "\n"),
+        (format!("For {}", listing.name()), "best.txt", listing.write(tuning.parameters(), &values)?),
+        ("As JSON".into(), "best.json", serde_json::to_string(&object)? + "\n"),
+    ])
+}
+
+impl Reported for Tuning {
+    fn write(&self, findings: TuningFindings) -> Result<Written> {
+        let results = results(self, &findings)?;
+        let mut listings = Vec::new();
+        for (caption, file, text) in pastes(self, &findings)? {
+            assay_files::write_file(&self.folder().join(file), &text)?;
+            listings.push((format!("{caption} ({file})"), text));
+        }
+
+        let mut document = document::brief(&results, self.engine_name(), &self.conditions().describe(), listings);
+        document.conclusions = words::conclusions(&results, &findings);
+        let summary = report::terminal(&document);
+        document::complete(&mut document, &results, &findings)?;
+
+        report::write_document(&document, self.folder(), "report")?;
+        report::write_json(&self.folder().join("results.json"), &results)?;
+        let tables = self.folder().join("csv");
+        std::fs::create_dir_all(&tables)?;
+        report::write_table(&tables.join("parameters.csv"), &results.parameters)?;
+        report::write_table(&tables.join("couplings.csv"), &results.couplings)?;
+        Ok(Written { title: format!("{}: {}", document.title, document.subtitle), summary })
+    }
+}
