@@ -29,6 +29,17 @@ impl Progress {
         Progress { label: label.into(), unit, standing: None, bar, first: None, last_shown: Instant::now() }
     }
 
+    /// Adds a line after the counts. It takes the place of the bar, and is cut to the terminal's width.
+    fn show_standing(&mut self, line: String) {
+        if line.is_empty() {
+            return;
+        }
+
+        self.standing = Some(line);
+        let style = ProgressStyle::with_template("{prefix}: {wide_msg}").expect("the template is valid");
+        self.bar.iter().for_each(|bar| bar.set_style(style.clone()));
+    }
+
     /// Shows that `done` are done, of `total` if that is known.
     pub(crate) fn update(&mut self, done: u64, total: Option<u64>) {
         let now = Instant::now();
@@ -49,7 +60,7 @@ impl Progress {
         }
 
         if let Some(standing) = &self.standing {
-            message = format!("{standing}; {message}");
+            message = format!("{message}; {standing}");
         }
 
         match &self.bar {
@@ -126,7 +137,7 @@ impl Stages {
                 self.update(stage, "games", before + done, likely.max(before + total));
             }
             RunEvent::Standing { stage, line, done, total } => {
-                self.enter(stage, "games").standing = Some(line).filter(|line| !line.is_empty());
+                self.enter(stage, "games").show_standing(line);
                 self.outlook = Some((done, total));
             }
             RunEvent::Step(text) => self.note(text),

@@ -46,8 +46,8 @@ pub(crate) fn speed(program: &Path, variant: &'static Variant, options: &[(Strin
             .by_ref()
             .take_while(|line| !line.starts_with("bestmove"))
             .filter_map(|line| line.split(" nodes ").nth(1)?.split(' ').next()?.parse::<f64>().ok());
-        nodes = nodes + counts.last().unwrap();
-        seconds = seconds + started.elapsed().as_secs_f64();
+        nodes += counts.last().unwrap();
+        seconds += started.elapsed().as_secs_f64();
     }
 
     let memory = peak_memory(&child.id().to_string()).unwrap();

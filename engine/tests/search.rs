@@ -112,28 +112,57 @@ fn ties_at_the_root_follow_the_seed_and_favour_no_move() {
 }
 
 #[test]
-fn every_technique_does_something_and_searches_repeat() {
-    let nodes = |off: Option<&str>| {
+fn each_technique_changes_the_tree_in_its_own_direction() {
+    const CHEAP: &str = "quiescence mvv_lva";
+    // What it needs beside it, the depth, and the bounds of what it multiplies the nodes by.
+    let cases = [
+        ("iterative_deepening", "quiescence mvv_lva transposition_table", 5, 0.0..0.9),
+        ("aspiration", "quiescence mvv_lva iterative_deepening", 5, 0.0..0.95),
+        ("pvs", "quiescence mvv_lva iterative_deepening transposition_table killers history", 6, 0.0..0.95),
+        ("transposition_table", "quiescence mvv_lva iterative_deepening", 5, 0.0..0.9),
+        ("quiescence", "mvv_lva", 3, 1.1..9.0),
+        ("check_extension", CHEAP, 5, 1.01..9.0),
+        ("singular_extension", "all", 9, 1.05..9.0),
+        ("null_move", "quiescence mvv_lva pvs", 5, 0.0..0.9),
+        ("late_move_reductions", "quiescence mvv_lva pvs", 5, 0.0..0.9),
+        ("late_move_pruning", "quiescence mvv_lva pvs", 5, 0.0..0.9),
+        ("futility", "quiescence mvv_lva pvs", 5, 0.0..0.9),
+        ("reverse_futility", "quiescence mvv_lva pvs", 5, 0.0..0.9),
+        ("see_pruning", "quiescence mvv_lva pvs", 5, 0.0..0.9),
+        ("mvv_lva", "quiescence", 3, 0.0..0.9),
+        ("killers", CHEAP, 5, 0.0..0.9),
+        ("history", CHEAP, 5, 0.0..0.9),
+        // The cache saves time and must change nothing else.
+        ("eval_cache", CHEAP, 4, 1.0..1.0 + f64::EPSILON),
+    ];
+    let nodes = |techniques: &str, off: &str, depth: u32| {
         let mut engine = Engine::default();
         engine.set_option("Features", "classic").unwrap();
-        search_options()
-            .for_each(|option| engine.set_option(&option, &(Some(option.as_str()) != off).to_string()).unwrap());
+        for option in search_options() {
+            let name = option.trim_start_matches("Search_");
+            let is_on = name != off && techniques.split(' ').any(|wanted| wanted == name || wanted == "all");
+            engine.set_option(&option, &is_on.to_string()).unwrap();
+        }
+
         let search = |game| {
             engine.set_game(game);
             engine.forget();
-            engine.think(&Limits::depth(8), &mut Silent).nodes
+            engine.think(&Limits::depth(depth), &mut Silent).nodes
         };
-        bench_games(Variant::standard()).into_iter().take(3).map(search).sum::<u64>()
+        bench_games(Variant::standard()).into_iter().take(4).map(search).sum::<u64>() as f64
     };
 
-    let usual = nodes(None);
-    for option in search_options() {
-        // The cache saves time and must change nothing else, and the features have no policy.
-        assert_eq!(
-            nodes(Some(&option)) == usual,
-            ["Search_eval_cache", "Search_policy"].contains(&option.as_str()),
-            "{option}"
-        );
+    for (name, others, depth, expected) in cases.clone() {
+        let with = format!("{others} {name}");
+        let ratio = nodes(&with, "", depth) / nodes(&with, name, depth);
+        assert!(expected.contains(&ratio), "{name}: {ratio}");
+    }
+
+    // These change scores, and so the tree in no one direction. The policy head has its test where one is trained.
+    let unlisted = search_options().filter(|option| cases.iter().all(|case| !option.ends_with(case.0)));
+    assert_eq!(Vec::from_iter(unlisted), ["Search_policy", "Search_eval_correction", "Search_lazy_eval"]);
+    for name in ["eval_correction", "lazy_eval"] {
+        assert_ne!(nodes("all", "", 7), nodes("all", name, 7), "{name}");
     }
 }
 

@@ -1,4 +1,7 @@
 //! Move generation. A *candidate* obeys every rule but those about checks, which [`Position::make`] settles.
+//!
+//! Random openings pick a move by its place in the list, and stored runs draw their openings again to resume. So the
+//! order of the moves is part of the run format, and may never change. `tests/sequences.rs` pins it.
 
 use shakmaty::{Bitboard, CastlingSide, Role, Square};
 

@@ -2,6 +2,7 @@
 //!
 //! A stored run is resumed by deriving its games from its seed again, so this sequence is part of the run format and
 //! may never change. `rand` keeps the right to change its sampling between versions; SplitMix64 is fixed.
+//! `tests/sequences.rs` pins it.
 
 const GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 

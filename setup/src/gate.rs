@@ -126,7 +126,7 @@ impl Gate {
         let keys = serde_json::json!({
             "sides": sides().map(|side| format!("{} {:016x}", side.name, side.key)).collect::<Vec<_>>(),
             "payoffs": self.payoffs,
-            "drafter": format!("{} at {} nodes", assay_engine::NAME, self.draft_nodes),
+            crate::venue::DRAFTER: format!("{} at {} nodes", assay_engine::NAME, self.draft_nodes),
         });
 
         let arena = venue.arena("gate", &keys, self.seed, listener)?;

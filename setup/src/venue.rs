@@ -1,5 +1,6 @@
 //! What campaigns and gates are played with, and where they are kept.
 
+use assay_harness::RunEvent;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -82,7 +83,13 @@ impl Venue {
 
         // A finished folder is read without its engines.
         let names = match self.out.as_ref().map(|out| out.join(SETTINGS)).filter(|file| file.exists()) {
-            Some(file) => lab::load::<Settings>(&file)?.engines,
+            Some(file) => {
+                let stored: Settings = lab::load(&file)?;
+                if let Some(earlier) = stored.plan.get(DRAFTER).filter(|&earlier| Some(earlier) != plan.get(DRAFTER)) {
+                    listener(RunEvent::Note(format!("the stored games were drafted by another build, {earlier}")));
+                }
+                stored.engines
+            }
             None => Runner::new(&conditions, &self.session, listener).check()?,
         };
         let described =
@@ -95,9 +102,21 @@ impl Venue {
             file: SETTINGS,
             noun: "campaign",
             settings: Table::try_from(Settings { format: FORMAT, id, engines: names, plan })?,
-            decisive: |settings| settings.get("plan").and_then(toml::Value::as_table).cloned().unwrap_or_default(),
+            decisive: decisive_keys,
             growing: &[],
         };
         Ok(Arena { conditions, folder: RunFolder { path, manifest }, engines, described })
     }
+}
+
+/// The key of a plan that has the drafter's build and its nodes.
+pub(crate) const DRAFTER: &str = "drafter";
+
+/// A folder's plan without the drafter's build, so that the next release can still open it.
+fn decisive_keys(settings: &Table) -> Table {
+    let mut plan = settings.get("plan").and_then(toml::Value::as_table).cloned().unwrap_or_default();
+    if let Some(toml::Value::String(drafter)) = plan.get_mut(DRAFTER) {
+        drafter.drain(..drafter.find(" at ").unwrap_or(0));
+    }
+    plan
 }

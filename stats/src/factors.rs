@@ -139,8 +139,8 @@ impl Design {
                 weighted.column_mut(index).scale_mut(gap_gap);
                 cross.axpy(gap_advantage, &gaps.column(index), 1.0);
                 linear.axpy(gap, &gaps.column(index), 1.0);
-                corner = corner + advantage_advantage;
-                last_linear = last_linear + advantage;
+                corner += advantage_advantage;
+                last_linear += advantage;
             }
 
             square.gemm(1.0, &weighted, &gaps.transpose(), 1.0);

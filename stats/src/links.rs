@@ -30,7 +30,7 @@ impl Links {
     fn root(&self, mut player: usize) -> (usize, i64) {
         let mut offset = 0;
         while self.parent[player] != player {
-            offset = offset + self.offset[player];
+            offset += self.offset[player];
             player = self.parent[player];
         }
         (player, offset)

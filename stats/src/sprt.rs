@@ -159,6 +159,7 @@ pub struct Sprt {
     model: EloModel,
     /// The smaller of alpha and beta.
     least_error: f64,
+    is_triangular: bool,
 }
 
 impl Sprt {
@@ -172,7 +173,7 @@ impl Sprt {
             Err("alpha and beta must be above 0, and their sum below 1".into())
         } else {
             let bounds = [(beta / (1.0 - alpha)).ln(), ((1.0 - beta) / alpha).ln()];
-            Ok(Sprt { elo: [elo0, elo1], bounds, model, least_error: alpha.min(beta) })
+            Ok(Sprt { elo: [elo0, elo1], bounds, model, least_error: alpha.min(beta), is_triangular: false })
         }
     }
 
@@ -212,7 +213,7 @@ impl Sprt {
     pub fn triangular(&self, scores: &Scores) -> Sprt {
         let variance = self.variance_a_game(scores) * scores.samples() * scores.games_per_sample();
         let bound = (-2.0 * (2.0 * self.least_error).ln() - variance / 4.0).max(0.0);
-        Sprt { bounds: [-bound, bound], ..*self }
+        Sprt { bounds: [-bound, bound], is_triangular: true, ..*self }
     }
 
     /// About how many more games the test will take, if the results go on as they have.
@@ -224,6 +225,11 @@ impl Sprt {
         let variance = self.variance_a_game(scores);
         // Early results show little of the drift, so it is shrunk towards none.
         let drift = llr / (games + 1.0 / variance);
+        if self.is_triangular {
+            let closing = variance / 4.0;
+            return ((upper - llr.abs()) / (closing + drift.abs().max(closing))) as u64;
+        }
+
         let pull = (-2.0 * drift / variance).clamp(-50.0, 50.0);
         if pull.abs() < 1e-3 {
             return ((upper - llr) * (llr - lower) / variance) as u64;

@@ -134,6 +134,54 @@ fn rating_intervals_cover() {
     }
 }
 
+#[test]
+fn rating_intervals_cover_in_a_chain_of_near_neighbours() {
+    // The errors of neighbours go together, so a world is only a few independent samples.
+    for (players, worlds) in [(5000, 300)] {
+        let mut rng = Rng::with_seed(players as u64);
+        let mut coverage = Coverage::default();
+        for _ in 0..worlds {
+            let truth: Vec<f64> =
+                (0..players).map(|place| 1500.0 * place as f64 / players as f64 + 60.0 * rng.f64()).collect();
+            let one = |index: usize| {
+                let lower = index % (players - 1);
+                let upper = (lower + rng.usize(1..=5)).min(players - 1);
+                let [white, black] = if rng.bool() { [lower, upper] } else { [upper, lower] };
+                encounter(&mut rng, white, black, truth[white] - truth[black], false)
+            };
+            let encounters: Vec<_> = (0..30 * players).map(one).collect();
+            let ratings = Ratings::fit(players, &encounters, &RatingOptions::default());
+            let mean = truth.iter().sum::<f64>() / players as f64;
+            (0..players).for_each(|player| coverage.note(ratings.rating(player), truth[player] - mean));
+        }
+
+        let rate = f64::from(coverage.0) / f64::from(coverage.1);
+        println!("{players} players: {rate}");
+        assert!((0.92..=0.98).contains(&rate), "{players} players: {rate}");
+    }
+}
+
+#[test]
+fn a_forecast_from_a_trial_is_within_a_tenth() {
+    // Effects as large as those of features at depth 2 make the games one-sided.
+    let effects = [190.0, 150.0, 140.0, -140.0, 60.0, 50.0, 40.0, 20.0, 0.0, 0.0, -10.0, -30.0];
+    let truth: Vec<(u64, f64)> = effects.into_iter().enumerate().map(|(factor, elo)| (1 << factor, elo)).collect();
+    let levels: Vec<u64> = (0..1 << 12).collect();
+    let mut rng = Rng::with_seed(9);
+
+    for games in [500, 1000, 2000, 10_000] {
+        for _ in 0..5 {
+            let encounters = world(&mut rng, 12, &truth, games.max(800), true);
+            let data = |games: usize| FactorData { factors: 12, levels: &levels, encounters: &encounters[..games / 2] };
+            let forecast = data(800).forecast(2, &[]).unwrap().margin(games as u64 / 2);
+
+            let model = data(games).fit(data(games).supported_order(2));
+            let margin = model.terms(1).map(|term| term.estimate.unwrap().margin()).sum::<f64>() / 12.0;
+            assert!((forecast / margin - 1.0).abs() < 0.1, "{games} games: {forecast} for {margin}");
+        }
+    }
+}
+
 fn games(white: u32, black: u32, results: [u32; 3]) -> Vec<Encounter> {
     (0..3)
         .map(|first| Encounter { white, black, first, second: None, count: results[usize::from(first)] })

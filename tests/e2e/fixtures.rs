@@ -165,3 +165,61 @@ fn a_game_with_its_rules_of_format_1_opens() {
     let sandbox = Sandbox::new();
     assert_has(&sandbox.run("analyze REPO/tests/fixtures/rules-1.pgn --verify --strict"), "in queen-hunt (1 games");
 }
+
+/// Its plan must ask for the very games that the folder has, and come to the same figures.
+fn assert_replays(command: &str, settings: &str, others: &[&str], figures: &str) {
+    let sandbox = Sandbox::new();
+    let folder = format!("{command}-1");
+    for name in [settings, "games.pgn", "results.json"].iter().chain(others) {
+        copy(&sandbox, &format!("{folder}/{name}"));
+    }
+
+    let old = sandbox.json(&format!("{folder}/results.json"));
+    assert_has(&sandbox.all_output(&format!("{command} {folder}/{settings} --out {folder}")), "Nothing was played");
+    let new = sandbox.json(&format!("{folder}/results.json"));
+    assert_keeps_fields(&old, &new, command);
+    assert_eq!([&old[figures], &old["games"]], [&new[figures], &new["games"]]);
+}
+
+#[test]
+fn a_test_and_a_tuning_of_format_1_replay_to_their_results() {
+    assert_replays("test", "test.toml", &["bench.toml"], "patches");
+    assert_replays("optimize", "optimize.toml", &[], "path");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_history_of_format_1_is_read() {
+    let sandbox = Sandbox::new();
+    let test = ["test.toml", "games.pgn", "results.json", ".seal.toml"].map(|name| format!("test-1/{name}"));
+    let others = ["tournament-1/tournament.toml", "tournament-1/games.pgn", "elsewhere-1.jsonl"].map(String::from);
+    test.iter().chain(&others).for_each(|name| copy(&sandbox, name));
+    sandbox.write("test-1/report.html", "");
+    sandbox.write("repo/.git/assay/elsewhere.jsonl", sandbox.read("elsewhere-1.jsonl"));
+    crate::repository::git(&sandbox, "git init -q");
+
+    let history: Value = serde_json::from_str(&sandbox.run("history --repo repo tournament-1 --json")).unwrap();
+    let row = |test: &Value| format!("{} {} {}", test["revision"], test["verdict"], test["games"]).replace('"', "");
+    let mut rows: Vec<String> = history["tests"].as_array().unwrap().iter().map(row).collect();
+    rows.sort();
+    assert_eq!(rows, ["a complete 4", "idle fail 16", "think fail 56"]);
+}
+
+#[test]
+fn a_gate_of_format_1_goes_on_in_its_folder() {
+    let sandbox = Sandbox::new();
+    copy(&sandbox, "gate-1.toml");
+    sandbox.write("weak.net.generations/1.gate/gate.toml", sandbox.read("gate-1.toml"));
+    let line = "train --self-play --variant 3check --games 300 --nodes 10 --epochs 1 --generations 1 --out weak.net";
+    sandbox.refuses(line, "no candidate beat the champion");
+    assert_eq!(sandbox.games("weak.net.generations/1.gate/games.pgn")[0]["AssayRun"], "307d15a824f16c79");
+}
+
+#[test]
+fn a_setup_gate_of_format_1_resumes_under_another_build() {
+    let sandbox = Sandbox::new();
+    ["setup-gate-1/campaign.toml", "setup-gate-1/games.pgn"].into_iter().for_each(|name| copy(&sandbox, name));
+    let said = sandbox.all_output("setup gate classic --field wall cavalry --nodes 60 --pairs 4 --out setup-gate-1");
+    assert_has(&said, "drafted by another build");
+    assert_eq!(sandbox.games("setup-gate-1/games.pgn").len(), 16);
+}

@@ -235,3 +235,40 @@ fn each_fault_of_a_model_ends_in_a_clear_error_and_no_file() {
 
     sandbox.refuses("variants new anything", "Set OPENAI_API_KEY");
 }
+
+#[test]
+fn an_older_server_is_asked_again_in_the_older_form() {
+    let complaint =
+        |key: &str| json!({ "status": 400, "body": { "error": { "message": format!("unknown parameter {key}") } } });
+    let script = [complaint("max_completion_tokens"), complaint("json_schema"), answer(&[["doubleStep", "false"]])];
+    let Some((succeeded, said, requests)) = ask(&Sandbox::new(), &script) else { return };
+
+    assert!(succeeded && requests.len() == 3, "{said}");
+    assert!(requests[2]["max_tokens"].is_u64() && requests[2]["max_completion_tokens"].is_null());
+    assert_eq!(requests[2]["response_format"]["type"], "json_object");
+}
+
+#[test]
+fn each_form_of_a_reply_is_understood() {
+    let right = answer(&[["doubleStep", "false"]]);
+    let text = right["choice"]["message"]["content"].as_str().unwrap();
+    let saying = |message: Value| json!({ "choice": { "message": message } });
+    for script in [
+        vec![saying(json!({ "content": [{ "type": "text", "text": text }] }))],
+        vec![saying(json!({ "content": null, "reasoning_content": text }))],
+        vec![saying(json!({ "content": format!("<think>{{ hmm }}</think>\n{text}") }))],
+        vec![json!({ "status": 429, "headers": { "Retry-After": "Sun, 06 Nov 1994 08:49:37 GMT" } }), right.clone()],
+    ] {
+        let Some((succeeded, said, requests)) = ask(&Sandbox::new(), &script) else { return };
+        assert!(succeeded && requests.len() == script.len(), "{said}");
+    }
+
+    for (step, words) in [
+        (json!({ "body": { "error": { "message": "the model is not loaded" } } }), "the model is not loaded"),
+        (json!({ "status": 429, "headers": { "Retry-After": "Fri, 31 Dec 9999 23:59:59 GMT" } }), "a wait of"),
+        (saying(json!({ "content": null })), "error"),
+    ] {
+        let Some((succeeded, said, _)) = ask(&Sandbox::new(), &[step]) else { return };
+        assert!(!succeeded && said.contains(words), "{said}");
+    }
+}

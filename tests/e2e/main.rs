@@ -4,6 +4,7 @@ mod analysis;
 mod atlas;
 mod experiments;
 mod faults;
+mod field;
 mod fixtures;
 mod invent;
 mod learning;

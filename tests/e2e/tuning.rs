@@ -132,6 +132,7 @@ fn our_search_constants_are_hidden_from_guis_and_tuned_in_any_variant() {
     sandbox.run("optimize --variant atomic --tune 'Tune_*' --nodes 100 --games 8 --final-games 2 --out run");
     assert!(sandbox.json("run/results.json")["parameters"].as_array().unwrap().len() > 20);
     assert_has(&sandbox.games("run/games.pgn")[0]["WhiteOptions"], "Tune_futility_base=");
+    sandbox.run("optimize REPO/configs/tuning/search.toml --games 2 --nodes 100");
 }
 
 #[cfg(unix)]

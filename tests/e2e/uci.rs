@@ -83,19 +83,13 @@ fn variants_their_notation_and_the_extra_commands() {
         &trace,
         "info string evaluation: 2 features, equal weights\nmaterial 2.000 100.0\nbishop_pair 0.000 0.0\ntotal 100\n",
     );
-    let nodes = || {
-        succeeds(Command::new(ENGINE).args(["bench", "5"]))
-            .lines()
-            .last()
-            .unwrap()
-            .split(' ')
-            .next()
-            .unwrap()
-            .parse::<u64>()
-            .unwrap()
-    };
+}
 
-    assert_eq!(nodes(), nodes());
+/// A change that is meant to alter the search changes this number, and says so in its commit.
+#[test]
+fn the_bench_has_its_signature() {
+    let said = succeeds(Command::new(ENGINE).args(["bench", "5"]));
+    assert_eq!(said.lines().last().unwrap().split(' ').next(), Some("10815"));
 }
 
 #[test]

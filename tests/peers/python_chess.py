@@ -1,4 +1,5 @@
-"""python-chess as a referee of our PGN (`replay FILE...`) and as a client of our engine (`drive PROTOCOL ENGINE`)."""
+"""python-chess as a referee of our PGN (`replay FILE...`), as a second reader of anyone's (`read FILE`), and as a client
+of our engine (`drive PROTOCOL ENGINE`)."""
 
 import sys
 
@@ -36,6 +37,12 @@ def replay(paths):
     print(count)
 
 
+def read(path):
+    with open(path, encoding="utf-8") as file:
+        while game := chess.pgn.read_game(file):
+            print(game.headers["White"], len(list(game.mainline_moves())))
+
+
 def drive(protocol, command):
     boards = [chess.variant.find_variant(name)() for name in VARIANTS] + [chess.Board.from_chess960_pos(77)]
     start = chess.engine.SimpleEngine.popen_uci if protocol == "uci" else chess.engine.SimpleEngine.popen_xboard
@@ -53,5 +60,7 @@ def drive(protocol, command):
 
 if sys.argv[1] == "replay":
     replay(sys.argv[2:])
+elif sys.argv[1] == "read":
+    read(sys.argv[2])
 else:
     drive(*sys.argv[2:])

@@ -22,8 +22,8 @@ pub struct Totals {
 
 impl Totals {
     pub(crate) fn add(&mut self, record: &Record) {
-        self.games = self.games + 1;
-        self.positions = self.positions + record.positions();
+        self.games += 1;
+        self.positions += record.positions();
     }
 }
 

@@ -37,20 +37,20 @@ impl<'a> View<'a> {
 
         for knight in self.men(us, Role::Knight) {
             let reach = attacks::knight_attacks(knight);
-            attacked = attacked | reach;
-            moves = moves + count(reach & open);
+            attacked |= reach;
+            moves += count(reach & open);
         }
 
         for slider in self.men(us, Role::Bishop) | queens {
             let reach = attacks::bishop_attacks(slider, occupied);
-            attacked = attacked | reach;
-            moves = moves + count(reach & open);
+            attacked |= reach;
+            moves += count(reach & open);
         }
 
         for slider in self.men(us, Role::Rook) | queens {
             let reach = attacks::rook_attacks(slider, occupied);
-            attacked = attacked | reach;
-            moves = moves + count(reach & open);
+            attacked |= reach;
+            moves += count(reach & open);
         }
 
         for king in self.men(us, Role::King) {

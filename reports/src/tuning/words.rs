@@ -69,7 +69,7 @@ pub(super) fn conclusions(results: &Results, findings: &TuningFindings) -> Vec<S
     }];
 
     let idle = some_names(results, |row| !row.matters);
-    conclusions.extend(idle.map(|names| format!("The games show no effect of {names}.")));
+    conclusions.extend(idle.map(|names| format!("These games show no clear effect of {names}.")));
     let at_edge = some_names(results, |row| {
         row.matters && row.found != row.start && (row.found == row.min || row.found == row.max)
     });

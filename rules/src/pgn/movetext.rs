@@ -9,6 +9,9 @@ use crate::Outcome;
 
 pub(super) const BOM: &[u8] = b"\xef\xbb\xbf";
 
+/// Web pages keep a move with its number by it.
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+
 const RESULTS: [(&str, Outcome); 2] = [("1-0", Outcome::Win(Color::White)), ("0-1", Outcome::Win(Color::Black))];
 const DRAWS: [&str; 6] = ["1/2-1/2", "½-½", "0.5-0.5", "0,5-0,5", "1/2", "½"];
 
@@ -145,7 +148,15 @@ enum Token<'a> {
 
 /// The token at the start of `text` and its length, which is at least 1.
 fn token(text: &[u8]) -> (Token<'_>, usize) {
-    let ends = |at: usize| text[at] <= b' ' || b"{}();$[".contains(&text[at]) || text[at..].starts_with(BOM);
+    if text.starts_with(NO_BREAK_SPACE) {
+        return (Token::Other, NO_BREAK_SPACE.len());
+    }
+
+    let ends = |at: usize| {
+        text[at] <= b' '
+            || b"{}();$[".contains(&text[at])
+            || [BOM, NO_BREAK_SPACE].iter().any(|mark| text[at..].starts_with(mark))
+    };
     let word_end = |from: usize| (from + 1..text.len()).find(|&at| ends(at)).unwrap_or(text.len());
     let word = &text[..word_end(0)];
     if word[0].is_ascii_digit() || matches!(word[0], b'*' | 0xc2 | 0xbd) {

@@ -92,7 +92,7 @@ impl Experiment {
         let experiment = Experiment { asked, config, folder, conditions, factors, is_seeded, tags };
         let problem = match experiment.planned_games() {
             0 => SettingError::invalid("features", "a round robin needs two agents, and so two features or factors"),
-            ..=MAX_GAMES => return Ok(experiment),
+            1..=MAX_GAMES => return Ok(experiment),
             games => SettingError::invalid("games", format!("that is {games} games, and a run may have {MAX_GAMES}")),
         };
         Err(problem.into())

@@ -5,6 +5,9 @@ use assay_stats::{Estimate, Observations, Scores, Sprt};
 use super::design::Set;
 use crate::plan::{GameResult, Halt, PairTally, Pairs, Rounds, RunEvent, Seat, Stage};
 
+/// A pair of games: the two sets that met, and their results.
+type Meeting = ([Set; 2], [GameResult; 2]);
+
 /// What the games have said about one patch.
 #[derive(Clone, Default)]
 pub(super) struct Evidence {
@@ -64,11 +67,11 @@ impl Screen<'_> {
         let scores: Vec<(usize, Scores)> = open.iter().map(|patch| (patch, evidence[patch].tally.scores())).collect();
         let brief = |(patch, scores): &(usize, Scores)| {
             let elo = scores.elo().unwrap_or(0.0);
-            format!("{} LLR {:.2} Elo {elo:+.0}", self.names[*patch], self.test.llr(scores))
+            format!("{} {:.1} ({elo:+.0})", self.names[*patch], self.test.llr(scores))
         };
         let line = match &scores[..] {
             [(_, only)] => self.test_for(only).standing(only),
-            several => several.iter().map(brief).collect::<Vec<_>>().join(", "),
+            several => format!("LLR (Elo): {}", several.iter().map(brief).collect::<Vec<_>>().join(", ")),
         };
 
         let done = 2 * self.stage.pairs;
@@ -78,7 +81,7 @@ impl Screen<'_> {
     }
 
     /// Plays every row of the design equally often. A row's pairs follow each other, so that its engines keep running.
-    fn play_round(&mut self, rounds: &mut dyn Rounds, open: Set) -> Result<Vec<([Set; 2], [GameResult; 2])>, Halt> {
+    fn play_round(&mut self, rounds: &mut dyn Rounds, open: Set) -> Result<Vec<Meeting>, Halt> {
         let design = open.design();
         let seats: Vec<[Seat; 2]> = design.iter().map(|sets| sets.map(self.seat)).collect();
         let done = self.stage.pairs;
@@ -129,7 +132,8 @@ impl Screen<'_> {
                 if let (Some(passes), 2..) = (passes, patches.len()) {
                     let bound = if *passes { "upper" } else { "lower" };
                     let games = tally.played();
-                    rounds.tell(RunEvent::Step(format!("{}: {bound} bound after {games} games", self.names[patch])));
+                    let step = format!("{} reaches the {bound} bound after {games} games", self.names[patch]);
+                    rounds.tell(RunEvent::Step(step));
                 }
             }
         }

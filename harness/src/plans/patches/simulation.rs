@@ -86,8 +86,9 @@ fn error_rates(patches: usize, synergy: f64) -> [f64; 2] {
         let good = good_patches(patches, seed);
         // Neighbours interact, one way or the other, and each one's average effect stays on its bound.
         let sign = |set: Set, patch: usize| f64::from(set.has(patch)) - 0.5;
-        let joint =
-            |set: Set, first: usize| sign(set, first) * sign(set, first + 1) * if first % 4 == 0 { 1.0 } else { -1.0 };
+        let joint = |set: Set, first: usize| {
+            sign(set, first) * sign(set, first + 1) * if first.is_multiple_of(4) { 1.0 } else { -1.0 }
+        };
         let interaction = |set: Set| (0..patches - 1).step_by(2).map(|first| joint(set, first)).sum::<f64>();
         let strength = |set: Set| GAIN * count_in(set, good) + synergy * interaction(set);
 

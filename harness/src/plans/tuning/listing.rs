@@ -34,7 +34,7 @@ struct WeatherFactoryEntry {
 
 fn read_line(line: &str) -> Result<(Listing, ParameterConfig)> {
     let fields: Vec<&str> =
-        line.trim_end_matches([',', ' ', '\t']).split(',').map(|field| field.trim().trim_matches('"')).collect();
+        line.trim_end_matches([',', ' ', '\t']).split(',').map(|field| field.trim().trim_matches('"').trim()).collect();
     let (listing, kind, numbers) = match fields[..] {
         [_, kind, _, _, _, _, _] if kind.eq_ignore_ascii_case("int") => {
             (Listing::Openbench, Some(Type::Int), &fields[2..])

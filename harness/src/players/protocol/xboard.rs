@@ -16,6 +16,9 @@ use crate::game::verdict::{Fault, Verdict};
 
 /// How long an engine has to announce features, unless it asks for more with `done=0`.
 const FEATURE_WAIT: Duration = Duration::from_secs(2);
+/// GNU Chess 6.2 often starts with one thread waiting for another to let go of the input, which only a further line
+/// brings about. So until an engine announces a feature, it hears `xboard` again this often.
+const NUDGE_INTERVAL: Duration = Duration::from_millis(100);
 /// The switches that we understand. Any other feature is rejected.
 const SWITCHES: [&str; 16] = [
     "ping",
@@ -136,19 +139,26 @@ impl XBoard {
     pub(super) async fn greet(&mut self, line: &mut Line) -> Result<(), Fault> {
         self.features = ["time", "reuse"].into();
         let limit = Instant::now() + line.spec.startup;
+        let mut has_features = false;
         let mut must_finish = false;
         let usual_limit = limit.min(Instant::now() + FEATURE_WAIT);
         line.process.send("xboard\nprotover 2\n", limit).await?;
         line.offer.variants = vec!["normal".into()];
 
         loop {
-            let said = match line.process.line(if must_finish { limit } else { usual_limit }).await {
+            let nudge = (!has_features).then(|| Instant::now() + NUDGE_INTERVAL).filter(|&time| time < usual_limit);
+            let said = match line.process.line(if must_finish { limit } else { nudge.unwrap_or(usual_limit) }).await {
+                Err(Fault::Stalled) if nudge.is_some() => {
+                    line.process.send("xboard\n", limit).await?;
+                    continue;
+                }
                 // An engine of protocol version 1 says nothing.
                 Err(Fault::Stalled) if !must_finish => return Ok(()),
                 said => text::decode(said?).into_owned(),
             };
 
             for (name, value) in feature_pairs(said.split_once("feature ").map_or("", |found| found.1)) {
+                has_features = true;
                 let answer = if self.take_feature(name, value, &mut line.offer) { "accepted" } else { "rejected" };
                 line.process.send(&format!("{answer} {}\n", text::excerpt(name)), limit).await?;
                 match (name, value) {
