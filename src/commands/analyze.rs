@@ -131,8 +131,21 @@ pub(crate) fn run(args: Args) -> Result<()> {
     report(&args.inputs, &options, args.out.as_deref(), args.strict)
 }
 
+/// Fails if one of the files that will be written into a folder is an input.
+pub(super) fn check_reports_apart(folder: &Path, names: &[&str], inputs: &[PathBuf]) -> Result<()> {
+    let inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
+    for name in names {
+        assay_files::check_apart(&[&folder.join(name)], &inputs)?;
+    }
+    Ok(())
+}
+
 /// Analyses, writes the reports and prints the summary.
 fn report(inputs: &[PathBuf], options: &Options, out: Option<&Path>, is_strict: bool) -> Result<()> {
+    if let Some(folder) = out {
+        check_reports_apart(folder, &["report.md", "report.html", "results.json"], inputs)?;
+    }
+
     let mut progress = Progress::new("reading", "games");
     let analysis = Analysis::of(inputs, options, &mut |games| progress.update(games, None))?;
     drop(progress);

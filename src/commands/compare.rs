@@ -19,6 +19,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    if let Some(folder) = &args.out {
+        super::analyze::check_reports_apart(folder, &["compare.md", "compare.html", "compare.json"], &args.runs)?;
+    }
+
     let _lock = args.out.as_deref().map(assay_files::Lock::of_folder).transpose()?;
     Ok(say(assay_analysis::compare(&args.runs, args.out.as_deref())?.trim_end())?)
 }

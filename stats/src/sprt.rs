@@ -168,7 +168,7 @@ impl Sprt {
         // A normalised Elo much beyond this describes no distribution of scores.
         let limit = if model == EloModel::Normalised { 200.0 } else { 1000.0 };
         if !(-limit <= elo0 && elo0 < elo1 && elo1 <= limit) {
-            Err(format!("elo0 must be less than elo1, and both within ±{limit}"))
+            Err(format!("elo0 must be less than elo1, and both within ±{limit}; they are {elo0} and {elo1}"))
         } else if !(alpha > 0.0 && beta > 0.0 && alpha + beta < 1.0) {
             Err("alpha and beta must be above 0, and their sum below 1".into())
         } else {

@@ -123,6 +123,8 @@ fn a_bad_parameter_is_named_before_any_game() {
     sandbox.write("spsa.txt", "a, int, 1, 0, 2, 1, 0.002\nb, int, one, 0, 2, 1, 0.002");
     sandbox.refuses("optimize --parameters spsa.txt", "spsa.txt:2: 'one' is no number");
     sandbox.refuses("optimize", "name the options to tune");
+    sandbox.write("best.txt", "Tune_futility_base,100,0,600,10,0.002");
+    sandbox.refuses("optimize --parameters best.txt --depth 1 --games 2 --out .", "best.txt");
 }
 
 #[test]

@@ -22,6 +22,9 @@ use crate::game::adjudication::Adjudication;
 use crate::game::openings::Openings;
 use crate::players::spec::EngineSpec;
 
+/// A book of fewer openings than this is no fair sample of a variant.
+const FEW_OPENINGS: u64 = 20;
+
 /// The most games in one round.
 pub(crate) const MAX_GAMES: u64 = 100_000_000;
 
@@ -86,7 +89,12 @@ impl Conditions {
 
     /// What a report should say about them.
     pub fn warnings(&self) -> Vec<String> {
-        Vec::from_iter(self.openings.warning().map(|warning| format!("The run {warning}.")))
+        let left_out = self.openings.warning().map(|warning| format!("The run {warning}."));
+        let few = self.openings.count().filter(|&count| count < FEW_OPENINGS).map(|count| {
+            let openings = assay_text::counted(count, "opening");
+            format!("The book has only {openings}. The figures hold for those, and may not for the variant as a whole.")
+        });
+        left_out.into_iter().chain(few).collect()
     }
 }
 

@@ -88,14 +88,25 @@ impl RunFolder {
         self.settings_file().exists()
     }
 
+    /// Fails if the folder has the games of another kind of run.
+    pub(crate) fn check_vacant(&self) -> Result<()> {
+        let is_another = games_file(&self.path).exists() && !self.exists();
+        ensure!(
+            !is_another,
+            "{} has a {GAMES} but no {}; choose another --out",
+            self.path.display(),
+            self.manifest.file
+        );
+        Ok(())
+    }
+
     /// Creates the folder, or checks that it belongs to the same run. Gives the settings that it stores.
     pub(crate) fn claim(&self, variant: &Variant) -> Result<Table> {
         let shown = self.path.display();
-        let Manifest { file, noun, .. } = self.manifest;
+        let noun = self.manifest.noun;
         if !self.exists() {
             std::fs::create_dir_all(&self.path).with_context(|| format!("cannot create the folder {shown}"))?;
-            let is_another = games_file(&self.path).exists() && !self.exists();
-            ensure!(!is_another, "{shown} has a {GAMES} but no {file}; choose another --out");
+            self.check_vacant()?;
 
             // Of two runs that start together, only one names the folder.
             match assay_files::create_file(&self.settings_file(), toml::to_string(&self.manifest.settings)?) {

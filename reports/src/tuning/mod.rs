@@ -139,10 +139,11 @@ fn pastes(tuning: &Tuning, findings: &TuningFindings) -> Result<[(String, &'stat
         all().map(|(parameter, value)| (parameter.name.clone(), parameter.json(value))).collect();
 
     let listing = tuning.listing();
+    let [flags_file, listing_file, json_file] = Tuning::BEST_FILES;
     Ok([
-        ("As flags".into(), "best.flags", quoted.collect::<Result<Vec<_>, _>>()?.join(" ") + "\n"),
-        (format!("For {}", listing.name()), "best.txt", listing.write(tuning.parameters(), &values)?),
-        ("As JSON".into(), "best.json", serde_json::to_string(&object)? + "\n"),
+        ("As flags".into(), flags_file, quoted.collect::<Result<Vec<_>, _>>()?.join(" ") + "\n"),
+        (format!("For {}", listing.name()), listing_file, listing.write(tuning.parameters(), &values)?),
+        ("As JSON".into(), json_file, serde_json::to_string(&object)? + "\n"),
     ])
 }
 

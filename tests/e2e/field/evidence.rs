@@ -239,3 +239,11 @@ fn the_shell_warns_of_all_that_the_report_does() {
     assert!(results["warnings"].as_array().unwrap().len() > 2);
     results["warnings"].as_array().unwrap().iter().for_each(|warning| assert_has(&said, warning.as_str().unwrap()));
 }
+
+#[test]
+fn a_book_of_a_few_openings_is_said_beside_the_figures() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.pgn", "1. e4 e5 *\n\n1. d4 d5 *\n");
+    let summary = sandbox.run("optimize --tune Tune_futility_base --depth 1 --games 16 --openings two.pgn --out run");
+    assert_has(&summary, "The book has only 2 openings");
+}

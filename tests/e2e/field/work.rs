@@ -138,3 +138,16 @@ fn only_a_close_name_is_suggested() {
     let output = sandbox.assay("run --variant torpedo").output().unwrap();
     assert!(!output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("did you mean"));
 }
+
+#[test]
+fn no_report_overwrites_its_input() {
+    let sandbox = Sandbox::new();
+    let game = "[White \"a\"]\n[Black \"b\"]\n[Result \"1-0\"]\n\n1. e4 1-0\n";
+    sandbox.write("report.md", game);
+    sandbox.refuses("analyze report.md --out .", "it is an input");
+    assert_eq!(sandbox.read("report.md"), game);
+
+    sandbox.run("analyze report.md --out first");
+    sandbox.write("compare.json", sandbox.read("first/results.json"));
+    sandbox.refuses("compare first compare.json --out .", "it is an input");
+}

@@ -129,6 +129,7 @@ impl Stored for PatchTest {
             }
         }
 
+        self.folder.check_vacant()?;
         Runner::new(&self.conditions, session, &mut |event| listener(event)).check()?;
         let benches = benches::measure(&self.config, &self.players, &session.stop, listener)?;
         self.folder.claim(self.conditions.variant)?;

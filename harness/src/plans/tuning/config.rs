@@ -39,7 +39,7 @@ run_config! {
         /// Names and patterns: a short way to write `parameters`.
         tune: Option<Vec<String>>,
         /// Another tuner's input, and its format once it has been read.
-        parameter_file: Option<PathBuf>,
+        pub(super) parameter_file: Option<PathBuf>,
         pub(super) listing: Option<Listing>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub(super) parameters: Vec<ParameterConfig>,

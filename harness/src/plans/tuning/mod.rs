@@ -77,8 +77,12 @@ impl Tuning {
     /// The name of the resolved config in a tuning's folder.
     pub const CONFIG: &str = "optimize.toml";
 
+    /// The recommended values: as flags, in the format that they came in, and as JSON.
+    pub const BEST_FILES: [&str; 3] = ["best.flags", "best.txt", "best.json"];
+
     /// Checks a config. Unless it is a folder's, the engine is asked for its options. Nothing is written yet.
     pub fn new(config: TuningConfig, catalogue: &Catalogue, stop: &Stop, listener: &mut Listener) -> Result<Tuning> {
+        let input = config.parameter_file.clone();
         let mut config = config.resolve()?;
         let engine = Arc::new(engine(&config, catalogue)?);
         let mut conditions = Conditions::of_config(EVENT, vec![engine.clone()], &config.common())?;
@@ -98,6 +102,8 @@ impl Tuning {
         conditions.engines = vec![Arc::new(EngineSpec { levels: vec![start], ..engine.renamed(&engine.name) })];
         conditions.bears_faults = true;
         let folder = folder(&mut config, conditions.variant.name())?;
+        let outputs = Tuning::BEST_FILES.map(|name| folder.path.join(name));
+        assay_files::check_apart(&outputs.each_ref().map(PathBuf::as_path), input.as_deref().as_slice())?;
         Ok(Tuning { config, parameters, folder, conditions })
     }
 
