@@ -2,6 +2,7 @@
 
 use assay_stats::{EloModel, Encounter, Estimate, FactorData, RatingOptions, Ratings, Scores, Sprt, discoveries};
 use fastrand::Rng;
+use rayon::prelude::*;
 
 const ADVANTAGE: f64 = 30.0;
 
@@ -134,29 +135,32 @@ fn rating_intervals_cover() {
     }
 }
 
+/// The share of a chain's players whose interval holds their true rating. Each meets the five above and below.
+fn coverage_in_a_chain(players: usize, seed: u64) -> f64 {
+    let mut rng = Rng::with_seed(seed);
+    let truth: Vec<f64> = (0..players).map(|place| 1500.0 * place as f64 / players as f64 + 60.0 * rng.f64()).collect();
+    let mean = truth.iter().sum::<f64>() / players as f64;
+
+    let one = |index: usize| {
+        let lower = index % (players - 1);
+        let upper = (lower + rng.usize(1..=5)).min(players - 1);
+        let [white, black] = if rng.bool() { [lower, upper] } else { [upper, lower] };
+        encounter(&mut rng, white, black, truth[white] - truth[black], false)
+    };
+    let encounters: Vec<_> = (0..30 * players).map(one).collect();
+    let ratings = Ratings::fit(players, &encounters, &RatingOptions::default());
+
+    let mut coverage = Coverage::default();
+    (0..players).for_each(|player| coverage.note(ratings.rating(player), truth[player] - mean));
+    f64::from(coverage.0) / f64::from(coverage.1)
+}
+
 #[test]
 fn rating_intervals_cover_in_a_chain_of_near_neighbours() {
-    // The errors of neighbours go together, so a world is only a few independent samples.
-    for (players, worlds) in [(5000, 300)] {
-        let mut rng = Rng::with_seed(players as u64);
-        let mut coverage = Coverage::default();
-        for _ in 0..worlds {
-            let truth: Vec<f64> =
-                (0..players).map(|place| 1500.0 * place as f64 / players as f64 + 60.0 * rng.f64()).collect();
-            let one = |index: usize| {
-                let lower = index % (players - 1);
-                let upper = (lower + rng.usize(1..=5)).min(players - 1);
-                let [white, black] = if rng.bool() { [lower, upper] } else { [upper, lower] };
-                encounter(&mut rng, white, black, truth[white] - truth[black], false)
-            };
-            let encounters: Vec<_> = (0..30 * players).map(one).collect();
-            let ratings = Ratings::fit(players, &encounters, &RatingOptions::default());
-            let mean = truth.iter().sum::<f64>() / players as f64;
-            (0..players).for_each(|player| coverage.note(ratings.rating(player), truth[player] - mean));
-        }
-
-        let rate = f64::from(coverage.0) / f64::from(coverage.1);
-        println!("{players} players: {rate}");
+    // The errors of neighbours go together, so a world is only a few independent samples, and it takes many.
+    for (players, worlds) in [(50, 300), (1000, 100), (5000, 200)] {
+        let rates: Vec<f64> = (0..worlds).into_par_iter().map(|seed| coverage_in_a_chain(players, seed)).collect();
+        let rate = rates.iter().sum::<f64>() / worlds as f64;
         assert!((0.92..=0.98).contains(&rate), "{players} players: {rate}");
     }
 }
