@@ -175,7 +175,10 @@ fn assert_replays(command: &str, settings: &str, others: &[&str], figures: &str)
     }
 
     let old = sandbox.json(&format!("{folder}/results.json"));
-    assert_has(&sandbox.all_output(&format!("{command} {folder}/{settings} --out {folder}")), "Nothing was played");
+    let said = sandbox.all_output(&format!("{command} {folder}/{settings} --out {folder}"));
+    // It is a warning where the engine is no longer the build that played.
+    assert_has(&said.to_lowercase(), "nothing was played");
+
     let new = sandbox.json(&format!("{folder}/results.json"));
     assert_keeps_fields(&old, &new, command);
     assert_eq!([&old[figures], &old["games"]], [&new[figures], &new["games"]]);

@@ -97,8 +97,8 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
 
     // The winner of a screen is overrated by it, so the leaderboard comes from the games after it.
     let ranked = if others.is_empty() { &screen } else { &others };
-    let top =
-        if report.summary.is_unranked() { Vec::new() } else { ratings::add(&roster, ranked, options, &mut report) };
+    let ranked = if report.summary.is_unranked() { &[][..] } else { ranked };
+    let top = ratings::add(&roster, ranked, options, &mut report);
     effects::add(&roster, if screen.is_empty() { &others } else { &screen }, &top, options, &mut report);
     levels::add(&roster.factors, &tally.conditions.first_levels.values().concat(), &mut report);
     positions::add(&tally, options, &mut report);
