@@ -21,6 +21,8 @@ const CANCELLING: [&str; 9] = ["new", "force", "result", "quit", "setboard", "ed
 const ANSWER_TIME: Duration = Duration::from_millis(300);
 /// Options that the protocol has commands of its own for, or no use.
 const HAS_OWN_COMMAND: [&str; 6] = ["UCI_Chess960", "UCI_ShowWDL", "Hash", "Threads", "Ponder", "SyzygyPath"];
+/// The bytes that XBoard believes it has for an option's name and value.
+const LONGEST_XBOARD_TEXT: usize = 512;
 /// The protocol writes a mate in n moves as this plus n.
 const MATE_SCORE: i32 = 100_000;
 
@@ -162,7 +164,11 @@ impl XBoard<'_> {
                 Kind::Text { default, .. } => format!("string {default}"),
                 Kind::Button(_) => "button".into(),
             };
-            writeln!(self.link, "feature option=\"{} -{control}\"", option.name);
+
+            // XBoard 4.9 keeps a text's value in a buffer as long as this line, and overruns it with a longer one.
+            let width = if matches!(option.kind, Kind::Text { .. }) { LONGEST_XBOARD_TEXT } else { 0 };
+            let feature = format!("feature option=\"{} -{control}\"", option.name);
+            writeln!(self.link, "{feature:width$}");
         }
 
         writeln!(self.link, "feature ping=1 setboard=1 playother=1 usermove=1 analyze=1 colors=0 sigint=0 sigterm=0");

@@ -52,6 +52,13 @@ fn xboard_plays_a_rule_files_variant_as_the_manual_says() {
 }
 
 #[test]
+fn a_text_options_line_leaves_xboard_room_for_a_path() {
+    let features = Dialogue::new().ask("xboard\nprotover 2", "feature done=1");
+    let line = features.lines().find(|line| line.contains("VariantPath")).unwrap();
+    assert_eq!((line.trim_end(), line.len()), ("feature option=\"VariantPath -string \"", 512));
+}
+
+#[test]
 fn chances_follow_the_score() {
     let chances = |fen: &str| {
         let said = Dialogue::new()
