@@ -45,8 +45,8 @@ fn analysis_follows_the_moves() {
     let mut engine = started();
     engine.ask("new\nforce\nanalyze", "5 ");
     engine.ask(".", "stat01: ");
-    engine.ask("usermove f2f3\nusermove e7e5\nusermove g2g4\nping 1", "pong 1");
-    assert_has(&engine.ask("", "2 100001"), "Qh4#");
+    assert_has(&engine.ask("usermove f2f3\nusermove e7e5\nusermove g2g4", "2 100001"), "Qh4#");
+    engine.ask("ping 1", "pong 1");
     assert!(!engine.ask("exit\nping 2", "pong 2").contains("move "));
 }
 
