@@ -21,9 +21,10 @@ use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const PARTS: [Part; 14] = [
+const PARTS: [Part; 16] = [
     ("search", search::run),
     ("rules", search::rule_files),
+    ("fairy", search::fairy),
     ("network", learning::network),
     ("training", learning::training),
     ("setup", setup::run),
@@ -35,6 +36,7 @@ const PARTS: [Part; 14] = [
     ("ratings", analysis::many_players),
     ("patches", patches::run),
     ("tuning", tuning::run),
+    ("nodes", baseline::nodes),
     ("baseline", baseline::run),
 ];
 

@@ -1,7 +1,7 @@
 //! The search's speed and memory, with both engines driven over UCI on the same positions.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -15,7 +15,7 @@ const HASH_MB: f64 = 16.0;
 
 /// Millions of nodes a second over the variant's bench positions, and the peak of memory.
 pub(crate) fn speed(program: &Path, variant: &'static Variant, options: &[(String, &str)]) -> (f64, f64) {
-    let args = if program == Path::new(ASSAY) { &["engine"][..] } else { &[] };
+    let args = if program.file_stem() == Path::new(ASSAY).file_stem() { &["engine"][..] } else { &[] };
     let mut child = Command::new(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
@@ -100,6 +100,32 @@ pub(crate) fn run(_: &Path) {
     let [one, two] = in_turns(5, || speed(ours, chess, &[]).0, with_two);
     ratio("Two threads", two, "one thread", one, "Mnodes/s", Target::AtLeast(1.8));
     amount("Engine memory beyond `Hash`, two threads", memory - HASH_MB, " MB", Target::AtMost(30.0));
+}
+
+/// The program that a variable of the environment names.
+pub(crate) fn named_program(variable: &str) -> Option<PathBuf> {
+    outside::or_skip(std::env::var_os(variable).and_then(|path| PathBuf::from(path).canonicalize().ok()), variable)
+}
+
+/// Fairy variants against a current Fairy-Stockfish. Its build without large boards is faster where it can play.
+pub(crate) fn fairy(_: &Path) {
+    let classical = [("Use NNUE".into(), "false")];
+    for (name, build) in
+        [("capablanca", "ASSAY_FAIRY_LARGE"), ("shatranj", "ASSAY_FAIRY"), ("knightmate", "ASSAY_FAIRY")]
+    {
+        let Some(peer) = named_program(build) else { continue };
+        let variant = Variant::find(name).unwrap();
+        let [ours, theirs] =
+            in_turns(3, || speed(Path::new(ASSAY), variant, &[]).0, || speed(&peer, variant, &classical).0);
+        ratio(
+            &format!("Full search, {name}"),
+            ours,
+            "a current Fairy-Stockfish",
+            theirs,
+            "Mnodes/s",
+            Target::AtLeast(2.0),
+        );
+    }
 }
 
 /// Each built-in variant against a rule file that restates it, with the same evaluation.

@@ -68,8 +68,10 @@ impl Choice {
         Ok(())
     }
 
-    pub(crate) fn names_network(&self) -> bool {
+    /// Whether a file was named that may not fit the variant.
+    pub(crate) fn may_not_fit(&self, variant: &Variant) -> bool {
         matches!(self.network, Source::File(..))
+            || matches!(&self.weights, Source::File(_, weights) if !weights.fit(variant))
     }
 
     fn network(&self, variant: &Variant, notes: &mut Vec<String>) -> Option<(Arc<Network>, &str)> {
@@ -92,6 +94,15 @@ impl Choice {
             Source::None => (None, "equal weights"),
             Source::BuiltIn => {
                 (Some(self.cached.get_or_insert_with(|| Weights::built_in(variant).into()).clone()), "tuned weights")
+            }
+            Source::File(path, weights) if !weights.fit(variant) => {
+                let problem = format!(
+                    "the weights {path} are for {}, whose board or men differ from those of {}",
+                    weights.variant().name(),
+                    variant.name()
+                );
+                notes.push(format!("error: {problem}"));
+                (Some(Weights::built_in(variant).into()), "tuned weights")
             }
             Source::File(path, weights) => (Some(weights.clone()), path.as_str()),
         };

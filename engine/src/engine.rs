@@ -229,9 +229,9 @@ impl Engine {
         self.evaluation = Some(self.take_evaluation());
     }
 
-    /// Does that now if it could fail, which only a network from a file can.
+    /// Does that now if it could fail, which only a network or weights from a file can.
     pub(crate) fn prepare_files(&mut self) {
-        if self.choice.names_network() {
+        if self.choice.may_not_fit(self.variant()) {
             self.prepare();
         }
     }
@@ -255,7 +255,7 @@ impl Engine {
         let evaluation = self.take_evaluation();
         let position = *self.game.position();
         let rows = evaluation.features.trace(&position, evaluation.weights.as_deref());
-        let total = evaluation.features.evaluate(&position);
+        let total = evaluation.features.evaluate_position(&position);
         self.notes.extend(evaluation.network.iter().map(|network| {
             format!("the network, which the search uses, gives {}", network.evaluate_plainly(&position))
         }));
@@ -271,9 +271,11 @@ impl Engine {
         }
     }
 
-    /// The variants of the rule file that can be played.
+    /// The variants of the rule file that can be played, but for those that take the place of one of the library.
     pub(crate) fn file_variants(&self) -> Vec<&'static str> {
-        self.rule_file.iter().flat_map(RuleFile::playable).map(Variant::name).collect()
+        let known: Vec<&str> = Variant::names().collect();
+        let names = self.rule_file.iter().flat_map(RuleFile::playable).map(Variant::name);
+        names.filter(|name| !known.contains(name)).collect()
     }
 
     pub(crate) fn set_rule_file(&mut self, path: &str) -> Result<(), String> {

@@ -71,7 +71,8 @@ pub fn search_options() -> impl Iterator<Item = String> {
 }
 
 pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
-    let variants = Variant::built_in().filter(|variant| !variant.is_shuffled()).map(Variant::uci_name).collect();
+    // Chess960 is chess with `UCI_Chess960` set.
+    let variants = Variant::names().filter(|&name| name != "chess960").collect();
     let fixed = [
         ("UCI_Variant", Kind::Variants { built_in: variants }),
         ("UCI_Chess960", check(false, |engine, on| engine.settings.chess960 = on)),

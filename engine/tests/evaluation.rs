@@ -107,7 +107,7 @@ fn the_search_the_trace_and_the_tuner_see_one_evaluation() {
             engine.set_game(Game::new(position));
             let early = phase(&position);
             let mut linear = 0.0;
-            Weights::terms(&position, FeatureSet::ALL.offered_in(variant), |index, value| {
+            weights.terms(&position, FeatureSet::ALL.offered_in(variant), |index, value| {
                 linear +=
                     value * (early * weights.parameters()[index][0] + (1.0 - early) * weights.parameters()[index][1]);
             });

@@ -7,7 +7,9 @@ fn random_network(variant: &'static Variant, hidden: usize) -> Network {
     let mut rng = Rng::new(1);
     Network::quantise(
         variant,
-        &(0..Network::parameters(hidden).unwrap()).map(|_| 0.6 * (rng.unit() as f32 - 0.48)).collect::<Vec<_>>(),
+        &(0..Network::parameters(assay_engine::inputs_of(variant), hidden).unwrap())
+            .map(|_| 0.6 * (rng.unit() as f32 - 0.48))
+            .collect::<Vec<_>>(),
     )
 }
 

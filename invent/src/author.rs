@@ -1,7 +1,7 @@
 //! A rule file from a sentence. The model only fills in a form, which the ordinary reader then checks.
 
 use anyhow::{Result, bail, ensure};
-use assay_rules::{KeyKind, RULE_KEYS, RuleFile, Variant};
+use assay_rules::{KeyKind, Position, RULE_KEYS, RuleFile, Variant};
 use assay_text as text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -14,8 +14,27 @@ const REPAIRS: usize = 3;
 pub const MAX_SENTENCE_CHARS: usize = 2000;
 const MAX_SETTINGS: usize = 16;
 /// The parents that the model may choose from. Each is described to it, so they are kept few.
-const PARENTS: [&str; 9] =
-    ["chess", "atomic", "antichess", "crazyhouse", "kingofthehill", "3check", "horde", "racingkings", "extinction"];
+const PARENTS: [&str; 12] = [
+    "chess",
+    "atomic",
+    "antichess",
+    "crazyhouse",
+    "kingofthehill",
+    "3check",
+    "horde",
+    "racingkings",
+    "extinction",
+    "capablanca",
+    "losalamos",
+    "shatranj",
+];
+
+const BETZA: &str = "Betza's notation: W steps straight and F diagonally, and K does both. D and A leap two squares straight \
+    and diagonally, and H and G three. N leaps 2 by 1, C 3 by 1 and Z 3 by 2. R, B and Q slide; R3 slides up to three squares \
+    and NN repeats a leap. Before one of these, m means without capturing, c only to capture, f forward, b back, s sideways, \
+    n that it can be blocked, p that it hops over one man, and g that it lands right behind that man.";
+const REGIONS: &str =
+    "mobilityRegionWhiteKing, mobilityRegionBlackCustomPiece1 and so on: the only squares that those men may go to";
 
 #[derive(Deserialize)]
 struct Setting {
@@ -58,11 +77,15 @@ fn schema() -> Value {
         let value = match kind {
             KeyKind::Choice(words) => json!({ "type": "string", "enum": words }),
             KeyKind::Number(low, high) => json!({ "type": "integer", "minimum": low, "maximum": high }),
-            KeyKind::Men => matching("[kqrbnp*-]{1,6}"),
-            KeyKind::Squares => matching("(-|[a-h*][1-8*]( [a-h*][1-8*]){0,31})"),
-            _ => matching(
-                "[kqrbnpKQRBNP1-8/]{15,71}(\\[[qrbnpQRBNP]{0,16}\\])? [wb] [KQkq-]{1,4} - ([1-9][+][1-9] )?0 1",
-            ),
+            KeyKind::File => matching("[a-l]"),
+            KeyKind::Letter => matching("[a-z-]"),
+            KeyKind::Piece => matching("(-|[a-z]:([mcipgnefblrvsh]{0,6}[WFDNAHCZGKRBQ][1-9]?){1,8})"),
+            KeyKind::Man => matching("[a-z*-]"),
+            KeyKind::Men => matching("[a-z*-]{1,12}"),
+            KeyKind::Pairs => matching("[a-z]:[a-z-]( [a-z]:[a-z-]){0,11}"),
+            KeyKind::Amounts => matching("[a-z]:[0-9]{1,4}( [a-z]:[0-9]{1,4}){0,11}"),
+            KeyKind::Squares => matching("(-|[a-l*]([1-9*]|10)( [a-l*]([1-9*]|10)){0,31})"),
+            _ => matching("[a-zA-Z0-9/*+]{5,140}(\\[[a-zA-Z]{0,16}\\])? [wb] [A-La-lQq-]{1,16} - ([1-9][+][1-9] )?0 1"),
         };
 
         object(json!({ "key": { "type": "string", "enum": keys }, "value": value }))
@@ -76,26 +99,37 @@ fn schema() -> Value {
 }
 
 fn briefing() -> Vec<Value> {
-    let summary = |name: &str| {
-        Variant::find(name).map_or("Kings are ordinary men; lose all of any kind and you lose", Variant::summary)
+    let parent = |variant: &'static Variant| {
+        format!("{}: {}. It starts from {}\n", variant.name(), variant.summary(), Position::start(variant).fen())
     };
-
-    let parents: String = PARENTS.iter().map(|name| format!("{name}: {}\n", summary(name))).collect();
+    let parents: String = PARENTS.iter().filter_map(|name| Variant::find(name).ok()).map(parent).collect();
     let keys: String = RULE_KEYS
         .iter()
+        .filter(|key| !key.is_rare)
         .map(|key| format!("{} (in chess: {}): {}\n", key.name, key.default, key.description))
         .collect();
     let system = format!(
         "You write chess variants as JSON. Choose the nearest parent, a new name, and only the settings that differ from \
-         the parent. The board is 8x8 with the six usual men and their usual moves. Put each part of the request that the \
-         settings cannot express into `unsupported`, and do not imitate it with another rule.\n\nParents:\n{parents}\nKeys:\n{keys}"
+         the parent. A board has up to 12 files and 10 ranks; another size needs its own startFen and promotion \
+         regions. A new piece needs a letter, a place in startFen, and usually one in promotionPieceTypes. Put each part \
+         of the request that the settings cannot express into `unsupported`, and do not imitate it with another \
+         rule.\n\n{BETZA}\n\nParents:\n{parents}\nKeys:\n{keys}{REGIONS}"
     );
     let setting = |key: &str, value: &str| json!({ "key": key, "value": value });
     let examples = [
         (
-            "Crazyhouse, but pawns step only once and knights jump twice",
+            "Crazyhouse, but pawns step only once and the queen may move twice",
             json!({
-                "name": "slow-house", "parent": "crazyhouse", "settings": [setting("doubleStep", "false")], "unsupported": ["knights jump twice"],
+                "name": "slow-house", "parent": "crazyhouse", "settings": [setting("doubleStep", "false")], "unsupported": ["the queen may move twice"],
+            }),
+        ),
+        (
+            "Chess in which the knights may also step one square straight",
+            json!({
+                "name": "strong-knights", "parent": "chess", "unsupported": [],
+                "settings": [
+                    setting("customPiece1", "n:NW"), setting("promotionPieceTypesWhite", "nbrq"), setting("promotionPieceTypesBlack", "nbrq"),
+                ],
             }),
         ),
         (

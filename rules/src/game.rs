@@ -1,6 +1,6 @@
 //! A game: a start position and the moves played from it.
 
-use crate::{Ending, Move, Outcome, Position, Rng, Variant};
+use crate::{Ending, Move, Outcome, Position, Rng, Variant, fairy, with_board};
 
 /// A game in progress, which knows its repetitions.
 #[derive(Clone, Debug)]
@@ -30,7 +30,9 @@ impl Game {
                 };
                 game.play(m);
             }
-            if game.moves.is_empty() || (game.ending().is_none() && !game.position.has_quick_winner()) {
+            if game.moves.is_empty()
+                || (game.ending().is_none() && !with_board!(game.position, |board| board.has_quick_winner()))
+            {
                 return game;
             }
         }
@@ -74,7 +76,8 @@ impl Game {
     pub fn play(&mut self, m: Move) {
         self.keys.push(self.position.key());
         self.moves.push(m);
-        self.position = self.position.after(m);
+        let is_legal = self.position.make(m);
+        debug_assert!(is_legal, "{} is illegal after {:?} from {:?}", m.uci(true), self.moves, self.start);
     }
 
     /// Takes back moves until `plies` are left.
@@ -86,13 +89,22 @@ impl Game {
 
     /// How the game has ended. Repetition and the fifty-move rule count as claimed.
     pub fn ending(&self) -> Option<(Outcome, Ending)> {
-        self.position.ending().or_else(|| {
-            let key = self.position.key();
-            let same_turn = self.keys.iter().rev().take(self.position.reversible_plies()).skip(1).step_by(2);
-            let times = 1 + same_turn.filter(|&&earlier| earlier == key).count();
-            let needed = self.position.variant.repetitions();
-            let rule = if needed == 3 { Ending::Repetition } else { Ending::OtherRepetition };
-            (1..=times).contains(&needed).then(|| (self.position.repetition_outcome(), rule))
-        })
+        self.position.ending().or_else(|| self.repetition_ending())
+    }
+
+    fn repetition_ending(&self) -> Option<(Outcome, Ending)> {
+        let key = self.position.key();
+        let needed = self.position.variant().repetitions();
+        let same_turn = self.keys.iter().rev().zip(1..).take(self.position.reversible_plies()).skip(1).step_by(2);
+        let (_, plies) = same_turn.filter(|&(&earlier, _)| earlier == key).nth(needed.checked_sub(2)?)?;
+
+        if let Some(outcome) = with_board!(self.position, |board| board.perpetual_check(plies)) {
+            return Some((outcome, Ending::PerpetualCheck));
+        } else if let Some(outcome) = fairy::perpetual_chase(self, plies) {
+            return Some((outcome, Ending::PerpetualChase));
+        }
+
+        let rule = if needed == 3 { Ending::Repetition } else { Ending::OtherRepetition };
+        Some((self.position.repetition_outcome(), rule))
     }
 }

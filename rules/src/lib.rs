@@ -6,14 +6,13 @@
 mod army;
 #[doc(hidden)]
 pub mod attacks;
-mod draft;
+#[doc(hidden)]
+pub mod board;
 mod ending;
-mod fen;
+mod fairy;
 mod game;
-mod make;
-mod movegen;
+mod men;
 mod moves;
-mod notation;
 pub mod pgn;
 mod polyglot;
 mod position;
@@ -24,13 +23,10 @@ mod variant;
 mod zobrist;
 
 pub use army::Army;
-pub use draft::price;
+pub use board::{FenError, MoveError, Stage, price};
 pub use ending::{Ending, Outcome};
-pub use fen::FenError;
 pub use game::Game;
-pub use movegen::Stage;
 pub use moves::{Move, MoveList};
-pub use notation::MoveError;
 pub use polyglot::PolyglotBook;
 pub use position::Position;
 pub use rng::Rng;

@@ -1,22 +1,45 @@
-//! A move in sixteen bits.
+//! A move: sixteen bits on the classic board, and thirty-two under fairy rules.
 
-use arrayvec::ArrayVec;
-use shakmaty::{Role, Square};
+use std::fmt::Write;
 
-/// Room for the moves of any position. At most 16 men reach one square and a man reaches at most 27, which allows
-/// 643 moves; promotions and drops bring that to 973.
+use arrayvec::{ArrayString, ArrayVec};
+use shakmaty::Role;
+
+use crate::board::{Classic, Fairy, Geometry, Square};
+use crate::men::{Kind, Man};
+
+/// Room for the moves of a position. On the classic board at most 16 men reach one square and a man reaches at most
+/// 27, which allows 643 moves; promotions and drops bring that to 973. A fairy position with more is refused.
 pub type MoveList = ArrayVec<Move, 1024>;
 
-/// A move. Castling is stored as the king taking its own rook, which is unambiguous in Chess960.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Move(u16);
+/// The text of one move, without allocation.
+pub(crate) type MoveText = ArrayString<12>;
 
-const EN_PASSANT: u16 = 1;
-const CASTLE: u16 = 2;
-const DROP: u16 = 3;
-const PASS: u16 = 4;
-/// A promotion's kind is this plus its role.
-const PROMOTION: u16 = 8;
+/// A move. Castling is stored as the king taking its own rook, which is unambiguous in Chess960.
+//
+// Bits 12 to 15 are its sort. A classic move has its squares below them. A fairy move has its target in bits 0 to 6,
+// a kind of man in 7 to 11, its origin in 16 to 22, a letter in 23 to 27 and a detail in 28 to 31. It carries the
+// letter and the detail so that it can be written without its position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Move(u32);
+
+const NORMAL: u32 = 0;
+const EN_PASSANT: u32 = 1;
+const CASTLE: u32 = 2;
+const DROP: u32 = 3;
+const PASS: u32 = 4;
+/// A piece takes its promoted form, as in shogi.
+const TURN_UP: u32 = 5;
+const TURN_DOWN: u32 = 6;
+/// A classic promotion's sort is this plus its role.
+const PROMOTION: u32 = 8;
+
+/// Letters count from 1, so no fairy move has empty upper bits.
+const NO_LETTER: u32 = 31;
+/// The detail of castling is the file that the king is written as going to, or this if a man enters on the rook's square.
+const GATE_AT_ROOK: u32 = 15;
+/// The detail of a drop in the promoted form.
+const DROP_PROMOTED: u32 = 1;
 
 impl Move {
     /// No move: an empty slot in a table.
@@ -24,75 +47,308 @@ impl Move {
     /// Giving up the turn: the null move of a search or an annotation.
     pub const PASS: Move = Move(PASS << 12);
 
-    const fn pack(kind: u16, from: u16, to: Square) -> Move {
-        Move(kind << 12 | from << 6 | to as u16)
+    #[inline(always)]
+    fn pack<G: Geometry>(sort: u32, from: Square<G>, to: Square<G>) -> Move {
+        let from = from.index() as u32;
+        let origin = if G::IS_FAIRY { from << 16 | NO_LETTER << 23 } else { from << 6 };
+        Move(sort << 12 | origin | to.index() as u32)
     }
 
-    pub(crate) const fn normal(from: Square, to: Square) -> Move {
-        Move::pack(0, from as u16, to)
+    /// A fairy move that concerns another kind of man than the mover, and is written with this letter.
+    fn naming(self, kind: Kind, letter: char) -> Move {
+        let letter = u32::from(letter) - u32::from('a') + 1;
+        Move(self.0 & !(NO_LETTER << 23) | letter << 23 | kind.number() << 7)
     }
 
-    pub(crate) const fn en_passant(from: Square, to: Square) -> Move {
-        Move::pack(EN_PASSANT, from as u16, to)
+    fn with_detail(self, detail: u32) -> Move {
+        Move(self.0 & !(15 << 28) | detail << 28)
     }
 
-    pub(crate) const fn castle(king: Square, rook: Square) -> Move {
-        Move::pack(CASTLE, king as u16, rook)
+    #[inline(always)]
+    pub(crate) fn normal<G: Geometry>(from: Square<G>, to: Square<G>) -> Move {
+        Move::pack(NORMAL, from, to)
     }
 
-    pub(crate) const fn drop(role: Role, to: Square) -> Move {
-        Move::pack(DROP, role as u16, to)
+    #[inline(always)]
+    pub(crate) fn en_passant<G: Geometry>(from: Square<G>, to: Square<G>) -> Move {
+        Move::pack(EN_PASSANT, from, to)
     }
 
-    pub(crate) const fn promote(from: Square, to: Square, role: Role) -> Move {
-        Move::pack(PROMOTION + role as u16, from as u16, to)
+    /// Castling that is written as the king going to `written`, unless Chess960's notation is asked for.
+    #[inline]
+    pub(crate) fn castle<G: Geometry>(king: Square<G>, rook: Square<G>, written: Square<G>) -> Move {
+        Move::pack(CASTLE, king, rook).with_detail(if G::IS_FAIRY { written.file().into() } else { 0 })
     }
 
-    /// The move as a table stores it.
+    #[inline]
+    pub(crate) fn drop<G: Geometry>(man: &Man, to: Square<G>) -> Move {
+        match G::IS_FAIRY {
+            true => Move::pack(DROP, to, to).naming(man.kind, man.letter),
+            false => Move::pack(DROP, Square::new(man.kind.number()), to),
+        }
+    }
+
+    pub(crate) fn drop_promoted(man: &Man, to: Square<Fairy>) -> Move {
+        Move::drop(man, to).with_detail(DROP_PROMOTED)
+    }
+
+    #[inline]
+    pub(crate) fn promote<G: Geometry>(from: Square<G>, to: Square<G>, man: &Man) -> Move {
+        match G::IS_FAIRY {
+            true => Move::pack(PROMOTION, from, to).naming(man.kind, man.letter),
+            false => Move::pack(PROMOTION + man.kind.number(), from, to),
+        }
+    }
+
+    pub(crate) fn turn_up(from: Square<Fairy>, to: Square<Fairy>, man: &Man) -> Move {
+        Move::pack(TURN_UP, from, to).naming(man.kind, man.letter)
+    }
+
+    pub(crate) fn turn_down(from: Square<Fairy>, to: Square<Fairy>, man: &Man) -> Move {
+        Move::pack(TURN_DOWN, from, to).naming(man.kind, man.letter)
+    }
+
+    /// The same move, with a man entering on the square that the mover leaves, or on the castling rook's.
+    pub(crate) fn gating(self, man: &Man, at_rook: bool) -> Move {
+        let gated = self.naming(man.kind, man.letter);
+        if at_rook { gated.with_detail(GATE_AT_ROOK) } else { gated }
+    }
+
+    /// The move as a table stores it. Only on the board of 64 squares with the orthodox men is that all of it.
     pub const fn bits(self) -> u16 {
-        self.0
+        self.0 as u16
     }
 
     /// A stored move. Check it with [`Position::is_candidate`](crate::Position::is_candidate) before playing it.
     pub const fn from_bits(bits: u16) -> Move {
-        Move(bits)
+        Move(bits as u32)
     }
 
-    const fn kind(self) -> u16 {
-        self.0 >> 12
+    /// All of the move, in any variant.
+    #[doc(hidden)]
+    pub const fn code(self) -> u32 {
+        self.0
+    }
+
+    /// A move by its [`Move::code`]. It needs the same check as one from its bits.
+    #[doc(hidden)]
+    pub const fn from_code(code: u32) -> Move {
+        Move(code)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_fairy(self) -> bool {
+        self.0 >> 16 != 0
+    }
+
+    #[inline(always)]
+    const fn sort(self) -> u32 {
+        self.0 >> 12 & 15
+    }
+
+    const fn detail(self) -> u32 {
+        self.0 >> 28
+    }
+
+    #[inline(always)]
+    fn named_kind(self) -> Option<Kind> {
+        Kind::from_number(self.0 >> 7 & 31)
+    }
+
+    fn letter(self) -> Option<char> {
+        let letter = self.0 >> 23 & 31;
+        (1..=26).contains(&letter).then(|| char::from(b'a' - 1 + letter as u8))
     }
 
     /// The square that the man leaves. It means nothing for a drop.
-    #[inline]
-    pub const fn from(self) -> Square {
-        Square::new((self.0 >> 6 & 63) as u32)
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn origin<G: Geometry>(self) -> Square<G> {
+        Square::new(if G::IS_FAIRY { self.0 >> 16 & 127 } else { self.0 >> 6 & 63 })
     }
 
     /// The square that the man reaches, or the rook's square in castling.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn target<G: Geometry>(self) -> Square<G> {
+        Square::new(self.0 % G::SQUARES as u32)
+    }
+
+    /// The square that the man leaves. It means nothing for a drop. Beyond h8 it is the nearest square within.
     #[inline]
-    pub const fn to(self) -> Square {
-        Square::new((self.0 & 63) as u32)
+    pub const fn from(self) -> shakmaty::Square {
+        if self.is_fairy() { nearest_classic(self.0 >> 16 & 127) } else { shakmaty::Square::new(self.0 >> 6 & 63) }
+    }
+
+    /// The square that the man reaches, or the rook's square in castling. Beyond h8 it is the nearest square within.
+    #[inline]
+    pub const fn to(self) -> shakmaty::Square {
+        if self.is_fairy() { nearest_classic(self.0 & 127) } else { shakmaty::Square::new(self.0 & 63) }
     }
 
     /// Whether this is an en passant capture.
+    #[inline(always)]
     pub const fn is_en_passant(self) -> bool {
-        self.kind() == EN_PASSANT
+        self.sort() == EN_PASSANT
     }
 
     /// Whether this is castling.
+    #[inline(always)]
     pub const fn is_castle(self) -> bool {
-        self.kind() == CASTLE
+        self.sort() == CASTLE
     }
 
-    /// The man that is dropped from the pocket.
+    /// Whether a man comes from the pocket in place of a move.
+    #[inline(always)]
+    pub const fn is_drop(self) -> bool {
+        self.sort() == DROP
+    }
+
+    /// Whether a pawn, or a man that promotes like one, chooses what it becomes.
+    #[inline(always)]
+    pub const fn is_promotion(self) -> bool {
+        self.sort() >= PROMOTION
+    }
+
+    /// Whether castling goes towards the last file.
+    #[doc(hidden)]
+    pub fn is_kingside(self) -> bool {
+        match self.is_fairy() {
+            true => self.origin::<Fairy>().index() < self.target::<Fairy>().index(),
+            false => self.from() < self.to(),
+        }
+    }
+
+    pub(crate) const fn turns_up(self) -> bool {
+        self.sort() == TURN_UP
+    }
+
+    pub(crate) const fn turns_down(self) -> bool {
+        self.sort() == TURN_DOWN
+    }
+
+    pub(crate) const fn drops_promoted(self) -> bool {
+        self.is_drop() && self.detail() == DROP_PROMOTED
+    }
+
+    /// Whether the two differ at most in their squares, and in what turning down leaves.
+    pub(crate) fn is_like(self, other: Move) -> bool {
+        self.sort() == other.sort() && (!self.is_fairy() || self.turns_down() || self.letter() == other.letter())
+    }
+
+    /// The kind of man that leaves the pocket in a drop.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn dropped_kind<G: Geometry>(self) -> Option<Kind> {
+        match self.is_drop() {
+            true if G::IS_FAIRY => self.named_kind(),
+            true => Kind::from_number(self.0 >> 6 & 63),
+            false => None,
+        }
+    }
+
+    /// The other kind of man that the mover becomes.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn becomes<G: Geometry>(self) -> Option<Kind> {
+        match self.sort() {
+            TURN_UP.. if G::IS_FAIRY => self.named_kind(),
+            PROMOTION.. => Kind::from_number(self.sort() - PROMOTION),
+            _ => None,
+        }
+    }
+
+    /// The man that enters from the pocket behind the mover, and its square.
+    #[inline]
+    pub(crate) fn gate(self) -> Option<(Kind, Square<Fairy>)> {
+        let kind = self.named_kind().filter(|_| self.is_fairy() && self.sort() <= CASTLE)?;
+        Some((kind, if self.detail() == GATE_AT_ROOK { self.target() } else { self.origin() }))
+    }
+
+    /// The man that is dropped from the pocket. A fairy piece counts as a queen.
     #[inline]
     pub fn dropped(self) -> Option<Role> {
-        if self.kind() == DROP { Role::try_from(self.0 >> 6 & 63).ok() } else { None }
+        self.role_of(self.dropped_kind::<Classic>(), self.dropped_kind::<Fairy>())
     }
 
-    /// What the pawn becomes.
+    /// What the pawn becomes. A fairy piece counts as a queen.
     #[inline]
     pub fn promotion(self) -> Option<Role> {
-        if self.kind() > PROMOTION { Role::try_from(self.kind() - PROMOTION).ok() } else { None }
+        self.role_of(self.becomes::<Classic>(), self.becomes::<Fairy>()).filter(|_| self.is_promotion())
+    }
+
+    #[inline]
+    fn role_of(self, classic: Option<Kind>, fairy: Option<Kind>) -> Option<Role> {
+        if self.is_fairy() { fairy.map(|kind| kind.role().unwrap_or(Role::Queen)) } else { classic?.role() }
+    }
+
+    /// The move in UCI's coordinates. With `chess960`, castling is written as the king taking its rook.
+    pub fn uci(self, chess960: bool) -> MoveText {
+        let mut text = MoveText::new();
+        if self == Move::PASS || self == Move::NONE {
+            text.push_str("0000");
+        } else if self.is_fairy() {
+            self.write_fairy(chess960, &mut text);
+        } else if let Some(role) = self.dropped() {
+            text.push(role.upper_char());
+            text.push('@');
+            push_square::<Classic>(&mut text, self.target());
+        } else {
+            push_square::<Classic>(&mut text, self.origin());
+            push_square(&mut text, if self.is_castle() && !chess960 { self.kings_target() } else { self.target() });
+            if let Some(role) = self.promotion() {
+                text.push(role.char());
+            }
+        }
+
+        text
+    }
+
+    fn write_fairy(self, chess960: bool, text: &mut MoveText) {
+        let from = self.origin::<Fairy>();
+        let to = self.target::<Fairy>();
+        let letter = self.letter();
+        if self.is_drop() {
+            let mark = if self.drops_promoted() { "+" } else { "" };
+            let _ = write!(text, "{mark}{}@{to}", letter.unwrap_or('?').to_ascii_uppercase());
+            return;
+        }
+
+        let squares = match self.sort() {
+            CASTLE if self.detail() == GATE_AT_ROOK => [to, from],
+            CASTLE if !chess960 => [from, Square::at(self.detail() as u8, from.rank())],
+            _ => [from, to],
+        };
+        squares.into_iter().for_each(|square| push_square(text, square));
+
+        let suffix = match self.sort() {
+            TURN_UP => Some('+'),
+            TURN_DOWN => Some('-'),
+            _ => letter,
+        };
+        suffix.into_iter().for_each(|suffix| text.push(suffix));
+    }
+
+    /// Where the king lands when it castles on the classic board.
+    pub(crate) fn kings_target(self) -> Square<Classic> {
+        Square::at(if self.is_kingside() { 6 } else { 2 }, self.origin::<Classic>().rank())
+    }
+}
+
+const fn nearest_classic(index: u32) -> shakmaty::Square {
+    let file = index % Fairy::WIDTH as u32;
+    let rank = index / Fairy::WIDTH as u32;
+    shakmaty::Square::new(8 * if rank < 7 { rank } else { 7 } + if file < 7 { file } else { 7 })
+}
+
+pub(crate) fn push_square<G: Geometry>(text: &mut MoveText, square: Square<G>) {
+    text.push(square.file_letter());
+    push_rank(text, square);
+}
+
+pub(crate) fn push_rank<G: Geometry>(text: &mut MoveText, square: Square<G>) {
+    match square.rank() + 1 {
+        number @ ..10 => text.push(char::from(b'0' + number)),
+        _ => text.push_str("10"),
     }
 }

@@ -59,9 +59,10 @@ impl PolyglotBook {
 
     /// The book's legal moves in a position, with their weights. Only standard chess has any.
     pub fn moves(&self, position: &Position) -> io::Result<Vec<(Move, u32)>> {
-        let Some(mut setup) = position.variant.is_orthodox().then(|| position.setup()) else { return Ok(Vec::new()) };
+        let Some(board) = position.classic().filter(|board| board.variant.is_orthodox()) else { return Ok(Vec::new()) };
+        let mut setup = board.setup();
         // The format hashes en passant whenever a pawn attacks the square, even a pinned one.
-        setup.ep_square = position.en_passant;
+        setup.ep_square = board.en_passant.first().map(Into::into);
         let Ok(chess) = setup.position::<shakmaty::Chess>(shakmaty::CastlingMode::Chess960) else {
             return Ok(Vec::new());
         };

@@ -1,57 +1,83 @@
-//! A position, and what can be read from it.
+//! A position of any variant, and what can be read from it.
 
 use std::fmt;
 
-use shakmaty::{Bitboard, Board, Color, File, Piece, Rank, Role, Square};
+use shakmaty::{Bitboard, Color, File, Piece, Role, Square};
 
-use crate::{Move, Rng, Variant, attacks, zobrist};
+use crate::board::{self, Board, Classic, Fairy, Geometry, Kind};
+use crate::moves::MoveText;
+use crate::{Ending, FenError, Move, MoveError, MoveList, Outcome, Rng, Stage, Variant};
 
-/// A position of some variant. It is small and is copied to make a move.
+/// A board in the geometry that its variant needs.
 #[derive(Clone, Copy)]
-pub struct Position {
-    pub(crate) variant: &'static Variant,
-    by_role: [Bitboard; 6],
-    by_color: [Bitboard; 2],
-    roles: [Option<Role>; 64],
-    /// The squares of the rooks that may still castle.
-    pub(crate) castling: Bitboard,
-    /// Men that return to the pocket as pawns.
-    pub(crate) promoted: Bitboard,
-    pub(crate) checkers: Bitboard,
-    /// The hash of everything but en passant.
-    pub(crate) hash: u64,
-    pub(crate) pockets: [[u8; 6]; 2],
-    pub(crate) checks_given: [u8; 2],
-    /// What each side may still spend, while there is a draft.
-    pub(crate) points: Option<[u8; 2]>,
-    pub(crate) turn: Color,
-    /// Set only when a pawn attacks the square.
-    pub(crate) en_passant: Option<Square>,
-    pub(crate) must_capture: bool,
-    pub(crate) halfmoves: u16,
-    pub(crate) fullmoves: u32,
+#[expect(clippy::large_enum_variant, reason = "a position is `Copy`, and the search copies only the board inside")]
+pub enum AnyBoard {
+    Classic(Board<Classic>),
+    Fairy(Board<Fairy>),
+}
+
+/// Evaluates an expression with the [`Board`] of a position, whichever geometry that has.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_board {
+    ($position:expr, |$board:ident| $body:expr) => {
+        match $position.board() {
+            $crate::board::AnyBoard::Classic($board) => $body,
+            $crate::board::AnyBoard::Fairy($board) => $body,
+        }
+    };
+}
+
+/// A position of some variant. It is copied to make a move.
+///
+/// What takes or gives a [`Square`] or a [`Bitboard`] sees a1 to h8 alone, and what takes or gives a [`Role`] counts a
+/// fairy piece as the orthodox man that it moves most like. Moves, their texts, FENs and endings are whole on any board.
+#[derive(Clone, Copy)]
+pub struct Position(pub(crate) AnyBoard);
+
+/// The part of some squares that lies within a1 to h8.
+pub(crate) fn corner<G: Geometry>(squares: board::Bitboard<G>) -> Bitboard {
+    if !G::IS_FAIRY {
+        return squares.cast::<Classic>().into();
+    }
+
+    let within = squares.into_iter().filter(|square| square.file() < 8 && square.rank() < 8);
+    within.map(|square| Square::new(u32::from(8 * square.rank() + square.file()))).collect()
+}
+
+fn square_on<G: Geometry>(square: Square) -> board::Square<G> {
+    board::Square::at(square.file() as u8, square.rank() as u8)
+}
+
+fn squares_on<G: Geometry>(squares: Bitboard) -> board::Bitboard<G> {
+    match G::IS_FAIRY {
+        true => squares.into_iter().map(square_on).collect(),
+        false => board::Bitboard::<Classic>::from(squares).cast(),
+    }
 }
 
 impl Position {
-    pub(crate) fn empty(variant: &'static Variant) -> Position {
-        Position {
-            variant,
-            by_role: [Bitboard::EMPTY; 6],
-            by_color: [Bitboard::EMPTY; 2],
-            roles: [None; 64],
-            castling: Bitboard::EMPTY,
-            promoted: Bitboard::EMPTY,
-            checkers: Bitboard::EMPTY,
-            hash: 0,
-            pockets: [[0; 6]; 2],
-            checks_given: [0; 2],
-            points: None,
-            turn: Color::White,
-            en_passant: None,
-            must_capture: false,
-            halfmoves: 0,
-            fullmoves: 1,
-        }
+    /// Reads a FEN of four to seven fields. Castling and en passant rights that cannot be used are dropped.
+    pub fn from_fen(variant: &'static Variant, fen: &str) -> Result<Position, FenError> {
+        let trimmed = fen.trim_end().trim_end_matches(';');
+        // Lichess gives the checks so far, as `+1+0`.
+        let given = |field: &str| board::pair(field.strip_prefix('+')?);
+        let left_after = |given: [u8; 2]| given.map(|checks| variant.checks_to_win.saturating_sub(checks));
+        let left = board::counts(trimmed).or(trimmed.split_whitespace().find_map(given).map(left_after));
+        let fields: Vec<&str> =
+            trimmed.split_whitespace().filter(|field| board::pair(field).or(given(field)).is_none()).collect();
+
+        let board = match variant.fairy {
+            Some(rules) => Board::<Fairy>::read_fen(variant, rules, &fields, left).map(AnyBoard::Fairy),
+            None => Board::<Classic>::read_fen(variant, &fields, left).map(AnyBoard::Classic),
+        };
+        board.map(Position).map_err(|reason| FenError::new(fen, reason))
+    }
+
+    /// The position as X-FEN, with pockets as `[Np]`, and the checks or the draft's points that are left as `3+3`.
+    /// Under fairy rules it is as Fairy-Stockfish writes it.
+    pub fn fen(&self) -> String {
+        with_board!(self, |board| board.fen())
     }
 
     /// The variant's usual start position.
@@ -59,285 +85,306 @@ impl Position {
         Position::from_fen(variant, variant.start).expect("a variant's start position has been checked")
     }
 
-    /// A start position: drawn from `rng` in Chess960, the usual one elsewhere.
+    /// A start position: drawn from `rng` where the first rank is shuffled, the usual one elsewhere.
     pub fn random_start(variant: &'static Variant, rng: &mut Rng) -> Position {
-        if !variant.shuffled {
-            return Position::start(variant);
+        match Position::start(variant) {
+            start if !variant.shuffled => start,
+            Position(AnyBoard::Fairy(board)) => Position(AnyBoard::Fairy(board.shuffled(rng))),
+            Position(AnyBoard::Classic(_)) => {
+                let fen = format!("{} w KQkq - 0 1", shakmaty::Board::chess960(rng.below(960) as u32));
+                Position::from_fen(variant, &fen).expect("Chess960's start positions are valid")
+            }
         }
-        let fen = format!("{} w KQkq - 0 1", Board::chess960(rng.below(960) as u32));
-        Position::from_fen(variant, &fen).expect("Chess960's start positions are valid")
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn board(&self) -> &AnyBoard {
+        &self.0
+    }
+
+    /// Its board, if that has 64 squares and the orthodox men.
+    #[doc(hidden)]
+    #[inline]
+    pub fn classic(&self) -> Option<&Board<Classic>> {
+        with_board!(self, |board| Geometry::as_classic(board))
     }
 
     /// The rules that it is played under.
     #[inline]
     pub fn variant(&self) -> &'static Variant {
-        self.variant
+        with_board!(self, |board| board.variant)
     }
 
     /// The side to move.
     #[inline]
     pub fn turn(&self) -> Color {
-        self.turn
+        with_board!(self, |board| board.turn)
     }
 
     /// All men.
-    #[inline]
     pub fn occupied(&self) -> Bitboard {
-        self.by_color[0] | self.by_color[1]
+        with_board!(self, |board| corner(board.all_men()))
+    }
+
+    /// How many men stand on the whole board.
+    pub fn men_on_board(&self) -> usize {
+        with_board!(self, |board| board.all_men().count())
+    }
+
+    /// How many men of a kind a side has, on the board and in its pocket.
+    #[doc(hidden)]
+    pub fn count(&self, color: Color, kind: Kind) -> usize {
+        with_board!(self, |board| board.men(color, kind).count() + usize::from(board.pocket(color, kind)))
     }
 
     /// One side's men.
-    #[inline]
     pub fn side(&self, color: Color) -> Bitboard {
-        self.by_color[color as usize]
+        with_board!(self, |board| corner(board.side(color)))
     }
 
     /// Both sides' men of one kind.
-    #[inline]
     pub fn by_role(&self, role: Role) -> Bitboard {
-        self.by_role[role as usize - 1]
+        with_board!(self, |board| corner(board.by_likeness(Kind::of(role))))
     }
 
     /// One side's men of one kind.
-    #[inline]
     pub fn men(&self, color: Color, role: Role) -> Bitboard {
         self.side(color) & self.by_role(role)
     }
 
     /// The kind of man on a square.
-    #[inline]
     pub fn role_at(&self, square: Square) -> Option<Role> {
-        self.roles[square as usize]
+        self.piece_at(square).map(|piece| piece.role)
     }
 
     /// The man on a square.
-    #[inline]
     pub fn piece_at(&self, square: Square) -> Option<Piece> {
-        self.role_at(square).map(|role| role.of(Color::from_white(self.side(Color::White).contains(square))))
+        with_board!(self, |board| board.piece_at(square_on(square)).map(|(color, kind)| board.man(kind).like.of(color)))
     }
 
     /// A side's king, if it has exactly one.
-    #[inline]
     pub fn king(&self, color: Color) -> Option<Square> {
         self.men(color, Role::King).single_square()
     }
 
-    /// A side's king, if it must be kept out of check.
-    #[inline]
-    pub(crate) fn royal_king(&self, color: Color) -> Option<Square> {
-        if self.variant.royal[color as usize] { self.men(color, Role::King).first() } else { None }
-    }
-
-    /// The king that a side would castle with: its one king on the first rank, or of several the one on the e-file.
-    pub(crate) fn castling_king(&self, color: Color) -> Option<Square> {
-        let kings = self.men(color, Role::King) & color.backrank();
-        kings.single_square().or((kings & File::E).first())
-    }
-
     /// How many men of a kind a side has in its pocket.
-    #[inline]
     pub fn pocket(&self, color: Color, role: Role) -> u8 {
-        self.pockets[color as usize][role as usize - 1]
+        let alike = self.variant().men().filter(|man| man.like == role);
+        alike.map(|man| with_board!(self, |board| board.pocket(color, man.kind))).sum()
     }
 
     /// How many checks a side has given, where they are counted.
-    #[inline]
     pub fn checks_given(&self, color: Color) -> u8 {
-        self.checks_given[color as usize]
+        with_board!(self, |board| board.checks_given(color))
     }
 
     /// The squares of the rooks that may still castle.
-    #[inline]
     pub fn castling_rooks(&self) -> Bitboard {
-        self.castling
+        with_board!(self, |board| corner(board.castling))
     }
 
     /// Plies since the last capture or pawn move.
-    #[inline]
     pub fn halfmoves(&self) -> u16 {
-        self.halfmoves
+        with_board!(self, |board| board.halfmoves)
     }
 
     /// The move number.
     pub fn fullmoves(&self) -> u32 {
-        self.fullmoves
+        with_board!(self, |board| board.fullmoves)
     }
 
     /// Whether the side to move is in check.
-    #[inline]
     pub fn in_check(&self) -> bool {
-        self.checkers.any()
+        with_board!(self, |board| board.in_check())
     }
 
     /// Whether the side to move has a capture that the rules force it to make.
-    #[inline]
     pub fn must_capture(&self) -> bool {
-        self.must_capture
+        with_board!(self, |board| board.must_capture)
     }
 
     /// A hash that is equal for positions that count as repetitions.
-    #[inline]
     pub fn key(&self) -> u64 {
-        self.legal_en_passant().map_or(self.hash, |square| self.hash ^ zobrist::EN_PASSANT[square as usize])
+        with_board!(self, |board| board.key())
     }
 
     /// The square on which a pawn can legally capture en passant.
-    #[inline]
     pub fn legal_en_passant(&self) -> Option<Square> {
-        self.en_passant.filter(|&to| self.can_capture_en_passant(to))
-    }
-
-    #[cold]
-    fn can_capture_en_passant(&self, to: Square) -> bool {
-        self.pawns_attacking(to, self.turn).into_iter().any(|from| self.is_safe(Move::en_passant(from, to)))
-    }
-
-    #[inline]
-    pub(crate) fn pawns_attacking(&self, square: Square, by: Color) -> Bitboard {
-        attacks::pawn_attacks(!by, square) & self.men(by, Role::Pawn)
+        match &self.0 {
+            AnyBoard::Classic(board) => board.open_en_passant().first().map(Into::into),
+            AnyBoard::Fairy(board) => {
+                let moves = board.legal_moves();
+                corner::<Fairy>(moves.iter().filter(|m| m.is_en_passant()).map(|m| m.target()).collect()).first()
+            }
+        }
     }
 
     /// Both sides' men that attack a square, if only the men in `occupied` block lines.
-    #[inline]
     pub fn attackers(&self, square: Square, occupied: Bitboard) -> Bitboard {
-        let queens = self.by_role(Role::Queen);
-        self.pawns_attacking(square, Color::White)
-            | self.pawns_attacking(square, Color::Black)
-            | (attacks::knight_attacks(square) & self.by_role(Role::Knight))
-            | (attacks::king_attacks(square) & self.by_role(Role::King))
-            | (attacks::bishop_attacks(square, occupied) & (self.by_role(Role::Bishop) | queens))
-            | (attacks::rook_attacks(square, occupied) & (self.by_role(Role::Rook) | queens))
+        with_board!(self, |board| corner(board.attackers(square_on(square), squares_on(occupied) | board.walls())))
     }
 
-    /// The men of `by` that would check a king on `square`.
-    #[inline(always)]
-    pub(crate) fn checkers_of(&self, square: Square, by: Color, occupied: Bitboard) -> Bitboard {
-        // Taking a king that touches one's own would blow up both, so touching kings are never in check.
-        if self.variant.explosions
-            && self.variant.royal[by as usize]
-            && attacks::king_attacks(square).intersects(self.men(by, Role::King))
-        {
-            return Bitboard::EMPTY;
-        }
-
-        let enemies = self.side(by);
-        let [diagonals, straights] = self.sliders_in_line(square, by);
-        let mut checkers = self.pawns_attacking(square, by)
-            | (attacks::knight_attacks(square) & self.by_role(Role::Knight) & enemies)
-            | (attacks::king_attacks(square) & self.by_role(Role::King) & enemies);
-        if diagonals.any() {
-            checkers |= attacks::bishop_attacks(square, occupied) & diagonals;
-        }
-
-        if straights.any() {
-            checkers |= attacks::rook_attacks(square, occupied) & straights;
-        }
-
-        checkers
-    }
-
-    /// The men of `by` that would attack a square on an empty board: along a diagonal, and along a file or rank.
-    #[inline]
-    pub(crate) fn sliders_in_line(&self, square: Square, by: Color) -> [Bitboard; 2] {
-        let [diagonals, straights] = attacks::open_lines(square);
-        let queens = self.by_role(Role::Queen);
-        [
-            diagonals & (self.by_role(Role::Bishop) | queens) & self.side(by),
-            straights & (self.by_role(Role::Rook) | queens) & self.side(by),
-        ]
+    /// The squares that a side's pawns attack towards the a-file, and towards the h-file.
+    pub fn pawn_attacks(&self, color: Color) -> [Bitboard; 2] {
+        with_board!(self, |board| board.pawn_attacks(color).map(corner))
     }
 
     /// The men that an exploding capture on `square` removes beside the capturer: the victim and the pieces around.
-    #[inline]
     pub fn blast(&self, square: Square) -> Bitboard {
-        ((attacks::king_attacks(square) & !self.by_role(Role::Pawn)) | Bitboard::from(square)) & self.occupied()
+        with_board!(self, |board| corner(board.blast(square_on(square))))
     }
 
     /// The kind of man that makes a move.
-    #[inline]
     pub fn mover(&self, m: Move) -> Role {
-        m.dropped().or(self.role_at(m.from())).unwrap_or(Role::Pawn)
+        with_board!(self, |board| board.man(board.mover(m)).like)
     }
 
     /// The kind of man that a move captures.
-    #[inline]
     pub fn victim(&self, m: Move) -> Option<Role> {
-        if m.is_en_passant() {
-            Some(Role::Pawn)
-        } else if m.is_castle() || m == Move::PASS {
-            None
-        } else {
-            self.role_at(m.to())
-        }
+        with_board!(self, |board| board.victim(m).map(|kind| board.man(kind).like))
     }
 
-    /// Whether castling here needs Chess960's notation, because a king or rook is off its usual square.
+    /// Whether castling here needs Chess960's notation, because a king or rook is off its usual square. Under fairy
+    /// rules the usual notation serves any squares, so there it is needed only where the start is shuffled.
     pub fn needs_chess960(&self) -> bool {
+        let rooks = self.classic().map_or(Bitboard::EMPTY, |board| board.castling.into());
         let king_is_off = |rook: Square| !self.by_role(Role::King).contains(Square::from_coords(File::E, rook.rank()));
-        self.variant.shuffled
-            || !self.castling.is_subset(Bitboard::CORNERS)
-            || self.castling.into_iter().any(king_is_off)
-    }
-
-    #[inline]
-    pub(crate) fn put(&mut self, piece: Piece, square: Square) {
-        self.toggle(piece, square);
-        self.roles[square as usize] = Some(piece.role);
-    }
-
-    #[inline]
-    pub(crate) fn lift(&mut self, piece: Piece, square: Square) {
-        self.toggle(piece, square);
-        self.roles[square as usize] = None;
-    }
-
-    #[inline]
-    fn toggle(&mut self, piece: Piece, square: Square) {
-        self.by_role[piece.role as usize - 1].toggle(square);
-        self.by_color[piece.color as usize].toggle(square);
-        self.hash ^= zobrist::piece(piece, square);
+        self.variant().shuffled || !rooks.is_subset(Bitboard::CORNERS) || rooks.into_iter().any(king_is_off)
     }
 
     /// The board as text, seen from one side, with pockets, points and checks below it.
     pub fn diagram(&self, seen_from: Color) -> String {
-        let files = File::ALL.map(|file| seen_from.fold_wb(file, file.flip_horizontal()));
-        let mut text = String::new();
-        for rank in Rank::ALL.map(|rank| (!seen_from).relative_rank(rank)) {
-            text.push(rank.char());
-            text.push(' ');
+        with_board!(self, |board| board.diagram(seen_from))
+    }
 
-            for file in files {
-                text.extend([' ', self.piece_at(Square::from_coords(file, rank)).map_or('.', Piece::char)]);
-            }
+    /// Adds the candidate moves of a stage to `moves`. It does not ask whether the game is over.
+    pub fn candidates(&self, stage: Stage, moves: &mut MoveList) {
+        with_board!(self, |board| board.candidates(stage, moves));
+    }
 
-            text.push('\n');
+    /// Whether any bits, such as a table's stored move, are a candidate here.
+    pub fn is_candidate(&self, m: Move) -> bool {
+        with_board!(self, |board| board.is_candidate(m))
+    }
+
+    /// Whether a candidate move is legal.
+    pub fn is_safe(&self, m: Move) -> bool {
+        with_board!(self, |board| board.is_safe(m))
+    }
+
+    /// The legal moves; none once a variant's own ending is reached.
+    pub fn legal_moves(&self) -> MoveList {
+        with_board!(self, |board| board.legal_moves())
+    }
+
+    /// Whether any candidate is legal. This is far cheaper than listing them.
+    pub fn can_move(&self) -> bool {
+        with_board!(self, |board| board.can_move())
+    }
+
+    /// The number of move sequences of a length.
+    pub fn perft(&self, depth: u32) -> u64 {
+        with_board!(self, |board| board.perft(depth))
+    }
+
+    /// Makes a candidate move and says whether it was legal. After `false` the position must be thrown away.
+    #[must_use]
+    pub fn make(&mut self, m: Move) -> bool {
+        match &mut self.0 {
+            AnyBoard::Classic(board) => board.make(m),
+            AnyBoard::Fairy(board) => board.make(m),
         }
-        text.push_str("  ");
-        text.extend(files.iter().flat_map(|file| [' ', file.char()]));
-        if self.variant.has_drops() {
-            let [white, black] = Color::ALL.map(|color| {
-                let men =
-                    Role::ALL.map(|role| role.of(color).char().to_string().repeat(self.pocket(color, role).into()));
-                men.concat()
-            });
+    }
 
-            text += &format!("\nPockets: White [{white}], Black [{black}]");
-        }
-        if let Some([black, white]) = self.points {
-            text += &format!("\nPoints left: White {white}, Black {black}");
-        }
+    /// The position after a legal move.
+    #[must_use]
+    pub fn after(&self, m: Move) -> Position {
+        Position(match &self.0 {
+            AnyBoard::Classic(board) => AnyBoard::Classic(board.after(m)),
+            AnyBoard::Fairy(board) => AnyBoard::Fairy(board.after(m)),
+        })
+    }
 
-        if self.variant.checks_to_win > 0 {
-            let [white, black] = Color::ALL.map(|color| self.checks_given(color));
-            text += &format!("\nChecks given: White {white}, Black {black}");
-        }
+    /// Reads a legal move in SAN, long algebraic or coordinates, with any marks missing or added. With the orthodox men,
+    /// figurines, German letters, `@Qd1` and small piece letters are accepted too.
+    pub fn parse_move(&self, text: impl AsRef<[u8]>) -> Result<Move, MoveError> {
+        self.parse_bytes(text.as_ref())
+    }
 
-        text
+    fn parse_bytes(&self, text: &[u8]) -> Result<Move, MoveError> {
+        with_board!(self, |board| board.parse_move(text))
+    }
+
+    /// A legal move in standard algebraic notation, with its check or mate mark.
+    pub fn san(&self, m: Move) -> MoveText {
+        with_board!(self, |board| board.san(m))
+    }
+
+    /// An ending that the variant adds to chess. These need no move generation.
+    pub fn variant_ending(&self) -> Option<(Outcome, Ending)> {
+        with_board!(self, |board| board.variant_ending())
+    }
+
+    /// What it means that the side to move has no legal move.
+    pub fn ending_without_moves(&self) -> (Outcome, Ending) {
+        with_board!(self, |board| board.ending_without_moves())
+    }
+
+    /// What it means that this position has stood as often as the rules allow, if nobody kept checking or chasing.
+    pub fn repetition_outcome(&self) -> Outcome {
+        with_board!(self, |board| board.repetition_outcome())
+    }
+
+    /// Whether the fifty-move rule, where the variant has it, ends the game. Mate comes first.
+    pub fn is_fifty_moves(&self) -> bool {
+        with_board!(self, |board| board.is_fifty_moves())
+    }
+
+    /// Whether neither side can win with the men that are left.
+    pub fn is_dead(&self) -> bool {
+        with_board!(self, |board| board.is_dead())
+    }
+
+    /// Whether a side could still win by some series of legal moves, which decides a loss on time.
+    pub fn can_win(&self, color: Color) -> bool {
+        with_board!(self, |board| board.can_win(color))
+    }
+
+    /// Any ending but repetition, which needs the game's history.
+    pub fn ending(&self) -> Option<(Outcome, Ending)> {
+        with_board!(self, |board| board.ending())
+    }
+
+    /// How many plies back the same position can have stood.
+    pub fn reversible_plies(&self) -> usize {
+        with_board!(self, |board| board.reversible_plies())
+    }
+
+    /// Whether the sides are still placing their men.
+    #[inline]
+    pub fn is_drafting(&self) -> bool {
+        with_board!(self, |board| board.is_drafting())
+    }
+
+    /// Whether the game goes on by the rules of standard chess, so that any engine can play it.
+    pub fn is_plain_chess(&self) -> bool {
+        self.variant().is_orthodox() || (self.variant().has_draft() && !self.is_drafting())
+    }
+
+    /// What a side may still spend in the draft.
+    pub fn points_left(&self, color: Color) -> u8 {
+        self.classic().map_or(0, |board| board.points_left(color))
+    }
+
+    /// Where a side could place a kind of man if it were its turn.
+    pub fn placements(&self, color: Color, role: Role) -> Bitboard {
+        self.classic().map_or(Bitboard::EMPTY, |board| board.placements(color, role).into())
     }
 }
 
 impl fmt::Debug for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.variant.name(), self.fen())
+        write!(f, "{} {}", self.variant().name(), self.fen())
     }
 }

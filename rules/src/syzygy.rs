@@ -4,6 +4,7 @@ use shakmaty::Chess;
 use shakmaty::variant::VariantPosition;
 use shakmaty_syzygy::{AmbiguousWdl, Tablebase};
 
+use crate::board::{Board, Geometry};
 use crate::{Move, Outcome, Position};
 
 /// A position's value for the side to move, under the fifty-move rule.
@@ -61,9 +62,12 @@ impl Tablebases {
     /// Whether a position is small and plain enough to look up.
     #[inline]
     pub fn may_cover(&self, position: &Position) -> bool {
-        position.occupied().count() <= self.tables.max_pieces()
-            && position.castling.is_empty()
-            && position.variant.is_orthodox()
+        position.classic().is_some_and(|board| self.may_cover_board(board))
+    }
+
+    #[inline]
+    fn may_cover_board<G: Geometry>(&self, board: &Board<G>) -> bool {
+        board.all_men().count() <= self.tables.max_pieces() && board.castling.is_empty() && board.variant.is_orthodox()
     }
 
     /// A damaged table that a probe has met since the last call.
@@ -71,12 +75,14 @@ impl Tablebases {
         self.failure.lock().ok()?.take()
     }
 
-    fn probe<T>(
+    fn probe<T, G: Geometry>(
         &self,
-        position: &Position,
+        board: &Board<G>,
         ask: impl Fn(&Chess) -> Result<T, shakmaty_syzygy::SyzygyError>,
     ) -> Option<T> {
-        let VariantPosition::Chess(chess) = self.may_cover(position).then(|| position.in_shakmaty())?? else {
+        let VariantPosition::Chess(chess) =
+            G::as_classic(board).filter(|board| self.may_cover_board(board))?.in_shakmaty()?
+        else {
             return None;
         };
 
@@ -94,7 +100,12 @@ impl Tablebases {
 
     /// The value of a position, taken as if a capture or pawn move had just been played.
     pub fn value_after_zeroing(&self, position: &Position) -> Option<Wdl> {
-        self.probe(position, |chess| self.tables.probe_wdl_after_zeroing(chess)).map(|wdl| match wdl {
+        self.value_of_board(position.classic()?)
+    }
+
+    #[doc(hidden)]
+    pub fn value_of_board<G: Geometry>(&self, board: &Board<G>) -> Option<Wdl> {
+        self.probe(board, |chess| self.tables.probe_wdl_after_zeroing(chess)).map(|wdl| match wdl {
             shakmaty_syzygy::Wdl::Win => Wdl::Win,
             shakmaty_syzygy::Wdl::Loss => Wdl::Loss,
             _ => Wdl::Draw,
@@ -103,10 +114,10 @@ impl Tablebases {
 
     /// The result with best play, where the tables leave no doubt about it.
     pub fn outcome(&self, position: &Position) -> Option<Outcome> {
-        let value = if position.halfmoves == 0 {
+        let value = if position.halfmoves() == 0 {
             self.value_after_zeroing(position)?
         } else {
-            match self.probe(position, |chess| self.tables.probe_wdl(chess))? {
+            match self.probe(position.classic()?, |chess| self.tables.probe_wdl(chess))? {
                 AmbiguousWdl::Win => Wdl::Win,
                 AmbiguousWdl::Loss => Wdl::Loss,
                 AmbiguousWdl::MaybeWin | AmbiguousWdl::MaybeLoss => return None,
@@ -115,8 +126,8 @@ impl Tablebases {
         };
 
         Some(match value {
-            Wdl::Win => Outcome::Win(position.turn),
-            Wdl::Loss => Outcome::Win(!position.turn),
+            Wdl::Win => Outcome::Win(position.turn()),
+            Wdl::Loss => Outcome::Win(!position.turn()),
             Wdl::Draw => Outcome::Draw,
         })
     }
@@ -131,10 +142,10 @@ impl Tablebases {
             None => {}
         }
 
-        let reply = self.probe(&next, |chess| self.tables.probe_dtz(chess))?.ignore_rounding().0;
+        let reply = self.probe(next.classic()?, |chess| self.tables.probe_dtz(chess))?.ignore_rounding().0;
         // A capture or pawn move is progress in itself, and the count of the fifty-move rule starts again.
-        let plies = if next.halfmoves == 0 { 1 } else { reply.abs() + 1 };
-        let in_time = reply.abs() + i32::from(next.halfmoves) <= 100;
+        let plies = if next.halfmoves() == 0 { 1 } else { reply.abs() + 1 };
+        let in_time = reply.abs() + i32::from(next.halfmoves()) <= 100;
         Some(match reply.signum() {
             0 => (Wdl::Draw, 0),
             -1 if in_time => (Wdl::Win, FAR - plies),

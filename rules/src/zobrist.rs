@@ -1,8 +1,8 @@
 //! The random keys that hash a position.
 
-use shakmaty::{Color, Piece, Role, Square};
-
-use crate::Rng;
+use crate::board::{Geometry, Square};
+use crate::men::Kind;
+use crate::{Color, Rng};
 
 const fn keys<const N: usize>(seed: u64) -> [u64; N] {
     let mut rng = Rng::new(seed);
@@ -15,23 +15,31 @@ const fn keys<const N: usize>(seed: u64) -> [u64; N] {
     keys
 }
 
-static PIECES: [u64; 16 * 64] = keys(1 << 32);
-static POCKETS: [u64; 16 * 64] = keys(2 << 32);
+static PIECES: [u64; 64 * 128] = keys(1 << 32);
+static POCKETS: [u64; 64 * 128] = keys(2 << 32);
 static CHECKS: [u64; 2 * 256] = keys(3 << 32);
-pub(crate) static CASTLING: [u64; 64] = keys(4 << 32);
-pub(crate) static EN_PASSANT: [u64; 64] = keys(5 << 32);
-pub(crate) static PROMOTED: [u64; 64] = keys(6 << 32);
+pub(crate) static CASTLING: [u64; 128] = keys(4 << 32);
+pub(crate) static EN_PASSANT: [u64; 128] = keys(5 << 32);
+pub(crate) static PROMOTED: [u64; 128] = keys(6 << 32);
 pub(crate) const TURN: u64 = keys::<1>(7 << 32)[0];
+pub(crate) static WALL: [u64; 128] = keys(8 << 32);
 
-#[inline]
-pub(crate) fn piece(piece: Piece, square: Square) -> u64 {
-    PIECES[(piece.color as usize * 8 + piece.role as usize) * 64 + square as usize]
+/// Where the keys of one side's kind of man begin. Seeded choices depend on the classic board's.
+#[inline(always)]
+fn row<G: Geometry>(color: Color, kind: Kind) -> usize {
+    let rows_a_side = if G::IS_FAIRY { 32 } else { 8 };
+    (color as usize * rows_a_side + kind.number() as usize % rows_a_side) * G::SQUARES
+}
+
+#[inline(always)]
+pub(crate) fn piece<G: Geometry>(color: Color, kind: Kind, square: Square<G>) -> u64 {
+    PIECES[row::<G>(color, kind) + square.index()]
 }
 
 /// The key that is toggled when a pocket goes between `count` and `count + 1` men of a kind.
 #[inline]
-pub(crate) fn pocket(color: Color, role: Role, count: u8) -> u64 {
-    POCKETS[(color as usize * 8 + role as usize) * 64 + usize::from(count & 63)]
+pub(crate) fn pocket<G: Geometry>(color: Color, kind: Kind, count: u8) -> u64 {
+    POCKETS[row::<G>(color, kind) + usize::from(count) % G::SQUARES]
 }
 
 /// The key that is toggled when a side goes between `given` and `given + 1` checks.

@@ -43,17 +43,16 @@ pub(crate) fn run(args: Args) -> Result<()> {
         data.training_positions(),
         data.variant().name()
     ))?;
-    if args.features.contains(Weights::feature_of(Weights::piece_parameter(Role::Pawn))) {
-        say(
-            "Piece values in centipawns, apart from what the other features give a piece:\n          middlegame  endgame",
-        )?;
+    if args.features.has_material() {
+        let variant = data.variant();
+        let men = variant.men().filter(|man| man.value != 0 && (man.like != Role::Pawn || variant.has_pawns()));
+        let width = men.clone().map(|man| man.noun().len()).fold(8, usize::max);
+        say("Piece values in centipawns, apart from what the other features give a piece:")?;
+        say(format_args!("  {:width$}middlegame  endgame", ""))?;
 
-        for role in [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook, Role::Queen]
-            .into_iter()
-            .skip(usize::from(!data.variant().has_pawns()))
-        {
-            let [middlegame, endgame] = tuned.weights.parameters()[Weights::piece_parameter(role)];
-            say(format_args!("  {:8}{middlegame:10.0}{endgame:9.0}", format!("{role:?}").to_lowercase()))?;
+        for man in men {
+            let [middlegame, endgame] = tuned.weights.parameters()[Weights::piece_parameter(man.kind)];
+            say(format_args!("  {:width$}{middlegame:10.0}{endgame:9.0}", man.noun()))?;
         }
     }
 

@@ -14,7 +14,7 @@ use crate::values;
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, after_help = "Example:\n  assay variants")]
 pub(crate) struct Args {
-    /// Also list those of a rule file
+    /// Also list those of a rule file, and say why any of its sections cannot be played
     #[arg(long, value_name = "FILE")]
     variant_file: Option<PathBuf>,
     #[command(subcommand)]
@@ -23,9 +23,12 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Say a rule file's rules in plain words, and playtest them
-    #[command(after_help = "Example:\n  assay variants check configs/variants/atomic-hill.ini")]
+    /// Say a variant's rules in plain words, and playtest them
+    #[command(
+        after_help = "Examples:\n  assay variants check configs/variants/atomic-hill.ini\n  assay variants check capablanca"
+    )]
     Check {
+        /// A rule file, or the name of a variant that needs none
         file: PathBuf,
         /// Only this section [default: all]
         #[arg(long, value_name = "NAME")]
@@ -51,12 +54,33 @@ enum Command {
 
 fn list(path: Option<PathBuf>) -> Result<()> {
     let file = path.map(|path| RuleFile::load(&path)).transpose().map_err(|error| anyhow!(error))?;
-    let own = file.iter().flat_map(|file| file.names().into_iter().map(|name| file.variant(Some(name))));
-    for variant in Variant::built_in().map(Ok).chain(own) {
-        match variant {
-            Ok(variant) => say(format_args!("{:14} {}", variant.name(), variant.summary()))?,
-            Err(problem) => note(format_args!("left out: {problem}")),
+    let own = file.as_ref().map_or(Vec::new(), RuleFile::names);
+    let is_replaced =
+        |name: &str| file.as_ref().is_some_and(|file| own.contains(&name) && file.variant(Some(name)).is_ok());
+    for name in Variant::names().filter(|name| !is_replaced(name)) {
+        say(format_args!("{name:14} {}", Variant::find(name)?.summary()))?;
+    }
+
+    let Some(file) = &file else { return Ok(()) };
+    let mut playable = 0;
+    for name in &own {
+        match file.variant(Some(name)) {
+            Ok(variant) => {
+                playable += 1;
+                say(format_args!("{name:14} {}", variant.summary()))?;
+            }
+            Err(problem) => note(format_args!("left out: {problem} [{name}]")),
         }
+    }
+
+    note(format_args!("{playable} of the file's {} can be played.", assay_text::counted(own.len() as u64, "section")));
+    Ok(())
+}
+
+fn describe(variant: &'static Variant, games: u32, seed: u64) -> Result<()> {
+    match NonZeroU32::new(games) {
+        Some(games) => say(Playtest::of(variant, games, seed)?)?,
+        None => say(format_args!("Rules of {}\n  {}", variant.name(), variant.in_words().join("\n  ")))?,
     }
     Ok(())
 }
@@ -65,10 +89,9 @@ fn check(file: &RuleFile, only: Option<&str>, games: u32, seed: u64) -> Result<(
     let names = only.map_or(file.names(), |name| vec![name]);
     let mut refused = 0;
     for name in &names {
-        match (file.variant(Some(name)), NonZeroU32::new(games)) {
-            (Ok(variant), Some(games)) => say(Playtest::of(variant, games, seed)?)?,
-            (Ok(variant), None) => say(format_args!("Rules of {name}\n  {}", variant.in_words().join("\n  ")))?,
-            (Err(problem), _) => {
+        match file.variant(Some(name)) {
+            Ok(variant) => describe(variant, games, seed)?,
+            Err(problem) => {
                 note(format_args!("{name}: {problem}"));
                 refused += 1;
             }
@@ -102,7 +125,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
     match args.command {
         None => list(args.variant_file),
         Some(Command::Check { file, variant, games, seed }) => {
-            check(&RuleFile::load(&file).map_err(|error| anyhow!(error))?, variant.as_deref(), games, seed)
+            match file.to_str().filter(|name| !file.exists() && variant.is_none() && !name.contains(['.', '/', '\\'])) {
+                Some(name) => describe(Variant::find(name)?, games, seed),
+                None => check(&RuleFile::load(&file).map_err(|error| anyhow!(error))?, variant.as_deref(), games, seed),
+            }
         }
         Some(Command::New { sentence, out, model }) => write(&sentence, out, &model),
     }

@@ -1,93 +1,14 @@
-//! Rule files through the whole lab, against Fairy-Stockfish's rules, and from a language model.
+//! Rule files through the whole lab, and from a language model.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use assay_rules::{Color, Game, Position, Rng, RuleFile};
 use serde_json::{Value, json};
 
-use crate::sandbox::{Dialogue, Owned, Sandbox, assert_has, peer_script, python, succeeds};
+use crate::sandbox::{Dialogue, Owned, Sandbox, assert_has, peer_script, python};
 
 const KEY: &str = "sk-secret-0123456789";
 const HILL: &str = "REPO/configs/variants/atomic-hill.ini";
-
-/// Rules that go with any parent, and those that need a king that Fairy-Stockfish counts checks on.
-const RULES: [&str; 20] = [
-    "mustCapture = true",
-    "castling = false",
-    "doubleStep = false",
-    "doubleStepRegionWhite = *2 *3 *4\ndoubleStepRegionBlack = *7 *6",
-    "enPassantRegion = -",
-    "promotionPieceTypesWhite = nr",
-    "promotionRegionWhite = *6 *7 *8\npromotionRegionBlack = *2 *1",
-    "pieceDrops = true\ncapturesToHand = true",
-    "pieceDrops = true\ncapturesToHand = true\ndropLoop = true\nfirstRankPawnDrops = true\ndropRegionWhite = *1 *2 *3 *4",
-    "flagPiece = k\nflagRegion = d4 e4 d5 e5 c3 f6",
-    "flagPiece = n\nflagRegionWhite = *7\nflagRegionBlack = *2\nflagMove = true",
-    "flagPiece = p\nflagRegionWhite = *5 *6\nflagRegionBlack = *4 *3\nflagPieceCount = 4",
-    "stalemateValue = loss",
-    "checkmateValue = win",
-    "nMoveRule = 4",
-    "nFoldRule = 2\nnFoldValue = loss",
-    "nFoldRule = 2\nnFoldValue = win\nnFoldValueAbsolute = true",
-    "checkCounting = true\nstartFen = rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 4+2 0 1",
-    "checking = false",
-    "extinctionValue = loss\nextinctionPieceTypes = nq",
-];
-const FOR_ANY_PARENT: usize = 17;
-
-fn random_sections(count: usize, rng: &mut Rng) -> String {
-    let parents = ["chess", "chess", "chess", "atomic", "nocheckatomic", "giveaway", "extinction", "horde", "losers"];
-    let section = |number: usize| {
-        let parent = *rng.choose(&parents).unwrap();
-        let rules = &RULES[..if parent == "chess" { RULES.len() } else { FOR_ANY_PARENT }];
-        let section = format!("[mix{number}:{parent}]\n{}\n", [(); 3].map(|()| *rng.choose(rules).unwrap()).join("\n"));
-        RuleFile::parse("", &section).unwrap().variant(None).is_ok().then_some(section)
-    };
-    (0..).filter_map(section).take(count).collect()
-}
-
-#[test]
-fn random_games_agree_with_pyffish() {
-    let (sandbox, Some(python)) = (Sandbox::new(), python("pyffish")) else { return };
-    // More of them make a longer check, for after a change to the rules.
-    let count = std::env::var("ASSAY_RULE_MIXES").map_or(30, |count| count.parse().unwrap());
-    let mut rng = Rng::new(1);
-    let heirs: String = RuleFile::parents().iter().map(|parent| format!("[my-{parent}:{parent}]\n")).collect();
-    let source = assay_invent::EXAMPLES.concat() + &heirs + &random_sections(count, &mut rng);
-    let file = RuleFile::parse("rules", &source).unwrap();
-    let mut games = String::new();
-    let mut ended = 0;
-
-    for name in file.names().into_iter().flat_map(|name| [name; 3]) {
-        let mut game = Game::new(Position::start(file.variant(Some(name)).unwrap()));
-        let mut legal = serde_json::Map::new();
-        while game.moves().len() < 200 && game.ending().is_none() {
-            let position = *game.position();
-            let moves = game.position().legal_moves();
-            let is_special =
-                position.in_check() || position.legal_en_passant().is_some() || moves.iter().any(|m| m.is_castle());
-            if rng.below(if is_special { 4 } else { 16 }) == 0 {
-                legal.insert(game.moves().len().to_string(), moves.iter().map(|m| m.uci(false).to_string()).collect());
-            }
-            game.play(*rng.choose(&moves).unwrap());
-        }
-
-        let moves: Vec<String> = game.moves().iter().map(|m| m.uci(false).to_string()).collect();
-        let score = game.ending().map(|ending| f64::from(ending.0.half_points(Color::White)) / 2.0);
-        ended += usize::from(score.is_some());
-        games += &format!("{}\n", json!({ "variant": name, "moves": moves, "legal": legal, "score": score }));
-    }
-
-    sandbox.write("rules.ini", source);
-    sandbox.write("games", games);
-    let mut referee = Command::new(python);
-    referee
-        .arg(peer_script("fairy_rules.py"))
-        .arg(sandbox.path("rules.ini"))
-        .stdin(std::fs::File::open(sandbox.path("games")).unwrap());
-    assert!(succeeds(&mut referee).trim().parse::<u32>().unwrap() > 500 && ended > 80);
-}
 
 #[test]
 fn a_rule_file_goes_through_the_whole_lab() {

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use assay_rules::pgn::Games;
 
 use crate::outside;
+pub(crate) use crate::outside::{peer_script, python};
 
 pub(crate) const ASSAY: &str = env!("CARGO_BIN_EXE_assay");
 pub(crate) const ENGINE: &str = env!("CARGO_BIN_EXE_assay-engine");
@@ -41,23 +42,6 @@ pub(crate) fn succeeds(command: &mut Command) -> String {
 #[track_caller]
 pub(crate) fn assert_has(text: &str, wanted: &str) {
     assert!(text.contains(wanted), "'{wanted}' is not in:\n{text}");
-}
-
-/// The tests' own Python, or else the system's, if it has the module.
-pub(crate) fn python(module: &str) -> Option<PathBuf> {
-    let has_module = |python: &PathBuf| {
-        Command::new(python)
-            .args(["-c", &format!("import {module}")])
-            .output()
-            .is_ok_and(|output| output.status.success())
-    };
-    let found =
-        [outside::repository().join("target/test-venv/bin/python"), "python3".into()].into_iter().find(has_module);
-    outside::or_skip(found, &format!("the Python module {module}"))
-}
-
-pub(crate) fn peer_script(name: &str) -> PathBuf {
-    outside::repository().join("tests/peers").join(name)
 }
 
 /// The command that has a script of ours drive Chromium.

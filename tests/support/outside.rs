@@ -3,6 +3,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 pub(crate) fn or_skip<T>(found: Option<T>, what: &str) -> Option<T> {
     if found.is_none() {
@@ -30,6 +31,22 @@ pub(crate) fn program(name: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&path).chain(["/usr/games", "/usr/sbin"].map(PathBuf::from));
     or_skip(folders.map(|folder| folder.join(name)).find(|path| path.is_file()), name)
+}
+
+/// The tests' own Python, or else the system's, if it has the module.
+pub(crate) fn python(module: &str) -> Option<PathBuf> {
+    let has_module = |python: &PathBuf| {
+        Command::new(python)
+            .args(["-c", &format!("import {module}")])
+            .output()
+            .is_ok_and(|output| output.status.success())
+    };
+    let found = [repository().join("target/test-venv/bin/python"), "python3".into()].into_iter().find(has_module);
+    or_skip(found, &format!("the Python module {module}"))
+}
+
+pub(crate) fn peer_script(name: &str) -> PathBuf {
+    repository().join("tests/peers").join(name)
 }
 
 /// Settings that make a property test quick and the same on every run.

@@ -1,7 +1,7 @@
 //! The network in floating point: its loss and its gradient. The parameters are laid out as `Network::quantise` reads them.
 
 use arrayvec::ArrayVec;
-use assay_engine::{INPUTS, each_input};
+use assay_engine::{MAX_ACTIVE_INPUTS, each_input, inputs_of};
 
 use crate::samples::{Sample, loss, sigmoid};
 
@@ -27,13 +27,15 @@ pub(crate) fn learn(parameters: &[f32], samples: &[Sample], gradient: Option<&mu
 fn pass(parameters: &[f32], samples: &[Sample], mut gradient: Option<&mut [f32]>) -> f32 {
     let weights = parameters.as_chunks::<LANES>().0;
     let output_bias = parameters[parameters.len() - 1];
-    let blocks = weights.len() / (INPUTS + 3);
+    let Some(first) = samples.first() else { return 0.0 };
+    let inputs = inputs_of(first.position.variant());
+    let blocks = weights.len() / (inputs + 3);
     let mut activations = vec![[0.0; LANES]; 2 * blocks];
     let mut total = 0.0;
 
     for Sample { position, target, .. } in samples {
         let rows = [position.turn(), !position.turn()].map(|color| {
-            let mut rows = ArrayVec::<usize, 128>::from_iter([INPUTS * blocks]);
+            let mut rows = ArrayVec::<usize, MAX_ACTIVE_INPUTS>::from_iter([inputs * blocks]);
             each_input(position, color, |input| rows.push(input * blocks));
             rows
         });
@@ -45,7 +47,7 @@ fn pass(parameters: &[f32], samples: &[Sample], mut gradient: Option<&mut [f32]>
                 let row = &weights[row + index % blocks];
                 (0..LANES).for_each(|lane| sums[lane] += row[lane]);
             }
-            let output_weights = &weights[(INPUTS + 1) * blocks + index];
+            let output_weights = &weights[(inputs + 1) * blocks + index];
             for lane in 0..LANES {
                 active[lane] = sums[lane].clamp(0.0, 1.0);
                 outputs[lane] += active[lane] * active[lane] * output_weights[lane];
@@ -66,7 +68,7 @@ fn pass(parameters: &[f32], samples: &[Sample], mut gradient: Option<&mut [f32]>
         bias_slope[0] += error;
 
         for (index, active) in activations.iter().enumerate() {
-            let output = (INPUTS + 1) * blocks + index;
+            let output = (inputs + 1) * blocks + index;
             let mut back = [0.0; LANES];
             let output_weights = &weights[output];
             let output_slopes = &mut slopes[output];
@@ -95,7 +97,9 @@ mod tests {
         let mut rng = Rng::new(seed);
         let position = *Game::random_opening(rng.choose(Variant::all()).unwrap(), 30, &mut rng).position();
         (
-            (0..Network::parameters(128).unwrap()).map(|_| 0.3 * (rng.unit() as f32 - 0.45)).collect(),
+            (0..Network::parameters(inputs_of(position.variant()), 128).unwrap())
+                .map(|_| 0.3 * (rng.unit() as f32 - 0.45))
+                .collect(),
             [Sample { position, played: assay_rules::Move::NONE, target: 1.0 }],
         )
     }
@@ -126,7 +130,7 @@ mod tests {
     fn the_engine_computes_what_was_trained() {
         for (mut parameters, sample) in (0..20).map(case) {
             // With weights that quantising leaves as they are, only the last rounding can differ.
-            let outputs = (INPUTS + 1) * 128..parameters.len() - 1;
+            let outputs = (inputs_of(sample[0].position.variant()) + 1) * 128..parameters.len() - 1;
             for (index, value) in parameters.iter_mut().enumerate() {
                 let steps = if outputs.contains(&index) { 64.0 } else { 255.0 };
                 *value = (*value * steps).round() / steps;

@@ -1,4 +1,5 @@
-//! The data set format: a header, then one checksummed record for each game, at four bytes a position.
+//! The data set format: a header, then one checksummed record for each game, at four bytes a position or six under
+//! fairy rules.
 
 use std::fs::File;
 use std::io::{BufReader, ErrorKind, Read, Seek, Write};
@@ -8,8 +9,9 @@ use anyhow::{Context, Result, bail, ensure};
 use assay_rules::{Color, Move, Outcome, Position, Variant};
 
 const MAGIC: &[u8; 8] = b"ASSAYDAT";
-const FORMAT: u32 = 1;
-/// The largest block. It holds a game of 16,000 plies.
+/// The second format has longer FENs and moves, for fairy variants. Any other is still written in the first.
+const FORMATS: [u32; 2] = [1, 2];
+/// The largest block. It holds a game of [`MAX_PLIES`].
 const MAX_BLOCK_BYTES: usize = 1 << 16;
 /// What stands in a recipe before the fingerprints of the files that it names.
 pub(crate) const FILES_MARK: &str = "; files";
@@ -35,6 +37,19 @@ pub(crate) fn is_quiet(position: &Position, m: Move) -> bool {
         && position.halfmoves() < SHUFFLING_PLIES
 }
 
+fn format_of(variant: &Variant) -> u32 {
+    FORMATS[usize::from(variant.is_fairy())]
+}
+
+/// The bytes of a FEN's length, and of a move.
+fn widths(variant: &Variant) -> [usize; 2] {
+    if variant.is_fairy() { [2, 4] } else { [1, 2] }
+}
+
+fn little_endian(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u32::from(byte))
+}
+
 /// One game.
 pub(crate) struct Record {
     pub(crate) number: u32,
@@ -52,21 +67,30 @@ impl Record {
     pub(crate) fn encode(&self) -> Vec<u8> {
         let fen = self.start.fen();
         let mut bytes = self.number.to_le_bytes().to_vec();
-        bytes.extend([self.outcome.half_points(Color::White), fen.len() as u8]);
+        let [length_bytes, move_bytes] = widths(self.start.variant());
+        bytes.push(self.outcome.half_points(Color::White));
+        bytes.extend(&fen.len().to_le_bytes()[..length_bytes]);
         bytes.extend(fen.bytes());
-        bytes.extend(self.plies.iter().flat_map(|(m, score)| [m.bits().to_le_bytes(), score.to_le_bytes()]).flatten());
+        for (m, score) in &self.plies {
+            bytes.extend(&m.code().to_le_bytes()[..move_bytes]);
+            bytes.extend(score.to_le_bytes());
+        }
         bytes
     }
 
     fn decode(bytes: &[u8], variant: &'static Variant) -> Option<Record> {
-        let (&[n0, n1, n2, n3, outcome, fen_length], rest) = bytes.split_first_chunk()?;
-        let (fen, plies) = rest.split_at_checked(fen_length.into())?;
-        let ply = |&[a, b, c, d]: &[u8; 4]| (Move::from_bits(u16::from_le_bytes([a, b])), i16::from_le_bytes([c, d]));
+        let (&[n0, n1, n2, n3, outcome], rest) = bytes.split_first_chunk()?;
+        let [length_bytes, move_bytes] = widths(variant);
+        let (fen_length, rest) = rest.split_at_checked(length_bytes)?;
+        let (fen, plies) = rest.split_at_checked(little_endian(fen_length) as usize)?;
+        let ply = |bytes: &[u8]| {
+            (Move::from_code(little_endian(&bytes[..move_bytes])), little_endian(&bytes[move_bytes..]) as i16)
+        };
         Some(Record {
             number: u32::from_le_bytes([n0, n1, n2, n3]),
             outcome: *OUTCOMES.get(usize::from(outcome))?,
             start: Position::from_fen(variant, std::str::from_utf8(fen).ok()?).ok()?,
-            plies: plies.as_chunks().0.iter().map(ply).collect(),
+            plies: plies.chunks_exact(move_bytes + 2).map(ply).collect(),
         })
     }
 }
@@ -103,12 +127,13 @@ impl Reader {
             let mut head = [0; 12];
             ensure!(input.read_exact(&mut head).is_ok() && head.starts_with(MAGIC), "it is not an assay data set");
             let format = u32::from_le_bytes([head[8], head[9], head[10], head[11]]);
-            ensure!(format == FORMAT, "it has format {format}, and this version reads format {FORMAT}");
+            ensure!(FORMATS.contains(&format), "it has format {format}, and this version reads formats 1 and 2");
             let mut reader =
                 Reader { path: path.into(), input, variant: Variant::standard(), recipe: String::new(), offset: 12 };
             let header = String::from_utf8(reader.block()?.context("its header is cut off")?)?;
             let (variant, recipe) = header.split_once('\n').context("its header is damaged")?;
             reader.variant = Variant::find(variant)?;
+            ensure!(format == format_of(reader.variant), "its header is damaged");
             reader.recipe = recipe.into();
             Ok(reader)
         };
@@ -173,7 +198,7 @@ impl Writer {
 
         if !path.exists() {
             let header = block(format!("{}\n{recipe}", variant.definition()).as_bytes());
-            assay_files::write_file(path, [MAGIC, &FORMAT.to_le_bytes()[..], &header].concat())?;
+            assay_files::write_file(path, [MAGIC, &format_of(variant).to_le_bytes()[..], &header].concat())?;
         }
 
         let file = assay_files::open_alone(path, File::options().write(true))

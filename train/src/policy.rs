@@ -49,8 +49,8 @@ fn learn(inputs: &PolicyInputs, sample: &Sample, rows: &[Row], slopes: &mut [Row
 
 /// The network with a policy head, and the share of the validation games' quiet moves that the head ranks first.
 pub(crate) fn add_head(network: Network, data: &Data, seed: u64) -> Result<(Network, f32)> {
-    let mut parameters = vec![0.0; PolicyInputs::PARAMETERS];
-    let mut gradient = vec![0.0; PolicyInputs::PARAMETERS];
+    let mut parameters = vec![0.0; Network::policy_parameters(network.inputs())];
+    let mut gradient = parameters.clone();
     let mut adam = Adam::new(parameters.len());
     let mut accumulators = Accumulators::new(&network, 1);
     let mut pass = |batch: &[Sample], parameters: &[f32], gradient: &mut [f32]| {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use assay_engine::{INPUTS, Network};
+use assay_engine::{Network, inputs_of};
 use assay_rules::Rng;
 use rayon::prelude::*;
 
@@ -20,7 +20,7 @@ const MAGIC: &[u8; 12] = b"ASSAYCKP\x01\0\0\0";
 #[derive(Clone, Debug)]
 pub struct Training {
     pub hidden: usize,
-    /// A network of any variant to start from, whose size replaces `hidden`.
+    /// A network of any variant with the same inputs to start from, whose size replaces `hidden`.
     pub from: Option<PathBuf>,
     pub epochs: u32,
     /// Whether to add a policy head.
@@ -90,12 +90,12 @@ impl Training {
         format!("{start}, {} epochs, seed {}", self.epochs, self.seed)
     }
 
-    fn random_parameters(&self) -> Result<Vec<f32>> {
-        let count = Network::parameters(self.hidden).map_err(|error| anyhow!("--hidden: {error}"))?;
+    fn random_parameters(&self, inputs: usize) -> Result<Vec<f32>> {
+        let count = Network::parameters(inputs, self.hidden).map_err(|error| anyhow!("--hidden: {error}"))?;
         let mut rng = Rng::new(self.seed);
         let mut parameters: Vec<f32> = (0..count).map(|_| 0.1 * (rng.unit() as f32 - 0.5)).collect();
         // Units start switched on, or they would learn nothing.
-        parameters[INPUTS * self.hidden..][..self.hidden].fill(0.2);
+        parameters[inputs * self.hidden..][..self.hidden].fill(0.2);
         Ok(parameters)
     }
 
@@ -105,8 +105,15 @@ impl Training {
     pub fn run(&self, data: &Data, out: &Path, mut progress: impl FnMut(u64, Option<Epoch>)) -> Result<Option<f32>> {
         let _lock = data.lock_output(out, &["checkpoint", "svg"], self.from.as_deref())?;
         let first = self.first_network()?;
+        let inputs = inputs_of(data.variant);
+        ensure!(
+            first.as_ref().is_none_or(|network| network.inputs() == inputs),
+            "the network of --from is for another board or other men than those of {}",
+            data.variant.name()
+        );
+
         let parameters =
-            first.as_ref().map_or_else(|| self.random_parameters(), |network| Ok(network.to_parameters()))?;
+            first.as_ref().map_or_else(|| self.random_parameters(inputs), |network| Ok(network.to_parameters()))?;
         let [training, validation] = data.positions;
         let count = parameters.len();
         let plan =

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use assay_engine::{FeatureSet, SCORE_SCALE, Weights, phase};
-use assay_rules::{Role, Square};
 
 use crate::Epoch;
 use crate::adam::{Adam, annealed};
@@ -32,34 +31,40 @@ pub struct Tuned {
     pub losses: [f32; 2],
 }
 
-/// The evaluation as a linear model. Its tables are the same on both wings, which halves what must be learned.
+/// The evaluation as a linear model. Where the rules are the same on both wings its tables are too, which halves what
+/// must be learned.
 struct Model {
     weights: Weights,
     features: FeatureSet,
     /// The parameter that each one shares its value with.
     tied_to: Vec<usize>,
-}
-
-fn table_parameters() -> impl Iterator<Item = (Role, Square, usize)> {
-    Role::ALL
-        .into_iter()
-        .flat_map(|role| Square::ALL.map(|square| (role, square, Weights::table_parameter(role, square))))
+    /// For each kind of man, the parameter of its value and those of its squares.
+    tables: Vec<(usize, Vec<usize>)>,
 }
 
 impl Model {
     fn new(data: &Data, features: FeatureSet) -> Model {
         let mut weights = Weights::untuned(data.variant);
-        let parameters = weights.parameters_mut();
-        for (index, pair) in parameters.iter_mut().enumerate() {
-            *pair = if features.contains(Weights::feature_of(index)) { *pair } else { [0.0; 2] };
+        let count = weights.parameters().len();
+        for index in 0..count {
+            if !features.contains(weights.feature_of(index)) {
+                weights.parameters_mut()[index] = [0.0; 2];
+            }
         }
 
-        let mut tied_to: Vec<usize> = (0..parameters.len()).collect();
-        for (role, square, index) in table_parameters() {
-            tied_to[index] = Weights::table_parameter(role, square.min(square.flip_horizontal()));
+        let shape = data.variant.shape();
+        let is_symmetric = data.variant.has_like_wings();
+        let mut tied_to: Vec<usize> = (0..count).collect();
+        let mut tables = Vec::new();
+        for man in data.variant.men() {
+            let parameter = |(file, rank): (u8, u8)| weights.table_parameter(man.kind, file, rank);
+            for (file, rank) in shape.coordinates().filter(|_| is_symmetric) {
+                tied_to[parameter((file, rank))] = parameter((file.min(shape.files - 1 - file), rank));
+            }
+            tables.push((Weights::piece_parameter(man.kind), shape.coordinates().map(parameter).collect()));
         }
 
-        Model { weights, features, tied_to }
+        Model { weights, features, tied_to, tables }
     }
 
     /// The summed loss of a batch. Its gradient is added to `gradient`.
@@ -69,7 +74,8 @@ impl Model {
         let mut total = 0.0;
         for sample in batch {
             terms.clear();
-            Weights::terms(&sample.position, self.features, |index, value| terms.push((self.tied_to[index], value)));
+            self.weights
+                .terms(&sample.position, self.features, |index, value| terms.push((self.tied_to[index], value)));
             let early = phase(&sample.position);
             let shares = [early / SCORE_SCALE, (1.0 - early) / SCORE_SCALE];
             let logit: f32 = terms
@@ -98,7 +104,7 @@ impl Model {
         let mut sums = vec![(0.0f64, 0.0f64); self.tied_to.len()];
         data.batches(Split::Validation, BATCH, 0, |batch| {
             for sample in batch {
-                Weights::terms(&sample.position, self.features, |index, value| {
+                self.weights.terms(&sample.position, self.features, |index, value| {
                     sums[index] = (sums[index].0 + f64::from(value * value), sums[index].1 + 1.0);
                 });
             }
@@ -108,13 +114,12 @@ impl Model {
 
     /// Copies tied values, and moves each table's mean into its piece's value, which changes no evaluation.
     fn finish(mut self, survey: &[(f32, f32)]) -> Weights {
+        let has_material = self.features.has_material();
         let parameters = self.weights.parameters_mut();
         (0..parameters.len()).for_each(|index| parameters[index] = parameters[self.tied_to[index]]);
-        for role in Role::ALL {
-            let piece = Weights::piece_parameter(role);
-            let table = Square::ALL.map(|square| Weights::table_parameter(role, square));
+        for &(piece, ref table) in &self.tables {
             let seen: f32 = table.iter().map(|&index| survey[index].1).sum();
-            for stage in (0..2).filter(|_| seen > 0.0 && self.features.contains(Weights::feature_of(piece))) {
+            for stage in (0..2).filter(|_| seen > 0.0 && has_material) {
                 let mean = table.iter().map(|&index| parameters[index][stage] * survey[index].1).sum::<f32>() / seen;
                 table.iter().for_each(|&index| parameters[index][stage] -= mean);
                 parameters[piece][stage] += mean;
@@ -144,7 +149,7 @@ impl Tuning {
                 gradient.fill([0.0; 2]);
                 total += f64::from(model.learn(batch, &mut gradient));
                 let parameters = model.weights.parameters_mut();
-                for (_, _, index) in table_parameters() {
+                for &index in model.tables.iter().flat_map(|table| &table.1) {
                     gradient[index] = [0, 1]
                         .map(|stage| gradient[index][stage] + pull * batch.len() as f32 * parameters[index][stage]);
                 }

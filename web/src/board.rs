@@ -45,6 +45,14 @@ pub(crate) struct Request {
 impl Request {
     fn game(&self, lab: &Lab) -> Answer<Game> {
         let variant = lab.variant(self.variant.as_deref())?;
+        if variant.is_fairy() {
+            let problem = format!(
+                "the board here cannot take moves of {}; play it in a terminal with assay play",
+                variant.name()
+            );
+            return Err(Refusal::field("variant", problem));
+        }
+
         within("moves", Some(self.moves.len()), 0, MAX_MOVES)?;
         let mut game = Game::new(match &self.fen {
             Some(fen) => Position::from_fen(variant, fen).map_err(|error| Refusal::field("fen", error))?,

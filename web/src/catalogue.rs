@@ -37,8 +37,15 @@ impl Lab {
     /// The variant of a request: standard chess, a name, or a definition.
     pub(crate) fn variant(&self, name: Option<&str>) -> Answer<&'static Variant> {
         let name = name.unwrap_or("chess");
-        let own = |error| self.own_variants(name).find(|variant| variant.is_called(name)).ok_or(error);
-        Variant::find(name).or_else(own).map_err(|error| Refusal::field("variant", error))
+        let own = || self.own_variants(name).find(|variant| variant.is_called(name));
+        // One of the lab's own takes the place of one of the library.
+        let found = match Variant::find(name) {
+            Ok(listed) if listed.rule_file().is_none() && listed.rules_for_others().is_some() => {
+                Ok(own().unwrap_or(listed))
+            }
+            found => found.or_else(|error| own().ok_or(error)),
+        };
+        found.map_err(|error| Refusal::field("variant", error))
     }
 }
 

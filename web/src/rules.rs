@@ -41,7 +41,7 @@ pub(crate) async fn format(State(lab): Shared) -> Json<RuleFormat> {
         Key { name: key.name, default: key.default, description: key.description, choices }
     };
     Json(RuleFormat {
-        keys: RULE_KEYS.iter().map(key).collect(),
+        keys: RULE_KEYS.iter().filter(|key| !key.is_rare).map(key).collect(),
         parents: RuleFile::parents(),
         examples: EXAMPLES.to_vec(),
         model_problem: lab.settings.model.as_ref().err().cloned(),

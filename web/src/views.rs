@@ -38,6 +38,8 @@ struct Pockets {
 #[schema(as = Position)]
 pub(crate) struct View {
     fen: String,
+    /// The board as text, in a variant whose board or men the pages cannot draw.
+    diagram: Option<String>,
     /// `white` or `black`.
     turn: String,
     check: bool,
@@ -77,13 +79,15 @@ impl View {
 
         View {
             fen: position.fen(),
+            diagram: variant.is_fairy().then(|| position.diagram(Color::White)),
             turn: position.turn().to_string(),
             check: position.in_check(),
             san: last.map(|(before, m)| before.san(m).to_string()),
             last_move: square_names(last.map_or(Bitboard::EMPTY, |(_, m)| touched(m))),
             exploded: square_names(blast.map_or(Bitboard::EMPTY, |(before, m)| before.blast(m.to()).with(m.to()))),
             goal: square_names(goals.fold(Bitboard::EMPTY, |all, goal| all | goal)),
-            pockets: variant.has_drops().then(|| Pockets { white: pocket(Color::White), black: pocket(Color::Black) }),
+            pockets: (variant.has_drops() && !variant.is_fairy())
+                .then(|| Pockets { white: pocket(Color::White), black: pocket(Color::Black) }),
             checks_left: variant.checks_to_win().map(checks_left),
             points: position.is_drafting().then(|| Counts::of(|color| position.points_left(color))),
             prices: position.is_drafting().then(prices),

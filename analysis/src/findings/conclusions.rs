@@ -28,7 +28,9 @@ pub(super) fn of(report: &Report) -> Vec<String> {
     effects(report, &mut said);
     leader(report, &mut said);
     let pieces = report.positions.iter().filter(|row| row.kind == "piece" && row.term != "pawn");
-    let worths: Vec<String> = pieces.filter_map(|row| Some(format!("a {} like {:.1}", row.term, row.pawns?))).collect();
+    let worths: Vec<String> = pieces
+        .filter_map(|row| Some(format!("{} like {:.1}", assay_text::with_article(&row.term), row.pawns?)))
+        .collect();
     if !worths.is_empty() {
         said.push(format!(
             "In these games, counted in pawns, {} goes with winning. This is association, not cause.",

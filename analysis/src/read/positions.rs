@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use assay_rules::board::Man;
 use assay_rules::{Color, Game, Position, Rng, Role, Variant};
 
 use crate::FeatureProbe;
@@ -13,10 +14,10 @@ const POSITIONS_PER_GAME: usize = 4;
 const PLIES_BETWEEN: usize = 20;
 
 /// The kinds of men whose number can differ between the sides.
-fn roles(variant: &Variant) -> impl Iterator<Item = Role> {
-    Role::ALL.into_iter().filter(|&role| match role {
+fn men(variant: &Variant) -> impl Iterator<Item = &'static Man> {
+    variant.men().filter(|man| match man.like {
         Role::Pawn => variant.has_pawns(),
-        Role::King => variant.men_are_a_burden(),
+        Role::King => variant.men_are_a_burden() || man.value != 0,
         _ => true,
     })
 }
@@ -24,7 +25,7 @@ fn roles(variant: &Variant) -> impl Iterator<Item = Role> {
 /// The kind and name of each column: the controls, the pieces, and then the features.
 pub(crate) fn columns(variant: &Variant, probe: FeatureProbe) -> Vec<(&'static str, String)> {
     let controls = ["playing White", "having the move", "100 rating points"].map(|name| ("control", name.to_owned()));
-    let pieces = roles(variant).map(|role| ("piece", format!("{role:?}").to_lowercase()));
+    let pieces = men(variant).map(|man| ("piece", man.noun()));
     controls
         .into_iter()
         .chain(pieces)
@@ -60,8 +61,8 @@ pub(super) fn measure(
     for ((position, _), _) in drawn.take(POSITIONS_PER_GAME) {
         let sign = position.turn().fold_wb(1.0, -1.0);
         rows.extend([1.0, sign, ratings.map_or(0.0, |[white, black]| (white as f32 - black as f32) / 100.0)]);
-        let count = |color, role| position.men(color, role).count() as f32 + f32::from(position.pocket(color, role));
-        rows.extend(roles(position.variant()).map(|role| count(Color::White, role) - count(Color::Black, role)));
+        let count = |color, man: &Man| position.count(color, man.kind) as f32;
+        rows.extend(men(position.variant()).map(|man| count(Color::White, man) - count(Color::Black, man)));
         let features = rows.len();
         (probe.values)(&position, &mut rows);
         rows[features..].iter_mut().for_each(|value| *value *= sign);

@@ -2,11 +2,12 @@
 //!
 //! The functions are always inlined, so that they are compiled into each processor's copy of the evaluation.
 
-use assay_rules::{Bitboard, Color, Position, Rank, Role, Variant, attacks};
+use assay_rules::board::{Bitboard, Board, Geometry, Kind, Square};
+use assay_rules::{Color, Variant};
 use assay_text as text;
 
 use super::tables;
-use super::view::{View, beside, count, files, forward, within};
+use super::view::{View, above_and_below, beside, count, files};
 
 /// A term of 1. Every fraction in a definition, down to 1/7, is a whole number of these.
 pub(super) const ONE: i32 = 840;
@@ -36,7 +37,7 @@ macro_rules! features {
 
         /// Gives `take` the index and raw value, in [`ONE`]s, of each feature in `set`.
         #[inline(always)]
-        pub(super) fn each_raw(position: &Position, set: FeatureSet, mut take: impl FnMut(usize, i32)) {
+        pub(super) fn each_raw<G: Geometry>(position: &Board<G>, set: FeatureSet, mut take: impl FnMut(usize, i32)) {
             let view = View::new(position, set.0 & USING_ATTACKS != 0);
             let sign = position.turn().fold_wb(1, -1);
             let mut indices = 0..;
@@ -51,7 +52,7 @@ features! {
     material,          [100.0, 100.0], BOARD,   always, "Value of the men, pocket included";
     negative_material, [0.0, 0.0],     BOARD,   always, "Minus the value of the men";
     piece_position,    [100.0, 100.0], BOARD,   always, "Piece-square tables; the king leaves its shelter as material goes";
-    center_control,    [2.0, 0.0],     ATTACKS, always, "Standing on and attacking d4, e4, d5 and e5";
+    center_control,    [2.0, 0.0],     ATTACKS, always, "Standing on and attacking the middle squares, such as d4, e4, d5 and e5";
     king_safety,       [14.0, 0.0],    BOARD,   always, "Pawns around the king, less open files and enemy men near it";
     enemy_king_danger, [10.0, 2.0],    ATTACKS, always, "Men close to the enemy king, and attacks around it";
     king_proximity,    [4.0, 0.0],     BOARD,   always, "Pieces next to the enemy king";
@@ -60,7 +61,7 @@ features! {
     bishop_pair,       [60.0, 100.0],  BOARD,   always, "Two or more bishops";
     rook_activity,     [60.0, 20.0],   BOARD,   always, "Rooks on open files and on the seventh rank";
     capture_threats,   [3.0, 3.0],     ATTACKS, always, "Value of the enemy men under attack";
-    passed_pawns,      [25.0, 65.0],   BOARD,   Variant::has_pawns, "Passed pawns by rank, more if connected or supported";
+    passed_pawns,      [25.0, 65.0],   BOARD,   Variant::has_pawns, "Passed pawns by their nearness to promotion, more if connected or supported";
     piece_defence,     [10.0, 10.0],   ATTACKS, always, "Defended men, less pieces that hang or that a pawn attacks";
     pins,              [15.0, 15.0],   BOARD,   Variant::has_royal_kings, "Enemy men pinned to their king";
     king_mobility,     [0.0, 3.0],     ATTACKS, Variant::has_royal_kings, "Safe squares that the king can step to";
@@ -158,6 +159,11 @@ impl FeatureSet {
         self.with(NEGATIVE_MATERIAL, self.contains(NEGATIVE_MATERIAL) && !self.contains(MATERIAL))
     }
 
+    /// Whether it gives men their values.
+    pub fn has_material(self) -> bool {
+        self.contains(MATERIAL)
+    }
+
     /// The set without the two features that only count men.
     pub fn without_material(self) -> FeatureSet {
         self.with(MATERIAL, false).with(NEGATIVE_MATERIAL, false)
@@ -182,39 +188,39 @@ fn counts_checks(variant: &Variant) -> bool {
 }
 
 #[inline(always)]
-fn material(view: &View, us: Color) -> i32 {
-    ONE * (view.value(view.position.side(us)) + view.pocket_value(us))
+fn material<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    view.value(view.position.side(us)) + view.pocket_value(us)
 }
 
 #[inline(always)]
-fn negative_material(view: &View, us: Color) -> i32 {
+fn negative_material<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     -material(view, us)
 }
 
 #[inline(always)]
-fn piece_position(view: &View, us: Color) -> i32 {
-    tables::taper(tables::sum(&tables::CLASSIC, view.position, us), tables::phase(view.position)) * ONE / 100
+fn piece_position<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    tables::taper(tables::untuned_sum(view.position, us), tables::phase(view.position)) * ONE / 100
 }
 
 #[inline(always)]
-fn center_control(view: &View, us: Color) -> i32 {
-    ONE * (2 * count(view.position.side(us) & Bitboard::CENTER) + count(view.attacked(us) & Bitboard::CENTER))
+fn center_control<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    ONE * (2 * count(view.position.side(us) & view.centre()) + count(view.attacked(us) & view.centre()))
 }
 
 #[inline(always)]
-fn king_safety(view: &View, us: Color) -> i32 {
+fn king_safety<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(us) else { return 0 };
-    let pawns = view.men(us, Role::Pawn);
-    let near = within(king);
-    let open_files = count(near[1] & king.rank() & !files(pawns));
+    let pawns = view.men(us, Kind::PAWN);
+    let near = G::within(king);
+    let open_files = count(near[1] & Bitboard::rank(king.rank()) & !files(pawns) & !view.position.walls());
     ONE * (count(pawns & near[1]) - open_files) - ONE / 2 * count(view.position.side(!us) & near[3])
 }
 
 #[inline(always)]
-fn enemy_king_danger(view: &View, us: Color) -> i32 {
+fn enemy_king_danger<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(!us) else { return 0 };
-    let men = view.position.side(us) & !view.men(us, Role::King);
-    let near = within(king);
+    let men = view.position.side(us) & !view.men(us, Kind::KING);
+    let near = G::within(king);
     let mut danger = ONE * count(view.attacked(us) & near[1]);
     for steps in 1..8 {
         danger += ONE / steps as i32 * count(men & near[steps] & !near[steps - 1]);
@@ -223,143 +229,156 @@ fn enemy_king_danger(view: &View, us: Color) -> i32 {
 }
 
 #[inline(always)]
-fn king_proximity(view: &View, us: Color) -> i32 {
+fn king_proximity<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(!us) else { return 0 };
-    ONE * count(view.position.side(us) & !view.men(us, Role::Pawn) & attacks::king_attacks(king))
+    ONE * count(view.position.side(us) & !view.men(us, Kind::PAWN) & G::king_attacks(king))
 }
 
 #[inline(always)]
-fn mobility(view: &View, us: Color) -> i32 {
+fn mobility<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     ONE * view.moves(us)
 }
 
 #[inline(always)]
-fn pawn_structure(view: &View, us: Color) -> i32 {
-    let pawns = view.men(us, Role::Pawn);
+fn pawn_structure<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    let pawns = view.men(us, Kind::PAWN);
     let own_files = files(pawns);
     let sides = beside(pawns);
-    let doubled = count(pawns) - count(own_files & Rank::First);
+    let doubled = count(pawns) - count(own_files & Bitboard::rank(0));
     let isolated = count(pawns & !beside(own_files));
-    let connected = count(pawns & (sides | sides.shift(8) | sides.shift(-8)));
+    let connected = count(pawns & (sides | above_and_below(sides)));
     ONE * count(view.passed_pawns(us)) + ONE * 3 / 10 * connected - ONE / 2 * (doubled + isolated)
 }
 
 #[inline(always)]
-fn bishop_pair(view: &View, us: Color) -> i32 {
-    ONE / 2 * i32::from(view.men(us, Role::Bishop).more_than_one())
+fn bishop_pair<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    ONE / 2 * i32::from(view.men(us, Kind::BISHOP).more_than_one())
 }
 
 #[inline(always)]
-fn rook_activity(view: &View, us: Color) -> i32 {
-    let rooks = view.men(us, Role::Rook);
-    let half_open = rooks & !files(view.men(us, Role::Pawn));
-    let open = half_open & !files(view.men(!us, Role::Pawn));
-    ONE / 4 * (count(half_open) + count(open)) + ONE / 2 * count(rooks & us.relative_rank(Rank::Seventh))
+fn rook_activity<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    let rooks = view.men(us, Kind::ROOK);
+    let half_open = rooks & !files(view.men(us, Kind::PAWN));
+    let open = half_open & !files(view.men(!us, Kind::PAWN));
+    let seventh = view.own_rank(!us, 1);
+    ONE / 4 * (count(half_open) + count(open)) + ONE / 2 * count(rooks & seventh)
 }
 
 #[inline(always)]
-fn capture_threats(view: &View, us: Color) -> i32 {
-    ONE * view.value(view.position.side(!us) & view.attacked(us))
+fn capture_threats<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    view.value(view.position.side(!us) & view.attacked(us))
 }
 
 #[inline(always)]
-fn passed_pawns(view: &View, us: Color) -> i32 {
+fn passed_pawns<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     const TENTHS_BY_RANK: [i32; 8] = [0, 0, 1, 3, 7, 14, 22, 0];
     let passed = view.passed_pawns(us);
     let [west, east] = view.position.pawn_attacks(us);
-    let blocked = forward(view.position.occupied(), !us);
+    let blocked = view.position.occupied().forward(!us);
     let mut sum = 0;
 
     for pawn in passed {
-        let is = |squares: Bitboard| i32::from(squares.contains(pawn));
+        let is = |squares: Bitboard<G>| i32::from(squares.contains(pawn));
         let quarters = 4 + is(beside(files(passed))) + is(west | east) - 2 * is(blocked);
-        sum += ONE / 40 * quarters * TENTHS_BY_RANK[us.relative_rank(pawn.rank()) as usize];
+        sum += ONE / 40 * quarters * TENTHS_BY_RANK[ripeness(view.position, us, pawn)];
     }
 
     sum
 }
 
+/// The rank on which a pawn of chess is as far from promotion as this one.
 #[inline(always)]
-fn piece_defence(view: &View, us: Color) -> i32 {
-    let men = view.position.side(us) & !view.men(us, Role::King);
-    let pieces = men & !view.men(us, Role::Pawn);
-    let [west, east] = view.position.pawn_attacks(!us);
-    let hanging = men & view.attacked(!us) & !view.attacked(us);
-    ONE / 4 * count(men & view.attacked(us)) - ONE * count(hanging) - 2 * ONE * count(pieces & (west | east))
+fn ripeness<G: Geometry>(position: &Board<G>, us: Color, pawn: Square<G>) -> usize {
+    if !G::IS_FAIRY {
+        return position.shape().relative_rank(us, pawn.rank()).into();
+    }
+
+    let ahead = Bitboard::from(pawn).fill(us) & position.variant().promotion_zone(us);
+    let nearest = us.fold_wb(ahead.first(), ahead.highest());
+    nearest.map_or(0, |goal| 7u8.saturating_sub(goal.rank().abs_diff(pawn.rank())).into())
 }
 
 #[inline(always)]
-fn pins(view: &View, us: Color) -> i32 {
+fn piece_defence<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    let men = view.position.side(us) & !view.men(us, Kind::KING);
+    let pieces = men & !view.men(us, Kind::PAWN);
+    let hanging = men & view.attacked(!us) & !view.attacked(us);
+    ONE / 4 * count(men & view.attacked(us))
+        - ONE * count(hanging)
+        - 2 * ONE * count(pieces & view.attacked_by_pawns(!us))
+}
+
+#[inline(always)]
+fn pins<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(!us) else { return 0 };
     let own = view.position.side(us);
-    let queens = view.men(us, Role::Queen);
-    let snipers = (attacks::rook_attacks(king, own) & (view.men(us, Role::Rook) | queens))
-        | (attacks::bishop_attacks(king, own) & (view.men(us, Role::Bishop) | queens));
+    let [diagonal, straight] = view.position.sliders(us);
+    let snipers = (G::rook_attacks(king, own) & straight) | (G::bishop_attacks(king, own) & diagonal);
     let mut pinned = 0;
 
     for sniper in snipers {
-        pinned += i32::from(count(attacks::between(king, sniper) & view.position.side(!us)) == 1);
+        pinned += i32::from(count(G::between(king, sniper) & view.position.side(!us)) == 1);
     }
 
     ONE * pinned
 }
 
 #[inline(always)]
-fn king_mobility(view: &View, us: Color) -> i32 {
-    let Some(king) = view.position.king(us) else { return 0 };
-    ONE * count(attacks::king_attacks(king) & !view.position.side(us) & !view.attacked(!us))
+fn king_mobility<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    let steps = view.attacked_by_king(us) & !view.position.side(us) & !view.position.walls();
+    if view.position.king(us).is_some() { ONE * count(steps & !view.attacked(!us)) } else { 0 }
 }
 
 #[inline(always)]
-fn hill_distance(view: &View, us: Color) -> i32 {
+fn hill_distance<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let mut nearness = 0;
-    for role in Role::ALL {
-        let goal = view.position.variant().goal(us, role);
-        for runner in if goal.any() { view.men(us, role) } else { Bitboard::EMPTY } {
+    for kind in view.position.kinds().iter() {
+        let goal = view.position.variant().goal_of(us, kind);
+        for runner in if goal.any() { view.position.men(us, kind) } else { Bitboard::EMPTY } {
             nearness =
-                nearness.max((8 * ONE) >> within(runner).iter().take_while(|near| near.is_disjoint(goal)).count());
+                nearness.max((8 * ONE) >> G::within(runner).iter().take_while(|near| near.is_disjoint(goal)).count());
         }
     }
     nearness
 }
 
 #[inline(always)]
-fn checks_given(view: &View, us: Color) -> i32 {
+fn checks_given<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let checks = i32::from(view.position.checks_given(us));
     ONE * checks * (checks + 1) / 2
 }
 
 #[inline(always)]
-fn blast_threats(view: &View, us: Color) -> i32 {
-    const KING: i32 = 10;
+fn blast_threats<G: Geometry>(view: &View<G>, us: Color) -> i32 {
+    const KING: i32 = 10 * ONE;
     let position = view.position;
     let mut best = 0;
     for target in position.side(!us) & view.attacked_without_king(us) {
         let blast = position.blast(target);
-        if blast.is_disjoint(view.men(us, Role::King)) {
-            let king = KING * i32::from(blast.intersects(view.men(!us, Role::King)));
+        if blast.is_disjoint(view.men(us, Kind::KING)) {
+            let king = KING * i32::from(blast.intersects(view.men(!us, Kind::KING)));
             best = best.max(king + view.value(blast & position.side(!us)) - view.value(blast & position.side(us)));
         }
     }
 
-    ONE * best.min(KING)
+    best.min(KING)
 }
 
 #[inline(always)]
-fn pocket_pressure(view: &View, us: Color) -> i32 {
+fn pocket_pressure<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(!us) else { return 0 };
-    let holes = attacks::king_attacks(king) & !view.position.occupied() & !view.attacked_without_king(!us);
-    ONE / 4 * view.pocket_value(us).min(12) * (count(holes) + count(holes & view.attacked(us)))
+    let holes = G::king_attacks(king) & !view.position.occupied() & !view.attacked_without_king(!us);
+    view.pocket_value(us).min(12 * ONE) / 4 * (count(holes) + count(holes & view.attacked(us)))
 }
 
 #[inline(always)]
-fn king_advance(view: &View, us: Color) -> i32 {
+fn king_advance<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(us) else { return 0 };
-    let rank = king.rank() as i32;
+    let rank = i32::from(king.rank());
     ONE / 14 * rank * (rank + 7)
 }
 
 #[inline(always)]
-fn forced_captures(view: &View, us: Color) -> i32 {
+fn forced_captures<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     ONE * i32::from(view.attacked(us).intersects(view.position.side(!us)))
 }

@@ -4,12 +4,14 @@ mod features;
 mod tables;
 mod view;
 mod weights;
+mod weights_file;
 
-use assay_rules::{Color, Position, Role};
+use assay_rules::board::{Board, Geometry, MAX_KINDS};
+use assay_rules::{Color, Position, with_board};
 pub use features::{FEATURES, Feature, FeatureSet};
 use features::{MATERIAL, ONE, PIECE_POSITION, each_raw};
-pub(crate) use tables::rank_flip;
-pub(crate) use view::{PAWNS, beside};
+pub(crate) use tables::Mirror;
+pub(crate) use view::{above_and_below, beside};
 pub use weights::Weights;
 
 /// The largest evaluation, in centipawns: well below any score that means a proven result.
@@ -21,12 +23,12 @@ const EQUAL_CLAMP: i32 = 10 * ONE;
 
 /// Gives `take` the index and raw value of each feature in `set`, for the side to move.
 pub fn raw_values(position: &Position, set: FeatureSet, mut take: impl FnMut(usize, f32)) {
-    each_raw(position, set, |index, raw| take(index, raw as f32 / ONE as f32));
+    with_board!(position, |board| each_raw(board, set, |index, raw| take(index, raw as f32 / ONE as f32)));
 }
 
 /// The middlegame's share of a tapered weight, from 1 at the start to 0 with no pieces left.
 pub fn phase(position: &Position) -> f32 {
-    tables::phase(position) as f32 / tables::FULL_PHASE as f32
+    with_board!(position, |board| tables::phase(board)) as f32 / tables::FULL_PHASE as f32
 }
 
 /// Weights in the form that the search reads fastest.
@@ -36,17 +38,18 @@ struct Tuned {
     weights: [[f32; 2]; FEATURES.len()],
     /// `material` and `piece_position` together.
     board: tables::Tables,
-    pocket: [[i32; 2]; 6],
+    pocket: [[i32; 2]; MAX_KINDS],
 }
 
 impl Tuned {
     #[inline(always)]
-    fn men(&self, position: &Position, phase: i32) -> i32 {
+    fn men<G: Geometry>(&self, position: &Board<G>, phase: i32) -> i32 {
         let side = |color: Color| {
             let mut sum = tables::sum(&self.board, position, color);
-            if position.variant().has_drops() {
-                for (role, value) in Role::ALL.into_iter().zip(self.pocket) {
-                    let held = i32::from(position.pocket(color, role));
+            if position.has_pockets() {
+                for kind in position.kinds().iter() {
+                    let value = self.pocket[kind.index()];
+                    let held = i32::from(position.pocket(color, kind));
                     sum = [sum[0] + held * value[0], sum[1] + held * value[1]];
                 }
             }
@@ -90,7 +93,7 @@ impl Evaluator {
 
     /// Centipawns for the side to move.
     #[inline]
-    pub(crate) fn evaluate(&self, position: &Position) -> i32 {
+    pub(crate) fn evaluate<G: Geometry>(&self, position: &Board<G>) -> i32 {
         #[cfg(target_arch = "x86_64")]
         if self.has_bit_instructions {
             // SAFETY: the processor has the instructions that the function is compiled for.
@@ -99,20 +102,24 @@ impl Evaluator {
         self.evaluate_anywhere(position)
     }
 
+    pub(crate) fn evaluate_position(&self, position: &Position) -> i32 {
+        with_board!(position, |board| self.evaluate(board))
+    }
+
     /// The features are mostly counts of bits, for which the x86-64 baseline has no instruction.
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "popcnt,bmi1")]
-    fn evaluate_with_bit_instructions(&self, position: &Position) -> i32 {
+    fn evaluate_with_bit_instructions<G: Geometry>(&self, position: &Board<G>) -> i32 {
         self.sum(position)
     }
 
     #[inline(never)]
-    fn evaluate_anywhere(&self, position: &Position) -> i32 {
+    fn evaluate_anywhere<G: Geometry>(&self, position: &Board<G>) -> i32 {
         self.sum(position)
     }
 
     #[inline(always)]
-    fn sum(&self, position: &Position) -> i32 {
+    fn sum<G: Geometry>(&self, position: &Board<G>) -> i32 {
         let Some(tuned) = &self.tuned else {
             let mut sum = 0;
             each_raw(position, self.active, |_, raw| sum += raw.clamp(-EQUAL_CLAMP, EQUAL_CLAMP));
@@ -131,7 +138,7 @@ impl Evaluator {
     }
 
     /// The part of a tuned evaluation that needs no attack maps, where it is a fair guess at the whole.
-    pub(crate) fn rough(&self, position: &Position) -> Option<i32> {
+    pub(crate) fn rough<G: Geometry>(&self, position: &Board<G>) -> Option<i32> {
         let tuned = self.tuned.as_ref().filter(|_| self.active.contains(MATERIAL))?;
         Some(tuned.men(position, tables::phase(position)).clamp(-MAX_EVAL, MAX_EVAL))
     }
@@ -140,8 +147,9 @@ impl Evaluator {
     pub(crate) fn trace(&self, position: &Position, weights: Option<&Weights>) -> Vec<(usize, f32, f32)> {
         let mut rows = Vec::new();
         raw_values(position, self.active, |index, raw| {
-            let alone =
-                || Evaluator::new(self.active.filter(|other| other == index), weights).evaluate(position) as f32;
+            let alone = || {
+                Evaluator::new(self.active.filter(|other| other == index), weights).evaluate_position(position) as f32
+            };
             let equal_share = raw.clamp(-10.0, 10.0) * 100.0 / self.count as f32;
             rows.push((index, raw, if weights.is_some() { alone() } else { equal_share }));
         });

@@ -1,15 +1,17 @@
 //! Piece-square tables and the game phase that tapers them.
 
-use assay_rules::{Color, Position, Role};
+use assay_rules::Color;
+use assay_rules::board::{Board, Geometry, Kind, MAX_KINDS, Man, Shape, Square};
 
 /// Centipawns in the middlegame and the endgame, for each kind of man on each square as White sees it.
-pub(super) type Tables = [[[i32; 2]; 64]; 6];
+/// A kind's table begins at its index times the geometry's number of squares.
+pub(super) type Tables = [[i32; 2]; MAX_KINDS * 128];
 
-/// The phase of the start position.
+/// The phase of the start position of chess.
 pub(super) const FULL_PHASE: i32 = 24;
 
-/// The untuned tables, drawn from a few rules of thumb.
-pub(super) static CLASSIC: Tables = {
+/// The untuned tables of the orthodox men, drawn from a few rules of thumb.
+static CLASSIC: [[[i32; 2]; 64]; 6] = {
     let mut tables = [[[0; 2]; 64]; 6];
     let mut square = 0;
     while square < 64 {
@@ -39,13 +41,26 @@ pub(super) static CLASSIC: Tables = {
     tables
 };
 
-/// How much of the pieces is left, pockets included: [`FULL_PHASE`] at the start, 0 with only kings and pawns.
+/// The untuned entry of any man on any board: that of the orthodox man that it is like, on the like square of chess.
 #[inline(always)]
-pub(super) fn phase(position: &Position) -> i32 {
+pub(super) fn untuned(man: &Man, shape: Shape, file: u8, rank: u8) -> [i32; 2] {
+    let scaled = |place: u8, size: u8| match size {
+        8 => usize::from(place),
+        _ => (14 * usize::from(place) + usize::from(size) - 1) / (2 * usize::from(size.max(2) - 1)),
+    };
+    CLASSIC[Kind::of(man.like).index()][8 * scaled(rank, shape.ranks) + scaled(file, shape.files)]
+}
+
+/// How much of the pieces is left, pockets included: [`FULL_PHASE`] with those of chess or more, 0 with only kings and
+/// pawns.
+#[inline(always)]
+pub(super) fn phase<G: Geometry>(position: &Board<G>) -> i32 {
+    const WEIGHTS: [i32; 6] = [0, 1, 1, 2, 4, 0];
     let mut phase = 0;
-    for (role, weight) in [(Role::Knight, 1), (Role::Bishop, 1), (Role::Rook, 2), (Role::Queen, 4)] {
-        let held = position.pocket(Color::White, role) + position.pocket(Color::Black, role);
-        phase += weight * (position.by_role(role).count() as i32 + i32::from(held));
+    for kind in position.kinds().without(Kind::PAWN).without(Kind::KING).iter() {
+        let held = position.pocket(Color::White, kind) + position.pocket(Color::Black, kind);
+        let weight = WEIGHTS[Kind::of(position.man(kind).like).index()];
+        phase += weight * (position.by_kind(kind).count() as i32 + i32::from(held));
     }
     phase.min(FULL_PHASE)
 }
@@ -55,22 +70,57 @@ pub(super) fn taper([middlegame, endgame]: [i32; 2], phase: i32) -> i32 {
     (middlegame * phase + endgame * (FULL_PHASE - phase)) / FULL_PHASE
 }
 
-/// The sum of one side's men in the tables.
+/// The sum of what `entry` gives each of a side's men, on its square as White would see it.
 #[inline(always)]
-pub(super) fn sum(tables: &Tables, position: &Position, us: Color) -> [i32; 2] {
-    let flip = rank_flip(position, us);
+fn sum_by<G: Geometry>(position: &Board<G>, us: Color, entry: impl Fn(Kind, Square<G>) -> [i32; 2]) -> [i32; 2] {
+    let mirror = Mirror::of(position, us);
     let mut sum = [0; 2];
-    for (role, table) in Role::ALL.into_iter().zip(tables) {
-        for square in position.men(us, role) {
-            let [middlegame, endgame] = table[square as usize ^ flip];
+    for kind in position.kinds().iter() {
+        for square in position.men(us, kind) {
+            let [middlegame, endgame] = entry(kind, mirror.show(square));
             sum = [sum[0] + middlegame, sum[1] + endgame];
         }
     }
     sum
 }
 
-/// What mirrors a square's index for Black. In a race both sides run the same way, so nothing does.
+/// The sum of one side's men in the tables.
 #[inline(always)]
-pub(crate) fn rank_flip(position: &Position, color: Color) -> usize {
-    if color == Color::Black && !position.variant().is_race() { 56 } else { 0 }
+pub(super) fn sum<G: Geometry>(tables: &Tables, position: &Board<G>, us: Color) -> [i32; 2] {
+    sum_by(position, us, |kind, square| tables[kind.index() * G::SQUARES + square.index()])
+}
+
+#[inline(always)]
+pub(super) fn untuned_sum<G: Geometry>(position: &Board<G>, us: Color) -> [i32; 2] {
+    sum_by(position, us, |kind, square| untuned(position.man(kind), position.shape(), square.file(), square.rank()))
+}
+
+/// How one side sees the squares: Black from its own end, but not in a race, where both sides run the same way.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Mirror {
+    /// On the classic board, the bits of a square's index that change. On any other, its last rank if it is turned over.
+    flip: u8,
+}
+
+impl Mirror {
+    #[inline(always)]
+    pub(crate) fn of<G: Geometry>(position: &Board<G>, color: Color) -> Mirror {
+        let flip = if G::IS_FAIRY { position.shape().ranks - 1 } else { 56 };
+        Mirror { flip: if color == Color::Black && (G::IS_FAIRY || !position.variant().is_race()) { flip } else { 0 } }
+    }
+
+    /// The same with the wings of the classic board exchanged.
+    #[inline(always)]
+    pub(crate) fn sideways(self) -> Mirror {
+        Mirror { flip: self.flip ^ 7 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn show<G: Geometry>(self, square: Square<G>) -> Square<G> {
+        match self.flip {
+            flip if !G::IS_FAIRY => Square::new(square.index() as u32 ^ u32::from(flip)),
+            0 => square,
+            last => Square::at(square.file(), last.saturating_sub(square.rank())),
+        }
+    }
 }

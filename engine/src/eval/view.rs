@@ -1,20 +1,32 @@
 //! A position as the features see it, with the attack maps that they share.
 
-use assay_rules::{Bitboard, Color, File, Position, Rank, Role, Square, attacks};
+use assay_rules::Color;
+use assay_rules::board::{Bitboard, Board, Fairy, Geometry, Kind, knight_attacks};
 
-/// A position and, if an active feature asked for them, its attack maps.
-pub(super) struct View<'a> {
-    pub(super) position: &'a Position,
-    attacked: [Bitboard; 2],
-    attacked_by_king: [Bitboard; 2],
-    moves: [i32; 2],
+use super::features::ONE;
+
+/// What one side's men reach.
+#[derive(Clone, Copy, Default)]
+struct AttackMap<G: Geometry> {
+    by_pawns: Bitboard<G>,
+    /// By all men but the king.
+    by_men: Bitboard<G>,
+    by_king: Bitboard<G>,
+    moves: i32,
 }
 
-impl<'a> View<'a> {
+/// A position and, if an active feature asked for them, its attack maps.
+pub(super) struct View<'a, G: Geometry> {
+    pub(super) position: &'a Board<G>,
+    /// Both sides' pawns, and the men that are like them.
+    pawns: Bitboard<G>,
+    maps: [AttackMap<G>; 2],
+}
+
+impl<'a, G: Geometry> View<'a, G> {
     #[inline(always)]
-    pub(super) fn new(position: &'a Position, with_attacks: bool) -> View<'a> {
-        let mut view =
-            View { position, attacked: [Bitboard::EMPTY; 2], attacked_by_king: [Bitboard::EMPTY; 2], moves: [0; 2] };
+    pub(super) fn new(position: &'a Board<G>, with_attacks: bool) -> View<'a, G> {
+        let mut view = View { position, pawns: position.by_likeness(Kind::PAWN), maps: Default::default() };
         if with_attacks {
             view.map_attacks(Color::White);
             view.map_attacks(Color::Black);
@@ -25,145 +37,185 @@ impl<'a> View<'a> {
     #[inline(always)]
     fn map_attacks(&mut self, us: Color) {
         let position = self.position;
-        let occupied = position.occupied();
-        let open = !position.side(us);
         let them = position.side(!us);
         let [west, east] = position.pawn_attacks(us);
-        let pushes = forward(self.men(us, Role::Pawn), us) & !occupied;
-        let double_steps = forward(pushes & us.relative_rank(Rank::Third), us) & !occupied;
-        let mut attacked = west | east;
-        let mut moves = count(pushes) + count(double_steps) + count(west & them) + count(east & them);
-        let queens = self.men(us, Role::Queen);
+        let pushes = position.men(us, Kind::PAWN).forward(us) & !position.occupied();
+        let moves = count(pushes) + count(west & them) + count(east & them);
 
-        for knight in self.men(us, Role::Knight) {
-            let reach = attacks::knight_attacks(knight);
-            attacked |= reach;
-            moves += count(reach & open);
+        let mut map = AttackMap { by_pawns: west | east, by_men: west | east, by_king: Bitboard::EMPTY, moves };
+        match position.fairy() {
+            Some(board) => self.map_fairy_pieces(board, us, &mut map),
+            None => self.map_orthodox_pieces(pushes, us, &mut map),
         }
-
-        for slider in self.men(us, Role::Bishop) | queens {
-            let reach = attacks::bishop_attacks(slider, occupied);
-            attacked |= reach;
-            moves += count(reach & open);
-        }
-
-        for slider in self.men(us, Role::Rook) | queens {
-            let reach = attacks::rook_attacks(slider, occupied);
-            attacked |= reach;
-            moves += count(reach & open);
-        }
-
-        for king in self.men(us, Role::King) {
-            self.attacked_by_king[us as usize] |= attacks::king_attacks(king);
-            moves += count(attacks::king_attacks(king) & open);
-        }
-
-        self.attacked[us as usize] = attacked;
-        self.moves[us as usize] = moves;
+        self.maps[us as usize] = map;
     }
 
     #[inline(always)]
-    pub(super) fn men(&self, color: Color, role: Role) -> Bitboard {
-        self.position.men(color, role)
+    fn map_orthodox_pieces(&self, pushes: Bitboard<G>, us: Color, map: &mut AttackMap<G>) {
+        let position = self.position;
+        let occupied = position.occupied();
+        let open = !position.side(us);
+        let queens = position.men(us, Kind::QUEEN);
+        map.moves += count((pushes & self.own_rank(us, 2)).forward(us) & !occupied);
+
+        for knight in position.men(us, Kind::KNIGHT) {
+            let reach = knight_attacks(knight);
+            map.by_men |= reach;
+            map.moves += count(reach & open);
+        }
+
+        for slider in position.men(us, Kind::BISHOP) | queens {
+            let reach = G::bishop_attacks(slider, occupied);
+            map.by_men |= reach;
+            map.moves += count(reach & open);
+        }
+
+        for slider in position.men(us, Kind::ROOK) | queens {
+            let reach = G::rook_attacks(slider, occupied);
+            map.by_men |= reach;
+            map.moves += count(reach & open);
+        }
+
+        for king in position.men(us, Kind::KING) {
+            map.by_king |= G::king_attacks(king);
+            map.moves += count(G::king_attacks(king) & open);
+        }
+    }
+
+    #[inline(always)]
+    fn map_fairy_pieces(&self, board: &Board<Fairy>, us: Color, map: &mut AttackMap<G>) {
+        let occupied = board.occupied();
+        for square in board.side(us) & !board.by_kind(Kind::PAWN) {
+            let Some(kind) = board.kind_at(square) else { continue };
+            let strikes = board.strikes(us, kind, square, occupied);
+            map.moves += count((strikes & board.side(!us)) | board.steps(us, kind, square, strikes));
+            if kind == Kind::KING {
+                map.by_king |= strikes.cast();
+                continue;
+            }
+
+            map.by_men |= strikes.cast();
+            if self.pawns.contains(square.cast()) {
+                map.by_pawns |= strikes.cast();
+            }
+        }
+    }
+
+    /// A side's men that move most like an orthodox one.
+    #[inline(always)]
+    pub(super) fn men(&self, color: Color, like: Kind) -> Bitboard<G> {
+        let men = match like {
+            Kind::PAWN => self.pawns,
+            Kind::KING => self.position.by_kind(like),
+            _ => self.position.by_likeness(like),
+        };
+        men & self.position.side(color)
+    }
+
+    /// A rank, counted from a side's own end.
+    #[inline(always)]
+    pub(super) fn own_rank(&self, color: Color, rank: u8) -> Bitboard<G> {
+        Bitboard::rank(self.position.shape().relative_rank(color, rank))
+    }
+
+    /// The middle squares: four where the numbers of files and ranks are even.
+    #[inline(always)]
+    pub(super) fn centre(&self) -> Bitboard<G> {
+        let shape = self.position.shape();
+        let files = Bitboard::file((shape.files - 1) / 2) | Bitboard::file(shape.files / 2);
+        files & (Bitboard::rank((shape.ranks - 1) / 2) | Bitboard::rank(shape.ranks / 2))
     }
 
     /// The squares that a side attacks.
     #[inline(always)]
-    pub(super) fn attacked(&self, by: Color) -> Bitboard {
-        self.attacked[by as usize] | self.attacked_by_king[by as usize]
+    pub(super) fn attacked(&self, by: Color) -> Bitboard<G> {
+        self.maps[by as usize].by_men | self.maps[by as usize].by_king
     }
 
     /// The squares that a side attacks with men other than its king.
     #[inline(always)]
-    pub(super) fn attacked_without_king(&self, by: Color) -> Bitboard {
-        self.attacked[by as usize]
+    pub(super) fn attacked_without_king(&self, by: Color) -> Bitboard<G> {
+        self.maps[by as usize].by_men
+    }
+
+    #[inline(always)]
+    pub(super) fn attacked_by_king(&self, by: Color) -> Bitboard<G> {
+        self.maps[by as usize].by_king
+    }
+
+    #[inline(always)]
+    pub(super) fn attacked_by_pawns(&self, by: Color) -> Bitboard<G> {
+        self.maps[by as usize].by_pawns
     }
 
     /// A side's pseudo-legal moves.
     #[inline(always)]
     pub(super) fn moves(&self, color: Color) -> i32 {
-        self.moves[color as usize]
+        self.maps[color as usize].moves
     }
 
-    /// The value, in pawns, of the men on some squares.
+    /// The value of the men on some squares, with a pawn as [`ONE`].
     #[inline(always)]
-    pub(super) fn value(&self, squares: Bitboard) -> i32 {
+    pub(super) fn value(&self, squares: Bitboard<G>) -> i32 {
         let position = self.position;
-        let on = |role| squares & position.by_role(role);
-        count(on(Role::Pawn))
-            + 3 * count(on(Role::Knight) | on(Role::Bishop))
-            + 5 * count(on(Role::Rook))
-            + 9 * count(on(Role::Queen))
+        let mut sum = 0;
+        if G::IS_FAIRY {
+            for square in squares {
+                sum += position.kind_at(square).map_or(0, |kind| self.value_of(kind));
+            }
+        } else {
+            for kind in Kind::ORTHODOX {
+                sum += self.value_of(kind) * count(squares & position.by_kind(kind));
+            }
+        }
+        sum
     }
 
-    /// The value, in pawns, of a side's pocket.
+    #[inline(always)]
+    fn value_of(&self, kind: Kind) -> i32 {
+        self.position.man(kind).value * ONE / 100
+    }
+
+    /// The value of a side's pocket, with a pawn as [`ONE`].
     #[inline(always)]
     pub(super) fn pocket_value(&self, color: Color) -> i32 {
-        if !self.position.variant().has_drops() {
-            return 0;
+        let position = self.position;
+        let mut sum = 0;
+        if position.has_pockets() {
+            for kind in position.kinds().iter() {
+                sum += self.value_of(kind) * i32::from(position.pocket(color, kind));
+            }
         }
-        Role::ALL.into_iter().map(|role| PAWNS[role as usize - 1] * i32::from(self.position.pocket(color, role))).sum()
+        sum
     }
 
     /// A side's pawns that no enemy pawn stands ahead of, on their file or beside it.
     #[inline(always)]
-    pub(super) fn passed_pawns(&self, us: Color) -> Bitboard {
-        let guarded = fill(forward(self.men(!us, Role::Pawn), !us), !us);
-        self.men(us, Role::Pawn) & !(guarded | beside(guarded))
+    pub(super) fn passed_pawns(&self, us: Color) -> Bitboard<G> {
+        let guarded = self.men(!us, Kind::PAWN).forward(!us).fill(!us);
+        self.men(us, Kind::PAWN) & !(guarded | beside(guarded))
     }
 }
 
-/// The classic values of pawn, knight, bishop, rook, queen and king.
-pub(crate) const PAWNS: [i32; 6] = [1, 3, 3, 5, 9, 0];
-
 #[inline(always)]
-pub(super) fn count(squares: Bitboard) -> i32 {
+pub(super) fn count<G: Geometry>(squares: Bitboard<G>) -> i32 {
     squares.count() as i32
-}
-
-#[inline(always)]
-pub(super) fn forward(squares: Bitboard, color: Color) -> Bitboard {
-    squares.shift(color.fold_wb(8, -8))
 }
 
 /// The squares to the left and right.
 #[inline(always)]
-pub(crate) fn beside(squares: Bitboard) -> Bitboard {
-    squares.without(File::A).shift(-1) | squares.without(File::H).shift(1)
+pub(crate) fn beside<G: Geometry>(squares: Bitboard<G>) -> Bitboard<G> {
+    squares.west() | squares.east()
 }
 
-/// The squares and all that lie ahead of them.
+/// The squares above and below.
 #[inline(always)]
-fn fill(squares: Bitboard, color: Color) -> Bitboard {
-    let step = color.fold_wb(8, -8);
-    let two = squares | squares.shift(step);
-    let four = two | two.shift(2 * step);
-    four | four.shift(4 * step)
+pub(crate) fn above_and_below<G: Geometry>(squares: Bitboard<G>) -> Bitboard<G> {
+    squares.forward(Color::White) | squares.forward(Color::Black)
 }
 
 /// The whole files that the squares lie on.
 #[inline(always)]
-pub(super) fn files(squares: Bitboard) -> Bitboard {
-    Bitboard((fill(squares, Color::Black).0 & 0xff) * 0x0101_0101_0101_0101)
-}
-
-/// The squares within 0 to 7 king steps of a square.
-#[inline(always)]
-pub(super) fn within(square: Square) -> &'static [Bitboard; 8] {
-    static WITHIN: [[Bitboard; 8]; 64] = {
-        let mut table = [[Bitboard::EMPTY; 8]; 64];
-        let mut i = 0;
-        while i < 64 * 8 * 64 {
-            let centre = i / 512;
-            let steps = i / 64 % 8;
-            let other = i % 64;
-            if Square::new(centre as u32).distance(Square::new(other as u32)) as usize <= steps {
-                table[centre][steps].0 |= 1 << other;
-            }
-            i += 1;
-        }
-        table
-    };
-
-    &WITHIN[square as usize]
+pub(super) fn files<G: Geometry>(squares: Bitboard<G>) -> Bitboard<G> {
+    Bitboard((squares.fill(Color::Black) & Bitboard::rank(0)).0 * G::A_FILE)
 }

@@ -1,27 +1,15 @@
-//! Tuned weights, and the file that holds them.
+//! A weight for each linear term of the evaluation.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
-use std::path::Path;
-
-use assay_rules::{Color, Position, Role, Square, Variant};
-use assay_text as text;
-use serde::Deserialize;
+use assay_rules::board::{Board, Classic, Fairy, Geometry, Kind, MAX_KINDS, Man, Square};
+use assay_rules::{Color, Position, Variant, with_board};
 
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
-use super::tables;
-use super::view::PAWNS;
+use super::tables::{self, Mirror};
 
-const FORMAT: u32 = 1;
-const ROLES: [&str; 6] = ["pawn", "knight", "bishop", "rook", "queen", "king"];
-/// The largest weight, in centipawns.
-const MAX_WEIGHT: f32 = 20_000.0;
-
-/// Where each group starts in the list of parameters.
+/// Where the weights of the men on the board start in the list of parameters. The pocket's and the tables follow.
 const PIECES: usize = FEATURES.len();
-const POCKET: usize = PIECES + 6;
-const TABLES: usize = POCKET + 6;
-const PARAMETERS: usize = TABLES + 6 * 64;
+/// A man that waits to enter is worth this share of one on the board, so that it is brought in.
+const WAITING_SHARE: f32 = 0.9;
 
 /// A weight, in centipawns in the middlegame and the endgame, for each linear term of the evaluation.
 ///
@@ -29,48 +17,53 @@ const PARAMETERS: usize = TABLES + 6 * 64;
 /// kind on each square. Every other feature has one weight.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
-    variant: &'static Variant,
-    values: Vec<[f32; 2]>,
+    pub(super) variant: &'static Variant,
+    pub(super) values: Vec<[f32; 2]>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    format: u32,
-    variant: String,
-    #[serde(default)]
-    features: BTreeMap<String, [f32; 2]>,
-    #[serde(default)]
-    pieces: BTreeMap<String, [f32; 2]>,
-    #[serde(default)]
-    pocket: BTreeMap<String, [f32; 2]>,
-    #[serde(default)]
-    tables: BTreeMap<String, Table>,
+fn untuned_value(variant: &Variant, man: &Man) -> [f32; 2] {
+    let usual = match man.value as f32 / 100.0 {
+        _ if variant.men_are_a_burden() => -30.0,
+        pawns if variant.has_explosions() || variant.has_drops() => 100.0 * pawns.powf(0.75),
+        pawns => 105.0 * pawns,
+    };
+    man.stated_values.map(|stated| stated.map_or(usual, |value| value as f32))
 }
 
-/// Ranks from the eighth down, as on a diagram.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Table {
-    middlegame: [[f32; 8]; 8],
-    endgame: [[f32; 8]; 8],
+/// What a pawn gains by promotion, as a share of that in chess.
+fn promotion_share(variant: &Variant) -> f32 {
+    const GAIN_IN_CHESS: f32 = 800.0;
+    let pawns = variant.men().filter(|man| man.like == assay_rules::Role::Pawn);
+    let forms = pawns.filter_map(|man| variant.promoted_form(man.kind));
+    let kinds: Vec<Kind> =
+        Color::ALL.into_iter().flat_map(|color| variant.promotions(color)).copied().chain(forms).collect();
+    let best = variant.men().filter(|man| kinds.contains(&man.kind)).map(|man| man.value).max();
+    ((best.unwrap_or(0) - 100) as f32 / GAIN_IN_CHESS).clamp(0.0, 1.0)
 }
 
 impl Weights {
     /// Weights that follow from the rules and the feature table alone.
     pub fn untuned(variant: &'static Variant) -> Weights {
-        let burden = variant.men_are_a_burden();
-        let mut values: Vec<[f32; 2]> = FEATURES.iter().map(|feature| feature.weights).collect();
-        let pieces = PAWNS.map(|pawns| match pawns as f32 {
-            _ if burden => [-30.0; 2],
-            pawns if variant.has_explosions() || variant.has_drops() => [100.0 * pawns.powf(0.75); 2],
-            pawns => [105.0 * pawns; 2],
-        });
+        let mut weights = Weights { variant, values: FEATURES.iter().map(|feature| feature.weights).collect() };
+        weights.values.resize(weights.table_parameter(Kind::at(variant.kind_places()), 0, 0), [0.0; 2]);
 
-        values.extend(pieces.iter().chain(&pieces));
-        let scale = if burden || variant.is_race() { 0.0 } else { 1.0 };
-        values.extend(tables::CLASSIC.as_flattened().iter().map(|pair| pair.map(|value| scale * value as f32)));
-        Weights { variant, values }
+        let shape = variant.shape();
+        let scale = if variant.men_are_a_burden() || variant.is_race() { 0.0 } else { 1.0 };
+        let waiting = if variant.has_pockets() && !variant.has_drops() { WAITING_SHARE } else { 1.0 };
+        for man in variant.men() {
+            let pocket = weights.pocket_parameter(man.kind);
+            weights.values[Weights::piece_parameter(man.kind)] = untuned_value(variant, man);
+            weights.values[pocket] = untuned_value(variant, man).map(|value| waiting * value);
+            for (file, rank) in shape.coordinates() {
+                let index = weights.table_parameter(man.kind, file, rank);
+                weights.values[index] = tables::untuned(man, shape, file, rank).map(|value| scale * value as f32);
+            }
+        }
+
+        if let (true, Ok(passed)) = (variant.is_fairy(), Feature::find("passed_pawns")) {
+            weights.values[passed] = weights.values[passed].map(|value| value * promotion_share(variant));
+        }
+        weights
     }
 
     /// The weights that the engine uses for `Weights=tuned`.
@@ -79,98 +72,15 @@ impl Weights {
         Weights { variant, ..crate::builtin::weights(variant).map_or_else(|| Weights::untuned(variant), parse) }
     }
 
-    /// Reads a weights file. What it leaves out keeps its untuned value.
-    pub fn load(path: &Path) -> Result<Weights, String> {
-        let parsed =
-            assay_files::read_file(path).map_err(|error| error.to_string()).and_then(|text| Weights::parse(&text));
-        parsed.map_err(|error| format!("cannot use the weights file {}: {error}", path.display()))
-    }
-
-    fn parse(source: &str) -> Result<Weights, String> {
-        let file: File = toml::from_str(source).map_err(|error: toml::de::Error| {
-            format!("line {}: {}", text::line_at(source, error.span().map_or(0, |span| span.start)), error.message())
-        })?;
-
-        if file.format != FORMAT {
-            return Err(format!("it has format {}, and this version reads format {FORMAT}", file.format));
-        }
-
-        let mut weights = Weights::untuned(Variant::find(&file.variant).map_err(|error| error.to_string())?);
-        let role = |name: &str| {
-            ROLES.iter().position(|role| text::same_name(role, name)).ok_or_else(|| text::unknown("piece", name, ROLES))
-        };
-
-        for (name, &pair) in &file.features {
-            match Feature::find(name)? {
-                MATERIAL => return Err("the weights of material go under [pieces] and [pocket]".into()),
-                PIECE_POSITION => return Err("the weights of piece_position go under [tables]".into()),
-                index => weights.values[index] = pair,
-            }
-        }
-
-        for (start, group) in [(PIECES, &file.pieces), (POCKET, &file.pocket)] {
-            for (name, &pair) in group {
-                weights.values[start + role(name)?] = pair;
-            }
-        }
-
-        for (name, table) in &file.tables {
-            let start = TABLES + 64 * role(name)?;
-            for (square, pair) in weights.values[start..start + 64].iter_mut().enumerate() {
-                *pair = [table.middlegame, table.endgame].map(|ranks| ranks[7 - square / 8][square % 8]);
-            }
-        }
-
-        match weights.values.as_flattened().iter().find(|value| value.is_nan() || value.abs() > MAX_WEIGHT) {
-            Some(value) => Err(format!("the weight {value} is not within ±{MAX_WEIGHT}")),
-            None => Ok(weights),
-        }
-    }
-
-    /// The text of a weights file.
-    pub fn to_toml(&self) -> String {
-        let mut out = format!(
-            "# Centipawns, as [middlegame, endgame].\nformat = {FORMAT}\nvariant = \"{}\"\n",
-            self.variant.definition()
-        );
-        let mut group = |title: &str, rows: Vec<(&str, usize)>| {
-            let _ = writeln!(out, "\n[{title}]");
-
-            for (name, index) in rows {
-                let _ = writeln!(out, "{name} = [{:.1}, {:.1}]", self.values[index][0], self.values[index][1]);
-            }
-        };
-
-        let scalars = FeatureSet::ALL
-            .offered_in(self.variant)
-            .indices()
-            .filter(|index| ![MATERIAL, PIECE_POSITION].contains(index));
-        group("features", scalars.map(|index| (FEATURES[index].name(), index)).collect());
-        group("pieces", ROLES.into_iter().zip(PIECES..).collect());
-        if self.variant.has_drops() {
-            group(
-                "pocket",
-                ROLES.into_iter().zip(POCKET..).take(6 - usize::from(self.variant.has_royal_kings())).collect(),
-            );
-        }
-
-        for (name, table) in ROLES.iter().zip(self.values[TABLES..].chunks(64)) {
-            let _ = writeln!(out, "\n[tables.{name}]");
-            for (stage, title) in ["middlegame", "endgame"].iter().enumerate() {
-                let rank = |rank: &[[f32; 2]]| {
-                    rank.iter().map(|pair| format!("{:4}", pair[stage].round() as i32)).collect::<Vec<_>>().join(",")
-                };
-                let ranks: Vec<String> = table.chunks(8).rev().map(rank).collect();
-                let _ = writeln!(out, "{title} = [\n  [{}],\n]", ranks.join("],\n  ["));
-            }
-        }
-
-        out
-    }
-
     /// The variant that the weights are for.
     pub fn variant(&self) -> &'static Variant {
         self.variant
+    }
+
+    /// Whether they can serve a variant, which takes the same board and the same men.
+    pub(crate) fn fit(&self, variant: &Variant) -> bool {
+        let men = |variant: &Variant| variant.men().map(|man| (man.kind, man.name)).collect::<Vec<_>>();
+        self.variant.shape() == variant.shape() && men(self.variant) == men(variant)
     }
 
     /// All parameters, in the order of the indices that [`Weights::terms`] gives.
@@ -184,61 +94,82 @@ impl Weights {
     }
 
     /// The feature that a parameter belongs to.
-    pub fn feature_of(parameter: usize) -> usize {
+    pub fn feature_of(&self, parameter: usize) -> usize {
         match parameter {
             ..PIECES => parameter,
-            PIECES..TABLES => MATERIAL,
-            TABLES.. => PIECE_POSITION,
+            _ if parameter < self.table_parameter(Kind::PAWN, 0, 0) => MATERIAL,
+            _ => PIECE_POSITION,
         }
     }
 
     /// The parameter of a kind of man on the board.
-    pub fn piece_parameter(role: Role) -> usize {
-        PIECES + role as usize - 1
+    pub fn piece_parameter(kind: Kind) -> usize {
+        PIECES + kind.index()
+    }
+
+    pub(super) fn pocket_parameter(&self, kind: Kind) -> usize {
+        Weights::piece_parameter(kind) + self.variant.kind_places()
     }
 
     /// The parameter of a kind of man on a square.
-    pub fn table_parameter(role: Role, square: Square) -> usize {
-        TABLES + 64 * (role as usize - 1) + square as usize
+    #[inline]
+    pub fn table_parameter(&self, kind: Kind, file: u8, rank: u8) -> usize {
+        let shape = self.variant.shape();
+        let row = kind.index() * usize::from(shape.ranks) + usize::from(rank);
+        PIECES + 2 * self.variant.kind_places() + row * usize::from(shape.files) + usize::from(file)
     }
 
     /// Gives `take` a parameter and its multiplier for each term of the side to move's evaluation.
-    pub fn terms(position: &Position, features: FeatureSet, mut take: impl FnMut(usize, f32)) {
-        let us = position.turn();
+    pub fn terms(&self, position: &Position, features: FeatureSet, mut take: impl FnMut(usize, f32)) {
         super::raw_values(position, features.with(MATERIAL, false).with(PIECE_POSITION, false), &mut take);
-        for role in Role::ALL {
+        with_board!(position, |board| self.terms_of_men(board, features, take));
+    }
+
+    fn terms_of_men<G: Geometry>(&self, position: &Board<G>, features: FeatureSet, mut take: impl FnMut(usize, f32)) {
+        let us = position.turn();
+        for kind in position.kinds().iter() {
             if features.contains(MATERIAL) {
-                let men = |color| position.men(color, role).count() as f32;
-                take(Weights::piece_parameter(role), men(us) - men(!us));
-                take(
-                    POCKET + role as usize - 1,
-                    f32::from(position.pocket(us, role)) - f32::from(position.pocket(!us, role)),
-                );
+                let men = |color| position.men(color, kind).count() as f32;
+                let held = |color| f32::from(position.pocket(color, kind));
+                take(Weights::piece_parameter(kind), men(us) - men(!us));
+                take(self.pocket_parameter(kind), held(us) - held(!us));
             }
-            for color in Color::ALL.into_iter().filter(|_| features.contains(PIECE_POSITION)) {
-                for square in position.men(color, role) {
-                    let seen = Square::new((square as usize ^ tables::rank_flip(position, color)) as u32);
-                    take(Weights::table_parameter(role, seen), if color == us { 1.0 } else { -1.0 });
+
+            if !features.contains(PIECE_POSITION) {
+                continue;
+            }
+
+            for color in Color::ALL {
+                for square in position.men(color, kind) {
+                    let seen = Mirror::of(position, color).show(square);
+                    take(self.table_parameter(kind, seen.file(), seen.rank()), if color == us { 1.0 } else { -1.0 });
                 }
             }
         }
     }
 
     /// Whole centipawns for each man on each square and in the pocket, as far as `features` count them.
-    pub(super) fn men(&self, features: FeatureSet) -> (tables::Tables, [[i32; 2]; 6]) {
-        debug_assert_eq!(self.values.len(), PARAMETERS);
+    pub(super) fn men(&self, features: FeatureSet) -> (tables::Tables, [[i32; 2]; MAX_KINDS]) {
+        fn place<G: Geometry>(kind: Kind, file: u8, rank: u8) -> usize {
+            kind.index() * G::SQUARES + Square::<G>::at(file, rank).index()
+        }
+
+        let place = if self.variant.is_fairy() { place::<Fairy> } else { place::<Classic> };
         let counted = |index: usize| {
             self.values[index]
-                .map(|value| if features.contains(Weights::feature_of(index)) { value.round() as i32 } else { 0 })
+                .map(|value| if features.contains(self.feature_of(index)) { value.round() as i32 } else { 0 })
         };
 
-        let on_square = |role: usize, square: usize| {
-            let man = counted(PIECES + role);
-            let place = counted(TABLES + 64 * role + square);
-            [man[0] + place[0], man[1] + place[1]]
-        };
-
-        let board = std::array::from_fn(|role| std::array::from_fn(|square| on_square(role, square)));
-        (board, std::array::from_fn(|role| counted(POCKET + role)))
+        let mut board = [[0; 2]; _];
+        let mut pocket = [[0; 2]; MAX_KINDS];
+        for kind in self.variant.men().map(|man| man.kind) {
+            let value = counted(Weights::piece_parameter(kind));
+            pocket[kind.index()] = counted(self.pocket_parameter(kind));
+            for (file, rank) in self.variant.shape().coordinates() {
+                let bonus = counted(self.table_parameter(kind, file, rank));
+                board[place(kind, file, rank)] = [value[0] + bonus[0], value[1] + bonus[1]];
+            }
+        }
+        (board, pocket)
     }
 }

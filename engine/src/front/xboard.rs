@@ -12,9 +12,30 @@ use crate::options::{self, Kind};
 use crate::search::{Iteration, Limits, Observer, Score, Signal};
 use crate::{Engine, NAME};
 
-/// The variants of ours that the protocol defines. For any other, the engine describes the board with `setup`.
-const PROTOCOL_VARIANTS: [&str; 7] =
-    ["normal", "fischerandom", "atomic", "giveaway", "suicide", "3check", "crazyhouse"];
+/// The variants of ours that the protocol defines. For any other, the engine describes the board and the men.
+const PROTOCOL_VARIANTS: [&str; 21] = [
+    "normal",
+    "fischerandom",
+    "nocastle",
+    "atomic",
+    "giveaway",
+    "suicide",
+    "losers",
+    "3check",
+    "crazyhouse",
+    "knightmate",
+    "shatranj",
+    "makruk",
+    "asean",
+    "seirawan",
+    "capablanca",
+    "caparandom",
+    "gothic",
+    "janus",
+    "grand",
+    "shogi",
+    "xiangqi",
+];
 /// The commands after which a move is no longer wanted.
 const CANCELLING: [&str; 9] = ["new", "force", "result", "quit", "setboard", "edit", "undo", "remove", "analyze"];
 /// How long a client gets to answer the features, if it answers them at all.
@@ -79,11 +100,11 @@ pub(super) fn serve(link: &mut Link) {
 }
 
 /// A move as the protocol writes it: in coordinates, but for castling in Chess960.
-fn move_text(m: Move, chess960: bool) -> String {
-    match (chess960 && m.is_castle(), m.from() < m.to()) {
+fn move_text(m: Move, start: &Position) -> String {
+    match (start.needs_chess960() && m.is_castle(), m.is_kingside()) {
         (true, true) => "O-O".into(),
         (true, false) => "O-O-O".into(),
-        (false, _) => m.uci(false).to_string(),
+        (false, _) => start.variant().move_for_xboard(&m.uci(false)).into_owned(),
     }
 }
 
@@ -114,6 +135,7 @@ impl XBoard<'_> {
             }
             "variant" => self.set_variant(tokens.rest())?,
             "setboard" => self.set_board(tokens.rest()),
+            "edit" if self.engine.variant().is_fairy() => return Err("this variant needs setboard".into()),
             "edit" => self.editing = Some((std::array::from_fn(|square| self.letter_on(square)), Color::White)),
             "force" | "result" => self.plays = None,
             "go" => (self.plays, self.analysing) = (Some(turn), false),
@@ -145,7 +167,7 @@ impl XBoard<'_> {
                 }
             }
             "usermove" => self.user_move(tokens.rest()),
-            _ => match self.engine.game().position().parse_move(command) {
+            _ => match self.parse_move(command) {
                 Err(MoveError::Unreadable(_)) => return Err("unknown command".into()),
                 _ => self.user_move(command),
             },
@@ -200,7 +222,9 @@ impl XBoard<'_> {
     }
 
     fn list_variants(&mut self) {
-        let names: Vec<&str> = Variant::built_in().map(protocol_name).chain(self.engine.file_variants()).collect();
+        let library = Variant::names().skip(Variant::built_in().count());
+        let names: Vec<&str> =
+            Variant::built_in().map(protocol_name).chain(library).chain(self.engine.file_variants()).collect();
         writeln!(self.link, "feature variants=\"{}\"", names.join(","));
     }
 
@@ -211,16 +235,17 @@ impl XBoard<'_> {
     }
 
     fn set_variant(&mut self, name: &str) -> Result<(), String> {
-        let start = Position::start(self.engine.find_variant(name)?);
-        if !PROTOCOL_VARIANTS.contains(&protocol_name(start.variant())) {
-            writeln!(self.link, "setup (PNBRQKpnbrqk) 8x8+0_fairy {}", start.fen());
+        let variant = self.engine.find_variant(name)?;
+        if !PROTOCOL_VARIANTS.contains(&protocol_name(variant)) || variant.rule_file().is_some() {
+            variant.xboard_description().iter().for_each(|line| writeln!(self.link, "{line}"));
         }
-        self.set_position(start);
+        self.set_position(Position::start(variant));
         Ok(())
     }
 
     fn set_board(&mut self, fen: &str) {
-        match Position::from_fen(self.engine.variant(), fen) {
+        let variant = self.engine.variant();
+        match Position::from_fen(variant, &variant.fen_of_xboard(fen)) {
             Ok(position) => self.set_position(position),
             Err(error) => {
                 self.has_position = false;
@@ -267,8 +292,12 @@ impl XBoard<'_> {
         }
     }
 
+    fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
+        self.engine.game().position().parse_move(&*self.engine.variant().move_of_xboard(text))
+    }
+
     fn user_move(&mut self, text: &str) {
-        match self.engine.game().position().parse_move(text) {
+        match self.parse_move(text) {
             Ok(m) if self.has_position => self.play(m),
             // CuteChess sends this dummy move in any variant, before a position with Black to move.
             Err(_) if text == "b2b3" && self.plays.is_none() && self.engine.game().moves().is_empty() => {}
@@ -286,15 +315,11 @@ impl XBoard<'_> {
         self.engine.game().moves().len() as u32 / 2
     }
 
-    fn is_chess960(&self) -> bool {
-        self.engine.game().start().needs_chess960()
-    }
-
     fn give_hint(&mut self) {
         let hint =
             self.hint.or_else(|| self.engine.think(&Limits::time(Duration::from_millis(100)), &mut crate::Silent).best);
         if let Some(m) = hint {
-            writeln!(self.link, "Hint: {}", move_text(m, self.is_chess960()));
+            writeln!(self.link, "Hint: {}", move_text(m, self.engine.game().start()));
         }
     }
 
@@ -362,7 +387,7 @@ impl XBoard<'_> {
 
         if let Some(m) = result.best {
             self.control.charge(started.elapsed(), moves_made + 1);
-            writeln!(self.link, "move {}", move_text(m, self.is_chess960()));
+            writeln!(self.link, "move {}", move_text(m, self.engine.game().start()));
             self.play(m);
             self.hint = result.ponder;
         }
@@ -430,7 +455,7 @@ impl Observer for Watch<'_> {
             };
             write!(self.link, "{} {score} {} {}", done.depth, done.elapsed.as_millis() / 10, done.nodes);
             line.pv.iter().fold(self.root, |position, &m| {
-                write!(self.link, " {}", position.san(m));
+                write!(self.link, " {}", position.variant().move_for_xboard(&position.san(m)));
                 position.after(m)
             });
             writeln!(self.link);

@@ -1,80 +1,132 @@
 //! What a network sees of a position.
 
-use assay_rules::{Color, File, Position, Role};
+use assay_rules::board::{Bitboard, Board, Classic, Fairy, Geometry, Kind, Square};
+use assay_rules::{Color, Position, Variant, with_board};
 
-const PLANES: usize = 15;
-/// The inputs of one side's view.
-pub const INPUTS: usize = 64 * PLANES;
-/// After each side's six planes of men comes one for castling, en passant and checks, and one for each pocket.
-const STATE: usize = 12;
-const POCKETS: usize = 13;
+use crate::eval::Mirror;
 
-/// The inputs that are on, as 64 bits for each plane: Black's men, White's, the state, and the two pockets.
+/// After each side's planes of men comes one for castling, en passant and checks, and one for each pocket.
+const OTHER_PLANES: usize = 3;
+/// The inputs of one side's view of the classic board.
+pub(super) const CLASSIC_INPUTS: usize = Classic::SQUARES * (2 * 6 + OTHER_PLANES);
+/// More inputs than any position has on.
+pub const MAX_ACTIVE_INPUTS: usize = 512;
+/// The most men of one kind that are seen in a pocket, and the most checks.
+const MAX_HELD: usize = 12;
+const MAX_CHECKS: u8 = 4;
+/// Where the fairy geometry has spare bits for the checks: Black's four, and then White's.
+const FAIRY_CHECKS: usize = 120;
+
+/// The inputs of one side's view in a variant.
+pub fn inputs_of(variant: &Variant) -> usize {
+    if variant.is_fairy() { Fairy::SQUARES * (2 * variant.kind_places() + OTHER_PLANES) } else { CLASSIC_INPUTS }
+}
+
+/// The squares of a plane and the kinds of men that a number of inputs stands for, if it stands for any.
+pub(super) fn layout_of(inputs: usize) -> Option<[usize; 2]> {
+    let is_fairy = |&kinds: &usize| Fairy::SQUARES * (2 * kinds + OTHER_PLANES) == inputs;
+    let fairy = (6..=assay_rules::board::MAX_KINDS).find(is_fairy).map(|kinds| [Fairy::SQUARES, kinds]);
+    if inputs == CLASSIC_INPUTS { Some([Classic::SQUARES, 6]) } else { fairy }
+}
+
+#[inline(always)]
+pub(super) fn kind_places<G: Geometry>(position: &Board<G>) -> usize {
+    if G::IS_FAIRY { position.variant().kind_places() } else { 6 }
+}
+
+/// The inputs that are on, as a bit for each square of each plane: Black's men, White's, the state, and the two pockets.
 ///
 /// An accumulator is brought up to date from the bits that differ. That needs no knowledge of moves, so it holds for
 /// explosions, drops, castling and promotion alike.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Planes(pub(super) [u64; PLANES]);
+#[inline(always)]
+pub(super) fn planes<G: Geometry>(position: &Board<G>) -> G::Planes {
+    let kinds = kind_places(position);
+    let first_bits = |count: u8, most: usize| (1u128 << usize::from(count).min(most)) - 1;
+    let mut all = G::EMPTY_PLANES;
+    let planes = all.as_mut();
 
-impl Planes {
-    #[inline(always)]
-    pub(super) fn of(position: &Position) -> Planes {
-        let mut planes = [0; PLANES];
-        let first_bits = |count: u8, most: u8| (1u64 << count.min(most)) - 1;
-        planes[STATE] =
-            position.castling_rooks().0 | position.legal_en_passant().map_or(0, |square| 1 << square as u32);
-        for color in Color::ALL {
-            for role in Role::ALL {
-                planes[6 * color as usize + role as usize - 1] = position.men(color, role).0;
-            }
-            // Castling and en passant leave the second and seventh ranks free. Both wings are set, as either may be mirrored.
-            let checks = first_bits(position.checks_given(color), 4) as u8;
-            planes[STATE] |= u64::from(checks | checks.reverse_bits()) << color.fold_wb(8, 48);
-            for role in Role::ALL.into_iter().take(if position.variant().has_drops() { 6 } else { 0 }) {
-                planes[POCKETS + color as usize] |=
-                    first_bits(position.pocket(color, role), 12) << (12 * (role as u32 - 1));
-            }
+    let mut state = position.castling_rooks() | position.open_en_passant();
+    if let Some(board) = position.fairy() {
+        state |= board.gates().cast();
+    }
+
+    for color in Color::ALL {
+        for kind in position.kinds().iter() {
+            planes[kinds * color as usize + kind.index()] = position.men(color, kind);
         }
 
-        Planes(planes)
+        let checks = first_bits(position.checks_given(color), MAX_CHECKS.into());
+        state |= Bitboard(G::narrow(match G::IS_FAIRY {
+            true => checks << (FAIRY_CHECKS + usize::from(MAX_CHECKS) * color as usize),
+            // Castling and en passant leave the second and seventh ranks free. Both wings are set, as either may be mirrored.
+            false => u128::from(checks as u8 | (checks as u8).reverse_bits()) << color.fold_wb(8, 48),
+        }));
+
+        if position.has_pockets() {
+            let room = if G::IS_FAIRY { MAX_HELD.min(G::SQUARES / kinds) } else { MAX_HELD };
+            for kind in position.kinds().iter() {
+                let held = G::narrow(first_bits(position.pocket(color, kind), room));
+                planes[2 * kinds + 1 + color as usize] |= Bitboard(held << (room * kind.index()));
+            }
+        }
     }
+
+    planes[2 * kinds] = state;
+    all
 }
 
-/// How one side looks at the planes: its own men first, from its own end of the board, with its king on the right.
+/// How one side looks at the planes: its own men first and from its own end of the board. On the classic board its king
+/// is on the right; fairy men and rules need not be the same on both wings.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct View {
     color: Color,
-    flip: usize,
+    mirror: Mirror,
 }
 
 impl View {
     #[inline(always)]
-    pub(super) fn of(position: &Position, color: Color) -> View {
-        let is_left = position.king(color).is_some_and(|king| king.file() < File::E);
-        View { color, flip: crate::eval::rank_flip(position, color) ^ if is_left { 7 } else { 0 } }
+    pub(super) fn of<G: Geometry>(position: &Board<G>, color: Color) -> View {
+        let mirror = Mirror::of(position, color);
+        let is_left =
+            !G::IS_FAIRY && position.men(color, Kind::KING).single_square().is_some_and(|king| king.file() < 4);
+        View { color, mirror: if is_left { mirror.sideways() } else { mirror } }
     }
 
     #[inline(always)]
-    pub(super) fn square(self, square: assay_rules::Square) -> usize {
-        square as usize ^ self.flip
+    pub(super) fn square<G: Geometry>(self, square: Square<G>) -> usize {
+        self.mirror.show(square).index()
     }
 
+    /// The input of one bit of a plane, in a variant with so many kinds of men.
     #[inline(always)]
-    pub(super) fn input(self, plane: usize, bit: usize) -> u16 {
+    pub(super) fn input<G: Geometry>(self, kinds: usize, plane: usize, bit: Square<G>) -> u16 {
         let is_theirs = |side: usize| side ^ self.color as usize;
-        (match plane {
-            ..STATE => 64 * (6 * is_theirs(plane / 6) + plane % 6) + (bit ^ self.flip),
-            STATE => 64 * STATE + (bit ^ self.flip),
-            _ => 64 * (POCKETS + is_theirs(plane - POCKETS)) + bit,
-        }) as u16
+        let state = 2 * kinds;
+        let (plane, bit) = if plane < state {
+            let side = usize::from(plane >= kinds);
+            (plane - kinds * side + kinds * is_theirs(side), self.square(bit))
+        } else if plane > state {
+            (state + 1 + is_theirs(plane - state - 1), bit.index())
+        } else if G::IS_FAIRY && bit.index() >= FAIRY_CHECKS {
+            (state, bit.index() ^ (usize::from(MAX_CHECKS) * self.color as usize))
+        } else {
+            (state, self.square(bit))
+        };
+        (G::SQUARES * plane + bit) as u16
+    }
+}
+
+#[inline(always)]
+pub(super) fn each_input_of<G: Geometry>(position: &Board<G>, color: Color, mut take: impl FnMut(usize)) {
+    let view = View::of(position, color);
+    let kinds = kind_places(position);
+    for (plane, &bits) in planes(position).as_ref().iter().enumerate() {
+        bits.for_each(|bit| take(view.input(kinds, plane, bit).into()));
     }
 }
 
 /// Gives `take` each input that is on in one side's view.
 #[inline]
-pub fn each_input(position: &Position, color: Color, mut take: impl FnMut(usize)) {
-    let view = View::of(position, color);
-    for (plane, bits) in Planes::of(position).0.into_iter().enumerate() {
-        assay_rules::Bitboard(bits).for_each(|bit| take(view.input(plane, bit as usize).into()));
-    }
+pub fn each_input(position: &Position, color: Color, take: impl FnMut(usize)) {
+    with_board!(position, |board| each_input_of(board, color, take));
 }

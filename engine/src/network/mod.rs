@@ -10,13 +10,17 @@ use std::path::Path;
 pub use accumulator::Accumulators;
 use assay_rules::{Position, Variant};
 use assay_text as text;
-pub use inputs::{INPUTS, each_input};
+use inputs::{CLASSIC_INPUTS, layout_of};
+pub use inputs::{MAX_ACTIVE_INPUTS, each_input, inputs_of};
 pub use policy::PolicyInputs;
 
 use crate::eval::{MAX_EVAL, SCORE_SCALE};
 
 const MAGIC: &[u8; 8] = b"ASSAYNET";
-const FORMAT: u32 = 1;
+/// The second format has the inputs of a fairy variant. Any other is still written in the first.
+const FORMATS: [usize; 2] = [1, 2];
+/// Above the size of the largest network.
+const MAX_BYTES: u64 = 32 << 20;
 /// The magic, the format, the numbers of inputs and hidden units, the checksum, and the variant's name.
 const HEADER_BYTES: usize = 64;
 const NAME_AT: usize = 28;
@@ -35,6 +39,8 @@ struct Block([i16; LANES]);
 pub struct Network {
     /// The `UCI_Variant` that it was trained for.
     variant: String,
+    /// Of one side's view.
+    inputs: usize,
     /// In each row.
     blocks: usize,
     /// A row for each input, one of biases, and the output weights of the side to move and of the other.
@@ -48,23 +54,26 @@ impl Network {
     /// The largest weight. With it, an activation times an output weight still fits in sixteen bits.
     pub const MAX_WEIGHT: f32 = 1.98;
     const MAX_HIDDEN: usize = 1024;
-    const ROWS: usize = INPUTS + 3;
+    /// The rows after those of the inputs.
+    const OTHER_ROWS: usize = 3;
 
-    /// How many parameters a network of this hidden size has, or why there is none.
-    pub fn parameters(hidden: usize) -> Result<usize, String> {
+    /// How many parameters a network with so many inputs and hidden units has, or why there is none.
+    pub fn parameters(inputs: usize, hidden: usize) -> Result<usize, String> {
         let is_possible = (1..=Network::MAX_HIDDEN).contains(&hidden) && hidden.is_multiple_of(LANES);
         is_possible
-            .then_some(Network::ROWS * hidden + 1)
+            .then_some((inputs + Network::OTHER_ROWS) * hidden + 1)
             .ok_or_else(|| format!("the hidden size must be a multiple of {LANES}, up to {}", Network::MAX_HIDDEN))
     }
 
     /// Rounds trained parameters: the inputs' rows, the biases, the two rows of output weights, and the output's bias.
     pub fn quantise(variant: &Variant, parameters: &[f32]) -> Network {
-        let hidden = parameters.len() / Network::ROWS;
-        let outputs = (INPUTS + 1) * hidden..parameters.len() - 1;
+        let inputs = inputs_of(variant);
+        let hidden = parameters.len() / (inputs + Network::OTHER_ROWS);
+        let outputs = (inputs + 1) * hidden..parameters.len() - 1;
         let scale = |index: usize| f32::from(if outputs.contains(&index) { OUTPUT_ONE } else { ONE });
         Network::from_values(
             variant.uci_name(),
+            inputs,
             &parameters
                 .iter()
                 .enumerate()
@@ -73,11 +82,12 @@ impl Network {
         )
     }
 
-    fn from_values(variant: &str, values: &[i16]) -> Network {
+    fn from_values(variant: &str, inputs: usize, values: &[i16]) -> Network {
         let rows: Vec<Block> = values.as_chunks().0.iter().copied().map(Block).collect();
         Network {
             variant: variant.into(),
-            blocks: rows.len() / Network::ROWS,
+            inputs,
+            blocks: rows.len() / (inputs + Network::OTHER_ROWS),
             rows,
             output_bias: values[values.len() - 1],
             policy: Vec::new(),
@@ -86,7 +96,7 @@ impl Network {
 
     /// The value network's parameters, as [`Network::quantise`] takes them.
     pub fn to_parameters(&self) -> Vec<f32> {
-        let scale = |block: usize| f32::from(if block / self.blocks > INPUTS { OUTPUT_ONE } else { ONE });
+        let scale = |block: usize| f32::from(if block / self.blocks > self.inputs { OUTPUT_ONE } else { ONE });
         let rows =
             self.rows.iter().zip(0..).flat_map(|(block, index)| block.0.map(|value| f32::from(value) / scale(index)));
         rows.chain([f32::from(self.output_bias) / f32::from(ONE)]).collect()
@@ -98,7 +108,8 @@ impl Network {
         body.resize(HEADER_BYTES - NAME_AT, 0);
         body.extend(self.rows.iter().flat_map(|block| block.0).chain([self.output_bias]).flat_map(i16::to_le_bytes));
         body.extend(self.policy.iter().flat_map(|block| block.0).flat_map(i16::to_le_bytes));
-        let shape = [FORMAT, INPUTS as u32, self.hidden() as u32].map(u32::to_le_bytes).concat();
+        let format = FORMATS[usize::from(self.inputs != CLASSIC_INPUTS)];
+        let shape = [format, self.inputs, self.hidden()].map(|number| (number as u32).to_le_bytes()).concat();
         [MAGIC, &shape[..], &assay_files::fingerprint(&body).to_le_bytes(), &body].concat()
     }
 
@@ -108,14 +119,14 @@ impl Network {
             .filter(|_| bytes.starts_with(MAGIC))
             .ok_or("it is not an assay network")?;
         let [format, inputs, hidden] = [2, 3, 4].map(|word| u32::from_le_bytes(header.as_chunks().0[word]) as usize);
-        if format != FORMAT as usize || inputs != INPUTS {
-            return Err(format!(
-                "it has format {format} with {inputs} inputs, and this version reads format {FORMAT} with {INPUTS}"
-            ));
+        if !FORMATS.contains(&format) {
+            return Err(format!("it has format {format}, and this version reads formats 1 and 2"));
+        } else if format != FORMATS[usize::from(inputs != CLASSIC_INPUTS)] || layout_of(inputs).is_none() {
+            return Err(format!("it is damaged: no network of format {format} has {inputs} inputs"));
         }
 
-        let count = Network::parameters(hidden)?;
-        if ![2 * count, 2 * (count + PolicyInputs::PARAMETERS)].contains(&values.len())
+        let count = Network::parameters(inputs, hidden)?;
+        if ![2 * count, 2 * (count + Network::policy_parameters(inputs))].contains(&values.len())
             || header[20..NAME_AT] != assay_files::fingerprint(&bytes[NAME_AT..]).to_le_bytes()
         {
             return Err("it is damaged: its size or checksum is wrong".into());
@@ -124,23 +135,27 @@ impl Network {
         let variant = text::one_line(text::decode(&header[NAME_AT..]).trim_end_matches('\0'));
         let values: Vec<i16> = values.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
         let policy = values[count..].as_chunks().0.iter().copied().map(Block).collect();
-        Ok(Network { policy, ..Network::from_values(&variant, &values[..count]) })
+        Ok(Network { policy, ..Network::from_values(&variant, inputs, &values[..count]) })
     }
 
     /// Reads a network file.
     pub fn load(path: &Path) -> Result<Network, String> {
         let mut bytes = Vec::new();
-        let most = 4 * Network::ROWS * Network::MAX_HIDDEN;
         let read = std::fs::File::open(path)
-            .and_then(|file| file.take(most as u64).read_to_end(&mut bytes))
+            .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
             .map_err(|error| error.to_string());
         read.and_then(|_| Network::from_bytes(&bytes))
             .map_err(|error| format!("cannot use the network {}: {error}", path.display()))
     }
 
-    /// Whether it was trained for a variant of this name.
+    /// Whether it was trained for a variant of this name, with as many kinds of men.
     pub fn is_for(&self, variant: &Variant) -> bool {
-        self.variant == variant.uci_name()
+        self.variant == variant.uci_name() && self.inputs == inputs_of(variant)
+    }
+
+    /// The inputs of one side's view.
+    pub fn inputs(&self) -> usize {
+        self.inputs
     }
 
     pub(crate) fn variant(&self) -> &str {
@@ -171,12 +186,13 @@ impl Network {
         let mut sum = 0i32;
         let weight = |row: usize, unit: usize| self.row(row)[unit / LANES].0[unit % LANES];
         for (side, color) in [position.turn(), !position.turn()].into_iter().enumerate() {
-            let mut rows = vec![INPUTS];
+            let mut rows = vec![self.inputs];
             each_input(position, color, |input| rows.push(input));
             for unit in 0..self.hidden() {
                 let active = rows.iter().fold(0i16, |total, &row| total.wrapping_add(weight(row, unit))).clamp(0, ONE);
-                sum = sum
-                    .wrapping_add(i32::from(active.wrapping_mul(weight(INPUTS + 1 + side, unit))) * i32::from(active));
+                sum = sum.wrapping_add(
+                    i32::from(active.wrapping_mul(weight(self.inputs + 1 + side, unit))) * i32::from(active),
+                );
             }
         }
 

@@ -1,13 +1,11 @@
 //! The policy head: a score for each quiet move, read from the first block of the side to move's hidden units.
 
-use assay_rules::{Move, Position};
+use assay_rules::board::{Board, Geometry};
+use assay_rules::{Move, Position, with_board};
 use wide::{i16x8, i32x4};
 
-use super::inputs::View;
+use super::inputs::{View, kind_places, layout_of};
 use super::{Block, LANES, Network, ONE, OUTPUT_ONE};
-
-/// A row for each kind of man arriving on each square, and then one for it leaving each.
-const ROWS: usize = 2 * 6 * 64;
 
 /// What the head reads: clipped hidden units, of which the last is always on and so gives each row a bias.
 #[derive(Clone, Copy)]
@@ -16,11 +14,9 @@ pub struct PolicyInputs(Block, View);
 impl PolicyInputs {
     /// How many there are.
     pub const COUNT: usize = LANES;
-    /// The head's parameters: rows of [`PolicyInputs::COUNT`] weights.
-    pub const PARAMETERS: usize = ROWS * LANES;
 
     #[inline]
-    pub(super) fn new(position: &Position, sums: &Block) -> PolicyInputs {
+    pub(super) fn new<G: Geometry>(position: &Board<G>, sums: &Block) -> PolicyInputs {
         let mut units = sums.0.map(|sum| sum.clamp(0, ONE));
         units[LANES - 1] = ONE;
         PolicyInputs(Block(units), View::of(position, position.turn()))
@@ -32,17 +28,27 @@ impl PolicyInputs {
     }
 
     /// The two rows whose weights add up to a move's. A dropped man leaves the square that it arrives on.
-    #[inline]
     pub fn rows(&self, position: &Position, m: Move) -> [usize; 2] {
-        let man = 64 * (position.mover(m) as usize - 1);
-        let from = if m.dropped().is_some() { m.to() } else { m.from() };
-        [man + self.1.square(m.to()), ROWS / 2 + man + self.1.square(from)]
+        with_board!(position, |board| self.rows_on(board, m))
+    }
+
+    #[inline]
+    fn rows_on<G: Geometry>(&self, position: &Board<G>, m: Move) -> [usize; 2] {
+        let man = G::SQUARES * position.mover(m).index();
+        let from = if m.is_drop() { m.target::<G>() } else { m.origin() };
+        [man + self.1.square::<G>(m.target()), G::SQUARES * kind_places(position) + man + self.1.square(from)]
     }
 }
 
 impl Network {
     /// One unit of log-odds in [`Network::policy_score`].
     pub(crate) const POLICY_ONE: i32 = ONE as i32 * OUTPUT_ONE as i32;
+
+    /// The parameters of a head for so many inputs: a row of [`PolicyInputs::COUNT`] weights for each kind of man arriving
+    /// on each square, and then one for it leaving each.
+    pub fn policy_parameters(inputs: usize) -> usize {
+        layout_of(inputs).map_or(0, |[squares, kinds]| 2 * kinds * squares * LANES)
+    }
 
     /// The network with a trained policy head.
     pub fn with_policy(self, parameters: &[f32]) -> Network {
@@ -56,8 +62,8 @@ impl Network {
 
     /// How likely a quiet move is to be the best, as log-odds against the others.
     #[inline]
-    pub(crate) fn policy_score(&self, inputs: &PolicyInputs, position: &Position, m: Move) -> i32 {
-        let [to, from] = inputs.rows(position, m).map(|row| &self.policy[row].0);
+    pub(crate) fn policy_score<G: Geometry>(&self, inputs: &PolicyInputs, position: &Board<G>, m: Move) -> i32 {
+        let [to, from] = inputs.rows_on(position, m).map(|row| &self.policy[row].0);
         let part = |block: &[i16; LANES], part: usize| i16x8::new(block.as_chunks().0[part]);
         let products = (0..LANES / 8).map(|index| (part(to, index) + part(from, index)).dot(part(&inputs.0.0, index)));
         products.fold(i32x4::ZERO, |sum, product| sum + product).reduce_add()

@@ -1,15 +1,14 @@
 //! What one search thread remembers from move to move.
 
 use arrayvec::ArrayVec;
-use assay_rules::{Color, Move, Position, Role};
+use assay_rules::board::{Bitboard, Board, Classic, Geometry, Kind};
+use assay_rules::{Color, Move};
 
 use super::score::MAX_PLY;
 use super::table::prefetch;
 use crate::eval::MAX_EVAL;
 use crate::network::{Accumulators, Network, PolicyInputs};
 
-/// Kinds of man times squares, for each side.
-const ARRIVALS: usize = 2 * 6 * 64;
 const MAX_HISTORY: i32 = 16_384;
 const CACHED_EVALS: usize = 1 << 15;
 const CORRECTION_BITS: u32 = 14;
@@ -22,33 +21,51 @@ const FADING_PLIES: i32 = 200;
 /// A line of moves.
 pub(super) type Line = ArrayVec<Move, MAX_PLY>;
 
-/// A man arriving on a square: what the history tables know a move by.
+/// Orthodox kinds of man times squares, for each side.
+const fn arrivals<G: Geometry>() -> usize {
+    2 * 6 * G::SQUARES
+}
+
+/// A man arriving on a square: what the history tables know a move by. A fairy piece counts as the man that it is like.
 #[inline]
-pub(super) fn arrival(position: &Position, m: Move) -> usize {
-    (position.turn() as usize * 6 + position.mover(m) as usize - 1) * 64 + m.to() as usize
+pub(super) fn arrival<G: Geometry>(position: &Board<G>, m: Move) -> usize {
+    (position.turn() as usize * 6 + likeness(position, position.mover(m))) * G::SQUARES + m.target::<G>().index()
+}
+
+/// The index of the orthodox man that a kind is like.
+#[inline(always)]
+pub(super) fn likeness<G: Geometry>(position: &Board<G>, kind: Kind) -> usize {
+    if G::IS_FAIRY { Kind::of(position.man(kind).like).index() } else { kind.index() }
+}
+
+/// A move's origin and target, in fourteen bits.
+#[inline(always)]
+fn path<G: Geometry>(m: Move) -> usize {
+    if G::IS_FAIRY { m.origin::<G>().index() << 7 | m.target::<G>().index() } else { usize::from(m.bits()) & 0x3fff }
 }
 
 /// How often quiet moves have refuted others, in general and as answers to the last two moves.
 pub(super) struct History {
     by_move: Box<[[i16; 1 << 14]]>,
-    by_earlier_arrival: Box<[[i16; ARRIVALS]]>,
+    /// A row of arrivals for each earlier one.
+    by_earlier_arrival: Vec<i16>,
 }
 
 impl History {
     #[inline]
-    pub(super) fn score(&self, position: &Position, m: Move, earlier: [usize; 2]) -> i32 {
+    pub(super) fn score<G: Geometry>(&self, position: &Board<G>, m: Move, earlier: [usize; 2]) -> i32 {
         let now = arrival(position, m);
-        i32::from(self.by_move[position.turn() as usize][usize::from(m.bits()) & 0x3fff])
-            + i32::from(self.by_earlier_arrival[earlier[0]][now])
-            + i32::from(self.by_earlier_arrival[earlier[1]][now])
+        i32::from(self.by_move[position.turn() as usize][path::<G>(m)])
+            + i32::from(self.by_earlier_arrival[earlier[0] * arrivals::<G>() + now])
+            + i32::from(self.by_earlier_arrival[earlier[1] * arrivals::<G>() + now])
     }
 
     /// Moves a move's scores by `bonus`, less as they near their limit.
-    pub(super) fn reward(&mut self, position: &Position, m: Move, earlier: [usize; 2], bonus: i32) {
+    pub(super) fn reward<G: Geometry>(&mut self, position: &Board<G>, m: Move, earlier: [usize; 2], bonus: i32) {
         let nudge = |score: &mut i16| *score += (bonus - i32::from(*score) * bonus.abs() / MAX_HISTORY) as i16;
-        nudge(&mut self.by_move[position.turn() as usize][usize::from(m.bits()) & 0x3fff]);
+        nudge(&mut self.by_move[position.turn() as usize][path::<G>(m)]);
         for before in earlier {
-            nudge(&mut self.by_earlier_arrival[before][arrival(position, m)]);
+            nudge(&mut self.by_earlier_arrival[before * arrivals::<G>() + arrival(position, m)]);
         }
     }
 }
@@ -84,7 +101,7 @@ impl Memory {
         Memory {
             history: History {
                 by_move: vec![[0; 1 << 14]; 2].into(),
-                by_earlier_arrival: vec![[0; ARRIVALS]; ARRIVALS].into(),
+                by_earlier_arrival: vec![0; arrivals::<Classic>().pow(2)],
             },
             frames: vec![Frame::default(); MAX_PLY + 2].into(),
             keys: Vec::new(),
@@ -95,12 +112,19 @@ impl Memory {
         }
     }
 
+    /// Makes room for the searches of one geometry.
+    pub(super) fn fit<G: Geometry>(&mut self) {
+        if self.history.by_earlier_arrival.len() != arrivals::<G>().pow(2) {
+            self.history.by_earlier_arrival = vec![0; arrivals::<G>().pow(2)];
+        }
+    }
+
     pub(crate) fn clear(&mut self) {
         self.accumulators = None;
         self.frames.iter_mut().for_each(|frame| frame.killers = [Move::NONE; 2]);
         if !std::mem::replace(&mut self.is_clean, true) {
             self.history.by_move.as_flattened_mut().fill(0);
-            self.history.by_earlier_arrival.as_flattened_mut().fill(0);
+            self.history.by_earlier_arrival.fill(0);
             self.evals.fill(0);
             self.corrections.as_flattened_mut().fill(0);
         }
@@ -112,7 +136,7 @@ impl Memory {
     }
 
     #[inline]
-    pub(super) fn prefetch_corrections(&self, position: &Position) {
+    pub(super) fn prefetch_corrections<G: Geometry>(&self, position: &Board<G>) {
         self.corrections
             .iter()
             .zip(Memory::correction_slots(position))
@@ -131,33 +155,46 @@ impl Memory {
     }
 
     #[inline]
-    pub(super) fn ask_network(&mut self, network: &Network, position: &Position, ply: usize) -> i32 {
+    pub(super) fn ask_network<G: Geometry>(&mut self, network: &Network, position: &Board<G>, ply: usize) -> i32 {
         self.accumulators
             .get_or_insert_with(|| Accumulators::new(network, MAX_PLY))
-            .evaluate(network, position, ply, &self.keys)
+            .evaluate_board(network, position, ply, &self.keys)
     }
 
-    pub(super) fn policy_inputs(&mut self, network: &Network, position: &Position, ply: usize) -> PolicyInputs {
+    pub(super) fn policy_inputs<G: Geometry>(
+        &mut self,
+        network: &Network,
+        position: &Board<G>,
+        ply: usize,
+    ) -> PolicyInputs {
         self.accumulators
             .get_or_insert_with(|| Accumulators::new(network, MAX_PLY))
-            .policy_inputs(network, position, ply, &self.keys)
+            .policy_inputs_of(network, position, ply, &self.keys)
     }
 
     #[inline]
-    fn correction_slots(position: &Position) -> [usize; 3] {
-        let pawns = position.by_role(Role::Pawn);
-        let own_pawns = position.men(Color::White, Role::Pawn).0.rotate_left(29);
-        [pawns.0 ^ own_pawns, (position.side(Color::White) & !pawns).0, (position.side(Color::Black) & !pawns).0].map(
-            |bits| {
-                (((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CORRECTION_BITS)) as usize)
-                    ^ position.turn() as usize
-            },
-        )
+    fn correction_slots<G: Geometry>(position: &Board<G>) -> [usize; 3] {
+        let folded = |squares: Bitboard<G>| {
+            let bits = G::widen(squares.0);
+            bits as u64 ^ ((bits >> 64) as u64).rotate_left(7)
+        };
+
+        let pawns = position.by_likeness(Kind::PAWN);
+        let own_pawns = folded(position.side(Color::White) & pawns).rotate_left(29);
+        [
+            folded(pawns) ^ own_pawns,
+            folded(position.side(Color::White) & !pawns),
+            folded(position.side(Color::Black) & !pawns),
+        ]
+        .map(|bits| {
+            (((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CORRECTION_BITS)) as usize)
+                ^ position.turn() as usize
+        })
     }
 
     /// An evaluation, faded as the fifty-move rule nears and moved by what searches of like positions have found.
     #[inline]
-    pub(super) fn corrected(&self, position: &Position, eval: i32) -> i32 {
+    pub(super) fn corrected<G: Geometry>(&self, position: &Board<G>, eval: i32) -> i32 {
         let learned: i32 = self
             .corrections
             .iter()
@@ -170,7 +207,7 @@ impl Memory {
     }
 
     /// Notes that a search of this depth ended `error` centipawns above the corrected evaluation.
-    pub(super) fn correct(&mut self, position: &Position, error: i32, depth: i32) {
+    pub(super) fn correct<G: Geometry>(&mut self, position: &Board<G>, error: i32, depth: i32) {
         let most = MAX_CORRECTION * CORRECTION_GRAIN;
         let bonus = (2 * error * depth).clamp(-most / 4, most / 4);
         for (table, slot) in self.corrections.iter_mut().zip(Memory::correction_slots(position)) {
@@ -180,13 +217,15 @@ impl Memory {
 
     /// Whether a move lands where the one before it did.
     #[inline]
-    pub(super) fn takes_back(&self, m: Move, ply: usize) -> bool {
-        self.frames[ply - 1].arrival.is_some_and(|arrival| arrival % 64 == m.to() as usize)
+    pub(super) fn takes_back<G: Geometry>(&self, m: Move, ply: usize) -> bool {
+        self.frames[ply - 1].arrival.is_some_and(|arrival| arrival % G::SQUARES == m.target::<G>().index())
     }
 
     /// The arrivals of the last two moves. A white king on a1 stands in where there was none.
     #[inline]
-    pub(super) fn earlier_arrivals(&self, ply: usize) -> [usize; 2] {
-        [1, 2].map(|back| ply.checked_sub(back).and_then(|ply| self.frames[ply].arrival).unwrap_or(ARRIVALS - 64))
+    pub(super) fn earlier_arrivals<G: Geometry>(&self, ply: usize) -> [usize; 2] {
+        [1, 2].map(|back| {
+            ply.checked_sub(back).and_then(|ply| self.frames[ply].arrival).unwrap_or(arrivals::<G>() - G::SQUARES)
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The search. It is one code for every variant, and allocates nothing below the root.
+//! The search. It is one code for every variant, compiled once for each geometry, and allocates nothing below the root.
 
 mod constants;
 mod exchange;
@@ -17,7 +17,8 @@ mod techniques;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use assay_rules::{Game, Tablebases};
+use assay_rules::board::{Board, Geometry};
+use assay_rules::{Game, Tablebases, with_board};
 pub(crate) use constants::{CONSTANTS, Constants};
 use limits::Timer;
 pub use limits::{Clock, Limits};
@@ -58,6 +59,16 @@ pub(crate) fn search(
     memories: &mut [Memory],
     observer: &mut dyn Observer,
 ) -> SearchResult {
+    with_board!(job.game.position(), |root| search_board(root, job, table, memories, observer))
+}
+
+fn search_board<G: Geometry>(
+    root: &Board<G>,
+    job: &Job,
+    table: &mut TranspositionTable,
+    memories: &mut [Memory],
+    observer: &mut dyn Observer,
+) -> SearchResult {
     let started = Instant::now();
     let mut moves = root::root_moves(job);
     let Some((memory, helpers)) = memories.split_first_mut().filter(|_| !moves.is_empty()) else {
@@ -68,7 +79,7 @@ pub(crate) fn search(
         table.begin_search();
     }
 
-    let shared = &Shared { job, table, started, stop: false.into(), helper_nodes: 0.into() };
+    let shared = &Shared { root, job, table, started, stop: false.into(), helper_nodes: 0.into() };
     let main = Main { timer: Timer::new(job.limits, job.overhead, started), observer };
     let nodes = std::thread::scope(|scope| {
         for (index, memory) in helpers.iter_mut().enumerate() {

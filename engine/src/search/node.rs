@@ -1,7 +1,8 @@
 //! The alpha-beta search of one node, as named steps. With every technique off it is plain alpha-beta.
 
 use arrayvec::ArrayVec;
-use assay_rules::{Move, Position, Role};
+use assay_rules::Move;
+use assay_rules::board::{Board, Geometry, Kind};
 
 use super::exchange;
 use super::picker::{Picker, Quiets, is_urgent};
@@ -11,8 +12,8 @@ use super::table::{Bound, Entry};
 use super::techniques::Technique;
 
 /// What is known about a node before its moves are searched.
-pub(super) struct Node<'p> {
-    pub(super) position: &'p Position,
+pub(super) struct Node<'p, G: Geometry> {
+    pub(super) position: &'p Board<G>,
     pub(super) ply: usize,
     pub(super) depth: i32,
     /// Whether the window is open, so that the node may lie on the principal variation.
@@ -24,12 +25,12 @@ pub(super) struct Node<'p> {
     pub(super) improving: bool,
 }
 
-impl Searcher<'_> {
+impl<G: Geometry> Searcher<'_, G> {
     /// The score of a position, exact if it lies within `alpha..beta` and otherwise a bound.
     #[inline]
     pub(super) fn search(
         &mut self,
-        position: &Position,
+        position: &Board<G>,
         depth: i32,
         alpha: i32,
         beta: i32,
@@ -43,7 +44,7 @@ impl Searcher<'_> {
         }
     }
 
-    fn interior(&mut self, position: &Position, depth: i32, alpha: i32, beta: i32, ply: usize, is_cut: bool) -> i32 {
+    fn interior(&mut self, position: &Board<G>, depth: i32, alpha: i32, beta: i32, ply: usize, is_cut: bool) -> i32 {
         if let Some(score) = self.enter(position, ply) {
             return score;
         }
@@ -96,7 +97,7 @@ impl Searcher<'_> {
         self.search_moves(&node, entry, alpha, beta)
     }
 
-    fn search_moves(&mut self, node: &Node, entry: Option<Entry>, mut alpha: i32, beta: i32) -> i32 {
+    fn search_moves(&mut self, node: &Node<G>, entry: Option<Entry>, mut alpha: i32, beta: i32) -> i32 {
         let &Node { position, ply, depth, .. } = node;
         let window = [alpha, beta];
         let excluded = self.memory.frames[ply].excluded;
@@ -111,7 +112,7 @@ impl Searcher<'_> {
         self.memory.frames[ply + 1].killers = [Move::NONE; 2];
 
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
-            let is_quiet = position.victim(m).is_none() && m.promotion().is_none();
+            let is_quiet = position.victim(m).is_none() && !m.is_promotion();
             let is_lost_so_far = best < 0 && is_decisive(best);
             if m == excluded || (!is_lost_so_far && self.is_prunable(node, m, is_quiet, count, alpha, &mut picker)) {
                 continue;
@@ -159,7 +160,7 @@ impl Searcher<'_> {
         if excluded != Move::NONE {
             return best.max(window[0]);
         } else if count == 0 {
-            return Searcher::score_without_moves(position, ply);
+            return Self::score_without_moves(position, ply);
         }
 
         if self.on.has(Technique::Correction)
@@ -182,9 +183,9 @@ impl Searcher<'_> {
     #[inline]
     pub(super) fn search_child(
         &mut self,
-        node: &Node,
+        node: &Node<G>,
         m: Move,
-        child: &Position,
+        child: &Board<G>,
         count: i32,
         singular: bool,
         [alpha, beta]: [i32; 2],
@@ -215,16 +216,16 @@ impl Searcher<'_> {
         })
     }
 
-    fn tablebase_score(&mut self, position: &Position, ply: usize) -> Option<i32> {
+    fn tablebase_score(&mut self, position: &Board<G>, ply: usize) -> Option<i32> {
         let tables = self.job.tablebases.filter(|_| self.probes_tablebases && position.halfmoves() == 0)?;
-        let value = tables.value_after_zeroing(position)?;
+        let value = tables.value_of_board(position)?;
         self.counts.tablebase_hits += 1;
         Some(score::of_wdl(value, ply))
     }
 
     /// Evaluates the node, if a technique will use that and the side to move has a quiet choice.
     #[inline]
-    pub(super) fn judge(&mut self, node: &mut Node) {
+    pub(super) fn judge(&mut self, node: &mut Node<G>) {
         let is_used = [
             Technique::ReverseFutility,
             Technique::NullMove,
@@ -242,7 +243,7 @@ impl Searcher<'_> {
     }
 
     /// Cuts a shallow node that stands so far above beta that it should stay there.
-    fn reverse_futility(&self, node: &Node, estimate: i32, beta: i32) -> Option<i32> {
+    fn reverse_futility(&self, node: &Node<G>, estimate: i32, beta: i32) -> Option<i32> {
         let margin = self.constants.reverse_futility_per_ply
             * (node.depth - i32::from(node.improving)).max(1)
             * volatility(node.position);
@@ -253,11 +254,11 @@ impl Searcher<'_> {
     }
 
     /// Cuts a node that beats beta even after a pass.
-    fn null_move(&mut self, node: &Node, estimate: i32, beta: i32) -> Option<i32> {
+    fn null_move(&mut self, node: &Node<G>, estimate: i32, beta: i32) -> Option<i32> {
         let &Node { position, ply, depth, .. } = node;
         // With only pawns to move, the turn is often a burden.
         let has_pieces =
-            (position.side(position.turn()) & !position.by_role(Role::Pawn) & !position.by_role(Role::King)).any();
+            (position.side(position.turn()) & !position.by_likeness(Kind::PAWN) & !position.by_kind(Kind::KING)).any();
         let follows_pass = self.memory.frames[ply - 1].arrival.is_none();
         if !self.on.has(Technique::NullMove)
             || depth < self.constants.null_move_depth
@@ -285,7 +286,15 @@ impl Searcher<'_> {
 
     /// Whether a move is too late, too futile or too costly to be worth searching.
     #[inline]
-    fn is_prunable(&self, node: &Node, m: Move, is_quiet: bool, count: i32, alpha: i32, picker: &mut Picker) -> bool {
+    fn is_prunable(
+        &self,
+        node: &Node<G>,
+        m: Move,
+        is_quiet: bool,
+        count: i32,
+        alpha: i32,
+        picker: &mut Picker,
+    ) -> bool {
         let &Node { position, depth, .. } = node;
         if let Some(eval) = node.eval.filter(|_| is_quiet) {
             let is_late = self.on.has(Technique::LateMovePruning)
@@ -316,7 +325,7 @@ impl Searcher<'_> {
 
     /// Searches the node without the table's move, against a bar a little below that move's score. Gives what the
     /// other moves reach, and the bar.
-    fn rivals_score(&mut self, node: &Node, entry: Entry) -> Option<(i32, i32)> {
+    fn rivals_score(&mut self, node: &Node<G>, entry: Entry) -> Option<(i32, i32)> {
         let is_trusted = entry.bound != Bound::Upper && entry.depth >= node.depth - 3 && !is_decisive(entry.score);
         if !self.on.has(Technique::SingularExtension) || node.depth < self.constants.singular_depth || !is_trusted {
             return None;
@@ -333,17 +342,17 @@ impl Searcher<'_> {
 
     /// How many plies less a late move is searched at first.
     #[inline]
-    fn reduction(&self, node: &Node, m: Move, child: &Position, count: i32) -> i32 {
+    fn reduction(&self, node: &Node<G>, m: Move, child: &Board<G>, count: i32) -> i32 {
         if !self.on.has(Technique::LateMoveReductions) || node.depth < 3 || count <= 1 + i32::from(node.is_pv) {
             return 0;
         }
 
         let base = i32::from(self.constants.reductions[node.depth.min(63) as usize][count.min(63) as usize]);
-        if node.position.victim(m).is_some() || m.promotion().is_some() {
+        if node.position.victim(m).is_some() || m.is_promotion() {
             return base / 2 - i32::from(node.is_pv);
         }
 
-        let history = self.memory.history.score(node.position, m, self.memory.earlier_arrivals(node.ply));
+        let history = self.memory.history.score(node.position, m, self.memory.earlier_arrivals::<G>(node.ply));
         let is_forcing = child.in_check() || child.must_capture() || self.memory.frames[node.ply].killers.contains(&m);
         base + i32::from(node.is_cut) + i32::from(!node.improving && node.eval.is_some())
             - i32::from(node.is_pv)
@@ -351,7 +360,7 @@ impl Searcher<'_> {
             - history / self.constants.history_per_reduced_ply
     }
 
-    fn remember_refutation(&mut self, node: &Node, m: Move, failed: &[Move]) {
+    fn remember_refutation(&mut self, node: &Node<G>, m: Move, failed: &[Move]) {
         let killers = &mut self.memory.frames[node.ply].killers;
         if self.on.has(Technique::Killers) && killers[0] != m {
             *killers = [m, killers[0]];
@@ -360,7 +369,7 @@ impl Searcher<'_> {
         if self.on.has(Technique::History) {
             let bonus = (self.constants.history_bonus_per_ply * node.depth - self.constants.history_bonus_per_ply / 2)
                 .min(self.constants.max_history_bonus);
-            let earlier = self.memory.earlier_arrivals(node.ply);
+            let earlier = self.memory.earlier_arrivals::<G>(node.ply);
             self.memory.history.reward(node.position, m, earlier, bonus);
             failed.iter().for_each(|&other| self.memory.history.reward(node.position, other, earlier, -bonus));
         }
@@ -369,7 +378,7 @@ impl Searcher<'_> {
 
 /// How many times wider the margins must be than in standard chess, where one quiet move changes least.
 #[inline]
-fn volatility(position: &Position) -> i32 {
+fn volatility<G: Geometry>(position: &Board<G>) -> i32 {
     let variant = position.variant();
     1 + i32::from(
         variant.has_explosions() || variant.has_drops() || variant.checks_to_win().is_some() || variant.is_race(),

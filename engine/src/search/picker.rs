@@ -1,12 +1,13 @@
 //! Hands out a position's moves, the most promising first, and generates them only when they are needed.
 
 use arrayvec::ArrayVec;
-use assay_rules::{Bitboard, Move, MoveList, Position, Role, Stage, attacks};
+use assay_rules::board::{Bitboard, Board, Geometry, Kind};
+use assay_rules::{Move, MoveList, Stage};
 
 use super::exchange;
-use super::memory::Memory;
+use super::memory::{Memory, likeness};
 use super::techniques::{Technique, Techniques};
-use crate::eval::beside;
+use crate::eval::{above_and_below, beside};
 use crate::network::Network;
 
 /// Above any other score of a quiet move, and low enough to leave a score ten spare bits.
@@ -37,20 +38,20 @@ pub(super) enum Quiets {
 
 /// Where a kind of man can decide the game with a quiet move, as by a check or a step to the goal.
 #[inline(always)]
-fn urgent_squares(position: &Position, role: Role) -> Bitboard {
+fn urgent_squares<G: Geometry>(position: &Board<G>, kind: Kind) -> Bitboard<G> {
     let variant = position.variant();
     let us = position.turn();
     let king = position.king(!us).filter(|_| variant.has_checks());
-    let checks = king.map_or(Bitboard::EMPTY, |king| attacks::attacks(king, role.of(!us), position.occupied()));
-    let goal = variant.goal(us, role);
+    let checks = king.map_or(Bitboard::EMPTY, |king| position.attacking_squares(us, kind, king));
+    let goal = variant.goal_of(us, kind);
     let widened = goal | beside(goal);
-    checks | widened | widened.shift(8) | widened.shift(-8)
+    checks | widened | above_and_below(widened)
 }
 
 /// Whether a move goes to such a square, and so must not be pruned unseen.
 #[inline]
-pub(super) fn is_urgent(position: &Position, m: Move) -> bool {
-    urgent_squares(position, position.mover(m)).contains(m.to())
+pub(super) fn is_urgent<G: Geometry>(position: &Board<G>, m: Move) -> bool {
+    urgent_squares(position, position.mover(m)).contains(m.target())
 }
 
 pub(super) struct Picker<'a> {
@@ -83,7 +84,7 @@ impl<'a> Picker<'a> {
     }
 
     /// Gives up the quiet moves that are not urgent.
-    pub(super) fn skip_quiets(&mut self, position: &Position) {
+    pub(super) fn skip_quiets<G: Geometry>(&mut self, position: &Board<G>) {
         if self.quiets != Quiets::All {
             return;
         }
@@ -101,9 +102,9 @@ impl<'a> Picker<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn next(
+    pub(super) fn next<G: Geometry>(
         &mut self,
-        position: &Position,
+        position: &Board<G>,
         on: Techniques,
         memory: &mut Memory,
         ply: usize,
@@ -115,7 +116,13 @@ impl<'a> Picker<'a> {
             .or_else(|| self.advance(position, on, memory, ply))
     }
 
-    fn advance(&mut self, position: &Position, on: Techniques, memory: &mut Memory, ply: usize) -> Option<Move> {
+    fn advance<G: Geometry>(
+        &mut self,
+        position: &Board<G>,
+        on: Techniques,
+        memory: &mut Memory,
+        ply: usize,
+    ) -> Option<Move> {
         loop {
             match self.step {
                 Step::Stored => {
@@ -127,7 +134,8 @@ impl<'a> Picker<'a> {
                 Step::MakeNoisy => {
                     position.candidates(Stage::Noisy, &mut self.moves);
                     if on.has(Technique::MvvLva) {
-                        let worth = |&m: &Move| 16 * exchange::gain(position, m) - position.mover(m) as i32;
+                        let worth =
+                            |&m: &Move| 16 * exchange::gain(position, m) - likeness(position, position.mover(m)) as i32;
                         self.scores.extend(self.moves.iter().map(worth));
                     }
                     self.step = Step::Noisy;
@@ -157,7 +165,7 @@ impl<'a> Picker<'a> {
         }
     }
 
-    fn make_quiets(&mut self, position: &Position, on: Techniques, memory: &mut Memory, ply: usize) {
+    fn make_quiets<G: Geometry>(&mut self, position: &Board<G>, on: Techniques, memory: &mut Memory, ply: usize) {
         self.moves.clear();
         self.scores.clear();
         self.next = 0;
@@ -172,7 +180,7 @@ impl<'a> Picker<'a> {
 
         if on.has(Technique::History) || on.has(Technique::Killers) || self.policy.is_some() {
             let killers = memory.frames[ply].killers;
-            let earlier = memory.earlier_arrivals(ply);
+            let earlier = memory.earlier_arrivals::<G>(ply);
             self.scores.extend(self.moves.iter().map(|&m| {
                 let killer = 2 * i32::from(m == killers[0]) + i32::from(m == killers[1]);
                 KILLER * killer + memory.history.score(position, m, earlier)
@@ -188,13 +196,17 @@ impl<'a> Picker<'a> {
         }
     }
 
-    fn drop_unwanted(&mut self, position: &Position) {
+    fn drop_unwanted<G: Geometry>(&mut self, position: &Board<G>) {
         let mut kept = self.next;
         if self.quiets == Quiets::Urgent {
-            let urgent = Role::ALL.map(|role| urgent_squares(position, role));
+            let mut urgent = G::PerKind::<Bitboard<G>>::default();
+            for kind in position.kinds().iter() {
+                urgent.as_mut()[kind.index()] = urgent_squares(position, kind);
+            }
+
             for index in self.next..self.moves.len() {
                 let m = self.moves[index];
-                if urgent[position.mover(m) as usize - 1].contains(m.to()) {
+                if urgent.as_ref()[position.mover(m).index()].contains(m.target()) {
                     self.swap(kept, index);
                     kept += 1;
                 }

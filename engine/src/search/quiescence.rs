@@ -1,6 +1,7 @@
 //! The search below the horizon, which plays out captures until the position can be judged as it stands.
 
-use assay_rules::{Move, Position, Role, attacks};
+use assay_rules::Move;
+use assay_rules::board::{Board, Geometry, Kind};
 
 use super::exchange;
 use super::picker::{Picker, Quiets, is_urgent};
@@ -12,10 +13,10 @@ use super::techniques::Technique;
 /// orders in which they can be made would otherwise take all the time.
 const CAPTURES_TRIED: [u32; 6] = [2, 2, 2, 2, 1, 1];
 
-impl Searcher<'_> {
+impl<G: Geometry> Searcher<'_, G> {
     /// The score of a position that lies `beyond` plies past the horizon.
     #[inline]
-    pub(super) fn horizon(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
+    pub(super) fn horizon(&mut self, position: &Board<G>, alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
         if let Some(score) = self.enter(position, ply) {
             score
         } else if self.on.has(Technique::Quiescence) && is_worth_playing_out(position) {
@@ -23,12 +24,12 @@ impl Searcher<'_> {
         } else if position.can_move() {
             self.stand_pat(position, alpha, beta, ply)
         } else {
-            Searcher::score_without_moves(position, ply)
+            Self::score_without_moves(position, ply)
         }
     }
 
     #[inline]
-    fn stand_pat(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize) -> i32 {
+    fn stand_pat(&mut self, position: &Board<G>, alpha: i32, beta: i32, ply: usize) -> i32 {
         let is_lazy = self.on.has(Technique::LazyEval) && self.job.network.is_none();
         match is_lazy.then(|| self.job.evaluator.rough(position)).flatten() {
             Some(rough) if rough - self.constants.lazy_margin >= beta => rough - self.constants.lazy_margin,
@@ -37,7 +38,7 @@ impl Searcher<'_> {
         }
     }
 
-    fn quiesce(&mut self, position: &Position, mut alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
+    fn quiesce(&mut self, position: &Board<G>, mut alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
         let window = [alpha, beta];
         // Standing pat assumes that a harmless quiet move exists. It is worked out while the table's entry is fetched.
         let is_forced = position.in_check() || position.must_capture();
@@ -51,7 +52,7 @@ impl Searcher<'_> {
         let mut best_move = Move::NONE;
         if !is_forced {
             if !position.variant().is_race() && !position.can_move() {
-                return Searcher::score_without_moves(position, ply);
+                return Self::score_without_moves(position, ply);
             }
 
             if best >= beta {
@@ -61,8 +62,11 @@ impl Searcher<'_> {
             alpha = alpha.max(best);
         }
         // Other runners than a king could go in and out of a goal that needs several, so only its step is played out.
-        let goal = position.variant().goal(position.turn(), Role::King);
-        let is_near = |king| !goal.contains(king) && attacks::king_attacks(king).intersects(goal);
+        let goal = position.variant().goal_of(position.turn(), Kind::KING);
+        let is_near = |king| {
+            !goal.contains(king)
+                && position.strikes(position.turn(), Kind::KING, king, position.occupied()).intersects(goal)
+        };
         let can_arrive = goal.any() && position.king(position.turn()).is_some_and(is_near);
         let quiets = if position.in_check() {
             Quiets::All
@@ -78,26 +82,19 @@ impl Searcher<'_> {
         let mut allowed = if is_sparing { CAPTURES_TRIED.get(beyond as usize).copied().unwrap_or(0) } else { u32::MAX };
 
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
-            let is_quiet = position.victim(m).is_none() && m.promotion().is_none();
-            let arrives = can_arrive && position.mover(m) == Role::King && goal.contains(m.to());
+            let is_quiet = position.victim(m).is_none() && !m.is_promotion();
+            let arrives = can_arrive && position.mover(m) == Kind::KING && goal.contains(m.target());
             // Every answer to a check is tried until one holds. Once one does, quiet moves could go on for ever.
             let is_lost_so_far = best < 0 && is_decisive(best);
             if !is_lost_so_far && !arrives && !position.must_capture() {
                 let is_hopeless =
                     || !is_forced && self.on.has(Technique::Futility) && self.is_hopeless(position, m, standing, alpha);
                 let is_late = || {
-                    allowed == 0
-                        && m.promotion().is_none()
-                        && !self.memory.takes_back(m, ply)
-                        && !is_urgent(position, m)
+                    allowed == 0 && !m.is_promotion() && !self.memory.takes_back::<G>(m, ply) && !is_urgent(position, m)
                 };
                 if picker.is_at_losing_captures() || (is_quiet && !can_arrive) {
                     break;
-                } else if is_quiet
-                    || m.promotion().is_some_and(|role| role != Role::Queen)
-                    || is_hopeless()
-                    || is_late()
-                {
+                } else if is_quiet || exchange::is_underpromotion(position, m) || is_hopeless() || is_late() {
                     continue;
                 }
             }
@@ -121,7 +118,7 @@ impl Searcher<'_> {
         }
 
         if best == -INFINITE {
-            return Searcher::score_without_moves(position, ply);
+            return Self::score_without_moves(position, ply);
         }
 
         self.store(position, ply, 0, best_move, best, window);
@@ -129,7 +126,7 @@ impl Searcher<'_> {
     }
 
     /// Whether a capture cannot lift the score to `alpha` even if it is not answered.
-    fn is_hopeless(&self, position: &Position, m: Move, standing: i32, alpha: i32) -> bool {
+    fn is_hopeless(&self, position: &Board<G>, m: Move, standing: i32, alpha: i32) -> bool {
         let variant = position.variant();
         // A man that goes to the pocket counts twice.
         let gain = exchange::gain(position, m) * if variant.has_drops() { 2 } else { 1 };
@@ -141,7 +138,7 @@ impl Searcher<'_> {
 
 /// Where men are a burden, a choice of forced captures branches faster than it settles, so only single ones are followed.
 #[inline]
-fn is_worth_playing_out(position: &Position) -> bool {
+fn is_worth_playing_out<G: Geometry>(position: &Board<G>) -> bool {
     let variant = position.variant();
     !(variant.men_are_a_burden() && variant.captures_are_forced())
         || position.in_check()

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use assay_rules::{Rng, Wdl};
+use assay_rules::board::Geometry;
+use assay_rules::{Ending, Game, Move, Outcome, Rng, Wdl};
 
 use super::Job;
 use super::memory::Line;
@@ -39,12 +40,33 @@ impl RootMove {
     }
 }
 
+/// Whether a move completes a repetition that loses by a chase, or lets the other side complete one.
+fn loses_by_chasing(game: &Game, m: Move) -> bool {
+    let lost = Some((Outcome::Win(!game.position().turn()), Ending::PerpetualChase));
+    let repeating = |game: &Game, m: Move| {
+        game.earlier_keys().contains(&game.position().after(m).key()).then(|| {
+            let mut next = game.clone();
+            next.play(m);
+            next
+        })
+    };
+
+    let Some(next) = repeating(game, m) else { return false };
+    let mut replies = next.position().legal_moves().into_iter().filter_map(|reply| repeating(&next, reply));
+    next.ending() == lost || replies.any(|game| game.ending() == lost)
+}
+
 /// The moves to search, shuffled by the seed. The first of equal moves wins, so no order of generation favours any.
 pub(super) fn root_moves(job: &Job) -> Vec<RootMove> {
     let position = job.game.position();
     let mut legal = position.legal_moves();
     if !job.limits.moves.is_empty() {
         legal.retain(|m| job.limits.moves.contains(m));
+    }
+
+    // The search does not follow a chase, so the move that would lose by one is left out here.
+    if position.variant().forbids_chasing() && !legal.iter().all(|&m| loses_by_chasing(job.game, m)) {
+        legal.retain(|m| !loses_by_chasing(job.game, *m));
     }
 
     Rng::derive(&[job.seed, position.key(), job.game.moves().len() as u64]).shuffle(&mut legal);
@@ -68,7 +90,7 @@ pub(super) fn root_moves(job: &Job) -> Vec<RootMove> {
     moves
 }
 
-impl Searcher<'_> {
+impl<G: Geometry> Searcher<'_, G> {
     /// Searches ever deeper until a limit is reached, and leaves the best move first.
     pub(super) fn deepen(&mut self, moves: &mut [RootMove], first_depth: i32) {
         let limits = self.job.limits;
@@ -137,7 +159,7 @@ impl Searcher<'_> {
     }
 
     fn search_root(&mut self, moves: &mut [RootMove], depth: i32, mut alpha: i32, beta: i32) -> i32 {
-        let position = self.job.game.position();
+        let position = self.shared.root;
         let mut node = Node { position, ply: 0, depth, is_pv: true, is_cut: false, eval: None, improving: false };
         self.judge(&mut node);
         let mut best = -INFINITE;

@@ -4,7 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
-use assay_rules::{Move, Outcome, Position, Rng};
+use assay_rules::board::{Board, Geometry};
+use assay_rules::{Move, Outcome, Rng};
 
 use super::Job;
 use super::constants::Constants;
@@ -23,7 +24,9 @@ const FIRST_POLL: Duration = Duration::from_millis(2);
 const REPETITION_PLIES: usize = 100;
 
 /// What the threads of one search share.
-pub(super) struct Shared<'a> {
+pub(super) struct Shared<'a, G: Geometry> {
+    /// The board of the job's position.
+    pub(super) root: &'a Board<G>,
     pub(super) job: &'a Job<'a>,
     pub(super) table: &'a TranspositionTable,
     pub(super) started: Instant,
@@ -48,8 +51,8 @@ pub(super) struct Counts {
     pub(super) tablebase_hits: u64,
 }
 
-pub(super) struct Searcher<'a> {
-    pub(super) shared: &'a Shared<'a>,
+pub(super) struct Searcher<'a, G: Geometry> {
+    pub(super) shared: &'a Shared<'a, G>,
     pub(super) job: &'a Job<'a>,
     pub(super) on: Techniques,
     pub(super) constants: &'a Constants,
@@ -71,11 +74,12 @@ fn mark(key: u64) -> (usize, u64) {
     (key as usize / 64 % 32, 1 << (key % 64))
 }
 
-impl<'a> Searcher<'a> {
-    pub(super) fn new(shared: &'a Shared<'a>, memory: &'a mut Memory, main: Option<Main<'a>>) -> Searcher<'a> {
+impl<'a, G: Geometry> Searcher<'a, G> {
+    pub(super) fn new(shared: &'a Shared<'a, G>, memory: &'a mut Memory, main: Option<Main<'a>>) -> Self {
         let job = shared.job;
         let keys = job.game.earlier_keys();
         let mut earlier = [0; 32];
+        memory.fit::<G>();
         memory.keys.clear();
         memory.keys.reserve(REPETITION_PLIES + MAX_PLY);
         memory.keys.extend(&keys[keys.len().saturating_sub(REPETITION_PLIES)..]);
@@ -114,9 +118,9 @@ impl<'a> Searcher<'a> {
     #[inline(always)]
     pub(super) fn descend(
         &mut self,
-        parent: &Position,
+        parent: &Board<G>,
         m: Move,
-        child: &Position,
+        child: &Board<G>,
         ply: usize,
         search: impl FnOnce(&mut Self) -> i32,
     ) -> i32 {
@@ -168,28 +172,32 @@ impl<'a> Searcher<'a> {
 
     /// The score of a position that the rules decide without a look at its moves, or that is too deep to search.
     #[inline(always)]
-    pub(super) fn enter(&mut self, position: &Position, ply: usize) -> Option<i32> {
+    pub(super) fn enter(&mut self, position: &Board<G>, ply: usize) -> Option<i32> {
         self.memory.frames[ply].pv.clear();
         self.counts.selective_depth = self.counts.selective_depth.max(ply);
         if let Some((outcome, _)) = position.variant_ending() {
             return Some(score::of_outcome(outcome, position.turn(), ply));
         }
 
-        let is_drawn =
-            (position.halfmoves() == 0 && position.is_dead()) || (position.is_fifty_moves() && position.can_move());
-        if is_drawn || self.stopped {
+        if (position.halfmoves() == 0 && position.is_dead()) || self.stopped {
             return Some(0);
-        } else if self.repeats(position, ply) {
-            return Some(score::of_outcome(position.repetition_outcome(), position.turn(), ply));
+        }
+
+        let outcome = match position.move_limit_ending() {
+            Some((outcome, _)) if position.can_move() => Some(outcome),
+            _ => self.repetition(position, ply),
+        };
+        if let Some(outcome) = outcome {
+            return Some(score::of_outcome(outcome, position.turn(), ply));
         }
 
         (ply >= MAX_PLY - 1).then(|| self.evaluate(position, ply))
     }
 
-    /// Whether the position stands as often as the rules allow. Where that draws, twice within the search is enough,
+    /// The outcome if the position stands as often as the rules allow. Where that draws, twice within the search is enough,
     /// since the search could repeat it.
     #[inline]
-    fn repeats(&self, position: &Position, ply: usize) -> bool {
+    fn repetition(&self, position: &Board<G>, ply: usize) -> Option<Outcome> {
         let keys = &self.memory.keys;
         let key = position.key();
         let mut seen = 1;
@@ -201,26 +209,26 @@ impl<'a> Searcher<'a> {
             if keys[keys.len() - back] == key {
                 let needed = position.variant().repetitions();
                 seen += 1;
-                if needed > 0 && (seen >= needed || (back < ply && position.repetition_outcome() == Outcome::Draw)) {
+                let outcome = position.perpetual_check(back).unwrap_or_else(|| position.repetition_outcome());
+                if needed > 0 && (seen >= needed || (back < ply && outcome == Outcome::Draw)) {
                     // A line with a pass in it repeats nothing.
-                    return self.memory.frames[ply.saturating_sub(back)..ply]
-                        .iter()
-                        .all(|frame| frame.arrival.is_some());
+                    let line = &self.memory.frames[ply.saturating_sub(back)..ply];
+                    return line.iter().all(|frame| frame.arrival.is_some()).then_some(outcome);
                 }
             }
             back += 2;
         }
 
-        false
+        None
     }
 
     /// The score of a position in which the side to move has no legal move.
-    pub(super) fn score_without_moves(position: &Position, ply: usize) -> i32 {
+    pub(super) fn score_without_moves(position: &Board<G>, ply: usize) -> i32 {
         score::of_outcome(position.ending_without_moves().0, position.turn(), ply)
     }
 
     #[inline]
-    pub(super) fn evaluate(&mut self, position: &Position, ply: usize) -> i32 {
+    pub(super) fn evaluate(&mut self, position: &Board<G>, ply: usize) -> i32 {
         let key = position.key();
         let caches = self.on.has(Technique::EvalCache);
         let mut eval = match caches.then(|| self.memory.cached_eval(key)).flatten() {
@@ -251,8 +259,8 @@ impl<'a> Searcher<'a> {
     }
 
     #[inline]
-    pub(super) fn probe(&mut self, position: &Position, ply: usize) -> Option<Entry> {
-        let entry = self.on.has(Technique::Table).then(|| self.shared.table.probe(position.key()))??;
+    pub(super) fn probe(&mut self, position: &Board<G>, ply: usize) -> Option<Entry> {
+        let entry = self.on.has(Technique::Table).then(|| self.shared.table.probe(position.key(), position))??;
         self.counts.table_hits += 1;
         Some(Entry { score: score::rebase(entry.score, -(ply as i32)), ..entry })
     }
@@ -261,7 +269,7 @@ impl<'a> Searcher<'a> {
     #[inline]
     pub(super) fn store(
         &self,
-        position: &Position,
+        position: &Board<G>,
         ply: usize,
         depth: i32,
         best: Move,
@@ -276,9 +284,11 @@ impl<'a> Searcher<'a> {
             } else {
                 Bound::Upper
             };
-            self.shared
-                .table
-                .store(position.key(), Entry { best, score: score::rebase(score, ply as i32), depth, bound });
+            self.shared.table.store(
+                position.key(),
+                position,
+                Entry { best, score: score::rebase(score, ply as i32), depth, bound },
+            );
         }
     }
 

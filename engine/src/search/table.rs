@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use assay_rules::Move;
+use assay_rules::board::{Board, Geometry};
 use memmap2::{MmapMut, MmapRaw};
 
 type Bucket = [AtomicU64; 4];
@@ -39,14 +40,18 @@ impl Entry {
 }
 
 /// From the top, a word holds 16 bits each of key, move and score, 8 of depth, 6 of age and 2 of bound.
-fn unpack(word: u64) -> Entry {
+#[inline(always)]
+fn unpack<G: Geometry>(word: u64, position: &Board<G>) -> Entry {
     let bound = [Bound::Upper, Bound::Upper, Bound::Lower, Bound::Exact][word as usize & 3];
-    Entry {
-        best: Move::from_bits((word >> 32) as u16),
-        score: ((word >> 16) as i16).into(),
-        depth: ((word >> 8) as u8).into(),
-        bound,
-    }
+    Entry { best: position.expand(move_bits(word)), score: ((word >> 16) as i16).into(), depth: depth(word), bound }
+}
+
+fn move_bits(word: u64) -> u16 {
+    (word >> 32) as u16
+}
+
+fn depth(word: u64) -> i32 {
+    ((word >> 8) as u8).into()
 }
 
 fn holds(word: u64, key: u64) -> bool {
@@ -111,8 +116,12 @@ impl TranspositionTable {
     }
 
     #[inline]
-    pub(super) fn probe(&self, key: u64) -> Option<Entry> {
-        self.bucket(key).iter().map(|word| word.load(Relaxed)).find(|&word| holds(word, key)).map(unpack)
+    pub(super) fn probe<G: Geometry>(&self, key: u64, position: &Board<G>) -> Option<Entry> {
+        self.bucket(key)
+            .iter()
+            .map(|word| word.load(Relaxed))
+            .find(|&word| holds(word, key))
+            .map(|word| unpack(word, position))
     }
 
     fn searches_ago(&self, word: u64) -> i32 {
@@ -120,25 +129,26 @@ impl TranspositionTable {
     }
 
     #[inline]
-    pub(super) fn store(&self, key: u64, mut entry: Entry) {
+    pub(super) fn store<G: Geometry>(&self, key: u64, position: &Board<G>, entry: Entry) {
+        let mut best = position.compress(entry.best);
         let worth = |slot: &&AtomicU64| match slot.load(Relaxed) {
             word if holds(word, key) => i32::MIN,
             0 => i32::MIN + 1,
-            word => unpack(word).depth - 4 * self.searches_ago(word),
+            word => depth(word) - 4 * self.searches_ago(word),
         };
 
         let Some(slot) = self.bucket(key).iter().min_by_key(worth) else { return };
         let old = slot.load(Relaxed);
         if holds(old, key) {
-            if entry.bound != Bound::Exact && entry.depth + 4 < unpack(old).depth && self.searches_ago(old) == 0 {
+            if entry.bound != Bound::Exact && entry.depth + 4 < depth(old) && self.searches_ago(old) == 0 {
                 return;
             } else if entry.best == Move::NONE {
-                entry.best = unpack(old).best;
+                best = move_bits(old);
             }
         }
 
         let low = u64::from(entry.score as u16) << 16 | u64::from(entry.depth as u8) << 8 | u64::from(self.age) << 2;
-        slot.store(key << 48 | u64::from(entry.best.bits()) << 32 | low | entry.bound as u64, Relaxed);
+        slot.store(key << 48 | u64::from(best) << 32 | low | entry.bound as u64, Relaxed);
     }
 
     /// How many of a thousand entries this search has written.

@@ -58,7 +58,7 @@ impl Adjudication {
     /// Judges the game after a move that its engine gave this score.
     pub(crate) fn judge(&self, game: &Game, score: Option<Score>, streaks: &mut Streaks) -> Option<Verdict> {
         let position = game.position();
-        let tables = self.tablebases.as_ref().filter(|(_, men)| position.occupied().count() <= *men);
+        let tables = self.tablebases.as_ref().filter(|(_, men)| position.men_on_board() <= *men);
         let (outcome, cause) = if let Some(outcome) = tables.and_then(|(tables, _)| tables.outcome(position)) {
             (outcome, Cause::Tablebase)
         } else if let Some(outcome) = self.by_scores(game, score, streaks) {

@@ -57,7 +57,7 @@ pub(crate) async fn inspect(
         }
     }
 
-    if start.variant().rule_file().is_some() {
+    if start.variant().rules_for_others().is_some() {
         compare_rules(&mut player, start).await?;
     }
     player.quit().await;

@@ -5,7 +5,7 @@ use shakmaty::{Bitboard, Color, Role, Square};
 
 use super::{Army, SQUARES};
 use crate::Rng;
-use crate::draft::{price, zone};
+use crate::board::{price, zone};
 
 const BOUGHT: [Role; 5] = [Role::Pawn, Role::Knight, Role::Bishop, Role::Rook, Role::Queen];
 

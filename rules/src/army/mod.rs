@@ -7,7 +7,7 @@ use std::fmt;
 use assay_text as text;
 use shakmaty::{Bitboard, Color, Role, Square};
 
-use crate::draft::{price, zone};
+use crate::board::{AnyBoard, Board, Classic, Kind, price, zone};
 use crate::{Position, Variant, zobrist};
 
 const SQUARES: usize = 24;
@@ -132,16 +132,20 @@ impl Army {
     }
 
     /// The chess position of White's and Black's armies, with `turn` to move unless the other side is in check.
-    /// There is none if both are.
+    /// There is none if both are, or under fairy rules.
     pub fn stamp(variant: &'static Variant, [white, black]: [&Army; 2], turn: Color) -> Option<Position> {
-        let mut position = Position::empty(variant);
+        if variant.is_fairy() {
+            return None;
+        }
+
+        let mut position = Board::<Classic>::empty(variant, ());
         for (army, color) in [(white, Color::White), (black, Color::Black)] {
-            army.men(color).for_each(|(role, square)| position.put(role.of(color), square));
+            army.men(color).for_each(|(role, square)| position.put(color, Kind::of(role), square.into()));
         }
         position.turn = [turn, !turn].into_iter().find(|&mover| position.king_survives(!mover))?;
         position.hash ^= position.turn.fold_wb(0, zobrist::TURN);
         position.note_checkers();
-        Some(position)
+        Some(Position(AnyBoard::Classic(position)))
     }
 
     /// Ranks 3, 2 and 1.

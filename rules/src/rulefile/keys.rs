@@ -1,7 +1,11 @@
-//! The keys of a rule file, and their values. A new key is a row of [`RULE_KEYS`] and a line where it is built in.
+//! The keys of a rule file. A new key is a row of the table, and a line where the variant is built.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use assay_text as text;
-use shakmaty::{Bitboard, File, Rank, Role, Square};
+
+use crate::men::{CUSTOM_PIECES, NAMED, ORTHODOX_MEN};
 
 /// What a key takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,8 +15,20 @@ pub enum KeyKind {
     Choice(&'static [&'static str]),
     /// A whole number from the first to the second.
     Number(u16, u16),
+    /// A file's letter, or its number.
+    File,
+    /// The letter of a piece that has its moves by name; `-` takes it out of the game.
+    Letter,
+    /// A letter with moves in Betza's notation, as in `g:gQ`; or `-`. The king's moves may be left out.
+    Piece,
+    /// The letter of one man; `*` for any, `-` for none.
+    Man,
     /// Letters of men, as in `nbrq`; `*` for all together, `-` for none.
     Men,
+    /// A letter for some letters, as in `n:g b:h`. A section adds to its parent's, and `n:-` takes one away.
+    Pairs,
+    /// A number for some letters, as in `q:1 r:2`. A section adds to its parent's.
+    Amounts,
     /// Squares, as in `d4 e4`, `*8` for a rank and `a*` for a file; `-` for none.
     Squares,
     Fen,
@@ -27,167 +43,284 @@ pub struct RuleKey {
     /// Its value in standard chess.
     pub default: &'static str,
     pub description: &'static str,
+    /// Whether it is one of the many like it, for a piece's region or a late custom piece, that a form need not show.
+    pub is_rare: bool,
+    /// Whether the classic board can play some other values than the default.
+    pub(super) is_classic: bool,
 }
 
 const SWITCH: KeyKind = KeyKind::Choice(&["true", "false"]);
 const VALUE: KeyKind = KeyKind::Choice(&["win", "loss", "draw"]);
-const RUNNER: KeyKind = KeyKind::Choice(&["*", "k", "q", "r", "b", "n", "p"]);
-const ANYWHERE: &str = "*1 *2 *3 *4 *5 *6 *7 *8";
+pub(super) const ANYWHERE: &str = "*1 *2 *3 *4 *5 *6 *7 *8 *9 *10";
+/// The custom pieces that a form shows.
+const COMMON_CUSTOM_PIECES: usize = 6;
 
 macro_rules! keys {
-    ($($name:literal, $kind:expr, $default:expr, $description:literal;)*) => {
-        /// Every key that assay reads, under the names that Fairy-Stockfish gives them.
-        pub static RULE_KEYS: &[RuleKey] = {
-            use KeyKind::{Choice, Fen, Men, Number, Squares};
-            &[$(RuleKey { name: $name, kind: $kind, default: $default, description: $description }),*]
-        };
+    ($is_classic:literal; $($name:literal, $kind:expr, $default:expr, $description:literal;)*) => {{
+        [$(RuleKey { name: $name, kind: $kind, default: $default, description: $description, is_rare: false, is_classic: $is_classic }),*]
+    }};
+}
+
+/// Every key that assay reads, under the names that Fairy-Stockfish gives them. Stored rules list them in this order.
+pub static RULE_KEYS: LazyLock<Vec<RuleKey>> = LazyLock::new(|| {
+    use KeyKind::{Amounts, Choice, Fen, File, Letter, Man, Men, Number, Pairs, Piece, Squares};
+    let classic = keys! { true;
+        "startFen", Fen, crate::variant::CHESS.start, "The start position, with any pockets as [Nn] and checks to give as 3+3";
+        "mustCapture", SWITCH, "false", "A side that can capture must";
+        "blastOnCapture", SWITCH, "false", "Captures explode, as in atomic";
+        "checking", SWITCH, "true", "Moves may give check";
+        "checkCounting", SWITCH, "false", "A number of checks wins: the one in startFen, or else 1";
+        "castling", SWITCH, "true", "Castling is allowed";
+        "castlingKingPiece", Man, "-", "The man that castles, where that is not the king";
+        "doubleStep", SWITCH, "true", "Pawns may step twice";
+        "doubleStepRegionWhite", Squares, "*2", "Where White's pawns may step twice from";
+        "doubleStepRegionBlack", Squares, "*7", "Where Black's pawns may step twice from";
+        "enPassantRegionWhite", Squares, ANYWHERE, "Where White may capture en passant";
+        "enPassantRegionBlack", Squares, ANYWHERE, "Where Black may capture en passant";
+        "promotionRegionWhite", Squares, "*8", "Where White's pawns promote";
+        "promotionRegionBlack", Squares, "*1", "Where Black's pawns promote";
+        "promotionPieceTypesWhite", Men, "nbrq", "What White's pawns promote to";
+        "promotionPieceTypesBlack", Men, "nbrq", "What Black's pawns promote to";
+        "pieceDrops", SWITCH, "false", "Men in a pocket may be dropped";
+        "capturesToHand", SWITCH, "false", "Captured men go to the captor's pocket";
+        "dropLoop", SWITCH, "false", "A promoted man stays promoted when it is captured";
+        "dropChecks", SWITCH, "true", "A drop may give check";
+        "firstRankPawnDrops", SWITCH, "false", "Pawns may be dropped on their first rank";
+        "promotionZonePawnDrops", SWITCH, "false", "Pawns may be dropped where they would promote";
+        "dropRegionWhite", Squares, ANYWHERE, "Where White may drop";
+        "dropRegionBlack", Squares, ANYWHERE, "Where Black may drop";
+        "flagRegionWhite", Squares, "-", "The squares that White wins by reaching";
+        "flagRegionBlack", Squares, "-", "The squares that Black wins by reaching";
+        "flagPieceWhite", Man, "*", "The man that White must bring there; * for any";
+        "flagPieceBlack", Man, "*", "The man that Black must bring there; * for any";
+        "flagPieceCount", Number(1, 120), "1", "How many such men must stand there at once";
+        "flagMove", SWITCH, "false", "The other side gets one more move after that";
+        "extinctionValue", Choice(&["none", "win", "loss", "draw"]), "none", "The result for a side that runs out of a kind of man";
+        "extinctionPieceTypes", Men, "-", "Those kinds; * for all men together";
+        "extinctionPieceCount", Number(0, 120), "0", "Having this many left counts as running out";
+        "extinctionOpponentPieceCount", Number(0, 120), "0", "The other side must still have this many";
+        "extinctionPseudoRoyal", SWITCH, "false", "The last men of those kinds must be kept out of check, as atomic's king is";
+        "checkmateValue", VALUE, "loss", "The result for a side that is checkmated";
+        "stalemateValue", VALUE, "draw", "The result for a side that is stalemated";
+        "stalematePieceCount", SWITCH, "false", "That result goes to the side with fewer men";
+        "nFoldRule", Number(0, 100), "3", "How often a position must stand to end the game; 0 for never";
+        "nFoldValue", VALUE, "draw", "The result of that for the side to move";
+        "nFoldValueAbsolute", SWITCH, "false", "That result is White's";
+        "nMoveRule", Number(0, 10_000), "50", "Moves without a capture or pawn move that draw; 0 for no such rule";
+        "king", Piece, "k", "A king that can be checked and mated: its letter, with any other moves as in k:N";
+        "commoner", Letter, "-", "The letter of a king that is an ordinary man";
+        "queen", Letter, "q", "The queen's letter; - takes it out of the game";
+        "rook", Letter, "r", "The rook's letter; - takes it out of the game";
+        "bishop", Letter, "b", "The bishop's letter; - takes it out of the game";
+        "knight", Letter, "n", "The knight's letter; - takes it out of the game";
+        "pawn", Letter, "p", "The pawn's letter; - takes it out of the game";
+        "maxRank", Number(1, 10), "8", "The ranks of the board";
+        "maxFile", File, "8", "The files of the board";
     };
+    let fairy = keys! { false;
+        "pieceValueMg", Amounts, "-", "Values in the middlegame, as in a:2200, where a knight has 781 and a rook 1276";
+        "pieceValueEg", Amounts, "-", "Values in the endgame, where a knight has 854 and a rook 1380";
+        "pieceSynonyms", Pairs, "-", "Second letters, which SAN then uses, as in n:h";
+        "chess960", SWITCH, "false", "Each game shuffles the men of the castling rank";
+        "castlingKingsideFile", File, "g", "Where the king lands on the kingside";
+        "castlingQueensideFile", File, "c", "Where the king lands on the queenside";
+        "castlingRank", Number(1, 10), "1", "The rank of castling, from a side's own end";
+        "castlingKingFile", File, "e", "Which of several kings castles";
+        "castlingRookKingsideFile", File, "l", "From where inwards the kingside rook is looked for";
+        "castlingRookQueensideFile", File, "a", "From where inwards the queenside rook is looked for";
+        "castlingRookPiecesWhite", Men, "r", "The men that White's king castles with";
+        "castlingRookPiecesBlack", Men, "r", "The men that Black's king castles with";
+        "castlingDroppedPiece", SWITCH, "false", "A king and a rook that are dropped on their squares may castle";
+        "oppositeCastling", SWITCH, "false", "The sides may not castle on the same wing";
+        "tripleStepRegionWhite", Squares, "-", "Where White's pawns may step three times from";
+        "tripleStepRegionBlack", Squares, "-", "Where Black's pawns may step three times from";
+        "enPassantTypesWhite", Men, "p", "White's men that capture en passant";
+        "enPassantTypesBlack", Men, "p", "Black's men that capture en passant";
+        "promotionPawnTypesWhite", Men, "p", "White's men that promote as pawns do";
+        "promotionPawnTypesBlack", Men, "p", "Black's men that promote as pawns do";
+        "nMoveRuleTypesWhite", Men, "p", "White's men whose moves are progress, as a pawn's are";
+        "nMoveRuleTypesBlack", Men, "p", "Black's men whose moves are progress, as a pawn's are";
+        "mandatoryPawnPromotion", SWITCH, "true", "A pawn that can promote must";
+        "promotionLimit", Amounts, "-", "The most men of a kind that promotion may bring a side to, as in q:1";
+        "sittuyinPromotion", SWITCH, "false", "Promotion is a move of its own, as in sittuyin";
+        "promotedPieceType", Pairs, "-", "The forms that men may turn into in the promotion region, as in n:g b:h";
+        "mandatoryPiecePromotion", SWITCH, "false", "A piece that can turn must";
+        "piecePromotionOnCapture", SWITCH, "false", "Pieces turn only when they capture";
+        "pieceDemotion", SWITCH, "false", "Pieces also turn back";
+        "immobilityIllegal", SWITCH, "false", "No man may go where it could never move again";
+        "soldierPromotionRank", Number(1, 10), "1", "The rank from which soldiers also go sideways";
+        "mustDrop", SWITCH, "false", "A side that can drop must";
+        "mustDropType", Man, "*", "The man that this is about; * for any";
+        "dropPromoted", SWITCH, "false", "A piece may be dropped in its promoted form";
+        "dropNoDoubled", Man, "-", "A man that may not be dropped on a file that has its like";
+        "dropNoDoubledCount", Number(0, 10), "1", "How many of it a file may have";
+        "dropOppositeColoredBishop", SWITCH, "false", "Bishops must come to stand on both colours";
+        "sittuyinRookDrop", SWITCH, "false", "Rooks are dropped on the first rank alone";
+        "enclosingDrop", Choice(&["none", "top"]), "none", "With top, a man falls to the lowest free square of its file";
+        "gating", SWITCH, "false", "A FEN says which men have not moved, for one of the next two rules";
+        "seirawanGating", SWITCH, "false", "A man of the pocket may enter behind one that first moves";
+        "cambodianMoves", SWITCH, "false", "The king and the fers have a leap on their first move";
+        "blastImmuneTypes", Men, "-", "Men that explosions spare";
+        "mutuallyImmuneTypes", Men, "-", "Men that cannot take their own kind";
+        "petrifyOnCaptureTypes", Men, "-", "Men that turn into a wall when they capture";
+        "petrifyBlastPieces", SWITCH, "false", "The men around an explosion turn into walls";
+        "dupleCheck", SWITCH, "false", "A side's pseudo-royal men may not all be attacked at once";
+        "flyingGeneral", SWITCH, "false", "The kings may not face each other on an open line";
+        "makpongRule", SWITCH, "false", "A king in check may move only to capture the checker";
+        "extinctionClaim", SWITCH, "false", "A side that runs out gets one move to bring the other down too";
+        "flagPieceSafe", SWITCH, "false", "A man on the flag region counts only if it is not attacked";
+        "flagPieceBlockedWin", SWITCH, "false", "One man is enough if the rest of the flag region is taken";
+        "connectN", Number(0, 12), "0", "So many men in a row end the game; 0 for no such rule";
+        "connectValue", VALUE, "win", "The result of that for their side";
+        "connectPieceTypes", Men, "*", "The men that count in a row";
+        "connectHorizontal", SWITCH, "true", "Rows along ranks count";
+        "connectVertical", SWITCH, "true", "Rows along files count";
+        "connectDiagonal", SWITCH, "true", "Rows along diagonals count";
+        "shogiPawnDropMateIllegal", SWITCH, "false", "Mating by the drop of a shogi pawn loses";
+        "shatarMateRule", SWITCH, "false", "Mate counts only as in shatar";
+        "perpetualCheckIllegal", SWITCH, "false", "A side that repeats a position by checking loses";
+        "chasingRule", Choice(&["none", "axf"]), "none", "With axf, so does one that repeats it by chasing, as in xiangqi";
+        "countingRule", Choice(&["none", "makruk", "cambodian", "asean"]), "none", "The count of moves by which the weaker side draws";
+        "materialCounting", Choice(&["none", "unweighted", "whitedrawodds", "blackdrawodds"]), "none", "Who wins a game that would be drawn";
+    };
+
+    let pieces =
+        piece_keys().into_iter().filter(|piece| classic.iter().all(|key| key.name != piece.name)).collect::<Vec<_>>();
+    classic.into_iter().chain(pieces).chain(fairy).chain(region_keys()).collect()
+});
+
+/// The key of each kind of man, in Fairy-Stockfish's order: the named ones, the custom ones and the king.
+pub(super) static PIECE_NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let custom = (1..=CUSTOM_PIECES).map(|number| &*format!("customPiece{number}").leak());
+    NAMED.iter().map(|named| named.0).chain(custom).chain([ORTHODOX_MEN[5].name]).collect()
+});
+
+fn piece_keys() -> Vec<RuleKey> {
+    let key = |(place, &name): (usize, &&'static str)| {
+        let (kind, description) = match NAMED.get(place) {
+            Some((_, "")) => (KeyKind::Letter, "The letter of a piece that does not move"),
+            Some((_, betza)) => (KeyKind::Letter, &*format!("The letter of a piece that moves as {betza}").leak()),
+            None => (KeyKind::Piece, "A letter and its moves in Betza's notation, as in g:gQ"),
+        };
+        let is_rare = place >= NAMED.len() + COMMON_CUSTOM_PIECES;
+        RuleKey { name, kind, default: "-", description, is_rare, is_classic: false }
+    };
+    PIECE_NAMES.iter().enumerate().map(key).collect()
 }
 
-keys! {
-    "startFen", Fen, crate::variant::CHESS.start, "The start position, with any pockets as [Nn] and checks to give as 3+3";
-    "mustCapture", SWITCH, "false", "A side that can capture must";
-    "blastOnCapture", SWITCH, "false", "Captures explode, as in atomic";
-    "checking", SWITCH, "true", "Moves may give check";
-    "checkCounting", SWITCH, "false", "A number of checks wins: the one in startFen, or else 1";
-    "castling", SWITCH, "true", "Castling is allowed";
-    "castlingKingPiece", Choice(&["-", "k"]), "-", "k lets a commoner castle";
-    "doubleStep", SWITCH, "true", "Pawns may step twice";
-    "doubleStepRegionWhite", Squares, "*2", "Where White's pawns may step twice from";
-    "doubleStepRegionBlack", Squares, "*7", "Where Black's pawns may step twice from";
-    "enPassantRegionWhite", Squares, ANYWHERE, "Where White may capture en passant";
-    "enPassantRegionBlack", Squares, ANYWHERE, "Where Black may capture en passant";
-    "promotionRegionWhite", Squares, "*8", "Where White's pawns promote";
-    "promotionRegionBlack", Squares, "*1", "Where Black's pawns promote";
-    "promotionPieceTypesWhite", Men, "nbrq", "What White's pawns promote to";
-    "promotionPieceTypesBlack", Men, "nbrq", "What Black's pawns promote to";
-    "pieceDrops", SWITCH, "false", "Men in a pocket may be dropped";
-    "capturesToHand", SWITCH, "false", "Captured men go to the captor's pocket";
-    "dropLoop", SWITCH, "false", "A promoted man stays promoted when it is captured";
-    "dropChecks", SWITCH, "true", "A drop may give check";
-    "firstRankPawnDrops", SWITCH, "false", "Pawns may be dropped on their first rank";
-    "promotionZonePawnDrops", SWITCH, "false", "Pawns may be dropped where they would promote";
-    "dropRegionWhite", Squares, ANYWHERE, "Where White may drop";
-    "dropRegionBlack", Squares, ANYWHERE, "Where Black may drop";
-    "flagRegionWhite", Squares, "-", "The squares that White wins by reaching";
-    "flagRegionBlack", Squares, "-", "The squares that Black wins by reaching";
-    "flagPieceWhite", RUNNER, "*", "The man that White must bring there; * for any";
-    "flagPieceBlack", RUNNER, "*", "The man that Black must bring there; * for any";
-    "flagPieceCount", Number(1, 64), "1", "How many such men must stand there at once";
-    "flagMove", SWITCH, "false", "The other side gets one more move after that";
-    "extinctionValue", Choice(&["none", "win", "loss", "draw"]), "none", "The result for a side that runs out of a kind of man";
-    "extinctionPieceTypes", Men, "-", "Those kinds; * for all men together";
-    "extinctionPieceCount", Number(0, 64), "0", "Having this many left counts as running out";
-    "extinctionOpponentPieceCount", Number(0, 64), "0", "The other side must still have this many";
-    "extinctionPseudoRoyal", SWITCH, "false", "The one commoner must be kept out of check, as atomic's king is";
-    "checkmateValue", VALUE, "loss", "The result for a side that is checkmated";
-    "stalemateValue", VALUE, "draw", "The result for a side that is stalemated";
-    "stalematePieceCount", SWITCH, "false", "That result goes to the side with fewer men";
-    "nFoldRule", Number(0, 100), "3", "How often a position must stand to end the game; 0 for never";
-    "nFoldValue", VALUE, "draw", "The result of that for the side to move";
-    "nFoldValueAbsolute", SWITCH, "false", "That result is White's";
-    "nMoveRule", Number(0, 10_000), "50", "Moves without a capture or pawn move that draw; 0 for no such rule";
-    "king", Choice(&["k", "-"]), "k", "k for a king that can be checked and mated, - for none";
-    "commoner", Choice(&["-", "k"]), "-", "k for a king that is an ordinary man; needs king = -";
-    "queen", Choice(&["q", "-"]), "q", "- takes the queen out of the game";
-    "rook", Choice(&["r", "-"]), "r", "- takes the rook out of the game";
-    "bishop", Choice(&["b", "-"]), "b", "- takes the bishop out of the game";
-    "knight", Choice(&["n", "-"]), "n", "- takes the knight out of the game";
-    "pawn", Choice(&["p", "-"]), "p", "- takes the pawn out of the game";
-    "maxRank", Choice(&["8"]), "8", "The board has eight ranks";
-    "maxFile", Choice(&["8", "h"]), "8", "The board has eight files";
+/// The key that confines one side's men of one kind.
+pub(super) fn region_key(side: &str, piece: &str) -> String {
+    format!("mobilityRegion{side}{}{}", piece[..1].to_uppercase(), &piece[1..])
 }
 
-/// Keys that set White's and Black's key of that name at once.
-const FOR_BOTH: [&str; 4] = ["enPassantRegion", "promotionPieceTypes", "flagRegion", "flagPiece"];
-/// Older names that Fairy-Stockfish still reads.
-const RENAMED: [(&str, &str); 4] = [
-    ("whiteFlag", "flagRegionWhite"),
-    ("blackFlag", "flagRegionBlack"),
-    ("whiteDropRegion", "dropRegionWhite"),
-    ("blackDropRegion", "dropRegionBlack"),
-];
-/// An older key: pawns promote from this rank on.
-const PROMOTION_RANK: &str = "promotionRank";
-
-/// The index in [`RULE_KEYS`] of a key that is there.
-pub(super) fn index(name: &str) -> usize {
-    RULE_KEYS.iter().position(|key| key.name == name).expect("the builder asks only for keys of the table")
-}
-
-pub(super) fn squares(value: &str) -> Option<Bitboard> {
-    value.split_whitespace().filter(|&word| word != "-").try_fold(Bitboard::EMPTY, |all, word| {
-        Some(
-            all | match *word.as_bytes() {
-                [b'*', rank] => Rank::from_char(rank.into())?.into(),
-                [file, b'*'] => File::from_char(file.into())?.into(),
-                _ => Bitboard::from(Square::from_ascii(word.as_bytes()).ok()?),
-            },
-        )
+fn region_keys() -> impl Iterator<Item = RuleKey> {
+    PIECE_NAMES.iter().flat_map(|piece| ["White", "Black"].map(|side| region_key(side, piece))).map(|name| RuleKey {
+        name: name.leak(),
+        kind: KeyKind::Squares,
+        default: "-",
+        description: "The only squares that this side's men of this kind may go to",
+        is_rare: true,
+        is_classic: false,
     })
 }
 
-impl RuleKey {
-    /// The value as it is stored, or why it is none.
-    fn tidy(&self, value: &str) -> Result<String, String> {
-        let spaced = value.split_whitespace().collect::<Vec<_>>().join(" ");
-        let small = spaced.to_lowercase();
-        let is_man = |letter| letter == '*' || Role::from_char(letter).is_some();
-        let (is_valid, wanted) = match self.kind {
-            KeyKind::Fen if !spaced.contains(';') && spaced.len() < 300 => return Ok(spaced),
-            KeyKind::Fen => (false, "a FEN".into()),
-            KeyKind::Choice(words) => (words.contains(&small.as_str()), words.join(" or ")),
-            KeyKind::Number(low, high) => (
-                small.parse().is_ok_and(|number| (low..=high).contains(&number)),
-                format!("a number from {low} to {high}"),
-            ),
-            KeyKind::Men => (
-                small == "-" || (small.len() < 20 && small.replace(' ', "").chars().all(is_man)),
-                "letters from kqrbnp, * or -".into(),
-            ),
-            KeyKind::Squares => (
-                small.len() < 300 && squares(&small).is_some(),
-                "squares of the 8x8 board, such as d4 e4, *8 or a*".into(),
-            ),
-        };
+/// Keys that set White's and Black's key of that name at once.
+const FOR_BOTH: [&str; 8] = [
+    "enPassantRegion",
+    "promotionPieceTypes",
+    "flagRegion",
+    "flagPiece",
+    "castlingRookPieces",
+    "enPassantTypes",
+    "promotionPawnTypes",
+    "nMoveRuleTypes",
+];
 
-        match is_valid && !small.is_empty() {
-            true => Ok(small),
-            false => Err(format!("{} takes {wanted}, not '{}'", self.name, text::excerpt(value))),
-        }
-    }
+/// Keys that stand for others, of which all but `pawnTypes` are older names that Fairy-Stockfish still reads.
+const ALIASES: [(&str, &[&str]); 6] = [
+    ("whiteFlag", &["flagRegionWhite"]),
+    ("blackFlag", &["flagRegionBlack"]),
+    ("whiteDropRegion", &["dropRegionWhite"]),
+    ("blackDropRegion", &["dropRegionBlack"]),
+    ("castlingRookPiece", &["castlingRookPieces"]),
+    ("pawnTypes", &["promotionPawnTypes", "enPassantTypes", "nMoveRuleTypes"]),
+];
+
+/// Keys that only tell a GUI what to draw.
+const FOR_GUIS: [&str; 3] = ["variantTemplate", "pieceToCharTable", "pocketSize"];
+
+/// Fairy-Stockfish's rules that we lack, each with the value that switches it off.
+const LACKING: [(&str, &str); 26] = [
+    ("twoBoards", "false"),
+    ("wallingRule", "none"),
+    ("wallingRegion", ""),
+    ("wallingRegionWhite", ""),
+    ("wallingRegionBlack", ""),
+    ("wallOrMove", "false"),
+    ("diagonalLines", "-"),
+    ("bikjangRule", "false"),
+    ("moveRepetitionIllegal", "false"),
+    ("pass", "false"),
+    ("passWhite", "false"),
+    ("passBlack", "false"),
+    ("passOnStalemate", "false"),
+    ("passOnStalemateWhite", "false"),
+    ("passOnStalemateBlack", "false"),
+    ("flipEnclosedPieces", "none"),
+    ("enclosingDropStart", "-"),
+    ("dropOnTop", "false"),
+    ("adjudicateFullBoard", "false"),
+    ("castlingWins", "-"),
+    ("connectNxN", "0"),
+    ("collinearN", "0"),
+    ("connectRegion1White", "-"),
+    ("connectRegion1Black", "-"),
+    ("connectRegion2White", "-"),
+    ("connectRegion2Black", "-"),
+];
+
+fn find(name: &str) -> Option<usize> {
+    static INDICES: LazyLock<HashMap<String, usize>> =
+        LazyLock::new(|| RULE_KEYS.iter().map(|key| key.name.to_ascii_lowercase()).zip(0..).collect());
+    INDICES.get(&name.to_ascii_lowercase()).copied()
 }
 
-/// What one line sets: indices in [`RULE_KEYS`] with their values; and whether it gives way to a line that names one
-/// of those keys itself.
-pub(super) fn read(name: &str, value: &str) -> Result<(Vec<(usize, String)>, bool), String> {
-    let set = |name: &str, value: &str| Ok((index(name), RULE_KEYS[index(name)].tidy(value)?));
+/// The index in [`RULE_KEYS`] of a key that is there.
+pub(super) fn index(name: &str) -> usize {
+    find(name).expect("the builder asks only for keys of the table")
+}
+
+/// How directly a line names the keys that it sets. The more direct one of a section wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Directness {
+    Alias,
+    BothSides,
+    Own,
+}
+
+/// The keys that a line sets.
+pub(super) fn meant_by(name: &str, value: &str) -> Result<(Vec<usize>, Directness), String> {
     let is = |known: &str| known.eq_ignore_ascii_case(name);
-    let settings: Result<Vec<_>, String> = if let Some(key) = RULE_KEYS.iter().find(|key| is(key.name)) {
-        return Ok((vec![set(key.name, value)?], false));
-    } else if let Some(both) = FOR_BOTH.into_iter().find(|both| is(both)) {
-        ["White", "Black"]
-            .into_iter()
-            .map(|side| set(&format!("{both}{side}"), value).map_err(|error: String| error.replacen(side, "", 1)))
-            .collect()
-    } else if let Some((_, new)) = RENAMED.into_iter().find(|(old, _)| is(old)) {
-        set(new, value).map(|setting| vec![setting])
-    } else if is(PROMOTION_RANK) {
-        let first: u8 = value
-            .parse()
-            .ok()
-            .filter(|rank| (1..=8).contains(rank))
-            .ok_or(format!("{PROMOTION_RANK} takes a number from 1 to 8"))?;
-        let ranks = |ranks: std::ops::RangeInclusive<u8>| ranks.map(|rank| format!("*{rank} ")).collect::<String>();
-        [("promotionRegionWhite", first..=8), ("promotionRegionBlack", 1..=9 - first)]
-            .into_iter()
-            .map(|(name, span)| set(name, &ranks(span)))
-            .collect()
-    } else {
-        let known = RULE_KEYS.iter().map(|key| key.name).chain(FOR_BOTH);
-        let hint = text::nearest(name, known).map_or(String::new(), |known| format!("; did you mean '{known}'?"));
-        Err(format!("the key '{}' is not supported{hint}", text::excerpt(name)))
+    let sides = |name: &str| match find(name) {
+        Some(own) => vec![own],
+        None => vec![index(&format!("{name}White")), index(&format!("{name}Black"))],
     };
 
-    Ok((settings?, true))
+    if let Some(own) = find(name) {
+        Ok((vec![own], Directness::Own))
+    } else if FOR_BOTH.into_iter().any(is) {
+        Ok((sides(name), Directness::BothSides))
+    } else if let Some((_, names)) = ALIASES.into_iter().find(|alias| is(alias.0)) {
+        Ok((names.iter().flat_map(|name| sides(name)).collect(), Directness::Alias))
+    } else if FOR_GUIS.into_iter().any(is)
+        || LACKING.into_iter().any(|(rule, off)| is(rule) && value.eq_ignore_ascii_case(off))
+    {
+        Ok((Vec::new(), Directness::Own))
+    } else if let Some((rule, _)) = LACKING.into_iter().find(|rule| is(rule.0)) {
+        Err(format!("the rule '{rule}' is not supported"))
+    } else {
+        let known = RULE_KEYS.iter().map(|key| key.name).chain(FOR_BOTH).chain(ALIASES.map(|alias| alias.0));
+        let hint = text::nearest(name, known).map_or(String::new(), |known| format!("; did you mean '{known}'?"));
+        Err(format!("the key '{}' is not supported{hint}", text::excerpt(name)))
+    }
 }

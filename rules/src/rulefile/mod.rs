@@ -1,93 +1,30 @@
 //! Rule files in the format of Fairy-Stockfish's `variants.ini`: their sections, and how those inherit.
 
 mod build;
+mod cast;
+mod checks;
+mod fairy;
 mod keys;
+mod library;
+mod reader;
+mod section;
+mod settings;
+mod values;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use assay_text as text;
-
 pub use keys::{KeyKind, RULE_KEYS, RuleKey};
+use library::LIBRARY;
+pub(crate) use library::{from_library, library_names};
+use section::Section;
+use settings::{Problem, Settings};
 
 use crate::Variant;
 
 const MAX_SECTIONS: usize = 10_000;
 const MAX_ANCESTORS: usize = 100;
-/// It must fit in the header of a network.
-const MAX_NAME_BYTES: usize = 32;
-
-static PARENTS: LazyLock<RuleFile> =
-    LazyLock::new(|| RuleFile::parse("the built-in parents", include_str!("parents.ini")).expect("a test reads them"));
-
-/// A key's value, and the line of the user's file that gave it.
-#[derive(Clone)]
-struct Setting {
-    value: String,
-    line: Option<usize>,
-}
-
-/// By index in [`RULE_KEYS`].
-type Settings = BTreeMap<usize, Setting>;
-
-struct Section {
-    name: String,
-    parent: Option<String>,
-    line: usize,
-    settings: Settings,
-    /// What lines for both sides at once have set.
-    shorthand: Settings,
-    /// The first thing that is wrong, and its line. It concerns this section and its heirs alone.
-    problem: Option<(usize, String)>,
-}
-
-/// A line without the comment that white space and `#` or `;` begin.
-fn without_comment(line: &str) -> &str {
-    let mut marks = line.match_indices(['#', ';']).map(|(at, _)| &line[..at]);
-    marks.find(|before| before.ends_with(char::is_whitespace)).unwrap_or(line)
-}
-
-impl Section {
-    fn open(header: &str, line: usize) -> Section {
-        let (inside, rest) = header.split_once(']').unwrap_or((header, "]"));
-        let (name, parent) = inside.split_once(':').map_or((inside, None), |(name, parent)| (name, Some(parent)));
-        let tidy = |name: &str| text::excerpt(&name.trim().to_lowercase());
-        let name = tidy(name);
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-        let problem = if !rest.trim().is_empty() && !rest.trim().starts_with(['#', ';']) {
-            Some("expected [name] or [name:parent]".into())
-        } else if !name.starts_with(|c: char| c.is_ascii_alphanumeric())
-            || name.len() > MAX_NAME_BYTES
-            || !name.chars().all(is_plain)
-        {
-            Some(format!("a variant's name is up to {MAX_NAME_BYTES} letters, digits and hyphens, not '{name}'"))
-        } else {
-            None
-        };
-
-        let settings = Settings::new();
-        let shorthand = Settings::new();
-        let problem = problem.map(|problem| (line, problem));
-        Section { name, parent: parent.map(tidy), line, settings, shorthand, problem }
-    }
-
-    fn read(&mut self, text: &str, line: usize) -> Result<(), String> {
-        let (name, value) = without_comment(text)
-            .split_once('=')
-            .ok_or_else(|| format!("expected key = value, not '{}'", text::excerpt(text)))?;
-        let (settings, is_shorthand) = keys::read(name.trim(), value.trim())?;
-        for (key, value) in settings {
-            let map = if is_shorthand { &mut self.shorthand } else { &mut self.settings };
-            let earlier = map.insert(key, Setting { value: value.clone(), line: Some(line) });
-            if let Some(Setting { line: Some(earlier), .. }) = earlier.filter(|earlier| earlier.value != value) {
-                return Err(format!("{} contradicts line {earlier}", name.trim()));
-            }
-        }
-
-        Ok(())
-    }
-}
 
 /// What is wrong with a rule file, or with the choice of a variant from it.
 #[derive(Debug, thiserror::Error)]
@@ -165,7 +102,7 @@ impl RuleFile {
 
     /// The variants that any section may name as its parent.
     pub fn parents() -> Vec<&'static str> {
-        PARENTS.names()
+        LIBRARY.names().into_iter().filter(|name| library::lacking_rule(name).is_none()).collect()
     }
 
     /// The names of its sections, in order.
@@ -202,63 +139,64 @@ impl RuleFile {
                     Some(section) => section,
                     None => {
                         let known = self.names().into_iter().chain(Variant::all().iter().map(|variant| variant.name()));
-                        return Variant::find(&name)
-                            .map_err(|_| RuleError::Whole(text::unknown("variant", &name, known)));
+                        return Variant::find(&name).map_err(|error| match LIBRARY.section(&name) {
+                            Some(_) => RuleError::Whole(error.to_string()),
+                            None => RuleError::Whole(text::unknown("variant", &name, known)),
+                        });
                     }
                 }
             }
         };
 
-        let built = self.settings(section).and_then(|settings| build::variant(&section.name, &settings));
+        let built = self.settings(section).and_then(|settings| build::variant(&section.name, &settings, None));
         built.map_err(|(line, problem)| RuleError::at(&self.origin, line.unwrap_or(section.line), problem))
     }
 
     /// A section's settings, with all that it inherits.
-    fn settings(&self, section: &Section) -> Result<Settings, (Option<usize>, String)> {
-        let mut settings = Settings::new();
-        let mut chain = Vec::<&str>::new();
-        let mut next = Some((section, true));
-        while let Some((section, is_own)) = next {
+    fn settings(&self, section: &Section) -> Result<Settings, Problem> {
+        let mut settings = Settings::default();
+        for (section, is_own) in self.ancestry(section)?.into_iter().rev() {
+            section.apply(&mut settings, is_own)?;
+        }
+        Ok(settings)
+    }
+
+    /// A section and its ancestors, each with whether it is of the user's file.
+    fn ancestry<'a>(&'a self, section: &'a Section) -> Result<Vec<(&'a Section, bool)>, Problem> {
+        let is_users = !std::ptr::eq(self, &*LIBRARY);
+        let mut chain: Vec<(&Section, bool)> = Vec::new();
+        let mut next = (section, is_users);
+        loop {
+            let (section, is_own) = next;
             let fail = |problem: String| Err((Some(section.line), problem));
             if let Some((line, problem)) = &section.problem {
                 return Err((Some(*line), problem.clone()));
-            } else if is_own && (PARENTS.section(&section.name).is_some() || Variant::find(&section.name).is_ok()) {
+            } else if is_own && library::is_reserved(&section.name) {
                 return fail(format!("the name {} belongs to a built-in variant", section.name));
-            } else if chain.contains(&section.name.as_str()) {
-                return fail(format!(
-                    "the parents form a cycle: {} inherits from {}",
-                    text::excerpt(&chain.join(" inherits from ")),
-                    section.name
-                ));
+            } else if chain.iter().any(|earlier| std::ptr::eq(earlier.0, section)) {
+                let names: Vec<&str> = chain.iter().map(|earlier| earlier.0.name.as_str()).collect();
+                let cycle = text::excerpt(&names.join(" inherits from "));
+                return fail(format!("the parents form a cycle: {cycle} inherits from {}", section.name));
             } else if chain.len() >= MAX_ANCESTORS {
                 return fail(format!("a variant may have {MAX_ANCESTORS} ancestors"));
             }
 
-            chain.push(&section.name);
-            for (&key, setting) in section.settings.iter().chain(&section.shorthand) {
-                settings
-                    .entry(key)
-                    .or_insert_with(|| Setting { line: setting.line.filter(|_| is_own), ..setting.clone() });
-            }
+            chain.push(next);
+            let Some(parent) = &section.parent else { return Ok(chain) };
 
-            let Some(parent) = &section.parent else { break };
-            next = PARENTS
-                .section(parent)
-                .map(|parent| (parent, false))
-                .or(self.section(parent).map(|parent| (parent, true)));
-            if next.is_none() {
-                let parents = RuleFile::parents().join(", ");
-                return fail(format!(
-                    "the parent '{parent}' is neither in the file nor supported; the built-in ones are {parents}"
-                ));
-            }
+            // A section of the file hides one of the library, but not from itself.
+            let listed = LIBRARY.section(parent);
+            let is_listed = library::is_reserved(parent) || (listed.is_some() && *parent == section.name);
+            next = match (self.section(parent).filter(|_| is_own && !is_listed), listed) {
+                (Some(own), _) => (own, true),
+                (None, Some(listed)) => match library::lacking_rule(parent) {
+                    Some(problem) if is_own => return fail(format!("its parent {parent} cannot be played: {problem}")),
+                    _ => (listed, false),
+                },
+                (None, None) => {
+                    return fail(text::unknown("parent", parent, self.names().into_iter().chain(RuleFile::parents())));
+                }
+            };
         }
-
-        // As in Fairy-Stockfish, a section without a parent has only the men that it names.
-        for man in ["king", "queen", "rook", "bishop", "knight", "pawn"] {
-            settings.entry(keys::index(man)).or_insert(Setting { value: "-".into(), line: None });
-        }
-
-        Ok(settings)
     }
 }

@@ -1,20 +1,33 @@
 //! The table of built-in variants. A new one is one more row of [`VARIANTS`].
 
 use shakmaty::variant::Variant as Family;
-use shakmaty::{Bitboard, Rank, Role};
+use shakmaty::{Bitboard, Rank};
 
-use super::{Drops, Extinction, Goal, Repetition, Value, Variant};
+use super::{Drops, Extinction, Goal, Region, Repetition, Shape, Value, Variant};
+use crate::men::{Kind, Kinds, ORTHODOX_MEN};
 
-const fn rank(rank: Rank) -> Bitboard {
-    Bitboard::from_rank(rank)
+const fn rank(rank: Rank) -> Region {
+    Region::classic(Bitboard::from_rank(rank))
+}
+
+const fn all_but(squares: Region) -> Region {
+    Region(Region::classic(Bitboard::FULL).0 & !squares.0)
 }
 
 const fn no_men_left(value: Value) -> Extinction {
-    Extinction { value, kinds: &[None], count: 0, opponent_count: 0 }
+    Extinction { value, kinds: &[None], count: 0, opponent_count: 0, may_be_answered: false }
 }
 
-const fn kings_goal(squares: Bitboard, has_reply: bool) -> Goal {
-    Goal { squares: [squares; 2], runners: [Some(Role::King); 2], count: 1, has_reply, kings_are_true: true }
+const fn kings_goal(squares: Region, has_reply: bool) -> Goal {
+    Goal {
+        squares: [squares; 2],
+        runners: [Some(Kind::KING); 2],
+        count: 1,
+        has_reply,
+        kings_are_true: true,
+        must_be_safe: false,
+        blocked_wins: false,
+    }
 }
 
 pub(crate) const CHESS: Variant = Variant {
@@ -24,14 +37,18 @@ pub(crate) const CHESS: Variant = Variant {
     aliases: &["normal", "From Position", "classical"],
     summary: "Standard chess",
     start: "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
+    shape: Shape::CLASSIC,
+    men: &ORTHODOX_MEN,
+    kinds: Kinds::ORTHODOX,
+    fairy: None,
     shuffled: false,
     royal: [true, true],
     castling: true,
-    pawn_squares: [Bitboard(!Bitboard::BACKRANKS.0); 2],
+    pawn_squares: [all_but(Region::classic(Bitboard::BACKRANKS)); 2],
     double_steps: [rank(Rank::Seventh), rank(Rank::Second)],
     en_passant: [rank(Rank::Third), rank(Rank::Sixth)],
     promotion_zone: [rank(Rank::First), rank(Rank::Eighth)],
-    promotions: [&[Role::Queen, Role::Knight, Role::Rook, Role::Bishop]; 2],
+    promotions: [&[Kind::QUEEN, Kind::KNIGHT, Kind::ROOK, Kind::BISHOP]; 2],
     forced_captures: false,
     explosions: false,
     drops: None,
@@ -47,6 +64,7 @@ pub(crate) const CHESS: Variant = Variant {
     draft_points: 0,
     family: Some(Family::Chess),
     rules: None,
+    is_in_library: false,
 };
 
 /// Standard chess under another name, for a row to override.
@@ -61,7 +79,7 @@ const ANTICHESS: Variant = Variant {
     start: "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w - - 0 1",
     royal: [false, false],
     castling: false,
-    promotions: [&[Role::Queen, Role::Knight, Role::Rook, Role::Bishop, Role::King]; 2],
+    promotions: [&[Kind::QUEEN, Kind::KNIGHT, Kind::ROOK, Kind::BISHOP, Kind::KING]; 2],
     forced_captures: true,
     stalemate: Value::Win,
     extinction: Some(no_men_left(Value::Win)),
@@ -71,8 +89,8 @@ const ANTICHESS: Variant = Variant {
 const HORDE: Variant = Variant {
     start: "rnbqkbnr/pppppppp/8/1PP2PP1/PPPPPPPP/PPPPPPPP/PPPPPPPP/PPPPPPPP w kq - 0 1",
     royal: [true, false],
-    pawn_squares: [CHESS.pawn_squares[0], Bitboard(!rank(Rank::Eighth).0)],
-    double_steps: [CHESS.double_steps[0], Bitboard(rank(Rank::First).0 | rank(Rank::Second).0)],
+    pawn_squares: [CHESS.pawn_squares[0], all_but(rank(Rank::Eighth))],
+    double_steps: [CHESS.double_steps[0], Region(rank(Rank::First).0 | rank(Rank::Second).0)],
     extinction: Some(no_men_left(Value::Loss)),
     ..named("horde", "36 white pawns try to mate; Black must capture them all", Family::Horde)
 };
@@ -94,7 +112,7 @@ pub(super) static VARIANTS: [Variant; 10] = [
     ANTICHESS,
     Variant {
         aliases: &["koth"],
-        goal: Some(kings_goal(Bitboard::CENTER, false)),
+        goal: Some(kings_goal(Region::classic(Bitboard::CENTER), false)),
         ..named("kingofthehill", "A king that reaches the centre wins", Family::KingOfTheHill)
     },
     Variant {
@@ -109,7 +127,7 @@ pub(super) static VARIANTS: [Variant; 10] = [
             from_captures: true,
             stay_promoted: false,
             may_check: true,
-            squares: [Bitboard::FULL; 2],
+            squares: [all_but(Region::EMPTY); 2],
             pawn_squares: CHESS.pawn_squares,
         }),
         quiet_plies_to_draw: 0,
@@ -155,7 +173,7 @@ pub(super) static RELATIVES: [(Variant, &str); 2] = [
 /// The rules of [`VARIANTS`] for a position in which the sides have changed colours, as some books have them.
 pub(super) static RECOLOURED: [Variant; 1] = [Variant {
     royal: [false, true],
-    pawn_squares: [Bitboard(!rank(Rank::First).0), CHESS.pawn_squares[1]],
-    double_steps: [Bitboard(rank(Rank::Eighth).0 | rank(Rank::Seventh).0), CHESS.double_steps[1]],
+    pawn_squares: [all_but(rank(Rank::First)), CHESS.pawn_squares[1]],
+    double_steps: [Region(rank(Rank::Eighth).0 | rank(Rank::Seventh).0), CHESS.double_steps[1]],
     ..HORDE
 }];

@@ -3,15 +3,22 @@
 //! Whatever is given for each side has Black's first.
 
 mod built_in;
+mod fairy_words;
+mod shape;
 mod words;
+mod xboard;
 
 use assay_text as text;
 pub(crate) use built_in::CHESS;
 use built_in::{RECOLOURED, RELATIVES, VARIANTS};
 use shakmaty::variant::Variant as Family;
-use shakmaty::{Bitboard, Color, Rank, Role};
+use shakmaty::{Bitboard, Color, Role};
+pub(crate) use shape::Region;
+pub use shape::Shape;
 
-use crate::RuleFile;
+use crate::board::{self, Classic, Fairy, Geometry, Kind, Kinds, Man};
+use crate::position::corner;
+use crate::{RuleFile, fairy, rulefile};
 
 /// What an ending means for the side that it happens to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,22 +36,26 @@ pub(crate) struct Drops {
     /// A promoted man does not become a pawn again when it is captured.
     pub(crate) stay_promoted: bool,
     pub(crate) may_check: bool,
-    pub(crate) squares: [Bitboard; 2],
-    pub(crate) pawn_squares: [Bitboard; 2],
+    pub(crate) squares: [Region; 2],
+    pub(crate) pawn_squares: [Region; 2],
 }
 
 /// Squares that win the game when they are reached.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Goal {
-    pub(crate) squares: [Bitboard; 2],
+    pub(crate) squares: [Region; 2],
     /// The kind of man that must get there; `None` for any.
-    pub(crate) runners: [Option<Role>; 2],
+    pub(crate) runners: [Option<Kind>; 2],
     /// How many must stand there at once.
     pub(crate) count: u8,
     /// The other side gets one more move.
     pub(crate) has_reply: bool,
     /// The kings are a rule file's `king` and not its `commoner`. Only such a king's reply can draw.
     pub(crate) kings_are_true: bool,
+    /// A man that is attacked there does not count yet.
+    pub(crate) must_be_safe: bool,
+    /// One man is enough if the other squares are taken.
+    pub(crate) blocked_wins: bool,
 }
 
 /// An ending by running out of men.
@@ -52,10 +63,12 @@ pub(crate) struct Goal {
 pub(crate) struct Extinction {
     pub(crate) value: Value,
     /// Each kind that counts by itself; `None` for all men together.
-    pub(crate) kinds: &'static [Option<Role>],
+    pub(crate) kinds: &'static [Option<Kind>],
     /// It comes when a side has no more than `count` of a kind, and the other at least `opponent_count`.
     pub(crate) count: u8,
     pub(crate) opponent_count: u8,
+    /// The side that runs out gets one move to bring the other down too, as in shatranj.
+    pub(crate) may_be_answered: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +81,6 @@ pub(crate) struct Repetition {
 }
 
 /// The rules of one variant, as data.
-#[derive(Debug)]
 pub struct Variant {
     pub(crate) name: &'static str,
     pub(crate) pgn_name: &'static str,
@@ -76,19 +88,25 @@ pub struct Variant {
     pub(crate) aliases: &'static [&'static str],
     pub(crate) summary: &'static str,
     pub(crate) start: &'static str,
-    /// Each game draws one of the 960 start positions.
+    pub(crate) shape: Shape,
+    /// By kind. The orthodox kinds have their places even where they are not among `kinds`.
+    pub(crate) men: &'static [Man],
+    pub(crate) kinds: Kinds,
+    /// What the classic board cannot play. With it, the variant is played in the fairy geometry.
+    pub(crate) fairy: Option<&'static fairy::Rules>,
+    /// Each game draws the order of the men on the first rank.
     pub(crate) shuffled: bool,
     /// Whether the king must be kept out of check.
     pub(crate) royal: [bool; 2],
     pub(crate) castling: bool,
     /// Where a FEN may have pawns.
-    pub(crate) pawn_squares: [Bitboard; 2],
+    pub(crate) pawn_squares: [Region; 2],
     /// Where pawns may step twice from.
-    pub(crate) double_steps: [Bitboard; 2],
+    pub(crate) double_steps: [Region; 2],
     /// The squares on which a side may capture en passant.
-    pub(crate) en_passant: [Bitboard; 2],
-    pub(crate) promotion_zone: [Bitboard; 2],
-    pub(crate) promotions: [&'static [Role]; 2],
+    pub(crate) en_passant: [Region; 2],
+    pub(crate) promotion_zone: [Region; 2],
+    pub(crate) promotions: [&'static [Kind]; 2],
     pub(crate) forced_captures: bool,
     pub(crate) explosions: bool,
     pub(crate) drops: Option<Drops>,
@@ -110,12 +128,20 @@ pub struct Variant {
     pub(crate) family: Option<Family>,
     /// For a variant from a rule file: its section, with nothing inherited and its lines joined by semicolons.
     pub(crate) rules: Option<&'static str>,
+    /// Whether that file is our library, so that its name is enough to know it by.
+    pub(crate) is_in_library: bool,
 }
 
 /// A name that is no variant's.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct UnknownVariant(String);
+
+impl std::fmt::Debug for Variant {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.definition())
+    }
+}
 
 impl PartialEq for Variant {
     fn eq(&self, other: &Variant) -> bool {
@@ -129,9 +155,14 @@ impl Variant {
         &VARIANTS
     }
 
-    /// Every built-in variant.
+    /// The built-in variants that have weights of their own or of their kin. [`Variant::names`] has the library's too.
     pub fn built_in() -> impl Iterator<Item = &'static Variant> + Clone {
         VARIANTS.iter().chain(RELATIVES.iter().map(|relative| &relative.0))
+    }
+
+    /// The name of every variant that needs no rule file: the built-in ones, and then the library's.
+    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+        Variant::built_in().map(Variant::name).chain(rulefile::library_names())
     }
 
     /// The variant among [`Variant::all`] that this one differs from in a single rule, or else itself.
@@ -150,7 +181,10 @@ impl Variant {
 
     /// The built-in variant that a `Variant` tag names. Other programs add to a name that the start is shuffled.
     pub fn of_tag(tag: &str) -> Option<&'static Variant> {
-        let called = |name: &str| Variant::built_in().find(|variant| variant.is_called(name));
+        let called = |name: &str| {
+            let built_in = Variant::built_in().find(|variant| variant.is_called(name));
+            built_in.or_else(|| rulefile::from_library(name)?.ok())
+        };
         called(tag).or_else(|| {
             let tag = tag.trim().to_lowercase();
             // On the chess servers, these are chess from other positions.
@@ -170,7 +204,7 @@ impl Variant {
         &VARIANTS[0]
     }
 
-    /// Finds a built-in variant by any of its spellings, ignoring case, spaces and hyphens; or any variant by its
+    /// Finds a built-in variant or one of the library by any of its spellings, ignoring case, spaces and hyphens; or any variant by its
     /// [`Variant::definition`].
     pub fn find(name: &str) -> Result<&'static Variant, UnknownVariant> {
         if name.starts_with('[') {
@@ -178,11 +212,10 @@ impl Variant {
                 .and_then(|file| file.variant(None))
                 .map_err(UnknownVariant);
         }
-        let mut variants = Variant::built_in();
-        let names = variants.clone().map(Variant::name);
-        variants
-            .find(|variant| variant.is_called(name))
-            .ok_or_else(|| UnknownVariant(text::unknown("variant", name, names)))
+
+        let built_in = Variant::built_in().find(|variant| variant.is_called(name));
+        let found = built_in.map(Ok).or_else(|| rulefile::from_library(name));
+        found.unwrap_or_else(|| Err(text::unknown("variant", name, Variant::names()))).map_err(UnknownVariant)
     }
 
     /// Whether `name` is one of this variant's spellings.
@@ -197,17 +230,23 @@ impl Variant {
 
     /// One line that stored files know it by: its name, or all of its rules if it comes from a rule file.
     pub fn definition(&self) -> &'static str {
-        self.rules.unwrap_or(self.name)
+        if self.is_in_library { self.name } else { self.rules.unwrap_or(self.name) }
     }
 
-    /// A rule file with this variant alone, unless it is built in.
+    /// A rule file with this variant alone, unless it is built in or in the library.
     pub fn rule_file(&self) -> Option<String> {
+        if self.is_in_library { None } else { self.rules_for_others() }
+    }
+
+    /// A rule file for a program that does not know the variant by its name. The built-in ones have none.
+    #[doc(hidden)]
+    pub fn rules_for_others(&self) -> Option<String> {
         self.rules.map(|rules| rules.replace("; ", "\n") + "\n")
     }
 
     /// The value of `UCI_Variant`. Chess960 is `chess`, with `UCI_Chess960` set.
     pub fn uci_name(&self) -> &'static str {
-        if self.shuffled { CHESS.name } else { self.name }
+        if self.shuffled && self.rules.is_none() { CHESS.name } else { self.name }
     }
 
     /// The `Variant` tag, in the spelling that both CuteChess and python-chess read.
@@ -235,6 +274,69 @@ impl Variant {
         self.family == Some(Family::Chess) && self.rules.is_none() && !self.has_draft()
     }
 
+    /// Whether it has another board than that of 64 squares, other men than the orthodox ones, or a rule that goes with
+    /// those.
+    pub fn is_fairy(&self) -> bool {
+        self.fairy.is_some()
+    }
+
+    /// The size of its board.
+    #[doc(hidden)]
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// Its kinds of men.
+    #[doc(hidden)]
+    pub fn men(&self) -> impl Iterator<Item = &'static Man> + Clone + use<> {
+        let men = self.men;
+        self.kinds.iter().map(move |kind| &men[kind.index()])
+    }
+
+    /// One more than the index of its last kind of man.
+    #[doc(hidden)]
+    pub fn kind_places(&self) -> usize {
+        self.men.len()
+    }
+
+    /// What a side's pawns may promote to.
+    #[doc(hidden)]
+    #[inline]
+    pub fn promotions(&self, color: Color) -> &'static [Kind] {
+        self.promotions[color as usize]
+    }
+
+    /// Where a side's men promote.
+    #[doc(hidden)]
+    #[inline]
+    pub fn promotion_zone<G: Geometry>(&self, color: Color) -> board::Bitboard<G> {
+        self.promotion_zone[color as usize].on()
+    }
+
+    /// The form that a kind of man takes when it turns over, as in shogi.
+    #[doc(hidden)]
+    pub fn promoted_form(&self, kind: Kind) -> Option<Kind> {
+        self.fairy?.powers[kind.index()].promotes_to
+    }
+
+    /// Whether men move and promote alike to the left and to the right. The classic board is taken to be so.
+    #[doc(hidden)]
+    pub fn has_like_wings(&self) -> bool {
+        let shape = self.shape;
+        let is_even =
+            |region: Region| shape.region(|file, rank| shape.holds(region, shape.files - 1 - file, rank)) == region;
+        self.fairy.is_none_or(|rules| {
+            let regions = rules.powers.iter().flat_map(|powers| powers.region).map(|region| Region(region.0));
+            rules.powers.iter().all(fairy::Powers::has_like_wings) && regions.chain(self.promotion_zone).all(is_even)
+        })
+    }
+
+    /// Whether a repetition can be lost by chasing a man.
+    #[doc(hidden)]
+    pub fn forbids_chasing(&self) -> bool {
+        self.fairy.is_some_and(|rules| rules.endings.perpetual_chase_loses)
+    }
+
     /// Whether the sides first buy and place their men.
     pub fn has_draft(&self) -> bool {
         self.draft_points > 0
@@ -255,12 +357,20 @@ impl Variant {
         self.drops.is_some()
     }
 
+    /// Whether men wait off the board, to be dropped or to enter at a gate.
+    #[inline]
+    pub fn has_pockets(&self) -> bool {
+        self.has_drops() || self.fairy.is_some_and(|rules| rules.gates == Some(fairy::Gates::Seirawan))
+    }
+
     /// Whether some king must be kept out of check.
+    #[inline]
     pub fn has_royal_kings(&self) -> bool {
-        self.royal[0] | self.royal[1]
+        self.royal[0] | self.royal[1] || self.fairy.is_some_and(|rules| !rules.royalty.pseudo.is_empty())
     }
 
     /// Whether kings can be in check.
+    #[inline]
     pub fn has_checks(&self) -> bool {
         self.has_royal_kings() && !self.checks_forbidden
     }
@@ -278,20 +388,34 @@ impl Variant {
     /// The squares on which a man of this kind wins; empty in most variants.
     #[inline]
     pub fn goal(&self, color: Color, role: Role) -> Bitboard {
-        let goal = self.goal.as_ref().filter(|goal| goal.runners[color as usize].is_none_or(|runner| runner == role));
-        goal.map_or(Bitboard::EMPTY, |goal| goal.squares[color as usize])
+        match self.is_fairy() {
+            true => corner::<Fairy>(self.goal_of(color, Kind::of(role))),
+            false => corner::<Classic>(self.goal_of(color, Kind::of(role))),
+        }
     }
 
-    /// Whether both kings race to the eighth rank.
+    /// The same for any man, in the variant's geometry.
+    #[doc(hidden)]
+    #[inline]
+    pub fn goal_of<G: Geometry>(&self, color: Color, kind: Kind) -> board::Bitboard<G> {
+        let goal = self.goal.as_ref().filter(|goal| goal.runners[color as usize].is_none_or(|runner| runner == kind));
+        goal.map_or(board::Bitboard::EMPTY, |goal| goal.squares[color as usize].on())
+    }
+
+    /// Whether both kings race to the eighth rank of the classic board.
     #[inline]
     pub fn is_race(&self) -> bool {
-        let last_rank = [Bitboard::from_rank(Rank::Eighth); 2];
-        self.goal.as_ref().is_some_and(|goal| goal.squares == last_rank && goal.runners == [Some(Role::King); 2])
+        let last_rank = [Region::classic(Bitboard::from_rank(shakmaty::Rank::Eighth)); 2];
+        self.goal.as_ref().is_some_and(|goal| goal.squares == last_rank && goal.runners == [Some(Kind::KING); 2])
+            && !self.is_fairy()
     }
 
     /// Whether games have pawns.
     pub fn has_pawns(&self) -> bool {
-        self.has_draft() || self.start.contains(['P', 'p'])
+        match self.fairy {
+            Some(rules) => !rules.alike[Kind::PAWN.index()].is_empty(),
+            None => self.has_draft() || self.start.contains(['P', 'p']),
+        }
     }
 
     /// Whether losing men, or the king, is the aim, so that a capture gains nothing.

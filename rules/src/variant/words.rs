@@ -1,43 +1,19 @@
 //! A variant's rules in plain words. They are made from the data that the move generator reads.
 
-use shakmaty::{Bitboard, Color, File, Rank, Role};
+use assay_text::with_article;
 
-use super::{CHESS, Value, Variant};
-use crate::Position;
+use super::{CHESS, Region, Value, Variant};
+use crate::board::Kind;
+use crate::{Color, Position, with_board};
 
-fn noun(role: Role) -> String {
-    format!("{role:?}").to_lowercase()
-}
-
-fn listed(items: Vec<String>, last_link: &str) -> String {
+pub(super) fn listed(items: Vec<String>, last_link: &str) -> String {
     match items.split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} {last_link} {last}", others.join(", ")),
         _ => items.concat(),
     }
 }
 
-fn squares(mut region: Bitboard) -> String {
-    if region.is_empty() || region == Bitboard::FULL {
-        return if region.is_empty() { "no square" } else { "any square" }.into();
-    }
-
-    let whole = region;
-    let ranks = Rank::ALL.map(|rank| (Bitboard::from(rank), format!("rank {rank}")));
-    let files = File::ALL.map(|file| (Bitboard::from(file), format!("the {file}-file")));
-    let mut parts = Vec::new();
-
-    for (line, name) in ranks.into_iter().chain(files) {
-        if line.is_subset(whole) && line.intersects(region) {
-            region &= !line;
-            parts.push(name);
-        }
-    }
-
-    parts.extend(region.into_iter().map(|square| square.to_string()));
-    listed(parts, "or")
-}
-
-fn verb(value: Value) -> &'static str {
+pub(super) fn verb(value: Value) -> &'static str {
     match value {
         Value::Win => "wins",
         Value::Draw => "draws",
@@ -46,7 +22,7 @@ fn verb(value: Value) -> &'static str {
 }
 
 /// One sentence if it is the same for both sides, and otherwise one for each.
-fn for_each_side(sentence: impl Fn(usize) -> Option<String>) -> Vec<String> {
+pub(super) fn for_each_side(sentence: impl Fn(usize) -> Option<String>) -> Vec<String> {
     match Color::ALL.map(|color| sentence(color as usize)) {
         [white, black] if white == black => Vec::from_iter(white),
         [white, black] => white
@@ -60,13 +36,70 @@ fn for_each_side(sentence: impl Fn(usize) -> Option<String>) -> Vec<String> {
 impl Variant {
     /// The rules, a sentence each. What they do not mention is as in standard chess.
     pub fn in_words(&'static self) -> Vec<String> {
-        [self.start_in_words(), self.moves_in_words(), self.drops_in_words(), self.endings_in_words()].concat()
+        let parts = [
+            self.start_in_words(),
+            self.men_in_words(),
+            self.moves_in_words(),
+            self.drops_in_words(),
+            self.fairy_rules_in_words(),
+            self.endings_in_words(),
+        ];
+        parts.concat()
+    }
+
+    pub(super) fn noun(&self, kind: Kind) -> String {
+        self.men[kind.index()].noun()
+    }
+
+    /// The noun for several men of a kind.
+    pub(super) fn plural(&self, kind: Kind) -> String {
+        match self.noun(kind) {
+            noun if noun.starts_with("piece ") => noun.replace("piece", "pieces"),
+            noun if noun.ends_with('s') => noun + "es",
+            noun => noun + "s",
+        }
+    }
+
+    pub(super) fn squares(&self, region: Region) -> String {
+        let shape = self.shape;
+        if region.is_empty() || shape.whole().without(region).is_empty() {
+            return if region.is_empty() { "no square" } else { "any square" }.into();
+        }
+
+        let letter = |file: u8| char::from(b'a' + file);
+        let ranks = (0..shape.ranks).map(|own| (shape.region(|_, rank| rank == own), format!("rank {}", own + 1)));
+        let files =
+            (0..shape.files).map(|own| (shape.region(|file, _| file == own), format!("the {}-file", letter(own))));
+
+        let mut rest = region;
+        let mut parts = Vec::new();
+        for (line, name) in ranks.chain(files) {
+            if line.without(region).is_empty() && rest.without(line) != rest {
+                rest = rest.without(line);
+                parts.push(name);
+            }
+        }
+
+        let single = shape.coordinates().filter(|&(file, rank)| shape.holds(rest, file, rank));
+        parts.extend(single.map(|(file, rank)| format!("{}{}", letter(file), rank + 1)));
+        listed(parts, "or")
+    }
+
+    /// One rank, counted from a side's own end.
+    fn own_rank(&self, side: usize, rank: u8) -> Region {
+        self.shape.region(|_, own| own == self.shape.relative_rank(Color::from_white(side == 1), rank))
     }
 
     fn start_in_words(&'static self) -> Vec<String> {
         let board = |fen: &str| fen.split(' ').next().unwrap_or_default().replace("[]", "");
         let start = Position::start(self);
-        let mut words = vec![if self.shuffled {
+        let mut words = vec![if self.shuffled && self.is_fairy() {
+            format!(
+                "Each game starts from {} with the back ranks shuffled alike; a king stays between its rooks, and a pair of \
+                 colour-bound men on both colours.",
+                start.fen()
+            )
+        } else if self.shuffled {
             "Each game starts from one of the 960 positions of Chess960.".into()
         } else if self.has_draft() {
             format!(
@@ -79,9 +112,16 @@ impl Variant {
         } else {
             format!("The game starts from {}.", start.fen())
         }];
+        let size = [self.shape.files, self.shape.ranks];
+        words.extend((size != [8, 8]).then(|| format!("The board has {} files and {} ranks.", size[0], size[1])));
+        words.extend(
+            self.start.contains('*').then(|| "A * there is a wall, which nothing can enter or slide through.".into()),
+        );
+
+        let has_royals = self.fairy.is_some_and(|rules| !rules.royalty.pseudo.is_empty());
         words.extend(for_each_side(|side| {
-            let has_king = start.men(Color::from_white(side == 1), Role::King).any();
-            (!self.royal[side]).then(|| {
+            let has_king = !self.is_fairy() && start.count(Color::from_white(side == 1), Kind::KING) > 0;
+            (!self.royal[side] && !has_royals).then(|| {
                 if has_king {
                     "The king is an ordinary man: it cannot be checked, and can be captured."
                 } else {
@@ -90,33 +130,56 @@ impl Variant {
                 .into()
             })
         }));
-        words.extend(start.castling_rooks().is_empty().then(|| "There is no castling.".into()));
+        let may_castle = with_board!(start, |board| board.castling.any())
+            || self.fairy.is_some_and(|rules| rules.castling.after_drops);
+        words.extend((!may_castle).then(|| "There is no castling.".into()));
         words
     }
 
-    fn moves_in_words(&self) -> Vec<String> {
+    fn pawns_in_words(&self) -> Vec<String> {
         let mut words = for_each_side(|side| {
             let from = self.double_steps[side];
-            (from != CHESS.double_steps[side]).then(|| match from.is_empty() {
+            (from != self.own_rank(side, 1)).then(|| match from.is_empty() {
                 true => "Pawns never step twice.".into(),
-                false => format!("Pawns may step twice from {}.", squares(from)),
+                false => format!("Pawns may step twice from {}.", self.squares(from)),
             })
         });
 
         words.extend(for_each_side(|side| {
-            let possible = self.double_steps[1 - side].shift([8, -8][side]);
-            let allowed = possible & self.en_passant[side];
-            (allowed != possible).then(|| format!("Pawns may capture en passant on {}.", squares(allowed)))
+            let shape = self.shape;
+            let is_passed = |file: u8, rank: u8| {
+                let from = rank.checked_add_signed([-1, 1][side]).filter(|&from| from < shape.ranks);
+                from.is_some_and(|from| shape.holds(self.double_steps[1 - side], file, from))
+            };
+            let barred = shape.region(is_passed).without(self.en_passant[side]);
+            let allowed = shape.region(is_passed).without(barred);
+            (!barred.is_empty()).then(|| format!("Pawns may capture en passant on {}.", self.squares(allowed)))
         }));
         words.extend(for_each_side(|side| {
             let zone = self.promotion_zone[side];
-            (zone != CHESS.promotion_zone[side]).then(|| format!("Pawns promote on {}.", squares(zone)))
+            (zone != self.own_rank(side, self.shape.ranks - 1))
+                .then(|| format!("Pawns promote on {}.", self.squares(zone)))
         }));
+
+        let must_promote =
+            self.fairy.is_none_or(|rules| rules.pawns.must_promote && self.promoted_form(Kind::PAWN).is_none());
+        let is_usual = |kinds: &[Kind]| kinds.len() == 4 && CHESS.promotions[0].iter().all(|kind| kinds.contains(kind));
         words.extend(for_each_side(|side| match self.promotions[side] {
-            roles if roles == CHESS.promotions[side] => None,
-            [] => Some("Pawns cannot promote, and so cannot enter the promotion squares.".into()),
-            roles => Some(format!("A pawn promotes to a {}.", listed(roles.iter().copied().map(noun).collect(), "or"))),
+            kinds if is_usual(kinds) => None,
+            [] => must_promote.then(|| "Pawns cannot promote, and so cannot enter the promotion squares.".into()),
+            kinds => {
+                let nouns = listed(kinds.iter().map(|&kind| self.noun(kind)).collect(), "or");
+                Some(format!("A pawn promotes to {}.", with_article(&nouns)))
+            }
         }));
+        words
+    }
+
+    fn moves_in_words(&self) -> Vec<String> {
+        let has_pawns = self.fairy.is_none_or(|rules| {
+            self.kinds.contains(Kind::PAWN) || rules.pawns.promoting.iter().any(|kinds| !kinds.is_empty())
+        });
+        let mut words = if has_pawns { self.pawns_in_words() } else { Vec::new() };
         let blast = "A capture explodes: the captor and every man but a pawn next to the square are removed too.";
         let facts = [
             (self.forced_captures, "A side that can capture must."),
@@ -136,17 +199,25 @@ impl Variant {
         let facts = [
             (true, "In place of a move, a side may drop a man from its pocket on an empty square."),
             (drops.from_captures, "A man that is captured goes to the other side's pocket."),
-            (drops.from_captures && !drops.stay_promoted, "A promoted man goes there as a pawn."),
+            (
+                drops.from_captures && !drops.stay_promoted,
+                if self.is_fairy() {
+                    "A promoted man goes there as what it was."
+                } else {
+                    "A promoted man goes there as a pawn."
+                },
+            ),
             (!drops.may_check, "A drop may not give check."),
         ];
         let mut words: Vec<String> = facts.into_iter().filter(|fact| fact.0).map(|fact| fact.1.into()).collect();
         words.extend(for_each_side(|side| {
-            (drops.squares[side] != Bitboard::FULL)
-                .then(|| format!("Men are dropped on {}.", squares(drops.squares[side])))
+            (drops.squares[side] != self.shape.whole())
+                .then(|| format!("Men are dropped on {}.", self.squares(drops.squares[side])))
         }));
         words.extend(for_each_side(|side| {
-            let barred = drops.squares[side] & !drops.pawn_squares[side];
-            barred.any().then(|| format!("A pawn may not be dropped on {}.", squares(barred)))
+            let barred = drops.squares[side].without(drops.pawn_squares[side]);
+            (!barred.is_empty() && self.kinds.contains(Kind::PAWN))
+                .then(|| format!("A pawn may not be dropped on {}.", self.squares(barred)))
         }));
         words
     }
@@ -160,27 +231,29 @@ impl Variant {
         });
 
         words.extend(for_each_side(|side| {
-            let needed = self.checks_to_win()? - Position::start(self).checks_given[side];
+            let needed = self.checks_to_win()? - Position::start(self).checks_given(Color::from_white(side == 1));
             Some(format!("Giving {needed} check{} wins.", if needed == 1 { "" } else { "s" }))
         }));
         if let Some(goal) = self.goal {
             words.extend(for_each_side(|side| {
-                let runner = goal.runners[side].map_or("man".into(), noun);
-                let men = if goal.count == 1 {
-                    format!("a {runner}")
-                } else {
-                    format!("{} {}s", goal.count, runner.replace("man", "men")).replace("mens", "men")
+                let runner = goal.runners[side];
+                let men = match goal.count {
+                    1 => with_article(&runner.map_or("man".into(), |kind| self.noun(kind))),
+                    count => format!("{count} {}", runner.map_or("men".into(), |kind| self.plural(kind))),
                 };
-                goal.squares[side].any().then(|| format!("Bringing {men} to {} wins.", squares(goal.squares[side])))
+                (!goal.squares[side].is_empty())
+                    .then(|| format!("Bringing {men} to {} wins.", self.squares(goal.squares[side])))
             }));
-            words.extend(goal.has_reply.then(|| match goal.kings_are_true && goal.runners[0] == Some(Role::King) {
+            words.extend(goal.has_reply.then(|| match goal.kings_are_true && goal.runners[0] == Some(Kind::KING) {
                 true => "If White gets there first, Black draws by getting there with the next move.".into(),
                 false => "The other side first gets one more move, in which it may capture the man.".into(),
             }));
+            words.extend(goal.must_be_safe.then(|| "A man that is attacked there does not count yet.".into()));
+            words.extend(goal.blocked_wins.then(|| "One is enough if all those squares are taken.".into()));
         }
 
         if let Some(rule) = self.extinction {
-            let kinds = rule.kinds.iter().map(|kind| kind.map_or("men".into(), |role| noun(role) + "s")).collect();
+            let kinds = rule.kinds.iter().map(|kind| kind.map_or("men".into(), |kind| self.plural(kind))).collect();
             let amount = if rule.count == 0 { "no".into() } else { format!("{} or fewer", rule.count) };
             let condition = match rule.opponent_count {
                 0 => String::new(),
@@ -192,6 +265,10 @@ impl Variant {
                 listed(kinds, "or"),
                 verb(rule.value)
             ));
+            words.extend(
+                rule.may_be_answered
+                    .then(|| "It first gets one move, if that can bring the other side below this number.".into()),
+            );
         }
 
         words.push(match self.repetition {
@@ -206,6 +283,7 @@ impl Variant {
         words.extend((self.quiet_plies_to_draw > 0).then(|| {
             format!("{} moves by each side without a capture or pawn move draw.", self.quiet_plies_to_draw / 2)
         }));
+        words.extend(self.fairy_endings_in_words());
         words
     }
 }

@@ -10,6 +10,7 @@ import { fill, h } from "./dom.js";
 /**
  * @typedef {object} View
  * @property {string} fen
+ * @property {string | null} diagram
  * @property {Color} turn
  * @property {boolean} check
  * @property {string | null} san
@@ -57,11 +58,12 @@ export class Board {
   #squares = h("div", { class: "board" });
   #seats = [h("div", { class: "cg-wrap seat" }), h("div", { class: "cg-wrap seat" })];
   #promotion = h("div", { class: "cg-wrap promotion", hidden: true, onclick: () => this.#draw() });
+  #diagram = h("pre", { class: "diagram", hidden: true });
   element = h(
     "div",
     { class: "table" },
     this.#seats[0],
-    h("div", { class: "frame" }, this.#squares, this.#promotion),
+    h("div", { class: "frame" }, this.#squares, this.#diagram, this.#promotion),
     this.#seats[1],
   );
   /** @type {import("@lichess-org/chessground/api").Api | undefined} */
@@ -140,8 +142,11 @@ export class Board {
     const dests = new Map();
     for (const { from, to } of legal) if (from && to) dests.set(from, [...(dests.get(from) ?? []), to]);
     this.#promotion.hidden = true;
-    this.#ground ??= this.#start();
-    this.#ground.set({
+    this.#diagram.textContent = view.diagram;
+    this.#diagram.hidden = !view.diagram;
+    this.#squares.style.display = view.diagram ? "none" : "";
+    if (!view.diagram) this.#ground ??= this.#start();
+    (view.diagram ? undefined : this.#ground)?.set({
       fen: view.fen.split(/[ []/)[0],
       orientation: bottom,
       turnColor: view.turn,

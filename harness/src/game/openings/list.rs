@@ -149,7 +149,8 @@ fn fen_of_epd(line: &str) -> String {
     let is_counter = |word: &&&str| word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'+');
     let mut fields = words[..words.len().min(4 + words.iter().skip(4).take_while(is_counter).count())].to_vec();
     let operand = |name: &str| words.windows(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
-    if fields.iter().skip(4).all(|field| field.contains('+')) && fields.len() >= 4 {
+    // Without castling, a FEN may have its counters right after the side to move.
+    if fields.iter().skip(4).all(|field| field.contains('+')) && fields.len() >= 4 && !is_counter(&&fields[2]) {
         fields.extend([operand("hmvc").unwrap_or("0"), operand("fmvn").unwrap_or("1")]);
     }
     fields.join(" ")

@@ -1,14 +1,21 @@
 //! The built-in book: seeded lines of developing moves that leave nothing hanging. It never runs out, and serves any
 //! variant. Stored tests draw their openings from it again, so what it draws may never change.
 
-use assay_rules::{File, Game, Move, Position, Rng, Role, Variant};
+use assay_rules::board::{Board, Geometry};
+use assay_rules::{Game, Move, Position, Rng, Role, Variant, with_board};
 
 /// Lines that are drawn before a plain random one stands in, as it must where captures are forced.
 const TRIES: usize = 100;
 
+/// Whether a move goes to the middle half of the files.
+fn is_central<G: Geometry>(board: &Board<G>, m: Move) -> bool {
+    let files = board.shape().files;
+    (files / 4..files - files / 4).contains(&m.target::<G>().file())
+}
+
 /// How readily a move is chosen.
 fn weight(position: &Position, m: Move) -> u32 {
-    let is_central = (File::C..=File::F).contains(&m.to().file());
+    let is_central = with_board!(position, |board| is_central(board, m));
     match position.mover(m) {
         _ if position.victim(m).is_some() => 0,
         Role::Pawn | Role::Knight if is_central => 12,

@@ -95,9 +95,9 @@ impl Player {
         &self.line.offer
     }
 
-    /// Whether the engine can play from a position under its limits. For a variant from a rule file, that file is made.
+    /// Whether the engine can play from a position under its limits. If it needs the rules, a file is made for it.
     pub(crate) fn check_game(&mut self, start: &Position) -> Result<(), String> {
-        if let Some(rules) = start.variant().rule_file() {
+        if let Some(rules) = self.line.offer.rules_needed(start.variant()) {
             self.line.offer.learn_variant(start.variant())?;
             let write = |file: tempfile::NamedTempFile| std::fs::write(&file, rules).map(|()| file.into_temp_path());
             let file = tempfile::Builder::new().prefix("assay-").suffix(".ini").tempfile().and_then(write);

@@ -87,6 +87,12 @@ impl Offer {
         self.accept(name, value).map(drop)
     }
 
+    /// The rule file that the engine needs: a user's always, and the library's if it does not know the variant.
+    pub(super) fn rules_needed(&self, variant: &Variant) -> Option<String> {
+        let is_known = self.variant_name(variant, variant.name()).is_some();
+        if is_known { variant.rule_file() } else { variant.rules_for_others() }
+    }
+
     /// Counts on the engine to know a variant once it has been given the rule file.
     pub(super) fn learn_variant(&mut self, variant: &Variant) -> Result<(), String> {
         if self.option(RULE_FILE).is_none() {
@@ -95,7 +101,9 @@ impl Offer {
                 variant.name()
             ));
         } else if self.variants.iter().any(|name| name == variant.name()) {
-            return Err(format!("has its own rules for {}; give the variant another name", variant.name()));
+            // Fairy-Stockfish would keep its own rules without a word. Our engine lets a file replace its library's.
+            let problem = format!("has its own rules for {}; give the variant another name", variant.name());
+            return if self.name.starts_with("assay ") { Ok(()) } else { Err(problem) };
         }
 
         self.variants.push(variant.name().into());

@@ -111,6 +111,13 @@ pub(super) fn check_editable(start: &Position) -> Result<(), String> {
     };
 
     let is_usual = start.fen() == Position::start(start.variant()).fen();
+    if !is_usual && start.variant().is_fairy() {
+        return Err(format!(
+            "has no setboard, which an opening of {} needs unless it is given as moves, in PGN",
+            start.variant().name()
+        ));
+    }
+
     let gains_a_right = homes.into_iter().any(|home| would_castle(home) && !start.castling_rooks().contains(home.1));
     if !is_usual && (gains_a_right || start.legal_en_passant().is_some()) {
         return Err(format!(
@@ -286,7 +293,7 @@ impl XBoard {
 
     fn write_position(&self, start: &Position, out: &mut String) {
         if self.features.contains("setboard") {
-            let _ = writeln!(out, "setboard {}", start.fen());
+            let _ = writeln!(out, "setboard {}", start.variant().fen_for_xboard(&start.fen()));
             return;
         }
 
@@ -329,11 +336,13 @@ impl XBoard {
         for &m in &game.moves()[plies..] {
             let in_san = self.features.contains("san") || (self.chess960 && m.is_castle());
             let text = if in_san { position.san(m) } else { m.uci(false) };
+            // In coordinates a `+` is a promotion.
+            let text = if in_san { text.trim_end_matches(['+', '#']) } else { &text };
             let _ = writeln!(
                 out,
                 "{}{}",
                 if self.features.contains("usermove") { "usermove " } else { "" },
-                text.trim_end_matches(['+', '#'])
+                position.variant().move_for_xboard(text)
             );
             position = position.after(m);
         }
@@ -359,7 +368,7 @@ impl XBoard {
             let refusal = |what: &str| Err(Fault::Refused(format!("{what}: {}", text::excerpt(&said))));
             match Reply::read(&said, position.turn()) {
                 Reply::Move(word) => {
-                    let m = legal_move(position, word)?;
+                    let m = legal_move(position, &position.variant().move_of_xboard(word))?;
                     self.known = Some((turn.game.moves().len() + 1, position.after(m)));
                     return Ok((Some(m), thought));
                 }

@@ -1,8 +1,9 @@
 //! The placement phase of Setup Chess.
 
-use shakmaty::{Bitboard, Color, Rank, Role};
+use shakmaty::{Color, Rank, Role};
 
-use crate::{Move, MoveList, Position, zobrist};
+use super::{Bitboard, Board, Classic, Geometry, Kind};
+use crate::{Move, MoveList, zobrist};
 
 /// What a man costs in a draft.
 pub fn price(role: Role) -> u8 {
@@ -10,21 +11,20 @@ pub fn price(role: Role) -> u8 {
 }
 
 /// The squares on which a side may put a kind of man.
-pub(crate) fn zone(color: Color, role: Role) -> Bitboard {
-    let ranks = Bitboard::from(color.relative_rank(Rank::Second)).with(color.relative_rank(Rank::Third));
+pub(crate) fn zone(color: Color, role: Role) -> shakmaty::Bitboard {
+    let ranks = shakmaty::Bitboard::from(color.relative_rank(Rank::Second)).with(color.relative_rank(Rank::Third));
     if role == Role::Pawn { ranks } else { ranks.with(color.backrank()) }
 }
 
-impl Position {
-    /// Whether the sides are still placing their men.
-    #[inline]
-    pub fn is_drafting(&self) -> bool {
-        self.points.is_some()
-    }
+fn zone_in<G: Geometry>(color: Color, role: Role) -> Bitboard<G> {
+    Bitboard::<Classic>::from(zone(color, role)).cast()
+}
 
-    /// Whether the game goes on by the rules of standard chess, so that any engine can play it.
-    pub fn is_plain_chess(&self) -> bool {
-        self.variant.is_orthodox() || (self.variant.has_draft() && !self.is_drafting())
+impl<G: Geometry> Board<G> {
+    /// Whether the sides are still placing their men.
+    #[inline(always)]
+    pub fn is_drafting(&self) -> bool {
+        !G::IS_FAIRY && self.points.is_some()
     }
 
     /// What a side may still spend in the draft.
@@ -33,11 +33,11 @@ impl Position {
     }
 
     /// Where a side could place a kind of man if it were its turn.
-    pub fn placements(&self, color: Color, role: Role) -> Bitboard {
-        let empty = zone(color, role) & !self.occupied();
+    pub fn placements(&self, color: Color, role: Role) -> Bitboard<G> {
+        let empty = zone_in(color, role) & !self.occupied();
         match role {
             _ if !self.is_drafting() || price(role) > self.points_left(color) => Bitboard::EMPTY,
-            Role::King if self.men(color, Role::King).any() => Bitboard::EMPTY,
+            Role::King if self.men(color, Kind::KING).any() => Bitboard::EMPTY,
             Role::King => {
                 empty.into_iter().filter(|&to| self.checkers_of(to, !color, self.occupied()).is_empty()).collect()
             }
@@ -53,9 +53,13 @@ impl Position {
 
     /// Adds the legal placements on some squares, or the pass of a side that has none at all.
     #[cold]
-    pub(crate) fn draft_moves(&self, to: Bitboard, moves: &mut MoveList) {
+    pub(crate) fn draft_moves(&self, to: Bitboard<G>, moves: &mut MoveList) {
         for role in Role::ALL {
-            moves.extend((self.placements(self.turn, role) & to).into_iter().map(|square| Move::drop(role, square)));
+            moves.extend(
+                (self.placements(self.turn, role) & to)
+                    .into_iter()
+                    .map(|square| Move::drop(self.man(Kind::of(role)), square)),
+            );
         }
         if moves.is_empty() && self.must_pass() {
             moves.push(Move::PASS);
@@ -71,7 +75,7 @@ impl Position {
     pub(crate) fn locked_out(&self) -> Option<Color> {
         [self.turn, !self.turn]
             .into_iter()
-            .find(|&color| self.men(color, Role::King).is_empty() && !self.can_place(color))
+            .find(|&color| self.men(color, Kind::KING).is_empty() && !self.can_place(color))
     }
 
     /// Makes a move of the draft, and says whether it was legal.
@@ -79,8 +83,8 @@ impl Position {
     pub(crate) fn place(&mut self, m: Move) -> bool {
         let us = self.turn;
         match (m.dropped(), self.points) {
-            (Some(role), Some(mut points)) if self.placements(us, role).contains(m.to()) => {
-                self.put(role.of(us), m.to());
+            (Some(role), Some(mut points)) if self.placements(us, role).contains(m.target()) => {
+                self.put(us, Kind::of(role), m.target());
                 points[us as usize] -= price(role);
                 self.set_points(Some(points));
             }
@@ -103,7 +107,7 @@ impl Position {
 
     /// Starts the chess phase, at its own move 1, once both kings stand and neither side can place.
     pub(crate) fn end_draft_if_done(&mut self) {
-        if Color::ALL.into_iter().all(|color| self.men(color, Role::King).any() && !self.can_place(color)) {
+        if Color::ALL.into_iter().all(|color| self.men(color, Kind::KING).any() && !self.can_place(color)) {
             self.set_points(None);
             self.halfmoves = 0;
             self.fullmoves = 1;
@@ -112,7 +116,7 @@ impl Position {
 
     /// What a side's men on the board have cost.
     pub(crate) fn points_spent(&self, color: Color) -> usize {
-        Role::ALL.into_iter().map(|role| usize::from(price(role)) * self.men(color, role).count()).sum()
+        Role::ALL.into_iter().map(|role| usize::from(price(role)) * self.men(color, Kind::of(role)).count()).sum()
     }
 
     /// Begins a draft in the middle, with `left` to spend or else whatever the men on the board leave.
@@ -120,12 +124,14 @@ impl Position {
         let budget = usize::from(self.variant.draft_points);
         let mut points = [0; 2];
         for color in Color::ALL {
-            let strays = Role::ALL.into_iter().find_map(|role| (self.men(color, role) & !zone(color, role)).first());
+            let strays = Role::ALL
+                .into_iter()
+                .find_map(|role| (self.men(color, Kind::of(role)) & !zone_in(color, role)).first());
             let spent = self.points_spent(color);
             points[color as usize] = left.map_or(budget.saturating_sub(spent) as u8, |left| left[color as usize]);
             if let Some(square) = strays {
                 return Err(format!("the man on {square} is outside {color}'s zone"));
-            } else if self.men(color, Role::King).more_than_one() {
+            } else if self.men(color, Kind::KING).more_than_one() {
                 return Err(format!("{color} has more than one king"));
             } else if spent + usize::from(points[color as usize]) > budget {
                 return Err(format!("{color} has more than {budget} points"));

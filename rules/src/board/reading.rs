@@ -1,10 +1,11 @@
-//! Moves as text: SAN and coordinates out, and those and what people type in.
+//! Reading a move on the classic board: SAN, coordinates, and what people type in their place.
 
-use arrayvec::{ArrayString, ArrayVec};
+use arrayvec::ArrayVec;
 use assay_text as text;
 use shakmaty::{Bitboard, CastlingSide, File, Rank, Role, Square};
 
-use crate::{Move, MoveList, Position, Stage};
+use super::{Board, Classic, Geometry, Kind};
+use crate::{Move, MoveList, Stage};
 
 /// Text that names no single legal move.
 #[derive(Debug, thiserror::Error)]
@@ -18,41 +19,15 @@ pub enum MoveError {
     Ambiguous(String, Vec<String>),
 }
 
-/// The text of one move, without allocation.
-type MoveText = ArrayString<12>;
-
-fn push_square(text: &mut MoveText, square: Square) {
-    text.push(square.file().char());
-    text.push(square.rank().char());
-}
-
-impl Move {
-    /// The move in UCI's coordinates. With `chess960`, castling is written as the king taking its rook.
-    pub fn uci(self, chess960: bool) -> MoveText {
-        let mut text = MoveText::new();
-        if self == Move::PASS || self == Move::NONE {
-            text.push_str("0000");
-        } else if let Some(role) = self.dropped() {
-            text.push(role.upper_char());
-            text.push('@');
-            push_square(&mut text, self.to());
-        } else {
-            push_square(&mut text, self.from());
-            push_square(&mut text, if self.is_castle() && !chess960 { self.kings_target() } else { self.to() });
-            if let Some(role) = self.promotion() {
-                text.push(role.char());
-            }
+impl MoveError {
+    /// The error for a text that fits no legal move, or several.
+    pub(crate) fn of<G: Geometry>(board: &Board<G>, text: &[u8], is_readable: bool, fitting: &[Move]) -> MoveError {
+        let shown = text::excerpt(&text::decode(text));
+        match fitting {
+            [] if is_readable => MoveError::Illegal(shown),
+            [] => MoveError::Unreadable(shown),
+            _ => MoveError::Ambiguous(shown, fitting.iter().map(|&m| board.san(m).to_string()).collect()),
         }
-
-        text
-    }
-
-    fn castling_side(self) -> CastlingSide {
-        CastlingSide::from_king_side(self.from() < self.to())
-    }
-
-    fn kings_target(self) -> Square {
-        Square::from_coords(self.castling_side().king_to_file(), self.from().rank())
     }
 }
 
@@ -135,20 +110,16 @@ fn pattern(text: &[u8]) -> Option<Pattern> {
     Some(Pattern::Step { role, from, to, promotion })
 }
 
-impl Position {
-    /// Reads a legal move in SAN, long algebraic or coordinates. Figurines, German letters, `0-0`, `@Qd1`, small
-    /// piece letters and missing or extra marks are all accepted.
-    pub fn parse_move(&self, text: impl AsRef<[u8]>) -> Result<Move, MoveError> {
-        let text = text.as_ref();
-        let shown = || text::excerpt(&text::decode(text));
+impl Board<Classic> {
+    pub(crate) fn parse_move(&self, text: &[u8]) -> Result<Move, MoveError> {
         if self.is_drafting()
             && ["0000", "--", "@@@@", "p", "pass"].iter().any(|pass| text.eq_ignore_ascii_case(pass.as_bytes()))
         {
             let may_pass = self.must_pass() && self.variant_ending().is_none();
-            return if may_pass { Ok(Move::PASS) } else { Err(MoveError::Illegal(shown())) };
+            return if may_pass { Ok(Move::PASS) } else { Err(MoveError::of(self, text, true, &[])) };
         }
 
-        let mut letters = essentials(text).ok_or_else(|| MoveError::Unreadable(shown()))?;
+        let mut letters = essentials(text).ok_or_else(|| MoveError::of(self, text, false, &[]))?;
         let mut moves = MoveList::new();
         let first_reading = pattern(&letters);
         self.matching(first_reading, &mut moves);
@@ -160,9 +131,7 @@ impl Position {
 
         match moves[..] {
             [only] => Ok(only),
-            [] if first_reading.is_none() => Err(MoveError::Unreadable(shown())),
-            [] => Err(MoveError::Illegal(shown())),
-            _ => Err(MoveError::Ambiguous(shown(), moves.iter().map(|&m| self.san(m).to_string()).collect())),
+            _ => Err(MoveError::of(self, text, first_reading.is_some(), &moves)),
         }
     }
 
@@ -171,7 +140,7 @@ impl Position {
             None => return,
             Some(Pattern::Castle(side)) => {
                 self.castles(moves);
-                moves.retain(|m| m.castling_side() == side);
+                moves.retain(|m| m.is_kingside() == side.is_king_side());
             }
 
             // In a draft `Qd1` can only be a placement.
@@ -179,77 +148,22 @@ impl Position {
                 return self.matching(Some(Pattern::Drop(role, to)), moves);
             }
             Some(Pattern::Drop(role, to)) => {
-                self.drops(to.into(), moves);
+                self.drops(Bitboard::from(to).into(), moves);
                 moves.retain(|m| m.dropped() == Some(role));
             }
             Some(Pattern::Step { role, from, to, promotion }) => {
-                self.board_moves(Stage::All, role.map_or(from, |role| from & self.by_role(role)), to.into(), moves);
+                let movers = role.map_or(from, |role| from & Bitboard::from(self.by_kind(Kind::of(role))));
+                self.board_moves(Stage::All, movers.into(), Bitboard::from(to).into(), moves);
                 if promotion.is_some() {
                     moves.retain(|m| m.promotion() == promotion);
                 } else if moves.is_empty() && role.is_none() {
                     self.castles(moves);
-                    let strides = |m: &Move| m.kings_target() == to && m.from().distance(to) > 1;
+                    let strides = |m: &Move| m.kings_target() == to.into() && m.from().distance(to) > 1;
                     moves.retain(|m| from.contains(m.from()) && (m.to() == to || strides(m)));
                 }
             }
         }
 
         moves.retain(|m| self.is_safe(*m));
-    }
-
-    /// A legal move in standard algebraic notation, with its check or mate mark.
-    pub fn san(&self, m: Move) -> MoveText {
-        let mut text = MoveText::new();
-        let role = self.mover(m);
-        let from = m.from();
-        let to = m.to();
-        if m == Move::PASS {
-            text.push_str(if self.is_drafting() { "0000" } else { "--" });
-            return text;
-        } else if m.is_castle() {
-            text.push_str(if from < to { "O-O" } else { "O-O-O" });
-        } else if m.dropped().is_some() {
-            text = m.uci(false);
-        } else {
-            let captures = self.victim(m).is_some();
-            if role != Role::Pawn {
-                text.push(role.upper_char());
-                self.disambiguate(m, &mut text);
-            } else if captures {
-                text.push(from.file().char());
-            }
-
-            if captures {
-                text.push('x');
-            }
-
-            push_square(&mut text, to);
-            if let Some(role) = m.promotion() {
-                text.push('=');
-                text.push(role.upper_char());
-            }
-        }
-
-        let next = self.after(m);
-        if next.in_check() {
-            text.push(if next.variant_ending().is_none() && next.can_move() { '+' } else { '#' });
-        }
-
-        text
-    }
-
-    fn disambiguate(&self, m: Move, text: &mut MoveText) {
-        let from = m.from();
-        let mut moves = MoveList::new();
-        self.board_moves(Stage::All, self.by_role(self.mover(m)).without(from), m.to().into(), &mut moves);
-        let rivals: Bitboard = moves.iter().filter(|&&rival| self.is_safe(rival)).map(|rival| rival.from()).collect();
-        let shares_file = rivals.intersects(from.file());
-        if rivals.any() && (!shares_file || rivals.intersects(from.rank())) {
-            text.push(from.file().char());
-        }
-
-        if shares_file {
-            text.push(from.rank().char());
-        }
     }
 }

@@ -1,0 +1,152 @@
+//! The file that holds weights.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+
+use assay_rules::Variant;
+use assay_rules::board::Kind;
+use assay_text as text;
+use serde::Deserialize;
+
+use super::Weights;
+use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
+
+/// The second format has the men and the board of a fairy variant. Any other is still written in the first.
+const FORMATS: [u32; 2] = [1, 2];
+/// The largest weight, in centipawns.
+const MAX_WEIGHT: f32 = 20_000.0;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: u32,
+    variant: String,
+    #[serde(default)]
+    features: BTreeMap<String, [f32; 2]>,
+    #[serde(default)]
+    pieces: BTreeMap<String, [f32; 2]>,
+    #[serde(default)]
+    pocket: BTreeMap<String, [f32; 2]>,
+    #[serde(default)]
+    tables: BTreeMap<String, Table>,
+}
+
+/// Ranks from the last down, as on a diagram.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    middlegame: Vec<Vec<f32>>,
+    endgame: Vec<Vec<f32>>,
+}
+
+impl Weights {
+    /// Reads a weights file. What it leaves out keeps its untuned value.
+    pub fn load(path: &Path) -> Result<Weights, String> {
+        let parsed =
+            assay_files::read_file(path).map_err(|error| error.to_string()).and_then(|text| Weights::parse(&text));
+        parsed.map_err(|error| format!("cannot use the weights file {}: {error}", path.display()))
+    }
+
+    pub(super) fn parse(source: &str) -> Result<Weights, String> {
+        let file: File = toml::from_str(source).map_err(|error: toml::de::Error| {
+            format!("line {}: {}", text::line_at(source, error.span().map_or(0, |span| span.start)), error.message())
+        })?;
+
+        if !FORMATS.contains(&file.format) {
+            return Err(format!("it has format {}, and this version reads formats 1 and 2", file.format));
+        }
+
+        let mut weights = Weights::untuned(Variant::find(&file.variant).map_err(|error| error.to_string())?);
+        for (name, &pair) in &file.features {
+            match Feature::find(name)? {
+                MATERIAL => return Err("the weights of material go under [pieces] and [pocket]".into()),
+                PIECE_POSITION => return Err("the weights of piece_position go under [tables]".into()),
+                index => weights.values[index] = pair,
+            }
+        }
+
+        for (name, &pair) in &file.pieces {
+            let index = Weights::piece_parameter(weights.kind(name)?);
+            weights.values[index] = pair;
+        }
+
+        for (name, &pair) in &file.pocket {
+            let index = weights.pocket_parameter(weights.kind(name)?);
+            weights.values[index] = pair;
+        }
+
+        for (name, table) in &file.tables {
+            weights.read_table(name, table)?;
+        }
+
+        match weights.values.as_flattened().iter().find(|value| value.is_nan() || value.abs() > MAX_WEIGHT) {
+            Some(value) => Err(format!("the weight {value} is not within ±{MAX_WEIGHT}")),
+            None => Ok(weights),
+        }
+    }
+
+    fn kind(&self, name: &str) -> Result<Kind, String> {
+        let men = self.variant.men();
+        let man = men.clone().find(|man| text::same_name(man.name, name));
+        man.map(|man| man.kind).ok_or_else(|| text::unknown("piece", name, men.map(|man| man.name)))
+    }
+
+    fn read_table(&mut self, name: &str, table: &Table) -> Result<(), String> {
+        let kind = self.kind(name)?;
+        let shape = self.variant.shape();
+        let stages = [&table.middlegame, &table.endgame];
+        let fits = |ranks: &Vec<Vec<f32>>| {
+            ranks.len() == usize::from(shape.ranks) && ranks.iter().all(|rank| rank.len() == usize::from(shape.files))
+        };
+        if !stages.into_iter().all(fits) {
+            return Err(format!("[tables.{name}] needs {} ranks of {} numbers", shape.ranks, shape.files));
+        }
+
+        for (file, rank) in shape.coordinates() {
+            let index = self.table_parameter(kind, file, rank);
+            self.values[index] = stages.map(|ranks| ranks[usize::from(shape.ranks - 1 - rank)][usize::from(file)]);
+        }
+        Ok(())
+    }
+
+    /// The text of a weights file.
+    pub fn to_toml(&self) -> String {
+        let variant = self.variant;
+        let format = FORMATS[usize::from(variant.is_fairy())];
+        let mut out = format!(
+            "# Centipawns, as [middlegame, endgame].\nformat = {format}\nvariant = \"{}\"\n",
+            variant.definition()
+        );
+        let mut group = |title: &str, rows: Vec<(&str, usize)>| {
+            let _ = writeln!(out, "\n[{title}]");
+            for (name, index) in rows {
+                let _ = writeln!(out, "{name} = [{:.1}, {:.1}]", self.values[index][0], self.values[index][1]);
+            }
+        };
+
+        let scalars =
+            FeatureSet::ALL.offered_in(variant).indices().filter(|index| ![MATERIAL, PIECE_POSITION].contains(index));
+        group("features", scalars.map(|index| (FEATURES[index].name(), index)).collect());
+        group("pieces", variant.men().map(|man| (man.name, Weights::piece_parameter(man.kind))).collect());
+        if variant.has_pockets() {
+            let held = variant.men().filter(|man| man.kind != Kind::KING || !variant.has_royal_kings());
+            group("pocket", held.map(|man| (man.name, self.pocket_parameter(man.kind))).collect());
+        }
+
+        let shape = variant.shape();
+        for man in variant.men() {
+            let _ = writeln!(out, "\n[tables.{}]", man.name);
+            for (stage, title) in ["middlegame", "endgame"].iter().enumerate() {
+                let entry = |file, rank| {
+                    format!("{:4}", self.values[self.table_parameter(man.kind, file, rank)][stage].round() as i32)
+                };
+                let row = |rank| (0..shape.files).map(|file| entry(file, rank)).collect::<Vec<_>>().join(",");
+                let rows: Vec<String> = (0..shape.ranks).rev().map(row).collect();
+                let _ = writeln!(out, "{title} = [\n  [{}],\n]", rows.join("],\n  ["));
+            }
+        }
+
+        out
+    }
+}

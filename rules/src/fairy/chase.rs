@@ -1,0 +1,156 @@
+//! Xiangqi's rule against perpetual chase, in the form of the Asian Xiangqi Federation.
+//!
+//! A move chases a man if it newly threatens to win it: the man has no protector that is free to take back, or is worth
+//! more than its attacker. Kings and soldiers may chase, a soldier before the river may be chased, and an offer to trade
+//! like for like is no chase.
+
+use super::{Bitboard, Square};
+use crate::board::{AnyBoard, Board, Fairy, Geometry, Kind};
+use crate::{Color, Game, Move, Outcome};
+
+impl Board<Fairy> {
+    /// The men of either side that alone keep a king out of check.
+    fn shields(&self, color: Color) -> Bitboard {
+        let Some(king) = self.royal_king(color) else { return Bitboard::EMPTY };
+        let checkers = self.attackers_of(king, !color, self.occupied());
+        // A cannon's screen appears once one of two men has left, so an open line with one man gives no such shield.
+        let uncovers = |&man: &Square| {
+            self.attackers_of(king, !color, self.occupied().without(man)).intersects(!checkers.with(man))
+        };
+        self.all_men().without(king).into_iter().filter(uncovers).collect()
+    }
+
+    /// The men of the side to move that may not leave their line, for a check or for the kings' facing each other.
+    fn pinned(&self) -> Bitboard {
+        let us = self.turn;
+        let file = self.royal_king(!us).map_or(Bitboard::EMPTY, |king| Bitboard::file(king.file())) & self.side(us);
+        let screen = file & !self.by_kind(Kind::KING);
+        let parts_kings = self.rules().royalty.flying_general && screen != file && !screen.more_than_one();
+        self.shields(us) | if parts_kings { screen } else { Bitboard::EMPTY }
+    }
+
+    /// The men of the side to move that count as chased when they are attacked.
+    fn quarry(&self) -> Bitboard {
+        let us = self.turn;
+        let has_crossed = |&soldier: &Square| {
+            self.kind_at(soldier).is_some_and(|kind| {
+                self.strikes(us, kind, soldier, self.walls()).intersects(Bitboard::rank(soldier.rank()))
+            })
+        };
+
+        let soldiers = self.named("soldier");
+        self.side(us) & !self.by_kind(Kind::KING) & (!soldiers | soldiers.into_iter().filter(has_crossed).collect())
+    }
+
+    /// Those of the men that an attacker has newly come to attack which it threatens to win.
+    fn chased_by(&self, attacker: Square, attacked: Bitboard, pinned: Bitboard) -> Bitboard {
+        let us = self.turn;
+        let Some(kind) = self.kind_at(attacker) else { return Bitboard::EMPTY };
+        let attacked = attacked & self.quarry();
+        let dearer = match self.man(kind).name {
+            "horse" | "cannon" => self.by_kind(Kind::ROOK),
+            "elephant" | "fers" => self.by_kind(Kind::ROOK) | self.named("cannon") | self.named("horse"),
+            _ => Bitboard::EMPTY,
+        };
+
+        let is_trade = |victim: Square| {
+            let is_lame = self.man(kind).name == "horse"
+                && (Fairy::king_attacks(attacker) & Fairy::open_lines(attacker)[0]).intersects(self.all_men());
+            let hits_back = if is_lame {
+                self.strikes(us, kind, victim, self.occupied()).contains(attacker)
+            } else {
+                !pinned.contains(victim)
+            };
+            self.kind_at(victim) == Some(kind) && hits_back
+        };
+
+        let others = self.occupied().without(attacker);
+        let is_loose = |victim: Square| {
+            let protectors = self.attackers_of(victim, us, others) & !pinned;
+            let king_would_face = || {
+                self.rules().royalty.flying_general
+                    && self.royal_king(!us).is_some_and(|king| Fairy::rook_attacks(king, others).contains(victim))
+            };
+            protectors.is_empty() || (protectors == self.men(us, Kind::KING) && king_would_face())
+        };
+
+        (attacked & dearer) | attacked.into_iter().filter(|&victim| !is_trade(victim) && is_loose(victim)).collect()
+    }
+
+    /// The men of the side to move that the last move has chased.
+    fn chased(&self, before: &Board<Fairy>, m: Move) -> Bitboard {
+        let them = !self.turn;
+        let pinned = self.pinned();
+        let strikes = |man: Square, occupied| {
+            self.kind_at(man).map_or(Bitboard::EMPTY, |kind| self.strikes(them, kind, man, occupied))
+        };
+
+        let mut chased = Bitboard::EMPTY;
+        for man in self.side(them) & !self.by_kind(Kind::KING) & !self.named("soldier") {
+            let is_line_piece = (self.by_kind(Kind::ROOK) | self.named("cannon")).contains(man);
+            let old = match man == m.target() {
+                true if is_line_piece => Fairy::line(m.origin(), man),
+                true => Bitboard::EMPTY,
+                false => strikes(man, before.occupied()),
+            };
+            chased |= self.chased_by(man, strikes(man, self.occupied()) & !old, pinned);
+        }
+
+        let new_shields = self.shields(self.turn) & !before.shields(self.turn);
+        chased
+            | self.abandoned(new_shields & self.side(self.turn))
+            | self.forked_by_discovery(new_shields & self.side(them))
+    }
+
+    /// The attacked men that some newly pinned ones no longer protect.
+    fn abandoned(&self, pinned: Bitboard) -> Bitboard {
+        let us = self.turn;
+        let protected =
+            pinned.into_iter().filter_map(|man| Some(self.strikes(us, self.kind_at(man)?, man, self.occupied())));
+        let wards = protected.fold(Bitboard::EMPTY, |all, squares| all | squares) & self.quarry();
+        wards
+            .into_iter()
+            .filter(|&ward| self.attackers_of(ward, !us, self.occupied()).intersects(!self.shields(!us)))
+            .collect()
+    }
+
+    /// The men that some enemies could take with a discovered check, which the king could not answer by taking back.
+    fn forked_by_discovery(&self, enemies: Bitboard) -> Bitboard {
+        let us = self.turn;
+        let Some(king) = self.royal_king(us) else { return Bitboard::EMPTY };
+        let guarded = self.strikes(us, Kind::KING, king, self.occupied());
+
+        let mut forked = Bitboard::EMPTY;
+        for enemy in enemies {
+            let Some(kind) = self.kind_at(enemy) else { continue };
+            let others = self.occupied().without(enemy).without(king);
+            let is_lost = |&victim: &Square| {
+                !guarded.contains(victim) || self.attackers_of(victim, !us, others).without(enemy).any()
+            };
+            forked |=
+                (self.strikes(!us, kind, enemy, self.occupied()) & self.side(us)).into_iter().filter(is_lost).collect();
+        }
+        forked
+    }
+}
+
+/// What a repetition that began so many plies ago means, if a side that may not has chased one man throughout.
+pub(crate) fn perpetual_chase(game: &Game, plies: usize) -> Option<Outcome> {
+    let AnyBoard::Fairy(last) = game.position().board() else { return None };
+    if !last.rules().endings.perpetual_chase_loses {
+        return None;
+    }
+
+    // Each side's men that have been chased at every turn, followed as they flee.
+    let mut hunted = [Bitboard::FULL; 2];
+    for (position, m) in game.steps().skip(game.moves().len().saturating_sub(plies + 1)) {
+        let AnyBoard::Fairy(before) = position.board() else { return None };
+        let fleeing = &mut hunted[before.turn as usize];
+        if fleeing.contains(m.origin()) {
+            *fleeing = fleeing.without(m.origin()).with(m.target());
+        }
+        hunted[!before.turn as usize] &= before.after(m).chased(before, m);
+    }
+
+    last.blame(hunted[!last.turn as usize].any(), hunted[last.turn as usize].any())
+}

@@ -1,0 +1,88 @@
+//! What fairy rules add to a [`Board`]: men that move by tables, and the rules that the classic board does without.
+
+mod chase;
+mod ending;
+mod fen;
+mod lines;
+mod make;
+mod moves;
+mod reach;
+mod reading;
+mod royalty;
+mod rules;
+mod shuffle;
+
+pub(crate) use chase::perpetual_chase;
+pub(crate) use lines::{MAX_FILES, MAX_RANKS};
+pub(crate) use reach::{Movement, Powers};
+pub(crate) use rules::*;
+
+use crate::board::{self, Board, Fairy, Kind};
+
+type Square = board::Square<Fairy>;
+type Bitboard = board::Bitboard<Fairy>;
+
+/// The part of a position that only fairy rules have. Whatever is given for each side has Black's first.
+#[derive(Clone, Copy)]
+pub struct State {
+    rules: &'static Rules,
+    pub(crate) walls: Bitboard,
+    /// The squares of men that have not moved, where that gives them a right.
+    gates: Bitboard,
+    /// What each promoted piece was, where it can go back to that.
+    origins: [Option<Kind>; 128],
+    pub(crate) castlers: [Option<Square>; 2],
+    pub(crate) must_drop: bool,
+    follows_drop: bool,
+    /// How many checks in a row each side has given.
+    check_streaks: [u16; 2],
+    /// Whether one of those was by a piece that may mate in shatar.
+    has_given_shak: [bool; 2],
+    /// Once the counting of makruk has begun: the plies that it allows, and those that it has reached.
+    count: Option<[u16; 2]>,
+}
+
+impl State {
+    fn new(rules: &'static Rules, walls: Bitboard) -> State {
+        State {
+            rules,
+            walls,
+            gates: Bitboard::EMPTY,
+            origins: [None; 128],
+            castlers: [None; 2],
+            must_drop: false,
+            follows_drop: false,
+            check_streaks: [0; 2],
+            has_given_shak: [false; 2],
+            count: None,
+        }
+    }
+}
+
+impl Board<Fairy> {
+    #[inline(always)]
+    pub(crate) fn rules(&self) -> &'static Rules {
+        self.extra.rules
+    }
+
+    #[inline(always)]
+    pub(crate) fn powers(&self, kind: Kind) -> &'static Powers {
+        &self.rules().powers[kind.index()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn origin_at(&self, square: Square) -> Option<Kind> {
+        self.extra.origins[square.index()]
+    }
+
+    /// Both sides' men with this key in a rule file. It is slow, and is for rules that seldom apply.
+    fn named(&self, name: &str) -> Bitboard {
+        self.variant.men().find(|man| man.name == name).map_or(Bitboard::EMPTY, |man| self.by_kind(man.kind))
+    }
+
+    /// The squares whose men may still gate, or make their first leap.
+    #[inline(always)]
+    pub fn gates(&self) -> Bitboard {
+        self.extra.gates
+    }
+}

@@ -1,0 +1,308 @@
+//! Where fairy men go. Leaps and slides are looked up in tables; hoppers, lame leapers and other riders are walked.
+
+use std::collections::HashSet;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use super::{Bitboard, Square};
+use crate::Color;
+use crate::board::{Board, Fairy, Geometry, Kind, Shape};
+use crate::men::{Gait, Stride};
+
+/// Some squares for each square.
+type Table = [u128; 128];
+
+/// The one copy of a table. Men that share moves then share cache lines, and variants share memory.
+fn shared(table: Table) -> &'static Table {
+    static TABLES: LazyLock<Mutex<HashSet<&'static Table>>> = LazyLock::new(Mutex::default);
+    let mut tables = TABLES.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = tables.get(&table).copied().unwrap_or_else(|| Box::leak(table.into()));
+    tables.insert(kept);
+    kept
+}
+
+/// From each square to those that have it in their row.
+fn transposed(table: &Table) -> &'static Table {
+    let mut sources = [0; 128];
+    for (from, &targets) in table.iter().enumerate() {
+        crate::board::Bitboard::<Fairy>(targets).for_each(|to| sources[to.index()] |= 1 << from);
+    }
+    shared(sources)
+}
+
+#[inline(always)]
+fn row(table: &Table, square: Square) -> Bitboard {
+    crate::board::Bitboard(table[square.index()])
+}
+
+impl Stride {
+    fn is_slide(&self) -> bool {
+        self.gait == Gait::Ride && self.across.abs() <= 1 && self.up.abs() <= 1
+    }
+
+    fn is_walked(&self) -> bool {
+        self.gait != Gait::Leap && !self.is_slide()
+    }
+
+    /// Black's moves are White's with the board turned round.
+    fn of(self, color: Color) -> Stride {
+        color.fold_wb(self, Stride { across: -self.across, up: -self.up, ..self })
+    }
+
+    /// The squares that it repeats onto, up to the edge or the end of its range.
+    fn path(self, shape: Shape, from: Square) -> impl Iterator<Item = Square> {
+        let times = if matches!(self.gait, Gait::Leap | Gait::Lame) { 1 } else { self.range };
+        let step = move |&square: &Square| shape.step(square, self.across, self.up);
+        std::iter::successors(step(&from), step).take(times.into())
+    }
+
+    /// Whether a lame leap is free: it goes straight until the rest is a diagonal.
+    fn is_unblocked(self, from: Square, occupied: Bitboard) -> bool {
+        let mut square = from;
+        let [mut across, mut up] = [self.across, self.up].map(i32::from);
+        while across.abs().max(up.abs()) > 1 {
+            let sideways = if across.abs() >= up.abs() { across.signum() } else { 0 };
+            let ahead = if up.abs() >= across.abs() { up.signum() } else { 0 };
+            square = square.offset(sideways + ahead * i32::from(Fairy::WIDTH));
+            across -= sideways;
+            up -= ahead;
+            if occupied.contains(square) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Where it ends among these men. A hopper can neither pass nor take one of `barred`.
+    fn walk(self, shape: Shape, from: Square, occupied: Bitboard, barred: Bitboard) -> Bitboard {
+        let mut path = self.path(shape, from);
+        if matches!(self.gait, Gait::Hop | Gait::Grasshop) {
+            let hurdle = path.find(|&square| occupied.contains(square));
+            if hurdle.is_none_or(|hurdle| barred.contains(hurdle)) {
+                return Bitboard::EMPTY;
+            }
+        }
+
+        let mut reach = Bitboard::EMPTY;
+        for square in path {
+            reach = reach.with(square);
+            if occupied.contains(square) || self.gait == Gait::Grasshop {
+                break;
+            }
+        }
+
+        if self.gait == Gait::Lame && reach.any() && !self.is_unblocked(from, occupied) {
+            Bitboard::EMPTY
+        } else {
+            reach & !barred
+        }
+    }
+}
+
+/// Where one side's men of one kind go in one manner. The tables have the squares on an empty board.
+pub(crate) struct Reach {
+    leaps: &'static Table,
+    slides: &'static Table,
+    /// Whether some slides are diagonal, and some straight.
+    lines: [bool; 2],
+    /// The strides that no table settles, with the squares that they might reach.
+    walked: Vec<Stride>,
+    walked_to: &'static Table,
+    /// The kind that its hops can neither pass nor take.
+    barred: Option<Kind>,
+}
+
+/// The squares from which one side's men of one kind might attack each square.
+struct Sources {
+    leaps: &'static Table,
+    slides: &'static Table,
+    walked: Option<&'static Table>,
+}
+
+/// How a kind of man moves, before that is laid out on a board.
+pub(crate) struct Movement {
+    pub(crate) kind: Kind,
+    pub(crate) strides: Vec<Stride>,
+    /// Where each side's may go.
+    pub(crate) region: [Bitboard; 2],
+    /// Before this rank of its own it only goes forward, as xiangqi's soldier does.
+    pub(crate) river: u8,
+    /// It neither hops over nor takes its own kind, like janggi's cannon.
+    pub(crate) shuns_own_kind: bool,
+}
+
+impl Movement {
+    fn reach(&self, shape: Shape, color: Color, is_wanted: impl Fn(&Stride) -> bool) -> Reach {
+        let strides: Vec<Stride> =
+            self.strides.iter().copied().filter(is_wanted).map(|stride| stride.of(color)).collect();
+        let table = |belongs: fn(&Stride) -> bool| {
+            let mut table = [0; 128];
+            for stride in strides.iter().filter(|stride| belongs(stride)) {
+                for (file, rank) in shape.coordinates() {
+                    let from = Square::at(file, rank);
+                    if stride.across == 0 || shape.relative_rank(color, rank) >= self.river {
+                        table[from.index()] |=
+                            (stride.path(shape, from).collect::<Bitboard>() & self.region[color as usize]).0;
+                    }
+                }
+            }
+            shared(table)
+        };
+
+        let slides_along = |is_diagonal: bool| {
+            strides.iter().any(|stride| stride.is_slide() && (stride.across * stride.up != 0) == is_diagonal)
+        };
+
+        Reach {
+            leaps: table(|stride| stride.gait == Gait::Leap),
+            slides: table(Stride::is_slide),
+            lines: [slides_along(true), slides_along(false)],
+            walked: strides.iter().copied().filter(Stride::is_walked).collect(),
+            walked_to: table(Stride::is_walked),
+            barred: self.shuns_own_kind.then_some(self.kind),
+        }
+    }
+}
+
+/// All that one kind of man can do. Whatever is given for each side has Black's first.
+pub(crate) struct Powers {
+    strides: Vec<Stride>,
+    pub(crate) region: [Bitboard; 2],
+    pub(crate) river: u8,
+    pub(crate) strikes: [Reach; 2],
+    /// Its moves to empty squares, unless they are the same as its captures.
+    pub(crate) steps: Option<[Reach; 2]>,
+    /// Its further moves from where pawns step twice.
+    pub(crate) first_steps: Option<[Reach; 2]>,
+    sources: [Sources; 2],
+    pub(crate) promotes_to: Option<Kind>,
+    /// No man promotes to this kind while a side has so many.
+    pub(crate) limit: Option<u8>,
+    /// Where it may not go, because it could never move on.
+    pub(crate) stranded: [Bitboard; 2],
+    /// The targets on which a move may be other than one plain move.
+    pub(crate) special_targets: [Bitboard; 2],
+}
+
+impl Powers {
+    /// The powers of a man that has no promotion and may go wherever it can reach.
+    pub(crate) fn new(movement: Movement, shape: Shape) -> Powers {
+        let reach = |is_wanted: fn(&Stride) -> bool| {
+            [Color::Black, Color::White].map(|color| movement.reach(shape, color, is_wanted))
+        };
+        let strikes = reach(|stride| stride.captures);
+        let is_divergent = movement.strides.iter().any(|stride| !stride.is_initial && stride.moves != stride.captures);
+        let has_first_steps = movement.strides.iter().any(|stride| stride.is_initial);
+        let sources = strikes.each_ref().map(|reach| Sources {
+            leaps: transposed(reach.leaps),
+            slides: transposed(reach.slides),
+            walked: (!reach.walked.is_empty()).then(|| transposed(reach.walked_to)),
+        });
+
+        Powers {
+            steps: is_divergent.then(|| reach(|stride| stride.moves && !stride.is_initial)),
+            first_steps: has_first_steps.then(|| reach(|stride| stride.is_initial)),
+            strikes,
+            sources,
+            region: movement.region,
+            river: movement.river,
+            strides: movement.strides,
+            promotes_to: None,
+            limit: None,
+            stranded: [Bitboard::EMPTY; 2],
+            special_targets: [Bitboard::EMPTY; 2],
+        }
+    }
+
+    /// Where it could go without capturing if nothing stood in its way, not even its region: usually, or at first.
+    pub(crate) fn open_steps(&self, shape: Shape, color: Color, from: Square, is_initial: bool) -> Bitboard {
+        let strides = self.strides.iter().filter(|stride| stride.moves && stride.is_initial == is_initial);
+        strides.flat_map(|stride| stride.of(color).path(shape, from)).collect()
+    }
+
+    /// Whether all of its captures are leaps and slides.
+    pub(crate) fn has_plain_captures(&self) -> bool {
+        self.strikes[0].walked.is_empty()
+    }
+
+    pub(crate) fn has_like_wings(&self) -> bool {
+        self.strides.iter().all(|&stride| self.strides.contains(&Stride { across: -stride.across, ..stride }))
+    }
+
+    pub(crate) fn strides(&self) -> &[Stride] {
+        &self.strides
+    }
+}
+
+impl Board<Fairy> {
+    /// The squares that a man reaches from `from`, whoever stands on them.
+    #[inline(always)]
+    pub(crate) fn reach(&self, reach: &Reach, from: Square, occupied: Bitboard) -> Bitboard {
+        let mut lines = Bitboard::EMPTY;
+        if reach.lines[0] {
+            lines |= Fairy::bishop_attacks(from, occupied);
+        }
+
+        if reach.lines[1] {
+            lines |= Fairy::rook_attacks(from, occupied);
+        }
+
+        let tabled = row(reach.leaps, from) | (lines & row(reach.slides, from));
+        if reach.walked.is_empty() { tabled } else { tabled | self.walk(reach, from, occupied) }
+    }
+
+    fn walk(&self, reach: &Reach, from: Square, occupied: Bitboard) -> Bitboard {
+        let barred = reach.barred.map_or(Bitboard::EMPTY, |kind| self.by_kind(kind) & occupied);
+        let ends = reach.walked.iter().map(|stride| stride.walk(self.shape(), from, occupied, barred));
+        ends.fold(Bitboard::EMPTY, |all, squares| all | squares) & row(reach.walked_to, from)
+    }
+
+    /// The empty squares that a man can go to, given those that it attacks.
+    #[inline(always)]
+    pub fn steps(&self, color: Color, kind: Kind, from: Square, strikes: Bitboard) -> Bitboard {
+        let powers = self.powers(kind);
+        let occupied = self.occupied();
+        let mut steps =
+            powers.steps.as_ref().map_or(strikes, |steps| self.reach(&steps[color as usize], from, occupied));
+        if let Some(first_steps) = &powers.first_steps
+            && self.variant.double_steps[color as usize].on().contains(from)
+        {
+            steps |= self.reach(&first_steps[color as usize], from, occupied);
+        }
+        steps & !occupied
+    }
+
+    /// The squares from which a man would attack `target`, and those from which its walked strides might.
+    #[inline]
+    pub(crate) fn sources(&self, color: Color, kind: Kind, target: Square) -> Bitboard {
+        let sources = &self.powers(kind).sources[color as usize];
+        let mut slides = row(sources.slides, target);
+        if slides.any() {
+            slides &= Fairy::bishop_attacks(target, self.occupied()) | Fairy::rook_attacks(target, self.occupied());
+        }
+        row(sources.leaps, target) | slides | sources.walked.map_or(Bitboard::EMPTY, |table| row(table, target))
+    }
+
+    /// Those of a side's men that attack a square, if only `occupied` blocks them.
+    #[inline]
+    pub(crate) fn attackers_of(&self, target: Square, by: Color, occupied: Bitboard) -> Bitboard {
+        let mut attackers = Bitboard::EMPTY;
+        let mut sliders = Bitboard::EMPTY;
+        for kind in self.kinds().iter() {
+            let men = self.men(by, kind);
+            let powers = self.powers(kind);
+            let sources = &powers.sources[by as usize];
+            attackers |= men & row(sources.leaps, target);
+            sliders |= men & row(sources.slides, target);
+
+            if let Some(table) = sources.walked {
+                let hits = |&from: &Square| self.walk(&powers.strikes[by as usize], from, occupied).contains(target);
+                attackers |= (men & row(table, target)).into_iter().filter(hits).collect();
+            }
+        }
+
+        if sliders.any() {
+            attackers |= sliders & (Fairy::bishop_attacks(target, occupied) | Fairy::rook_attacks(target, occupied));
+        }
+        attackers
+    }
+}

@@ -1,0 +1,151 @@
+//! Whether the rules of a section fit together.
+
+use shakmaty::{Color, File, Role};
+
+use super::reader::Reader;
+use super::settings::{Problem, with_letters};
+use super::{KeyKind, RULE_KEYS, values};
+use crate::men::{Kind, Kinds, ORTHODOX_MEN};
+use crate::{Position, Variant, board};
+
+/// Fairy-Stockfish reads one digit.
+const MAX_CHECKS: u8 = 9;
+
+/// Checks that each of the user's lines names men and squares that the variant has.
+pub(super) fn check_keys(reader: &Reader) -> Result<(), Problem> {
+    for (&index, setting) in reader.settings.0.iter().filter(|(_, setting)| setting.line.is_some()) {
+        let key = &RULE_KEYS[index];
+        let is_known = |letter: char| reader.has_letter(letter) || Role::from_char(letter).is_some();
+        let is_stray = |&letter: &char| {
+            with_letters(key.kind, &setting.value, |own| (own != letter).then_some(own)) != setting.value
+        };
+        let stray =
+            setting.value.chars().filter(|&letter| letter.is_ascii_lowercase() && !is_known(letter)).find(is_stray);
+        if let Some(letter) = stray.filter(|_| key.name != "pieceSynonyms") {
+            return Err((setting.line, format!("{} names '{letter}', which is no man's letter", key.name)));
+        }
+
+        if key.kind == KeyKind::Squares
+            && setting.value != "-"
+            && values::squares(&setting.value, reader.shape).is_empty()
+        {
+            let size = format!("{}x{}", reader.shape.files, reader.shape.ranks);
+            return Err((
+                setting.line,
+                format!("{} takes squares of the {size} board, not '{}'", key.name, setting.value),
+            ));
+        }
+    }
+
+    let seconds: Vec<char> =
+        values::pairs(reader.text("pieceSynonyms")).filter_map(|pair| values::letter(pair.1)).collect();
+    let is_shared = seconds.iter().enumerate().any(|(at, second)| seconds[..at].contains(second));
+    reader.refuse(is_shared, &["pieceSynonyms"], "a second letter is used twice")
+}
+
+pub(super) fn check_rules(reader: &Reader, variant: &Variant) -> Result<(), Problem> {
+    let is_royal = reader.letter("king").is_some();
+    let promotes_to_king = variant.promotions.iter().any(|kinds| kinds.contains(&Kind::KING));
+    let extinction =
+        ["extinctionValue", "extinctionPieceTypes", "extinctionPieceCount", "extinctionOpponentPieceCount"];
+    let lists_pawns =
+        reader.letter("pawn").is_some_and(|pawn| reader.sides("promotionPieceTypes").concat().contains(pawn));
+    let kinds = variant.extinction.map(|rule| rule.kinds);
+    let goal_is_too_small =
+        variant.goal.is_some_and(|goal| goal.squares.iter().all(|squares| squares.0.count_ones() < goal.count.into()));
+    let has_idle_runner = reader.sides("flagRegion") == ["-"; 2] && reader.sides("flagPiece") != ["*"; 2];
+    let has_gate_rule = [reader.is("seirawanGating"), reader.is("cambodianMoves")];
+
+    let rules: [(bool, &[&str], &str); 14] = [
+        (
+            is_royal && promotes_to_king,
+            &["promotionPieceTypes"],
+            "pawns cannot promote to a king that can be checked; make it a commoner",
+        ),
+        (lists_pawns, &["promotionPieceTypes"], "pawns cannot promote to pawns"),
+        (
+            reader.is("extinctionPseudoRoyal") && reader.text("extinctionPieceTypes").contains(['*', '-']),
+            &["extinctionPieceTypes", "extinctionPseudoRoyal"],
+            "extinctionPseudoRoyal needs the letters of the royal men in extinctionPieceTypes",
+        ),
+        (kinds.is_some_and(<[_]>::is_empty), &extinction, "extinctionValue needs extinctionPieceTypes"),
+        (
+            kinds == Some(&[Some(Kind::KING)]) && is_royal && !variant.explosions,
+            &extinction,
+            "a king that can be checked is never captured, so it cannot die out; set king = - and commoner = k",
+        ),
+        (
+            reader.is("capturesToHand") && !reader.is("pieceDrops"),
+            &["capturesToHand", "pieceDrops"],
+            "capturesToHand needs pieceDrops",
+        ),
+        (
+            reader.is("checkCounting") && !variant.has_checks(),
+            &["checkCounting", "checking", "king"],
+            "checkCounting contradicts rules in which there are no checks",
+        ),
+        (variant.checks_to_win > MAX_CHECKS, &["startFen"], "at most 9 checks can be counted"),
+        (
+            !reader.is("checkCounting") && board::counts(variant.start).is_some(),
+            &["startFen", "checkCounting"],
+            "startFen counts checks, which needs checkCounting = true",
+        ),
+        (variant.repetition.times == 1, &["nFoldRule"], "with nFoldRule = 1 every position would end the game"),
+        (goal_is_too_small, &["flagPieceCount", "flagRegion"], "the flag region has fewer squares than flagPieceCount"),
+        (has_idle_runner, &["flagPiece", "flagRegion"], "flagPiece needs a flagRegion"),
+        (
+            has_gate_rule.into_iter().filter(|&is_on| is_on).count() != usize::from(reader.is("gating")),
+            &["gating", "seirawanGating", "cambodianMoves"],
+            "gating = true goes with one of seirawanGating and cambodianMoves",
+        ),
+        (
+            variant.has_royal_kings()
+                && ["blastImmuneTypes", "mutuallyImmuneTypes"].iter().any(|key| reader.text(key) != "-"),
+            &["blastImmuneTypes", "mutuallyImmuneTypes"],
+            "men cannot be immune where there are checks",
+        ),
+    ];
+    rules.into_iter().try_for_each(|(is_so, keys, problem)| reader.refuse(is_so, keys, problem))?;
+
+    let Some(rules) = variant.fairy else { return Ok(()) };
+    let is_king_plain = !is_royal || rules.powers[Kind::KING.index()].has_plain_captures();
+    reader.refuse(!is_king_plain, &["king"], "a king that hops, is lame or rides by leaps is not supported")?;
+
+    let is_kings = |kinds: Kinds| is_royal && kinds.contains(Kind::KING);
+    let turns_king = is_royal && rules.powers[Kind::KING.index()].promotes_to.is_some();
+    let is_kept =
+        !turns_king && !is_kings(rules.captures.petrified) && !rules.pawns.promoting.into_iter().any(is_kings);
+    let keys = ["promotedPieceType", "petrifyOnCaptureTypes", "promotionPawnTypes", "king"];
+    reader.refuse(!is_kept, &keys, "a king that can be checked cannot become anything else; make it a commoner")
+}
+
+pub(super) fn check_start(reader: &Reader, variant: &'static Variant, kinds: Kinds) -> Result<(), Problem> {
+    let start = match Position::from_fen(variant, variant.start) {
+        Ok(start) => start,
+        Err(error) => return reader.refuse(true, &["startFen", "maxFile", "maxRank"], &error.to_string()),
+    };
+
+    for man in ORTHODOX_MEN.iter().filter(|man| !kinds.contains(man.kind)) {
+        let is_used = Color::ALL.into_iter().any(|color| start.count(color, man.kind) > 0);
+        reader.refuse(
+            is_used,
+            &["startFen", man.name],
+            &format!("the start position has a {}, and the variant has none", man.name),
+        )?;
+    }
+
+    let is_ambiguous = |color: Color| {
+        let has_rights = start.castling_rooks().intersects(color.backrank());
+        has_rights && !variant.royal[color as usize] && start.men(color, Role::King).is_disjoint(File::E)
+    };
+    let is_ambiguous = !variant.is_fairy() && Color::ALL.into_iter().any(is_ambiguous);
+    reader.refuse(is_ambiguous, &["startFen"], "a commoner can castle only from the e-file")?;
+
+    let ending = start.ending().map(|(outcome, ending)| format!("{} by {}", outcome.as_str(), ending.as_str()));
+    let keys = ["startFen", "flagRegion", "flagPiece", "extinctionPieceTypes", "extinctionPieceCount", "connectN"];
+    reader.refuse(
+        ending.is_some(),
+        &keys,
+        &format!("the start position is already over: {}", ending.unwrap_or_default()),
+    )
+}
