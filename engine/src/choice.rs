@@ -122,7 +122,7 @@ impl Choice {
         });
 
         Evaluation {
-            features: Evaluator::new(active, weights.as_deref()),
+            features: Evaluator::new(variant, active, weights.as_deref()),
             weights,
             network: network.map(|network| network.0),
         }

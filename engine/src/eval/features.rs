@@ -222,8 +222,11 @@ fn enemy_king_danger<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let men = view.position.side(us) & !view.men(us, Kind::KING);
     let near = G::within(king);
     let mut danger = ONE * count(view.attacked(us) & near[1]);
+
+    // A man counts one over its distance, which is the sum of these parts over the circles that hold it.
     for steps in 1..8 {
-        danger += ONE / steps as i32 * count(men & near[steps] & !near[steps - 1]);
+        let part = ONE / steps as i32 - if steps < 7 { ONE / (steps as i32 + 1) } else { 0 };
+        danger += part * count(men & near[steps]);
     }
     danger
 }
@@ -313,11 +316,12 @@ fn pins<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(!us) else { return 0 };
     let own = view.position.side(us);
     let [diagonal, straight] = view.position.sliders(us);
-    let snipers = (G::rook_attacks(king, own) & straight) | (G::bishop_attacks(king, own) & diagonal);
+    let [diagonals, straights] = G::open_lines(king);
     let mut pinned = 0;
 
-    for sniper in snipers {
-        pinned += i32::from(count(G::between(king, sniper) & view.position.side(!us)) == 1);
+    for sniper in (diagonals & diagonal) | (straights & straight) {
+        let between = G::between(king, sniper);
+        pinned += i32::from(between.is_disjoint(own) && count(between & view.position.side(!us)) == 1);
     }
 
     ONE * pinned

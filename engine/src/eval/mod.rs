@@ -2,15 +2,18 @@
 
 mod features;
 mod tables;
+mod tally;
 mod view;
 mod weights;
 mod weights_file;
 
-use assay_rules::board::{Board, Geometry, MAX_KINDS};
-use assay_rules::{Color, Position, with_board};
+use assay_rules::board::{Board, Geometry};
+use assay_rules::{Move, Position, Variant, with_board};
 pub use features::{FEATURES, Feature, FeatureSet};
 use features::{MATERIAL, ONE, PIECE_POSITION, each_raw};
 pub(crate) use tables::Mirror;
+pub(crate) use tally::Tally;
+use tally::Values;
 pub(crate) use view::{above_and_below, beside};
 pub use weights::Weights;
 
@@ -36,30 +39,7 @@ struct Tuned {
     /// The features that have one weight each, and are not weighed at zero.
     scalars: FeatureSet,
     weights: [[f32; 2]; FEATURES.len()],
-    /// `material` and `piece_position` together.
-    board: tables::Tables,
-    pocket: [[i32; 2]; MAX_KINDS],
-}
-
-impl Tuned {
-    #[inline(always)]
-    fn men<G: Geometry>(&self, position: &Board<G>, phase: i32) -> i32 {
-        let side = |color: Color| {
-            let mut sum = tables::sum(&self.board, position, color);
-            if position.has_pockets() {
-                for kind in position.kinds().iter() {
-                    let value = self.pocket[kind.index()];
-                    let held = i32::from(position.pocket(color, kind));
-                    sum = [sum[0] + held * value[0], sum[1] + held * value[1]];
-                }
-            }
-            sum
-        };
-
-        let ours = side(position.turn());
-        let theirs = side(!position.turn());
-        tables::taper([ours[0] - theirs[0], ours[1] - theirs[1]], phase)
-    }
+    men: Values,
 }
 
 /// Evaluates positions with a set of features.
@@ -73,13 +53,13 @@ pub(crate) struct Evaluator {
 }
 
 impl Evaluator {
-    pub(crate) fn new(active: FeatureSet, weights: Option<&Weights>) -> Evaluator {
+    pub(crate) fn new(variant: &Variant, active: FeatureSet, weights: Option<&Weights>) -> Evaluator {
         let tuned = weights.map(|weights| {
-            let (board, pocket) = weights.men(active);
+            let men = Values::new(variant, weights, active);
             let values = weights.parameters();
             let scalars =
                 active.filter(|index| ![MATERIAL, PIECE_POSITION].contains(&index) && values[index] != [0.0; 2]);
-            Box::new(Tuned { scalars, weights: std::array::from_fn(|index| values[index]), board, pocket })
+            Box::new(Tuned { scalars, weights: std::array::from_fn(|index| values[index]), men })
         });
 
         Evaluator {
@@ -87,39 +67,52 @@ impl Evaluator {
             count: active.indices().count() as i32,
             tuned,
             #[cfg(target_arch = "x86_64")]
-            has_bit_instructions: is_x86_feature_detected!("popcnt") && is_x86_feature_detected!("bmi1"),
+            has_bit_instructions: is_x86_feature_detected!("popcnt")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("bmi2"),
         }
+    }
+
+    /// What [`Evaluator::evaluate`] must be told of a position.
+    pub(crate) fn tally<G: Geometry>(&self, position: &Board<G>) -> Tally {
+        self.tuned.as_ref().map_or_else(Tally::default, |tuned| tuned.men.tally(position))
+    }
+
+    /// A child's tally, from its parent's.
+    #[inline(always)]
+    pub(crate) fn follow<G: Geometry>(&self, tally: Tally, parent: &Board<G>, m: Move, child: &Board<G>) -> Tally {
+        self.tuned.as_ref().map_or(tally, |tuned| tuned.men.follow(tally, parent, m, child))
     }
 
     /// Centipawns for the side to move.
     #[inline]
-    pub(crate) fn evaluate<G: Geometry>(&self, position: &Board<G>) -> i32 {
+    pub(crate) fn evaluate<G: Geometry>(&self, position: &Board<G>, tally: Tally) -> i32 {
         #[cfg(target_arch = "x86_64")]
         if self.has_bit_instructions {
             // SAFETY: the processor has the instructions that the function is compiled for.
-            return unsafe { self.evaluate_with_bit_instructions(position) };
+            return unsafe { self.evaluate_with_bit_instructions(position, tally) };
         }
-        self.evaluate_anywhere(position)
+        self.evaluate_anywhere(position, tally)
     }
 
     pub(crate) fn evaluate_position(&self, position: &Position) -> i32 {
-        with_board!(position, |board| self.evaluate(board))
+        with_board!(position, |board| self.evaluate(board, self.tally(board)))
     }
 
     /// The features are mostly counts of bits, for which the x86-64 baseline has no instruction.
     #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "popcnt,bmi1")]
-    fn evaluate_with_bit_instructions<G: Geometry>(&self, position: &Board<G>) -> i32 {
-        self.sum(position)
+    #[target_feature(enable = "popcnt,bmi1,bmi2")]
+    fn evaluate_with_bit_instructions<G: Geometry>(&self, position: &Board<G>, tally: Tally) -> i32 {
+        self.sum(position, tally)
     }
 
     #[inline(never)]
-    fn evaluate_anywhere<G: Geometry>(&self, position: &Board<G>) -> i32 {
-        self.sum(position)
+    fn evaluate_anywhere<G: Geometry>(&self, position: &Board<G>, tally: Tally) -> i32 {
+        self.sum(position, tally)
     }
 
     #[inline(always)]
-    fn sum<G: Geometry>(&self, position: &Board<G>) -> i32 {
+    fn sum<G: Geometry>(&self, position: &Board<G>, tally: Tally) -> i32 {
         let Some(tuned) = &self.tuned else {
             let mut sum = 0;
             each_raw(position, self.active, |_, raw| sum += raw.clamp(-EQUAL_CLAMP, EQUAL_CLAMP));
@@ -127,20 +120,21 @@ impl Evaluator {
             return (sum * 1000 + sum.signum() * divisor / 2) / divisor;
         };
 
-        let phase = tables::phase(position);
+        let (men, phase) = tuned.men.score(position, tally);
         let mut sum = [0.0f32; 2];
         each_raw(position, tuned.scalars, |index, raw| {
             sum = [sum[0] + tuned.weights[index][0] * raw as f32, sum[1] + tuned.weights[index][1] * raw as f32];
         });
 
         let scalars = tables::taper(sum.map(|part| (part / ONE as f32) as i32), phase);
-        (tuned.men(position, phase) + scalars).clamp(-MAX_EVAL, MAX_EVAL)
+        (men + scalars).clamp(-MAX_EVAL, MAX_EVAL)
     }
 
     /// The part of a tuned evaluation that needs no attack maps, where it is a fair guess at the whole.
-    pub(crate) fn rough<G: Geometry>(&self, position: &Board<G>) -> Option<i32> {
+    #[inline]
+    pub(crate) fn rough<G: Geometry>(&self, position: &Board<G>, tally: Tally) -> Option<i32> {
         let tuned = self.tuned.as_ref().filter(|_| self.active.contains(MATERIAL))?;
-        Some(tuned.men(position, tables::phase(position)).clamp(-MAX_EVAL, MAX_EVAL))
+        Some(tuned.men.score(position, tally).0.clamp(-MAX_EVAL, MAX_EVAL))
     }
 
     /// Each active feature's index, raw value and contribution in centipawns.
@@ -148,7 +142,8 @@ impl Evaluator {
         let mut rows = Vec::new();
         raw_values(position, self.active, |index, raw| {
             let alone = || {
-                Evaluator::new(self.active.filter(|other| other == index), weights).evaluate_position(position) as f32
+                Evaluator::new(position.variant(), self.active.filter(|other| other == index), weights)
+                    .evaluate_position(position) as f32
             };
             let equal_share = raw.clamp(-10.0, 10.0) * 100.0 / self.count as f32;
             rows.push((index, raw, if weights.is_some() { alone() } else { equal_share }));

@@ -1,11 +1,7 @@
 //! Piece-square tables and the game phase that tapers them.
 
-use assay_rules::Color;
-use assay_rules::board::{Board, Geometry, Kind, MAX_KINDS, Man, Shape, Square};
-
-/// Centipawns in the middlegame and the endgame, for each kind of man on each square as White sees it.
-/// A kind's table begins at its index times the geometry's number of squares.
-pub(super) type Tables = [[i32; 2]; MAX_KINDS * 128];
+use assay_rules::board::{Board, Geometry, Kind, Man, Shape, Square};
+use assay_rules::{Color, Variant};
 
 /// The phase of the start position of chess.
 pub(super) const FULL_PHASE: i32 = 24;
@@ -51,16 +47,21 @@ pub(super) fn untuned(man: &Man, shape: Shape, file: u8, rank: u8) -> [i32; 2] {
     CLASSIC[Kind::of(man.like).index()][8 * scaled(rank, shape.ranks) + scaled(file, shape.files)]
 }
 
+/// What one man adds to the phase.
+#[inline(always)]
+pub(super) fn phase_weight(man: &Man) -> i32 {
+    const WEIGHTS: [i32; 6] = [0, 1, 1, 2, 4, 0];
+    if man.kind == Kind::KING { 0 } else { WEIGHTS[Kind::of(man.like).index()] }
+}
+
 /// How much of the pieces is left, pockets included: [`FULL_PHASE`] with those of chess or more, 0 with only kings and
 /// pawns.
 #[inline(always)]
 pub(super) fn phase<G: Geometry>(position: &Board<G>) -> i32 {
-    const WEIGHTS: [i32; 6] = [0, 1, 1, 2, 4, 0];
     let mut phase = 0;
     for kind in position.kinds().without(Kind::PAWN).without(Kind::KING).iter() {
         let held = position.pocket(Color::White, kind) + position.pocket(Color::Black, kind);
-        let weight = WEIGHTS[Kind::of(position.man(kind).like).index()];
-        phase += weight * (position.by_kind(kind).count() as i32 + i32::from(held));
+        phase += phase_weight(position.man(kind)) * (position.by_kind(kind).count() as i32 + i32::from(held));
     }
     phase.min(FULL_PHASE)
 }
@@ -70,29 +71,19 @@ pub(super) fn taper([middlegame, endgame]: [i32; 2], phase: i32) -> i32 {
     (middlegame * phase + endgame * (FULL_PHASE - phase)) / FULL_PHASE
 }
 
-/// The sum of what `entry` gives each of a side's men, on its square as White would see it.
+/// The sum of one side's men in the untuned tables.
 #[inline(always)]
-fn sum_by<G: Geometry>(position: &Board<G>, us: Color, entry: impl Fn(Kind, Square<G>) -> [i32; 2]) -> [i32; 2] {
-    let mirror = Mirror::of(position, us);
+pub(super) fn untuned_sum<G: Geometry>(position: &Board<G>, us: Color) -> [i32; 2] {
+    let mirror = Mirror::of::<G>(position.variant(), us);
     let mut sum = [0; 2];
     for kind in position.kinds().iter() {
         for square in position.men(us, kind) {
-            let [middlegame, endgame] = entry(kind, mirror.show(square));
+            let shown = mirror.show(square);
+            let [middlegame, endgame] = untuned(position.man(kind), position.shape(), shown.file(), shown.rank());
             sum = [sum[0] + middlegame, sum[1] + endgame];
         }
     }
     sum
-}
-
-/// The sum of one side's men in the tables.
-#[inline(always)]
-pub(super) fn sum<G: Geometry>(tables: &Tables, position: &Board<G>, us: Color) -> [i32; 2] {
-    sum_by(position, us, |kind, square| tables[kind.index() * G::SQUARES + square.index()])
-}
-
-#[inline(always)]
-pub(super) fn untuned_sum<G: Geometry>(position: &Board<G>, us: Color) -> [i32; 2] {
-    sum_by(position, us, |kind, square| untuned(position.man(kind), position.shape(), square.file(), square.rank()))
 }
 
 /// How one side sees the squares: Black from its own end, but not in a race, where both sides run the same way.
@@ -104,9 +95,9 @@ pub(crate) struct Mirror {
 
 impl Mirror {
     #[inline(always)]
-    pub(crate) fn of<G: Geometry>(position: &Board<G>, color: Color) -> Mirror {
-        let flip = if G::IS_FAIRY { position.shape().ranks - 1 } else { 56 };
-        Mirror { flip: if color == Color::Black && (G::IS_FAIRY || !position.variant().is_race()) { flip } else { 0 } }
+    pub(crate) fn of<G: Geometry>(variant: &Variant, color: Color) -> Mirror {
+        let flip = if G::IS_FAIRY { variant.shape().ranks - 1 } else { 56 };
+        Mirror { flip: if color == Color::Black && (G::IS_FAIRY || !variant.is_race()) { flip } else { 0 } }
     }
 
     /// The same with the wings of the classic board exchanged.

@@ -217,5 +217,5 @@ pub(crate) fn above_and_below<G: Geometry>(squares: Bitboard<G>) -> Bitboard<G> 
 /// The whole files that the squares lie on.
 #[inline(always)]
 pub(super) fn files<G: Geometry>(squares: Bitboard<G>) -> Bitboard<G> {
-    Bitboard((squares.fill(Color::Black) & Bitboard::rank(0)).0 * G::A_FILE)
+    G::files_of(squares)
 }

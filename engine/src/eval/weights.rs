@@ -1,6 +1,6 @@
 //! A weight for each linear term of the evaluation.
 
-use assay_rules::board::{Board, Classic, Fairy, Geometry, Kind, MAX_KINDS, Man, Square};
+use assay_rules::board::{Board, Geometry, Kind, Man};
 use assay_rules::{Color, Position, Variant, with_board};
 
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
@@ -141,35 +141,26 @@ impl Weights {
 
             for color in Color::ALL {
                 for square in position.men(color, kind) {
-                    let seen = Mirror::of(position, color).show(square);
+                    let seen = Mirror::of::<G>(position.variant(), color).show(square);
                     take(self.table_parameter(kind, seen.file(), seen.rank()), if color == us { 1.0 } else { -1.0 });
                 }
             }
         }
     }
 
-    /// Whole centipawns for each man on each square and in the pocket, as far as `features` count them.
-    pub(super) fn men(&self, features: FeatureSet) -> (tables::Tables, [[i32; 2]; MAX_KINDS]) {
-        fn place<G: Geometry>(kind: Kind, file: u8, rank: u8) -> usize {
-            kind.index() * G::SQUARES + Square::<G>::at(file, rank).index()
-        }
+    /// A parameter in whole centipawns, or nothing if its feature is not among some.
+    fn counted(&self, features: FeatureSet, index: usize) -> [i32; 2] {
+        self.values[index].map(|value| if features.contains(self.feature_of(index)) { value.round() as i32 } else { 0 })
+    }
 
-        let place = if self.variant.is_fairy() { place::<Fairy> } else { place::<Classic> };
-        let counted = |index: usize| {
-            self.values[index]
-                .map(|value| if features.contains(self.feature_of(index)) { value.round() as i32 } else { 0 })
-        };
+    /// What a man is worth on a square as White sees it.
+    pub(super) fn value_on_board(&self, features: FeatureSet, kind: Kind, file: u8, rank: u8) -> [i32; 2] {
+        let value = self.counted(features, Weights::piece_parameter(kind));
+        let bonus = self.counted(features, self.table_parameter(kind, file, rank));
+        [value[0] + bonus[0], value[1] + bonus[1]]
+    }
 
-        let mut board = [[0; 2]; _];
-        let mut pocket = [[0; 2]; MAX_KINDS];
-        for kind in self.variant.men().map(|man| man.kind) {
-            let value = counted(Weights::piece_parameter(kind));
-            pocket[kind.index()] = counted(self.pocket_parameter(kind));
-            for (file, rank) in self.variant.shape().coordinates() {
-                let bonus = counted(self.table_parameter(kind, file, rank));
-                board[place(kind, file, rank)] = [value[0] + bonus[0], value[1] + bonus[1]];
-            }
-        }
-        (board, pocket)
+    pub(super) fn value_in_pocket(&self, features: FeatureSet, kind: Kind) -> [i32; 2] {
+        self.counted(features, self.pocket_parameter(kind))
     }
 }

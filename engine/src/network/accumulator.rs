@@ -123,8 +123,11 @@ impl Accumulators {
         let mut added = [Rows::new(), Rows::new()];
         let mut removed = [Rows::new(), Rows::new()];
         let [now, before] = [planes.as_ref(), old.planes.as_ref()];
-        let mut changed = (0..inputs / G::SQUARES)
-            .fold(0u64, |changed, plane| changed | u64::from(now[plane] != before[plane]) << plane);
+        let mut changed = 0u64;
+        for plane in 0..inputs / G::SQUARES {
+            changed |= u64::from(now[plane] != before[plane]) << plane;
+        }
+
         while changed != 0 {
             let plane = changed.trailing_zeros() as usize;
             changed &= changed - 1;

@@ -86,7 +86,7 @@ pub(super) struct View {
 impl View {
     #[inline(always)]
     pub(super) fn of<G: Geometry>(position: &Board<G>, color: Color) -> View {
-        let mirror = Mirror::of(position, color);
+        let mirror = Mirror::of::<G>(position.variant(), color);
         let is_left =
             !G::IS_FAIRY && position.men(color, Kind::KING).single_square().is_some_and(|king| king.file() < 4);
         View { color, mirror: if is_left { mirror.sideways() } else { mirror } }

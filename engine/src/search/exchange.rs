@@ -12,7 +12,7 @@ fn value<G: Geometry>(position: &Board<G>, kind: Kind) -> i32 {
 }
 
 /// What a capture or promotion wins at once, in centipawns.
-#[inline]
+#[inline(always)]
 pub(super) fn gain<G: Geometry>(position: &Board<G>, m: Move) -> i32 {
     let promotion = match m.becomes::<G>() {
         Some(kind) if G::IS_FAIRY => value(position, kind) - value(position, position.mover(m)),
@@ -77,9 +77,9 @@ pub(super) fn gains_at_least<G: Geometry>(position: &Board<G>, m: Move, threshol
             break;
         }
 
-        let attackers = position.attackers(m.target(), occupied) & occupied;
-        let Some((kind, square)) = cheapest(position, attackers & position.side(!side)) else { break };
-        if kind == Kind::KING && attackers.intersects(position.side(side)) {
+        let attackers = position.attackers_by(m.target(), !side, occupied) & occupied;
+        let Some((kind, square)) = cheapest(position, attackers) else { break };
+        if kind == Kind::KING && position.attackers_by(m.target(), side, occupied).intersects(occupied) {
             break;
         }
 
@@ -92,14 +92,23 @@ pub(super) fn gains_at_least<G: Geometry>(position: &Board<G>, m: Move, threshol
 }
 
 /// The least valuable of some men, with the king last.
-#[inline]
+#[inline(always)]
 fn cheapest<G: Geometry>(position: &Board<G>, men: Bitboard<G>) -> Option<(Kind, Square<G>)> {
     if !G::IS_FAIRY {
         return Kind::ORTHODOX.into_iter().find_map(|kind| Some((kind, (men & position.by_kind(kind)).first()?)));
     }
 
-    let men = men.into_iter().filter_map(|square| Some((position.kind_at(square)?, square)));
-    men.min_by_key(|&(kind, _)| if kind == Kind::KING { KING } else { value(position, kind) })
+    let mut cheapest = None;
+    let mut least = i32::MAX;
+    for square in men {
+        let kind = position.kind_at(square)?;
+        let worth = if kind == Kind::KING { KING } else { value(position, kind) };
+        if worth < least {
+            cheapest = Some((kind, square));
+            least = worth;
+        }
+    }
+    cheapest
 }
 
 /// An explosion leaves nothing to recapture, so the exchange is the capture itself, or the reply to a quiet move.
@@ -109,7 +118,7 @@ fn exploding_exchange<G: Geometry>(position: &Board<G>, m: Move, occupied: Bitbo
         return gain(position, m);
     }
 
-    let attackers = position.attackers(m.target(), occupied) & position.side(!us) & !position.by_kind(Kind::KING);
+    let attackers = position.attackers_by(m.target(), !us, occupied) & !position.by_kind(Kind::KING);
     let reply = cheapest(position, attackers).map_or(0, |(_, square)| {
         let lost = (position.blast(m.target()) & occupied).with(square);
         blast_balance(position, lost, us) - value(position, position.mover(m))

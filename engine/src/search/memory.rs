@@ -6,7 +6,7 @@ use assay_rules::{Color, Move};
 
 use super::score::MAX_PLY;
 use super::table::prefetch;
-use crate::eval::MAX_EVAL;
+use crate::eval::{MAX_EVAL, Tally};
 use crate::network::{Accumulators, Network, PolicyInputs};
 
 const MAX_HISTORY: i32 = 16_384;
@@ -27,7 +27,7 @@ const fn arrivals<G: Geometry>() -> usize {
 }
 
 /// A man arriving on a square: what the history tables know a move by. A fairy piece counts as the man that it is like.
-#[inline]
+#[inline(always)]
 pub(super) fn arrival<G: Geometry>(position: &Board<G>, m: Move) -> usize {
     (position.turn() as usize * 6 + likeness(position, position.mover(m))) * G::SQUARES + m.target::<G>().index()
 }
@@ -52,12 +52,17 @@ pub(super) struct History {
 }
 
 impl History {
-    #[inline]
-    pub(super) fn score<G: Geometry>(&self, position: &Board<G>, m: Move, earlier: [usize; 2]) -> i32 {
-        let now = arrival(position, m);
-        i32::from(self.by_move[position.turn() as usize][path::<G>(m)])
-            + i32::from(self.by_earlier_arrival[earlier[0] * arrivals::<G>() + now])
-            + i32::from(self.by_earlier_arrival[earlier[1] * arrivals::<G>() + now])
+    /// What gives the scores of a position's moves after two arrivals.
+    #[inline(always)]
+    pub(super) fn after<G: Geometry>(&self, position: &Board<G>, earlier: [usize; 2]) -> impl Fn(Move) -> i32 {
+        let by_move = &self.by_move[position.turn() as usize];
+        let after_last = &self.by_earlier_arrival[earlier[0] * arrivals::<G>()..][..arrivals::<G>()];
+        let after_own = &self.by_earlier_arrival[earlier[1] * arrivals::<G>()..][..arrivals::<G>()];
+        #[inline(always)]
+        move |m| {
+            let now = arrival(position, m);
+            i32::from(by_move[path::<G>(m)]) + i32::from(after_last[now]) + i32::from(after_own[now])
+        }
     }
 
     /// Moves a move's scores by `bonus`, less as they near their limit.
@@ -77,6 +82,8 @@ pub(super) struct Frame {
     pub(super) killers: [Move; 2],
     /// The static evaluation, unless the side to move has no quiet choice.
     pub(super) eval: Option<i32>,
+    /// Kept only when the features evaluate.
+    pub(super) tally: Tally,
     /// The [`arrival`] of the move being searched from here; `None` for a pass.
     pub(super) arrival: Option<usize>,
     /// The move that a test for singularity leaves out.

@@ -352,7 +352,7 @@ impl<G: Geometry> Searcher<'_, G> {
             return base / 2 - i32::from(node.is_pv);
         }
 
-        let history = self.memory.history.score(node.position, m, self.memory.earlier_arrivals::<G>(node.ply));
+        let history = self.memory.history.after(node.position, self.memory.earlier_arrivals::<G>(node.ply))(m);
         let is_forcing = child.in_check() || child.must_capture() || self.memory.frames[node.ply].killers.contains(&m);
         base + i32::from(node.is_cut) + i32::from(!node.improving && node.eval.is_some())
             - i32::from(node.is_pv)

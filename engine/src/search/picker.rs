@@ -1,7 +1,7 @@
 //! Hands out a position's moves, the most promising first, and generates them only when they are needed.
 
 use arrayvec::ArrayVec;
-use assay_rules::board::{Bitboard, Board, Geometry, Kind};
+use assay_rules::board::{Bitboard, Board, Geometry, Kind, Square};
 use assay_rules::{Move, MoveList, Stage};
 
 use super::exchange;
@@ -36,22 +36,30 @@ pub(super) enum Quiets {
     None,
 }
 
-/// Where a kind of man can decide the game with a quiet move, as by a check or a step to the goal.
+/// The king that a quiet move might check.
 #[inline(always)]
-fn urgent_squares<G: Geometry>(position: &Board<G>, kind: Kind) -> Bitboard<G> {
-    let variant = position.variant();
-    let us = position.turn();
-    let king = position.king(!us).filter(|_| variant.has_checks());
-    let checks = king.map_or(Bitboard::EMPTY, |king| position.attacking_squares(us, kind, king));
-    let goal = variant.goal_of(us, kind);
-    let widened = goal | beside(goal);
-    checks | widened | above_and_below(widened)
+fn checkable_king<G: Geometry>(position: &Board<G>) -> Option<Square<G>> {
+    position.king(!position.turn()).filter(|_| position.variant().has_checks())
 }
 
-/// Whether a move goes to such a square, and so must not be pruned unseen.
+/// The squares on and around the goal of a kind of man.
+#[inline(always)]
+fn near_goal<G: Geometry>(position: &Board<G>, kind: Kind) -> Bitboard<G> {
+    let goal = position.variant().goal_of(position.turn(), kind);
+    let widened = goal | beside(goal);
+    widened | above_and_below(widened)
+}
+
+/// Whether a quiet move may decide the game, as by a check or a step to the goal, and so must not be pruned unseen.
 #[inline]
 pub(super) fn is_urgent<G: Geometry>(position: &Board<G>, m: Move) -> bool {
-    urgent_squares(position, position.mover(m)).contains(m.target())
+    let kind = position.mover(m);
+    if position.variant().has_goal() && near_goal(position, kind).contains(m.target()) {
+        return true;
+    }
+
+    let Some(king) = checkable_king(position) else { return false };
+    position.attacking_squares(position.turn(), kind, king).contains(m.target())
 }
 
 pub(super) struct Picker<'a> {
@@ -110,10 +118,12 @@ impl<'a> Picker<'a> {
         ply: usize,
     ) -> Option<Move> {
         // Most calls want one more quiet move.
-        (self.step == Step::Quiet)
-            .then(|| self.best_remaining())
-            .flatten()
-            .or_else(|| self.advance(position, on, memory, ply))
+        if self.step == Step::Quiet
+            && let Some(m) = self.best_remaining()
+        {
+            return Some(m);
+        }
+        self.advance(position, on, memory, ply)
     }
 
     fn advance<G: Geometry>(
@@ -134,9 +144,10 @@ impl<'a> Picker<'a> {
                 Step::MakeNoisy => {
                     position.candidates(Stage::Noisy, &mut self.moves);
                     if on.has(Technique::MvvLva) {
-                        let worth =
-                            |&m: &Move| 16 * exchange::gain(position, m) - likeness(position, position.mover(m)) as i32;
-                        self.scores.extend(self.moves.iter().map(worth));
+                        for &m in &self.moves {
+                            self.scores
+                                .push(16 * exchange::gain(position, m) - likeness(position, position.mover(m)) as i32);
+                        }
                     }
                     self.step = Step::Noisy;
                 }
@@ -181,10 +192,11 @@ impl<'a> Picker<'a> {
         if on.has(Technique::History) || on.has(Technique::Killers) || self.policy.is_some() {
             let killers = memory.frames[ply].killers;
             let earlier = memory.earlier_arrivals::<G>(ply);
-            self.scores.extend(self.moves.iter().map(|&m| {
+            let history = memory.history.after(position, earlier);
+            for &m in &self.moves {
                 let killer = 2 * i32::from(m == killers[0]) + i32::from(m == killers[1]);
-                KILLER * killer + memory.history.score(position, m, earlier)
-            }));
+                self.scores.push(KILLER * killer + history(m));
+            }
         }
 
         if let Some(network) = self.policy {
@@ -200,8 +212,12 @@ impl<'a> Picker<'a> {
         let mut kept = self.next;
         if self.quiets == Quiets::Urgent {
             let mut urgent = G::PerKind::<Bitboard<G>>::default();
-            for kind in position.kinds().iter() {
-                urgent.as_mut()[kind.index()] = urgent_squares(position, kind);
+            if let Some(king) = checkable_king(position) {
+                position.attacking_squares_by_kind(position.turn(), king, &mut urgent);
+            }
+
+            if position.variant().has_goal() {
+                position.kinds().iter().for_each(|kind| urgent.as_mut()[kind.index()] |= near_goal(position, kind));
             }
 
             for index in self.next..self.moves.len() {

@@ -80,6 +80,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
         let keys = job.game.earlier_keys();
         let mut earlier = [0; 32];
         memory.fit::<G>();
+        memory.frames[0].tally = job.evaluator.tally(shared.root);
         memory.keys.clear();
         memory.keys.reserve(REPETITION_PLIES + MAX_PLY);
         memory.keys.extend(&keys[keys.len().saturating_sub(REPETITION_PLIES)..]);
@@ -139,6 +140,11 @@ impl<'a, G: Geometry> Searcher<'a, G> {
         self.counts.nodes += 1;
         if self.counts.nodes >= self.next_check {
             self.check_limits();
+        }
+
+        if self.job.network.is_none() {
+            self.memory.frames[ply + 1].tally =
+                self.job.evaluator.follow(self.memory.frames[ply].tally, parent, m, child);
         }
 
         self.memory.frames[ply].arrival = (m != Move::PASS).then(|| arrival(parent, m));
@@ -236,7 +242,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             None => {
                 let eval = match self.job.network {
                     Some(network) => self.memory.ask_network(network, position, ply),
-                    None => self.job.evaluator.evaluate(position),
+                    None => self.job.evaluator.evaluate(position, self.memory.frames[ply].tally),
                 };
                 if caches {
                     self.memory.cache_eval(key, eval);

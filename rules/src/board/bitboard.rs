@@ -72,12 +72,12 @@ impl<G: Geometry> Bitboard<G> {
 
     #[inline(always)]
     pub fn file(file: u8) -> Bitboard<G> {
-        Bitboard(G::A_FILE << usize::from(file))
+        G::whole_file(file)
     }
 
     #[inline(always)]
     pub fn rank(rank: u8) -> Bitboard<G> {
-        Bitboard(G::narrow((1 << G::WIDTH) - 1) << usize::from(rank * G::WIDTH))
+        G::whole_rank(rank)
     }
 
     #[inline(always)]
@@ -123,8 +123,10 @@ impl<G: Geometry> Bitboard<G> {
     }
 
     #[inline(always)]
-    pub fn for_each(self, take: impl FnMut(Square<G>)) {
-        self.into_iter().for_each(take);
+    pub fn for_each(self, mut take: impl FnMut(Square<G>)) {
+        for square in self {
+            take(square);
+        }
     }
 
     #[inline(always)]
@@ -201,20 +203,35 @@ impl<G: Geometry> Bitboard<G> {
 impl<G: Geometry> From<Square<G>> for Bitboard<G> {
     #[inline(always)]
     fn from(square: Square<G>) -> Bitboard<G> {
-        Bitboard(G::Bits::one() << square.index())
+        G::single(square)
     }
 }
 
 /// The squares of a set, from the lowest.
-pub struct Squares<G: Geometry>(Bitboard<G>);
+pub struct Squares<G: Geometry> {
+    /// The 64 squares from `base` on.
+    word: u64,
+    base: u32,
+    /// Those beyond them.
+    upper: u64,
+    geometry: PhantomData<G>,
+}
 
 impl<G: Geometry> Iterator for Squares<G> {
     type Item = Square<G>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Square<G>> {
-        let first = self.0.first()?;
-        self.0 = self.0.without_first();
+        if self.word == 0 {
+            if !G::IS_FAIRY || self.upper == 0 {
+                return None;
+            }
+            self.word = std::mem::take(&mut self.upper);
+            self.base = 64;
+        }
+
+        let first = Square::new(self.base | self.word.trailing_zeros());
+        self.word &= self.word - 1;
         Some(first)
     }
 }
@@ -225,7 +242,8 @@ impl<G: Geometry> IntoIterator for Bitboard<G> {
 
     #[inline(always)]
     fn into_iter(self) -> Squares<G> {
-        Squares(self)
+        let bits = G::widen(self.0);
+        Squares { word: bits as u64, base: 0, upper: (bits >> 64) as u64, geometry: PhantomData }
     }
 }
 

@@ -40,7 +40,7 @@ impl<G: Geometry> Board<G> {
         }
 
         if let Some(rule) = &rules.extinction
-            && let Some(extinct) = [!us, us].into_iter().find(|&color| self.is_extinct(rule, color))
+            && let Some(extinct) = self.extinct_side(rule)
         {
             return Some((Outcome::of(rule.value, extinct), Ending::Extinction));
         }
@@ -61,20 +61,36 @@ impl<G: Geometry> Board<G> {
         Some((self.fairy()?.connection_outcome()?, Ending::Connection))
     }
 
-    #[inline]
-    fn is_extinct(&self, rule: &Extinction, color: Color) -> bool {
-        rule.kinds.iter().any(|&kind| {
-            let on_board = |color| kind.map_or(self.side(color), |kind| self.men(color, kind));
-            let held = |color| kind.map_or_else(|| self.pocket_size(color), |kind| self.pocket(color, kind).into());
-            let count = |color| on_board(color).count() + held(color);
-            // The side that has just been bared may answer, unless the other has a man to spare.
-            let margin = usize::from(rule.may_be_answered && color == self.turn);
-            let is_few = match rule.count {
-                0 => on_board(color).is_empty(),
-                most => on_board(color).into_iter().nth(most.into()).is_none(),
-            };
-            is_few && count(color) <= rule.count.into() && count(!color) >= usize::from(rule.opponent_count) + margin
-        })
+    #[inline(always)]
+    fn extinct_side(&self, rule: &Extinction) -> Option<Color> {
+        for color in [!self.turn, self.turn] {
+            for &kind in rule.kinds {
+                let men = kind.map_or(self.side(color), |kind| self.men(color, kind));
+                let is_few = match rule.count {
+                    0 => men.is_empty(),
+                    1 => !men.more_than_one(),
+                    most => men.count() <= usize::from(most),
+                };
+
+                if is_few && self.is_extinct(rule, color, kind) {
+                    return Some(color);
+                }
+            }
+        }
+        None
+    }
+
+    /// Whether a side has too few men of a kind, or of all kinds.
+    #[cold]
+    fn is_extinct(&self, rule: &Extinction, color: Color, kind: Option<Kind>) -> bool {
+        let count = |color| match kind {
+            Some(kind) => self.men(color, kind).count() + usize::from(self.pocket(color, kind)),
+            None => self.side(color).count() + self.pocket_size(color),
+        };
+
+        // The side that has just been bared may answer, unless the other has a man to spare.
+        let margin = usize::from(rule.may_be_answered && color == self.turn);
+        count(color) <= rule.count.into() && count(!color) >= usize::from(rule.opponent_count) + margin
     }
 
     /// A side's men that count on their goal.

@@ -35,6 +35,12 @@ pub trait Geometry: Copy + Debug + Default + Eq + Send + Sync + 'static {
     fn narrow(bits: u128) -> Self::Bits;
     fn widen(bits: Self::Bits) -> u128;
 
+    fn single(square: Square<Self>) -> Bitboard<Self>;
+    fn whole_file(file: u8) -> Bitboard<Self>;
+    fn whole_rank(rank: u8) -> Bitboard<Self>;
+    /// The whole files that some squares lie on.
+    fn files_of(squares: Bitboard<Self>) -> Bitboard<Self>;
+
     /// The board itself, if it is a fairy one. Rules that ask this cost the classic board nothing.
     fn as_fairy(board: &Board<Self>) -> Option<&Board<Fairy>>;
     fn as_fairy_mut(board: &mut Board<Self>) -> Option<&mut Board<Fairy>>;
@@ -87,6 +93,26 @@ impl Geometry for Classic {
     #[inline(always)]
     fn widen(bits: u64) -> u128 {
         bits.into()
+    }
+
+    #[inline(always)]
+    fn single(square: Square<Classic>) -> Bitboard<Classic> {
+        Bitboard(1 << square.index())
+    }
+
+    #[inline(always)]
+    fn whole_file(file: u8) -> Bitboard<Classic> {
+        Bitboard(Classic::A_FILE << file)
+    }
+
+    #[inline(always)]
+    fn whole_rank(rank: u8) -> Bitboard<Classic> {
+        Bitboard(0xff << (8 * rank))
+    }
+
+    #[inline(always)]
+    fn files_of(squares: Bitboard<Classic>) -> Bitboard<Classic> {
+        Bitboard((squares.fill(Color::Black).0 & 0xff) * Classic::A_FILE)
     }
 
     #[inline(always)]

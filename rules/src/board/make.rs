@@ -132,7 +132,10 @@ impl<G: Geometry> Board<G> {
     #[inline(always)]
     pub(crate) fn note_checkers(&mut self) {
         let king = self.royal_king(self.turn);
-        self.checkers = king.map_or(Bitboard::EMPTY, |king| self.checkers_of(king, !self.turn, self.occupied()));
+        self.checkers = match king {
+            Some(king) => self.checkers_of(king, !self.turn, self.occupied()),
+            None => Bitboard::EMPTY,
+        };
         if let Some(board) = self.fairy_mut() {
             board.note_fairy_checks();
         }

@@ -155,7 +155,11 @@ impl<G: Geometry> Board<G> {
     /// Both sides' men of some kinds.
     #[inline(always)]
     pub fn by_kinds(&self, kinds: Kinds) -> Bitboard<G> {
-        kinds.iter().fold(Bitboard::EMPTY, |men, kind| men | self.by_kind(kind))
+        let mut men = Bitboard::EMPTY;
+        for kind in kinds.iter() {
+            men |= self.by_kind(kind);
+        }
+        men
     }
 
     /// Both sides' men that move most like an orthodox one.
@@ -255,10 +259,14 @@ impl<G: Geometry> Board<G> {
     /// The kind of man that makes a move.
     #[inline(always)]
     pub fn mover(&self, m: Move) -> Kind {
-        let moved = m.dropped_kind::<G>().or(self.kind_at(m.origin())).unwrap_or(Kind::PAWN);
+        if !m.is_drop() {
+            return self.kind_at(m.origin()).unwrap_or(Kind::PAWN);
+        }
+
+        let dropped = m.dropped_kind::<G>().unwrap_or(Kind::PAWN);
         match self.fairy() {
-            Some(board) if m.drops_promoted() => board.powers(moved).promotes_to.unwrap_or(moved),
-            _ => moved,
+            Some(board) if m.drops_promoted() => board.powers(dropped).promotes_to.unwrap_or(dropped),
+            _ => dropped,
         }
     }
 

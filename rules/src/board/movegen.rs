@@ -264,6 +264,10 @@ impl<G: Geometry> Board<G> {
     /// Adds the moves of pawns that go `offset` squares to the targets.
     #[inline(always)]
     fn pawn_arrivals(&self, stage: Stage, targets: Bitboard<G>, offset: i32, moves: &mut MoveList) {
+        if G::IS_FAIRY && targets.is_empty() {
+            return;
+        }
+
         let us = self.turn as usize;
         let special = match self.fairy() {
             Some(board) => board.powers(Kind::PAWN).special_targets[us].cast(),

@@ -30,6 +30,19 @@ impl<G: Geometry> Board<G> {
         }
     }
 
+    /// The same for every kind at once.
+    #[inline(always)]
+    pub fn attacking_squares_by_kind(&self, color: Color, target: Square<G>, squares: &mut G::PerKind<Bitboard<G>>) {
+        let squares = squares.as_mut();
+        if let Some(board) = self.fairy() {
+            return board.each_source(color, target.cast(), |kind, sources| squares[kind.index()] |= sources.cast());
+        }
+
+        for kind in Kind::ORTHODOX {
+            squares[kind.index()] = self.attacking_squares(color, kind, target);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn pawns_attacking(&self, square: Square<G>, by: Color) -> Bitboard<G> {
         G::pawn_attacks(!by, square) & self.men(by, Kind::PAWN)
@@ -57,6 +70,15 @@ impl<G: Geometry> Board<G> {
             | (G::king_attacks(square) & self.by_kind(Kind::KING))
             | (G::bishop_attacks(square, occupied) & (self.by_kind(Kind::BISHOP) | queens))
             | (G::rook_attacks(square, occupied) & (self.by_kind(Kind::ROOK) | queens))
+    }
+
+    /// Those of one side.
+    #[inline(always)]
+    pub fn attackers_by(&self, square: Square<G>, by: Color, occupied: Bitboard<G>) -> Bitboard<G> {
+        match self.fairy() {
+            Some(board) => board.attackers_of(square.cast(), by, occupied.cast()).cast(),
+            None => self.attackers(square, occupied) & self.side(by),
+        }
     }
 
     /// The men of `by` that would check a king on `square`.

@@ -8,6 +8,7 @@ use crate::{Color, Move, Outcome};
 
 impl Board<Fairy> {
     /// What it means if the side that has just moved has enough men in a row.
+    #[inline]
     pub(crate) fn connection_outcome(&self) -> Option<Outcome> {
         let rule = self.rules().endings.connection.as_ref()?;
         let men = self.by_kinds(rule.kinds) & self.side(!self.turn);

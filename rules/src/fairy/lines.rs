@@ -1,6 +1,6 @@
 //! The fairy geometry: twelve files to a rank in 128 bits, and the lines through its squares.
 
-use super::State;
+use super::{State, slides};
 use crate::Color;
 use crate::board::{Bitboard, Board, Classic, Fairy, Geometry, Square, neighbourhood};
 use crate::men::{Kind, MAX_KINDS};
@@ -9,24 +9,58 @@ pub(crate) const MAX_FILES: u8 = 12;
 pub(crate) const MAX_RANKS: u8 = 10;
 const ALL_SQUARES: usize = MAX_FILES as usize * MAX_RANKS as usize;
 
-/// The two diagonals, the file and the rank through each square: the part below the square, and the part above.
-static LINES: [[[u128; 2]; 4]; 128] = {
-    let mut lines = [[[0; 2]; 4]; 128];
+/// The lines through a square, by their places in [`LINES`].
+const DIAGONALS: [usize; 2] = [0, 1];
+const FILE: usize = 2;
+const RANK: usize = 3;
+const NO_LINE: usize = 4;
+
+/// A 1 on each square of the a-file.
+const A_FILE: u128 = ((1 << ALL_SQUARES) - 1) / ((1 << MAX_FILES) - 1);
+
+/// Which line joins two squares.
+static JOINS: [[u8; 128]; 128] = {
+    let mut joins = [[NO_LINE as u8; 128]; 128];
     let mut pair = 0;
     while pair < ALL_SQUARES * ALL_SQUARES {
         let from = pair / ALL_SQUARES;
         let to = pair % ALL_SQUARES;
         let across = (to % MAX_FILES as usize) as i32 - (from % MAX_FILES as usize) as i32;
         let up = (to / MAX_FILES as usize) as i32 - (from / MAX_FILES as usize) as i32;
-        let is_on = [across == up, across == -up, across == 0, up == 0];
-        let mut line = 0;
-        while line < 4 {
-            lines[from][line][(to > from) as usize] |= ((is_on[line] && from != to) as u128) << to;
-            line += 1;
-        }
+        joins[from][to] = match (across, up) {
+            (0, 0) => NO_LINE,
+            (0, _) => FILE,
+            (_, 0) => RANK,
+            _ if across == up => DIAGONALS[0],
+            _ if across == -up => DIAGONALS[1],
+            _ => NO_LINE,
+        } as u8;
+        pair += 1;
+    }
+    joins
+};
+
+/// The other squares of each line through a square.
+static LINES: [[u128; 5]; 128] = {
+    let mut lines = [[0; 5]; 128];
+    let mut pair = 0;
+    while pair < ALL_SQUARES * ALL_SQUARES {
+        let line = JOINS[pair / ALL_SQUARES][pair % ALL_SQUARES] as usize;
+        lines[pair / ALL_SQUARES][line] |= ((line != NO_LINE) as u128) << (pair % ALL_SQUARES);
         pair += 1;
     }
     lines
+};
+
+/// Shifting 128 bits by a variable takes many instructions, and a look-up two.
+static SINGLES: [u128; 128] = {
+    let mut singles = [0; 128];
+    let mut square = 0;
+    while square < 128 {
+        singles[square] = 1 << square;
+        square += 1;
+    }
+    singles
 };
 
 static WITHIN: [[Bitboard<Fairy>; 8]; 128] = {
@@ -40,15 +74,6 @@ static WITHIN: [[Bitboard<Fairy>; 8]; 128] = {
     table
 };
 
-/// The reach along a line, by obstruction difference: taking the nearest blocker below from the blockers above flips
-/// every bit up to the nearest of those.
-#[inline(always)]
-fn slide([below, above]: [u128; 2], occupied: Bitboard<Fairy>) -> u128 {
-    let nearest_below = 1 << (below & occupied.0 | 1).ilog2();
-    let blockers_above = above & occupied.0;
-    (below | above) & (blockers_above ^ blockers_above.wrapping_sub(nearest_below))
-}
-
 impl Geometry for Fairy {
     type Bits = u128;
     type PerKind<T: Copy + Default + Send + Sync> = [T; MAX_KINDS];
@@ -61,7 +86,7 @@ impl Geometry for Fairy {
     const SQUARES: usize = 128;
     const NO_BITS: u128 = 0;
     const ALL_BITS: u128 = u128::MAX;
-    const A_FILE: u128 = ((1 << ALL_SQUARES) - 1) / ((1 << MAX_FILES) - 1);
+    const A_FILE: u128 = A_FILE;
     const EMPTY_PLANES: Self::Planes = [Bitboard::EMPTY; 2 * MAX_KINDS + 3];
     const EMPTY_MAILBOX: Self::Mailbox = [None; 128];
 
@@ -73,6 +98,30 @@ impl Geometry for Fairy {
     #[inline(always)]
     fn widen(bits: u128) -> u128 {
         bits
+    }
+
+    #[inline(always)]
+    fn single(square: Square<Fairy>) -> Bitboard<Fairy> {
+        Bitboard(SINGLES[square.index()])
+    }
+
+    #[inline(always)]
+    fn whole_file(file: u8) -> Bitboard<Fairy> {
+        Bitboard(slides::on_every_rank(1 << file))
+    }
+
+    #[inline(always)]
+    fn whole_rank(rank: u8) -> Bitboard<Fairy> {
+        let first = Square::<Fairy>::at(0, rank).index();
+        Bitboard(LINES[first][RANK] | SINGLES[first])
+    }
+
+    #[inline(always)]
+    fn files_of(squares: Bitboard<Fairy>) -> Bitboard<Fairy> {
+        let [lower, upper] = slides::halves(squares.0);
+        let five_ranks = lower | upper;
+        let three_ranks = five_ranks | five_ranks >> 24;
+        Bitboard(slides::on_every_rank((three_ranks | three_ranks >> 12 | three_ranks >> 24) & 0xfff))
     }
 
     #[inline(always)]
@@ -93,13 +142,15 @@ impl Geometry for Fairy {
     #[inline(always)]
     fn bishop_attacks(square: Square<Fairy>, occupied: Bitboard<Fairy>) -> Bitboard<Fairy> {
         let lines = &LINES[square.index()];
-        Bitboard(slide(lines[0], occupied) | slide(lines[1], occupied))
+        let along = |line: usize| slides::across_files(square.file(), lines[line], occupied.0);
+        Bitboard(along(DIAGONALS[0]) | along(DIAGONALS[1]))
     }
 
     #[inline(always)]
     fn rook_attacks(square: Square<Fairy>, occupied: Bitboard<Fairy>) -> Bitboard<Fairy> {
         let lines = &LINES[square.index()];
-        Bitboard(slide(lines[2], occupied) | slide(lines[3], occupied))
+        let sideways = slides::across_files(square.file(), lines[RANK], occupied.0);
+        Bitboard(sideways | slides::along_file(square.file(), square.rank(), lines[FILE], occupied.0))
     }
 
     #[inline(always)]
@@ -116,25 +167,42 @@ impl Geometry for Fairy {
 
     #[inline(always)]
     fn open_lines(square: Square<Fairy>) -> [Bitboard<Fairy>; 2] {
-        let [diagonal, other, file, rank] = &LINES[square.index()];
-        let both = |a: &[u128; 2], b: &[u128; 2]| Bitboard(a[0] | a[1] | b[0] | b[1]);
-        [both(diagonal, other), both(file, rank)]
+        let lines = &LINES[square.index()];
+        [Bitboard(lines[DIAGONALS[0]] | lines[DIAGONALS[1]]), Bitboard(lines[FILE] | lines[RANK])]
     }
 
-    #[inline]
+    #[inline(always)]
     fn line(a: Square<Fairy>, b: Square<Fairy>) -> Bitboard<Fairy> {
-        let mut lines = LINES[a.index()].iter().map(|[below, above]| Bitboard(below | above));
-        lines.find(|line| line.contains(b)).map_or(Bitboard::EMPTY, |line| line.with(a))
+        let line = usize::from(JOINS[a.index()][b.index()]).min(NO_LINE);
+        Bitboard(LINES[a.index()][line] | LINES[b.index()][line])
     }
 
-    #[inline]
+    #[inline(always)]
     fn between(a: Square<Fairy>, b: Square<Fairy>) -> Bitboard<Fairy> {
-        let span = Bitboard((u128::MAX << a.index()) ^ (u128::MAX << b.index()));
-        (Fairy::line(a, b) & span).without(a).without(b)
+        let line = usize::from(JOINS[a.index()][b.index()]).min(NO_LINE);
+        let span = (SINGLES[a.index()] - 1) ^ (SINGLES[b.index()] - 1);
+        Bitboard(LINES[a.index()][line] & LINES[b.index()][line] & span)
     }
 
     #[inline(always)]
     fn within(square: Square<Fairy>) -> &'static [Bitboard<Fairy>; 8] {
         &WITHIN[square.index()]
+    }
+}
+
+#[test]
+fn slides_end_at_the_first_man_in_each_direction() {
+    let mut rng = crate::Rng::new(1);
+    let mut random = || u128::from(rng.next_u64()) << 64 | u128::from(rng.next_u64());
+    for round in 0..40 * ALL_SQUARES {
+        let from = Square::<Fairy>::new((round % ALL_SQUARES) as u32);
+        let occupied = Bitboard(random() & random() & if round % 7 < 3 { random() } else { u128::MAX });
+        let is_seen = |&to: &Square<Fairy>| Fairy::between(from, to).is_disjoint(occupied);
+        let expected = Fairy::open_lines(from).map(|lines| lines.into_iter().filter(is_seen).collect());
+        assert_eq!([Fairy::bishop_attacks(from, occupied), Fairy::rook_attacks(from, occupied)], expected, "{from}");
+
+        let men = Bitboard::<Fairy>(occupied.0 & random() & random() & ((1 << ALL_SQUARES) - 1));
+        let files = men.into_iter().fold(0, |files, square| files | A_FILE << square.file());
+        assert_eq!(Fairy::files_of(men).0 << 8, files << 8);
     }
 }

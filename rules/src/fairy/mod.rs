@@ -11,11 +11,14 @@ mod reading;
 mod royalty;
 mod rules;
 mod shuffle;
+mod slides;
+mod threats;
 
 pub(crate) use chase::perpetual_chase;
 pub(crate) use lines::{MAX_FILES, MAX_RANKS};
 pub(crate) use reach::{Movement, Powers};
 pub(crate) use rules::*;
+pub(crate) use threats::Attackers;
 
 use crate::board::{self, Board, Fairy, Kind};
 

@@ -23,28 +23,18 @@ impl Board<Fairy> {
     ) {
         let us = self.turn;
         let occupied = self.occupied();
-        let may_pass = self.en_passant.any() && stage != Stage::Quiet;
-        let gates = if self.rules().gates == Some(Gates::Seirawan) { self.extra.gates } else { Bitboard::EMPTY };
+        let wanted = if stage == Stage::Noisy { self.side(!us) } else { Bitboard::FULL };
+        let has_rights = self.en_passant.any() || self.extra.gates.any();
 
         for square in self.side(us) & from & !self.by_kind(Kind::PAWN) {
             let Some(kind) = self.kind_at(square) else { continue };
             let powers = self.powers(kind);
-            let special = if gates.contains(square) { Bitboard::FULL } else { powers.special_targets[us as usize] };
+            let targets = targets[usize::from(kind == Kind::KING)];
             let strikes = self.reach(&powers.strikes[us as usize], square, occupied);
-            let mut reach = strikes & self.side(!us);
-            if stage != Stage::Noisy {
-                reach |= self.steps(us, kind, square, strikes);
-            } else if self.rules().pawns.promoting[us as usize].contains(kind) {
-                reach |= self.steps(us, kind, square, strikes) & special;
-            }
-
-            reach &= targets[usize::from(kind == Kind::KING)];
-            (reach & !special).for_each(|to| add::<Fairy>(moves, Move::normal(square, to)));
-            (reach & special).for_each(|to| self.add_arrival(stage, kind, square, to, moves));
-
-            if may_pass && self.rules().pawns.en_passant[us as usize].contains(kind) {
-                let passed = strikes & self.en_passant & to & !occupied & !self.steps(us, kind, square, strikes);
-                passed.for_each(|to| self.add_with_gates(Move::en_passant(square, to), moves));
+            if has_rights || !powers.is_uniform || powers.special_targets[us as usize].any() {
+                self.special_moves(stage, kind, square, strikes, [targets, to], moves);
+            } else {
+                (strikes & targets & wanted).for_each(|to| add::<Fairy>(moves, Move::normal(square, to)));
             }
         }
 
@@ -52,6 +42,38 @@ impl Board<Fairy> {
             && stage != Stage::Noisy
         {
             self.first_leaps(met, from, targets[0] & !occupied, moves);
+        }
+    }
+
+    /// Adds the moves of a man that may do more than go where it strikes. Only a capture en passant need not go to one
+    /// of `targets`, if it goes to one of `to`.
+    fn special_moves(
+        &self,
+        stage: Stage,
+        kind: Kind,
+        from: Square,
+        strikes: Bitboard,
+        [targets, to]: [Bitboard; 2],
+        moves: &mut MoveList,
+    ) {
+        let us = self.turn;
+        let rules = self.rules();
+        let opens_gate = rules.gates == Some(Gates::Seirawan) && self.extra.gates.contains(from);
+        let special = if opens_gate { Bitboard::FULL } else { self.powers(kind).special_targets[us as usize] };
+
+        let mut reach = strikes & self.side(!us);
+        if stage != Stage::Noisy {
+            reach |= self.steps(us, kind, from, strikes);
+        } else if rules.pawns.promoting[us as usize].contains(kind) {
+            reach |= self.steps(us, kind, from, strikes) & special;
+        }
+
+        (reach & targets & !special).for_each(|to| add::<Fairy>(moves, Move::normal(from, to)));
+        (reach & targets & special).for_each(|to| self.add_arrival(stage, kind, from, to, moves));
+
+        if stage != Stage::Quiet && rules.pawns.en_passant[us as usize].contains(kind) {
+            let passed = strikes & self.en_passant & to & !self.occupied() & !self.steps(us, kind, from, strikes);
+            passed.for_each(|to| self.add_with_gates(Move::en_passant(from, to), moves));
         }
     }
 

@@ -9,10 +9,10 @@ use crate::board::{Board, Fairy, Geometry, Kind, Shape};
 use crate::men::{Gait, Stride};
 
 /// Some squares for each square.
-type Table = [u128; 128];
+pub(super) type Table = [u128; 128];
 
 /// The one copy of a table. Men that share moves then share cache lines, and variants share memory.
-fn shared(table: Table) -> &'static Table {
+pub(super) fn shared(table: Table) -> &'static Table {
     static TABLES: LazyLock<Mutex<HashSet<&'static Table>>> = LazyLock::new(Mutex::default);
     let mut tables = TABLES.lock().unwrap_or_else(PoisonError::into_inner);
     let kept = tables.get(&table).copied().unwrap_or_else(|| Box::leak(table.into()));
@@ -20,17 +20,8 @@ fn shared(table: Table) -> &'static Table {
     kept
 }
 
-/// From each square to those that have it in their row.
-fn transposed(table: &Table) -> &'static Table {
-    let mut sources = [0; 128];
-    for (from, &targets) in table.iter().enumerate() {
-        crate::board::Bitboard::<Fairy>(targets).for_each(|to| sources[to.index()] |= 1 << from);
-    }
-    shared(sources)
-}
-
 #[inline(always)]
-fn row(table: &Table, square: Square) -> Bitboard {
+pub(super) fn row(table: &Table, square: Square) -> Bitboard {
     crate::board::Bitboard(table[square.index()])
 }
 
@@ -100,22 +91,15 @@ impl Stride {
 
 /// Where one side's men of one kind go in one manner. The tables have the squares on an empty board.
 pub(crate) struct Reach {
-    leaps: &'static Table,
-    slides: &'static Table,
+    pub(super) leaps: &'static Table,
+    pub(super) slides: &'static Table,
     /// Whether some slides are diagonal, and some straight.
     lines: [bool; 2],
     /// The strides that no table settles, with the squares that they might reach.
     walked: Vec<Stride>,
-    walked_to: &'static Table,
+    pub(super) walked_to: &'static Table,
     /// The kind that its hops can neither pass nor take.
     barred: Option<Kind>,
-}
-
-/// The squares from which one side's men of one kind might attack each square.
-struct Sources {
-    leaps: &'static Table,
-    slides: &'static Table,
-    walked: Option<&'static Table>,
 }
 
 /// How a kind of man moves, before that is laid out on a board.
@@ -173,7 +157,8 @@ pub(crate) struct Powers {
     pub(crate) steps: Option<[Reach; 2]>,
     /// Its further moves from where pawns step twice.
     pub(crate) first_steps: Option<[Reach; 2]>,
-    sources: [Sources; 2],
+    /// Whether it goes to empty squares just as it captures.
+    pub(super) is_uniform: bool,
     pub(crate) promotes_to: Option<Kind>,
     /// No man promotes to this kind while a side has so many.
     pub(crate) limit: Option<u8>,
@@ -192,17 +177,12 @@ impl Powers {
         let strikes = reach(|stride| stride.captures);
         let is_divergent = movement.strides.iter().any(|stride| !stride.is_initial && stride.moves != stride.captures);
         let has_first_steps = movement.strides.iter().any(|stride| stride.is_initial);
-        let sources = strikes.each_ref().map(|reach| Sources {
-            leaps: transposed(reach.leaps),
-            slides: transposed(reach.slides),
-            walked: (!reach.walked.is_empty()).then(|| transposed(reach.walked_to)),
-        });
 
         Powers {
             steps: is_divergent.then(|| reach(|stride| stride.moves && !stride.is_initial)),
             first_steps: has_first_steps.then(|| reach(|stride| stride.is_initial)),
             strikes,
-            sources,
+            is_uniform: !is_divergent && !has_first_steps,
             region: movement.region,
             river: movement.river,
             strides: movement.strides,
@@ -237,20 +217,19 @@ impl Board<Fairy> {
     /// The squares that a man reaches from `from`, whoever stands on them.
     #[inline(always)]
     pub(crate) fn reach(&self, reach: &Reach, from: Square, occupied: Bitboard) -> Bitboard {
-        let mut lines = Bitboard::EMPTY;
+        let mut tabled = row(reach.leaps, from);
         if reach.lines[0] {
-            lines |= Fairy::bishop_attacks(from, occupied);
+            tabled |= Fairy::bishop_attacks(from, occupied) & row(reach.slides, from);
         }
 
         if reach.lines[1] {
-            lines |= Fairy::rook_attacks(from, occupied);
+            tabled |= Fairy::rook_attacks(from, occupied) & row(reach.slides, from);
         }
 
-        let tabled = row(reach.leaps, from) | (lines & row(reach.slides, from));
         if reach.walked.is_empty() { tabled } else { tabled | self.walk(reach, from, occupied) }
     }
 
-    fn walk(&self, reach: &Reach, from: Square, occupied: Bitboard) -> Bitboard {
+    pub(super) fn walk(&self, reach: &Reach, from: Square, occupied: Bitboard) -> Bitboard {
         let barred = reach.barred.map_or(Bitboard::EMPTY, |kind| self.by_kind(kind) & occupied);
         let ends = reach.walked.iter().map(|stride| stride.walk(self.shape(), from, occupied, barred));
         ends.fold(Bitboard::EMPTY, |all, squares| all | squares) & row(reach.walked_to, from)
@@ -260,6 +239,10 @@ impl Board<Fairy> {
     #[inline(always)]
     pub fn steps(&self, color: Color, kind: Kind, from: Square, strikes: Bitboard) -> Bitboard {
         let powers = self.powers(kind);
+        (if powers.is_uniform { strikes } else { self.other_steps(color, powers, from, strikes) }) & !self.occupied()
+    }
+
+    fn other_steps(&self, color: Color, powers: &Powers, from: Square, strikes: Bitboard) -> Bitboard {
         let occupied = self.occupied();
         let mut steps =
             powers.steps.as_ref().map_or(strikes, |steps| self.reach(&steps[color as usize], from, occupied));
@@ -268,41 +251,6 @@ impl Board<Fairy> {
         {
             steps |= self.reach(&first_steps[color as usize], from, occupied);
         }
-        steps & !occupied
-    }
-
-    /// The squares from which a man would attack `target`, and those from which its walked strides might.
-    #[inline]
-    pub(crate) fn sources(&self, color: Color, kind: Kind, target: Square) -> Bitboard {
-        let sources = &self.powers(kind).sources[color as usize];
-        let mut slides = row(sources.slides, target);
-        if slides.any() {
-            slides &= Fairy::bishop_attacks(target, self.occupied()) | Fairy::rook_attacks(target, self.occupied());
-        }
-        row(sources.leaps, target) | slides | sources.walked.map_or(Bitboard::EMPTY, |table| row(table, target))
-    }
-
-    /// Those of a side's men that attack a square, if only `occupied` blocks them.
-    #[inline]
-    pub(crate) fn attackers_of(&self, target: Square, by: Color, occupied: Bitboard) -> Bitboard {
-        let mut attackers = Bitboard::EMPTY;
-        let mut sliders = Bitboard::EMPTY;
-        for kind in self.kinds().iter() {
-            let men = self.men(by, kind);
-            let powers = self.powers(kind);
-            let sources = &powers.sources[by as usize];
-            attackers |= men & row(sources.leaps, target);
-            sliders |= men & row(sources.slides, target);
-
-            if let Some(table) = sources.walked {
-                let hits = |&from: &Square| self.walk(&powers.strikes[by as usize], from, occupied).contains(target);
-                attackers |= (men & row(table, target)).into_iter().filter(hits).collect();
-            }
-        }
-
-        if sliders.any() {
-            attackers |= sliders & (Fairy::bishop_attacks(target, occupied) | Fairy::rook_attacks(target, occupied));
-        }
-        attackers
+        steps
     }
 }

@@ -1,12 +1,13 @@
 //! The rules that only fairy variants have, as data. Whatever is given for each side has Black's first.
 
-use super::{Bitboard, Powers};
+use super::{Attackers, Bitboard, Powers};
 use crate::board::{Kind, Kinds};
 use crate::variant::Value;
 
 pub(crate) struct Rules {
     /// By kind.
     pub(crate) powers: Vec<Powers>,
+    pub(crate) attackers: Attackers,
     /// The kinds that move most like each orthodox man.
     pub(crate) alike: [Kinds; 6],
     /// The kinds that capture along diagonals, and along files or ranks.

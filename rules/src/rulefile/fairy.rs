@@ -5,8 +5,8 @@ use super::reader::{Reader, SIDES};
 use super::values;
 use crate::board::{Bitboard, Fairy, Square};
 use crate::fairy::{
-    Captures, Castling, Connection, Counting, DropLimits, Endings, Gates, Movement, Pawns, Powers, Royalty, Rules,
-    TieBreak, Turning,
+    Attackers, Captures, Castling, Connection, Counting, DropLimits, Endings, Gates, Movement, Pawns, Powers, Royalty,
+    Rules, TieBreak, Turning,
 };
 use crate::men::{Kind, Kinds, Man};
 use crate::variant::Value;
@@ -159,9 +159,11 @@ pub(super) fn rules(reader: &Reader, cast: &Cast, variant: &Variant, ends_as_che
         |is_one: &dyn Fn(&Man) -> bool| variant.men().filter(|man| is_one(man)).map(|man| man.kind).collect::<Kinds>();
     let pawns = pawns(reader, cast);
     let met = reader.letter("fers").and_then(|letter| cast.kind(letter));
+    let powers: Vec<Powers> = cast.men.iter().map(|man| powers(reader, cast, variant, &pawns, man)).collect();
 
     let mut rules = Rules {
-        powers: cast.men.iter().map(|man| powers(reader, cast, variant, &pawns, man)).collect(),
+        attackers: Attackers::new(&powers),
+        powers,
         alike: Role::ALL.map(|role| those(&|man| man.like == role)),
         sliders: [0, 1].map(|lines| those(&|man| man.slides[lines])),
         pocket_order: cast.order.iter().rev().copied().collect(),

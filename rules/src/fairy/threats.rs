@@ -1,0 +1,107 @@
+//! Which fairy men attack a square: the tables of their captures, read backwards.
+
+use super::reach::{Reach, Table, row, shared};
+use super::{Bitboard, Powers, Square};
+use crate::Color;
+use crate::board::{Board, Fairy, Geometry, Kind};
+
+/// The squares from which men of one kind might attack each square. Black's come first.
+struct Sources {
+    kind: Kind,
+    tables: [&'static Table; 2],
+}
+
+/// The sources of each kind that leaps, that slides, and that has strides which must be walked.
+pub(crate) struct Attackers {
+    leapers: Vec<Sources>,
+    sliders: Vec<Sources>,
+    walkers: Vec<Sources>,
+}
+
+/// From each square to those that have it in their row.
+fn transposed(table: &Table) -> &'static Table {
+    let mut sources = [0; 128];
+    for (from, &targets) in table.iter().enumerate() {
+        crate::board::Bitboard::<Fairy>(targets).for_each(|to| sources[to.index()] |= 1 << from);
+    }
+    shared(sources)
+}
+
+impl Attackers {
+    pub(crate) fn new(powers: &[Powers]) -> Attackers {
+        let sources = |table_of: fn(&Reach) -> &'static Table| {
+            let tables = powers.iter().map(|powers| powers.strikes.each_ref().map(table_of));
+            let used = tables.enumerate().filter(|(_, tables)| tables.iter().any(|&table| *table != [0; 128]));
+            used.map(|(index, tables)| Sources { kind: Kind::at(index), tables: tables.map(transposed) }).collect()
+        };
+
+        Attackers {
+            leapers: sources(|reach| reach.leaps),
+            sliders: sources(|reach| reach.slides),
+            walkers: sources(|reach| reach.walked_to),
+        }
+    }
+}
+
+impl Board<Fairy> {
+    /// Those of a side's men that stand on their kind's sources.
+    #[inline(always)]
+    fn men_on(&self, sources: &[Sources], target: Square, by: Color) -> Bitboard {
+        let mut men = Bitboard::EMPTY;
+        for sources in sources {
+            men |= self.by_kind(sources.kind) & row(sources.tables[by as usize], target);
+        }
+        men & self.side(by)
+    }
+
+    /// A side's hoppers, lame leapers and other riders that attack a square, if only `occupied` blocks them.
+    #[inline(always)]
+    fn walking_to(&self, target: Square, by: Color, occupied: Bitboard) -> Bitboard {
+        let mut attackers = Bitboard::EMPTY;
+        for Sources { kind, tables } in &self.rules().attackers.walkers {
+            for from in self.men(by, *kind) & row(tables[by as usize], target) {
+                if self.walk(&self.powers(*kind).strikes[by as usize], from, occupied).contains(target) {
+                    attackers = attackers.with(from);
+                }
+            }
+        }
+        attackers
+    }
+
+    /// Those of a side's men that attack a square, if only `occupied` blocks them.
+    #[inline]
+    pub(crate) fn attackers_of(&self, target: Square, by: Color, occupied: Bitboard) -> Bitboard {
+        let sources = &self.rules().attackers;
+        let mut attackers = self.men_on(&sources.leapers, target, by);
+        for slider in self.men_on(&sources.sliders, target, by) {
+            if Fairy::between(target, slider).is_disjoint(occupied) {
+                attackers = attackers.with(slider);
+            }
+        }
+        attackers | self.walking_to(target, by, occupied)
+    }
+
+    /// Gives `take` the squares from which a kind of man would attack `target`, or from which its walked strides might.
+    /// A kind may come more than once.
+    #[inline(always)]
+    pub(crate) fn each_source(&self, color: Color, target: Square, mut take: impl FnMut(Kind, Bitboard)) {
+        let attackers = &self.rules().attackers;
+        for unblocked in [&attackers.leapers, &attackers.walkers] {
+            for Sources { kind, tables } in unblocked {
+                take(*kind, row(tables[color as usize], target));
+            }
+        }
+
+        let seen = Fairy::bishop_attacks(target, self.occupied()) | Fairy::rook_attacks(target, self.occupied());
+        for Sources { kind, tables } in &attackers.sliders {
+            take(*kind, row(tables[color as usize], target) & seen);
+        }
+    }
+
+    /// Those squares for one kind.
+    pub(crate) fn sources(&self, color: Color, kind: Kind, target: Square) -> Bitboard {
+        let mut all = Bitboard::EMPTY;
+        self.each_source(color, target, |other, sources| all |= if other == kind { sources } else { Bitboard::EMPTY });
+        all
+    }
+}
