@@ -1,5 +1,8 @@
 //! The features, against the test vectors and their own invariants.
 
+#[path = "../../tests/support/variants.rs"]
+mod variants;
+
 use assay_engine::{Engine, FEATURES, Feature, FeatureSet, Weights, phase, raw_values};
 use assay_rules::{Game, Position, Rng, Variant};
 
@@ -97,9 +100,25 @@ fn features_are_zero_sum_colour_blind_and_independent() {
     assert!(flips > 900);
 }
 
+/// A fairy piece that no position has puts the same game on the other geometry.
+#[test]
+fn both_geometries_give_chess_the_same_features() {
+    let rules = assay_rules::RuleFile::parse("", "[same:chess]\nwazir = w").unwrap().variant(None).unwrap();
+    let features = FeatureSet::ALL.offered_in(Variant::standard());
+    assert!(rules.is_fairy());
+
+    for position in random_positions(Variant::standard()) {
+        let same = Position::from_fen(rules, &position.fen()).unwrap();
+        let pairs = values(&same, features).into_iter().zip(values(&position, features));
+        for (feature, (fairy, classic)) in FEATURES.iter().zip(pairs) {
+            assert_eq!(fairy, classic, "{} in {position:?}", feature.name());
+        }
+    }
+}
+
 #[test]
 fn the_search_the_trace_and_the_tuner_see_one_evaluation() {
-    for variant in Variant::all() {
+    for variant in variants::sample() {
         let mut engine = Engine::default();
         let weights = Weights::built_in(variant);
         engine.set_option("Features", "all").unwrap();

@@ -1,5 +1,8 @@
 //! The network's incremental evaluation, and its file.
 
+#[path = "../../tests/support/variants.rs"]
+mod variants;
+
 use assay_engine::{Accumulators, Engine, Limits, Network, Silent};
 use assay_rules::{Game, Position, Rng, Variant};
 
@@ -15,7 +18,7 @@ fn random_network(variant: &'static Variant, hidden: usize) -> Network {
 
 #[test]
 fn incremental_vector_code_equals_the_plain_evaluation() {
-    for (variant, hidden) in Variant::all().iter().zip([64, 128, 256].into_iter().cycle()) {
+    for (variant, hidden) in variants::sample().zip([64, 128, 256].into_iter().cycle()) {
         let network = random_network(variant, hidden);
         let mut rng = Rng::new(2);
         let mut scores = std::collections::HashSet::new();

@@ -2,6 +2,8 @@
 
 #[path = "../../tests/support/outside.rs"]
 mod outside;
+#[path = "../../tests/support/variants.rs"]
+mod variants;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -48,7 +50,7 @@ fn minimax(judge: &mut Engine, position: &Position, depth: u32) -> i32 {
 
 #[test]
 fn plain_search_and_its_exact_techniques_equal_minimax() {
-    for variant in Variant::all() {
+    for variant in variants::sample() {
         let [mut judge, mut engine] = [(); 2].map(|()| Engine::default());
         for player in [&mut judge, &mut engine] {
             player.use_plain_search();
@@ -89,6 +91,10 @@ fn it_wins_by_each_variants_rules() {
         ("3check", "4k3/8/8/8/8/8/7P/R3K3 w - - 1+3 0 1", "Ra8#", 1),
         ("crazyhouse", "6rk/6pp/8/8/8/8/8/4K3[N] w - -", "N@f7#", 1),
         ("horde", "4k3/8/8/8/8/8/r6P/8 b - -", "Rxh2", 1),
+        ("capablanca", "k9/10/1K8/10/10/10/10/9C w - -", "Cj8#", 1),
+        ("shogi", "4k4/9/4P4/9/9/9/9/9/4K4[G] w - -", "", 1),
+        ("xiangqi", "3k5/9/9/9/9/9/9/9/R8/4K4 w - -", "", 1),
+        ("shatranj", "k7/8/8/8/7n/8/8/K2R3R w - -", "Rxh4", 1),
         ("racingkings", "8/8/7K/8/8/8/8/k7 w - -", "", 2),
     ] {
         let mut engine = engine_at(variant, fen);

@@ -90,7 +90,8 @@ proptest! {
     #[test]
     fn what_is_written_reads_back(seed: u64, name in "[a-z\"\\\\\\]\\[{ü]{1,300}", comment in "\\PC{0,20}|[\n{}\\[\"]{0,9}") {
         let mut rng = Rng::new(seed);
-        let mut game = Game::new(Position::random_start(rng.choose(Variant::all()).unwrap(), &mut rng));
+        let variant = Variant::find(rng.choose(&Variant::names().collect::<Vec<_>>()).unwrap()).unwrap();
+        let mut game = Game::new(Position::random_start(variant, &mut rng));
         while let Some(&m) = rng.choose(&game.position().legal_moves()).filter(|_| game.moves().len() < 150) {
             game.play(m);
         }

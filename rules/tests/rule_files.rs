@@ -39,6 +39,7 @@ fn the_manual_lists_every_key_and_parent() {
     let manual = include_str!("../../docs/variants.md");
     for name in RULE_KEYS
         .iter()
+        .filter(|key| !key.name.starts_with("customPiece") && !key.name.starts_with("mobilityRegion"))
         .map(|key| key.name.trim_end_matches("White").trim_end_matches("Black"))
         .chain(RuleFile::parents())
     {
@@ -49,19 +50,18 @@ fn the_manual_lists_every_key_and_parent() {
 #[test]
 fn a_bad_section_is_refused_by_name_and_line_and_blocks_no_other() {
     for (section, problem) in [
-        ("[bad:chess]\n\narchbishop = a", "my.ini:4: the key 'archbishop' is not supported"),
+        ("[bad:chess]\n\nunicorn = u", "my.ini:4: the key 'unicorn' is not supported"),
         ("[bad:chess]\nmustCaptur = true", "did you mean 'mustCapture'?"),
-        ("[bad:chess]\nmaxRank = 10", "my.ini:3: maxRank takes 8, not '10'"),
-        ("[bad:chess]\nflagRegion = d9", "my.ini:3: flagRegion takes squares"),
+        ("[bad:chess]\nmaxRank = 11", "my.ini:3: maxRank takes"),
+        ("[bad:chess]\nflagRegion = d9", "my.ini:3: flagRegionWhite takes squares"),
         ("[bad:chess]\ncastling", "my.ini:3: expected key = value"),
         ("[bad:chess]\ncastling = true\ncastling = false", "my.ini:4: castling contradicts line 3"),
-        ("[bad:shogi]", "my.ini:2: the parent 'shogi' is neither in the file nor supported"),
+        ("[bad:go]", "my.ini:2: unknown parent 'go'"),
         ("[bad:worse]\n[worse:bad]", "a cycle: bad inherits from worse inherits from bad"),
-        ("[bad:worse]\n[worse:chess]\ngating = true", "my.ini:4: the key 'gating'"),
+        ("[bad:worse]\n[worse:chess]\npass = true", "my.ini:4: the rule 'pass'"),
         ("[bad:chess]\n[bad:atomic]", "my.ini:3: bad is defined twice"),
         ("[bad:3check]\nchecking = false", "my.ini:3: checkCounting contradicts"),
         ("[bad:chess]\npromotionPieceTypes = qk", "my.ini:3: pawns cannot promote to a king"),
-        ("[bad:chess]\ncommoner = k", "both king and commoner"),
         ("[bad:chess]\ncapturesToHand = true", "needs pieceDrops"),
         ("[bad:chess]\nqueen = -", "the start position has a queen"),
         ("[bad]\nking = k", "the start position has a pawn"),
@@ -105,11 +105,18 @@ fn the_words_say_what_was_changed() {
 }
 
 fn any_line() -> impl Strategy<Value = String> {
-    proptest::sample::select(RULE_KEYS.iter().collect::<Vec<_>>()).prop_flat_map(|key| {
+    let keys = RULE_KEYS.iter().filter(|key| !key.is_rare || key.name.ends_with("Pawn") || key.name.ends_with("King"));
+    proptest::sample::select(keys.collect::<Vec<_>>()).prop_flat_map(|key| {
         let value = match key.kind {
             KeyKind::Choice(words) => proptest::sample::select(words).prop_map(String::from).boxed(),
             KeyKind::Number(..) => "[0-4]".boxed(),
-            KeyKind::Men => "[kqrbn*]{1,3}".boxed(),
+            KeyKind::File => "[a-l]".boxed(),
+            KeyKind::Letter => "[kqrbnpx-]".boxed(),
+            KeyKind::Piece => "[kqrbnpx]:([mcfbsinpg]?[WFDNARBK]){1,2}".boxed(),
+            KeyKind::Man => "[kqrbnp*]".boxed(),
+            KeyKind::Men => "[kqrbnp*]{1,3}".boxed(),
+            KeyKind::Pairs => "[kqrbnp]:[kqrbnp]".boxed(),
+            KeyKind::Amounts => "[kqrbnp]:[0-9]{1,5}".boxed(),
             KeyKind::Squares => "([a-h*][1-8] ){1,4}".boxed(),
             _ => "(r3k2r|4k3|kk6)/p6p/8/8/8/8/P6P/(R3K2R|4K3|8)(\\[[Kq]\\])? [wb] KQkq - (2\\+1 )?0 1".boxed(),
         };
@@ -118,7 +125,7 @@ fn any_line() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(outside::seeded(1000))]
+    #![proptest_config(outside::seeded(5000))]
 
     #[test]
     fn any_rules_are_refused_or_play_soundly(parent in proptest::sample::select(RuleFile::parents()), lines in proptest::collection::vec(any_line(), 0..6), seed: u64) {

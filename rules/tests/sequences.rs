@@ -18,23 +18,33 @@ fn the_generator_keeps_its_numbers() {
     assert_eq!(format!("{order:?} {} {:.9}", rng.below(1000), rng.unit()), "[7, 1, 3, 4, 5, 2, 6, 0] 175 0.453944850");
 }
 
+fn signature(variant: &'static Variant, games: u64) -> String {
+    let mut text = String::new();
+    for seed in 0..games {
+        let mut rng = Rng::new(seed);
+        let mut game = Game::random_opening(variant, 6, &mut rng);
+        while game.ending().is_none() && game.moves().len() < 120 {
+            let moves = game.position().legal_moves();
+            text.extend(moves.iter().map(|m| m.uci(true).to_string()));
+            game.play(moves[rng.below(moves.len())]);
+        }
+    }
+    format!("{} {:08x}", variant.name(), hash(&text) as u32)
+}
+
+/// Stored files know these variants by name alone, so their rules are pinned too. A new one adds its line.
+#[test]
+fn the_library_keeps_its_moves() {
+    let pinned = include_str!("../../tests/fixtures/library.txt");
+    let library = Variant::names().map(|name| Variant::find(name).unwrap());
+    let signatures: Vec<String> =
+        library.filter(|&variant| !Variant::all().contains(variant)).map(|variant| signature(variant, 8)).collect();
+    assert!(pinned.lines().eq(&signatures), "{}", signatures.join("\n"));
+}
+
 #[test]
 fn moves_and_random_openings_keep_their_order() {
-    let signature = |variant: &'static Variant| {
-        let mut text = String::new();
-        for seed in 0..40 {
-            let mut rng = Rng::new(seed);
-            let mut game = Game::random_opening(variant, 6, &mut rng);
-            while game.ending().is_none() && game.moves().len() < 120 {
-                let moves = game.position().legal_moves();
-                text.extend(moves.iter().map(|m| m.uci(true).to_string()));
-                game.play(moves[rng.below(moves.len())]);
-            }
-        }
-        format!("{} {:08x}", variant.name(), hash(&text) as u32)
-    };
-
-    let signatures: Vec<String> = Variant::all().iter().map(signature).collect();
+    let signatures: Vec<String> = Variant::all().iter().map(|variant| signature(variant, 40)).collect();
     assert_eq!(
         signatures,
         [

@@ -3,6 +3,7 @@
 mod analysis;
 mod atlas;
 mod experiments;
+mod fairy;
 mod faults;
 mod field;
 mod fixtures;

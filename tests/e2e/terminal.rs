@@ -57,7 +57,7 @@ fn ambiguity_variants_and_the_verbose_search() {
 #[test]
 fn lists_have_a_line_each_and_every_command_an_example() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run("variants").lines().count(), assay_rules::Variant::built_in().count());
+    assert_eq!(sandbox.run("variants").lines().count(), assay_rules::Variant::names().count());
     assert_eq!(sandbox.run("features").matches(" classic ").count(), 12);
     let help = sandbox.run("--help");
     let commands: Vec<&str> = help

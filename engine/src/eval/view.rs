@@ -44,7 +44,7 @@ impl<'a, G: Geometry> View<'a, G> {
 
         let mut map = AttackMap { by_pawns: west | east, by_men: west | east, by_king: Bitboard::EMPTY, moves };
         match position.fairy() {
-            Some(board) => self.map_fairy_pieces(board, us, &mut map),
+            Some(board) => self.map_fairy_pieces(board, pushes.cast(), us, &mut map),
             None => self.map_orthodox_pieces(pushes, us, &mut map),
         }
         self.maps[us as usize] = map;
@@ -83,8 +83,11 @@ impl<'a, G: Geometry> View<'a, G> {
     }
 
     #[inline(always)]
-    fn map_fairy_pieces(&self, board: &Board<Fairy>, us: Color, map: &mut AttackMap<G>) {
+    fn map_fairy_pieces(&self, board: &Board<Fairy>, pushes: Bitboard<Fairy>, us: Color, map: &mut AttackMap<G>) {
         let occupied = board.occupied();
+        let leaps = (pushes & board.variant().double_step_zone(us).forward(us)).forward(us);
+        map.moves += count(leaps & !occupied);
+
         for square in board.side(us) & !board.by_kind(Kind::PAWN) {
             let Some(kind) = board.kind_at(square) else { continue };
             let strikes = board.strikes(us, kind, square, occupied);

@@ -55,12 +55,14 @@ pub(super) fn planes<G: Geometry>(position: &Board<G>) -> G::Planes {
             planes[kinds * color as usize + kind.index()] = position.men(color, kind);
         }
 
-        let checks = first_bits(position.checks_given(color), MAX_CHECKS.into());
-        state |= Bitboard(G::narrow(match G::IS_FAIRY {
-            true => checks << (FAIRY_CHECKS + usize::from(MAX_CHECKS) * color as usize),
-            // Castling and en passant leave the second and seventh ranks free. Both wings are set, as either may be mirrored.
-            false => u128::from(checks as u8 | (checks as u8).reverse_bits()) << color.fold_wb(8, 48),
-        }));
+        if position.checks_given(color) > 0 {
+            let checks = first_bits(position.checks_given(color), MAX_CHECKS.into());
+            state |= Bitboard(G::narrow(match G::IS_FAIRY {
+                true => checks << (FAIRY_CHECKS + usize::from(MAX_CHECKS) * color as usize),
+                // Castling and en passant leave the second and seventh ranks free. Both wings are set, as either may be mirrored.
+                false => u128::from(checks as u8 | (checks as u8).reverse_bits()) << color.fold_wb(8, 48),
+            }));
+        }
 
         if position.has_pockets() {
             let room = if G::IS_FAIRY { MAX_HELD.min(G::SQUARES / kinds) } else { MAX_HELD };

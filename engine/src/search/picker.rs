@@ -143,7 +143,7 @@ impl<'a> Picker<'a> {
                 }
                 Step::MakeNoisy => {
                     position.candidates(Stage::Noisy, &mut self.moves);
-                    if on.has(Technique::MvvLva) {
+                    if on.has(Technique::MvvLva) && self.moves.len() > 1 {
                         for &m in &self.moves {
                             self.scores
                                 .push(16 * exchange::gain(position, m) - likeness(position, position.mover(m)) as i32);

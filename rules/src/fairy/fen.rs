@@ -140,10 +140,10 @@ impl Board<Fairy> {
             let form = self.powers(kind).promotes_to.ok_or_else(|| format!("'{letter}' has no promoted form"))?;
             self.put(color, form, square);
             self.set_origin(square, Some(kind));
-            return Ok(());
+        } else {
+            self.put(color, kind, square);
         }
 
-        self.put(color, kind, square);
         if is_promoted && self.royal_king(color) != Some(square) {
             self.mark_promoted(square);
         }
@@ -244,10 +244,8 @@ impl Board<Fairy> {
                 || self.en_passant_victim(square).is_some_and(|man| self.kind_at(man) == Some(Kind::PAWN));
             is_marked || (self.guards(us, square) && follows_pawn())
         };
-        self.en_passant = (self.en_passant & self.variant.en_passant[us as usize].on() & !self.side(us))
-            .into_iter()
-            .filter(is_open)
-            .collect();
+        let possible = (self.variant.en_passant[us as usize].on() & !self.side(us)) | self.side(!us);
+        self.en_passant = (self.en_passant & possible).into_iter().filter(is_open).collect();
         self.tidy_en_passant();
         Ok(())
     }

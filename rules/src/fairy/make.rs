@@ -94,7 +94,10 @@ impl Board<Fairy> {
             (Fairy::between(from, to) & region).into_iter().filter(|&passed| self.guards(!us, passed)).collect()
         } else if powers.first_steps.is_some() {
             let [usual, first] = [false, true].map(|is_initial| powers.open_steps(self.shape(), us, from, is_initial));
-            if (first & !usual).contains(to) { Fairy::between(from, to).with(to) & region } else { Bitboard::EMPTY }
+            // The man's own square is marked too, to say who would be captured.
+            let passed = Fairy::between(from, to) & !self.occupied() & region;
+            let is_exposed = (first & !usual).contains(to) && (passed.any() || region.contains(to));
+            if is_exposed { passed.with(to) } else { Bitboard::EMPTY }
         } else {
             Bitboard::EMPTY
         }

@@ -5,6 +5,7 @@ use shakmaty::{Color, File, Role};
 use super::reader::Reader;
 use super::settings::{Problem, with_letters};
 use super::{KeyKind, RULE_KEYS, values};
+use crate::fairy::{Counting, Rules};
 use crate::men::{Kind, Kinds, ORTHODOX_MEN};
 use crate::{Position, Variant, board};
 
@@ -39,7 +40,8 @@ pub(super) fn check_keys(reader: &Reader) -> Result<(), Problem> {
 
     let seconds: Vec<char> =
         values::pairs(reader.text("pieceSynonyms")).filter_map(|pair| values::letter(pair.1)).collect();
-    let is_shared = seconds.iter().enumerate().any(|(at, second)| seconds[..at].contains(second));
+    let is_shared =
+        seconds.iter().enumerate().any(|(at, &second)| seconds[..at].contains(&second) || reader.has_letter(second));
     reader.refuse(is_shared, &["pieceSynonyms"], "a second letter is used twice")
 }
 
@@ -107,9 +109,40 @@ pub(super) fn check_rules(reader: &Reader, variant: &Variant) -> Result<(), Prob
     ];
     rules.into_iter().try_for_each(|(is_so, keys, problem)| reader.refuse(is_so, keys, problem))?;
 
-    let Some(rules) = variant.fairy else { return Ok(()) };
+    variant.fairy.map_or(Ok(()), |rules| check_fairy_rules(reader, variant, rules))
+}
+
+fn check_fairy_rules(reader: &Reader, variant: &Variant, rules: &Rules) -> Result<(), Problem> {
+    let is_royal = reader.letter("king").is_some();
     let is_king_plain = !is_royal || rules.powers[Kind::KING.index()].has_plain_captures();
     reader.refuse(!is_king_plain, &["king"], "a king that hops, is lame or rides by leaps is not supported")?;
+
+    // SAN could not tell the two moves apart.
+    let has_two_ways = |side: usize| {
+        let pawns = rules.pawns.promoting[side].iter().chain([Kind::PAWN]);
+        pawns.filter_map(|kind| variant.promoted_form(kind)).any(|form| variant.promotions[side].contains(&form))
+    };
+    let keys = ["promotedPieceType", "promotionPieceTypes"];
+    reader.refuse((0..2).any(has_two_ways), &keys, "a pawn's promoted form cannot also be in promotionPieceTypes")?;
+
+    let comes_back =
+        |kind: Kind| variant.promoted_form(kind).and_then(|form| variant.promoted_form(form)) == Some(kind);
+    let has_circle = rules.turning.demotes && variant.men().any(|man| comes_back(man.kind));
+    let keys = ["promotedPieceType", "pieceDemotion"];
+    reader.refuse(has_circle, &keys, "with pieceDemotion, a promoted form cannot promote to what it was")?;
+
+    let makes_kings = is_royal && variant.men().any(|man| variant.promoted_form(man.kind) == Some(Kind::KING));
+    reader.refuse(makes_kings, &["promotedPieceType"], "no man can turn into a king that can be checked")?;
+
+    // The other counts begin only once the pawns are gone.
+    let counts_with_pawns = rules.endings.counting == Some(Counting::Cambodian) && reader.is("doubleStep");
+    let may_be_passed = counts_with_pawns || rules.powers.iter().any(|powers| powers.first_steps.is_some());
+    let has_en_passant = variant.en_passant.iter().any(|region| !region.is_empty());
+    reader.refuse(
+        rules.endings.counting.is_some() && may_be_passed && has_en_passant,
+        &["countingRule", "enPassantRegion"],
+        "a FEN has one field for the count and for en passant; set enPassantRegion = -",
+    )?;
 
     let is_kings = |kinds: Kinds| is_royal && kinds.contains(Kind::KING);
     let turns_king = is_royal && rules.powers[Kind::KING.index()].promotes_to.is_some();

@@ -89,6 +89,10 @@ impl Settings {
             let inherits = is_heir && holder.is_none_or(|holder| ["king", "commoner"].contains(holder));
             self.replace_letter(new, None, |key| !inherits || (new != 'k' && key.starts_with("promotionPieceTypes")));
             old.into_iter().for_each(|old| self.replace_letter(old, Some(new), |_| true));
+
+            let synonyms = keys::index("pieceSynonyms");
+            let kept = values::pairs(self.at(synonyms)).filter(|pair| values::letter(pair.1) != Some(new));
+            self.rewrite(synonyms, join_pairs(kept));
         }
 
         if let Some((letter, betza)) = setting.value.split_once(':')

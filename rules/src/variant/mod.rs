@@ -313,6 +313,13 @@ impl Variant {
         self.promotion_zone[color as usize].on()
     }
 
+    /// Where a side's pawns may step twice from.
+    #[doc(hidden)]
+    #[inline]
+    pub fn double_step_zone<G: Geometry>(&self, color: Color) -> board::Bitboard<G> {
+        self.double_steps[color as usize].on()
+    }
+
     /// The form that a kind of man takes when it turns over, as in shogi.
     #[doc(hidden)]
     pub fn promoted_form(&self, kind: Kind) -> Option<Kind> {

@@ -135,7 +135,7 @@ fn slurm_keeps_to_its_array_limit_and_a_lost_shard_is_made_up() {
 fn only_a_close_name_is_suggested() {
     let sandbox = Sandbox::new();
     sandbox.refuses("run --variant atomik", "did you mean 'atomic'");
-    let output = sandbox.assay("run --variant torpedo").output().unwrap();
+    let output = sandbox.assay("run --variant tiddlywinks").output().unwrap();
     assert!(!output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("did you mean"));
 }
 
