@@ -5,7 +5,7 @@ use std::fmt::Write;
 use arrayvec::{ArrayString, ArrayVec};
 use shakmaty::Role;
 
-use crate::board::{Classic, Fairy, Geometry, Square};
+use crate::board::{Classic, Fairy, Geometry, Large, Square};
 use crate::men::{Kind, Man};
 
 /// Room for the moves of a position. On the classic board at most 16 men reach one square and a man reaches at most
@@ -49,9 +49,9 @@ impl Move {
 
     #[inline(always)]
     fn pack<G: Geometry>(sort: u32, from: Square<G>, to: Square<G>) -> Move {
-        let from = from.index() as u32;
+        let from = from.number();
         let origin = if G::IS_FAIRY { from << 16 | NO_LETTER << 23 } else { from << 6 };
-        Move(sort << 12 | origin | to.index() as u32)
+        Move(sort << 12 | origin | to.number())
     }
 
     /// A fairy move that concerns another kind of man than the mover, and is written with this letter.
@@ -88,7 +88,7 @@ impl Move {
         }
     }
 
-    pub(crate) fn drop_promoted(man: &Man, to: Square<Fairy>) -> Move {
+    pub(crate) fn drop_promoted<F: Fairy>(man: &Man, to: Square<F>) -> Move {
         Move::drop(man, to).with_detail(DROP_PROMOTED)
     }
 
@@ -100,11 +100,11 @@ impl Move {
         }
     }
 
-    pub(crate) fn turn_up(from: Square<Fairy>, to: Square<Fairy>, man: &Man) -> Move {
+    pub(crate) fn turn_up<F: Fairy>(from: Square<F>, to: Square<F>, man: &Man) -> Move {
         Move::pack(TURN_UP, from, to).naming(man.kind, man.letter)
     }
 
-    pub(crate) fn turn_down(from: Square<Fairy>, to: Square<Fairy>, man: &Man) -> Move {
+    pub(crate) fn turn_down<F: Fairy>(from: Square<F>, to: Square<F>, man: &Man) -> Move {
         Move::pack(TURN_DOWN, from, to).naming(man.kind, man.letter)
     }
 
@@ -164,14 +164,14 @@ impl Move {
     #[doc(hidden)]
     #[inline(always)]
     pub fn origin<G: Geometry>(self) -> Square<G> {
-        Square::new(if G::IS_FAIRY { self.0 >> 16 & 127 } else { self.0 >> 6 & 63 })
+        Square::numbered(if G::IS_FAIRY { self.0 >> 16 & 127 } else { self.0 >> 6 & 63 })
     }
 
     /// The square that the man reaches, or the rook's square in castling.
     #[doc(hidden)]
     #[inline(always)]
     pub fn target<G: Geometry>(self) -> Square<G> {
-        Square::new(self.0 % G::SQUARES as u32)
+        Square::numbered(if G::IS_FAIRY { self.0 & 127 } else { self.0 & 63 })
     }
 
     /// The square that the man leaves. It means nothing for a drop. Beyond h8 it is the nearest square within.
@@ -214,7 +214,7 @@ impl Move {
     #[doc(hidden)]
     pub fn is_kingside(self) -> bool {
         match self.is_fairy() {
-            true => self.origin::<Fairy>().index() < self.target::<Fairy>().index(),
+            true => self.origin::<Large>().index() < self.target::<Large>().index(),
             false => self.from() < self.to(),
         }
     }
@@ -260,7 +260,7 @@ impl Move {
 
     /// The man that enters from the pocket behind the mover, and its square.
     #[inline]
-    pub(crate) fn gate(self) -> Option<(Kind, Square<Fairy>)> {
+    pub(crate) fn gate<F: Fairy>(self) -> Option<(Kind, Square<F>)> {
         let kind = self.named_kind().filter(|_| self.is_fairy() && self.sort() <= CASTLE)?;
         Some((kind, if self.detail() == GATE_AT_ROOK { self.target() } else { self.origin() }))
     }
@@ -268,13 +268,13 @@ impl Move {
     /// The man that is dropped from the pocket. A fairy piece counts as a queen.
     #[inline]
     pub fn dropped(self) -> Option<Role> {
-        self.role_of(self.dropped_kind::<Classic>(), self.dropped_kind::<Fairy>())
+        self.role_of(self.dropped_kind::<Classic>(), self.dropped_kind::<Large>())
     }
 
     /// What the pawn becomes. A fairy piece counts as a queen.
     #[inline]
     pub fn promotion(self) -> Option<Role> {
-        self.role_of(self.becomes::<Classic>(), self.becomes::<Fairy>()).filter(|_| self.is_promotion())
+        self.role_of(self.becomes::<Classic>(), self.becomes::<Large>()).filter(|_| self.is_promotion())
     }
 
     #[inline]
@@ -305,8 +305,8 @@ impl Move {
     }
 
     fn write_fairy(self, chess960: bool, text: &mut MoveText) {
-        let from = self.origin::<Fairy>();
-        let to = self.target::<Fairy>();
+        let from = self.origin::<Large>();
+        let to = self.target::<Large>();
         let letter = self.letter();
         if self.is_drop() {
             let mark = if self.drops_promoted() { "+" } else { "" };
@@ -336,8 +336,8 @@ impl Move {
 }
 
 const fn nearest_classic(index: u32) -> shakmaty::Square {
-    let file = index % Fairy::WIDTH as u32;
-    let rank = index / Fairy::WIDTH as u32;
+    let file = index % Large::WIDTH as u32;
+    let rank = index / Large::WIDTH as u32;
     shakmaty::Square::new(8 * if rank < 7 { rank } else { 7 } + if file < 7 { file } else { 7 })
 }
 

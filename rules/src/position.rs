@@ -4,7 +4,7 @@ use std::fmt;
 
 use shakmaty::{Bitboard, Color, File, Piece, Role, Square};
 
-use crate::board::{self, Board, Classic, Fairy, Geometry, Kind};
+use crate::board::{self, Board, Classic, Geometry, Kind, Large, Small};
 use crate::moves::MoveText;
 use crate::{Ending, FenError, Move, MoveError, MoveList, Outcome, Rng, Stage, Variant};
 
@@ -13,7 +13,8 @@ use crate::{Ending, FenError, Move, MoveError, MoveList, Outcome, Rng, Stage, Va
 #[expect(clippy::large_enum_variant, reason = "a position is `Copy`, and the search copies only the board inside")]
 pub enum AnyBoard {
     Classic(Board<Classic>),
-    Fairy(Board<Fairy>),
+    Small(Board<Small>),
+    Large(Board<Large>),
 }
 
 /// Evaluates an expression with the [`Board`] of a position, whichever geometry that has.
@@ -23,7 +24,8 @@ macro_rules! with_board {
     ($position:expr, |$board:ident| $body:expr) => {
         match $position.board() {
             $crate::board::AnyBoard::Classic($board) => $body,
-            $crate::board::AnyBoard::Fairy($board) => $body,
+            $crate::board::AnyBoard::Small($board) => $body,
+            $crate::board::AnyBoard::Large($board) => $body,
         }
     };
 }
@@ -37,7 +39,7 @@ pub struct Position(pub(crate) AnyBoard);
 
 /// The part of some squares that lies within a1 to h8.
 pub(crate) fn corner<G: Geometry>(squares: board::Bitboard<G>) -> Bitboard {
-    if !G::IS_FAIRY {
+    if G::WIDTH == Classic::WIDTH {
         return squares.cast::<Classic>().into();
     }
 
@@ -50,9 +52,9 @@ fn square_on<G: Geometry>(square: Square) -> board::Square<G> {
 }
 
 fn squares_on<G: Geometry>(squares: Bitboard) -> board::Bitboard<G> {
-    match G::IS_FAIRY {
-        true => squares.into_iter().map(square_on).collect(),
-        false => board::Bitboard::<Classic>::from(squares).cast(),
+    match G::WIDTH == Classic::WIDTH {
+        true => board::Bitboard::<Classic>::from(squares).cast(),
+        false => squares.into_iter().map(square_on).collect(),
     }
 }
 
@@ -68,7 +70,10 @@ impl Position {
             trimmed.split_whitespace().filter(|field| board::pair(field).or(given(field)).is_none()).collect();
 
         let board = match variant.fairy {
-            Some(rules) => Board::<Fairy>::read_fen(variant, rules, &fields, left).map(AnyBoard::Fairy),
+            Some(rules) if variant.shape.is_large() => {
+                Board::<Large>::read_fen(variant, rules, &fields, left).map(AnyBoard::Large)
+            }
+            Some(rules) => Board::<Small>::read_fen(variant, rules, &fields, left).map(AnyBoard::Small),
             None => Board::<Classic>::read_fen(variant, &fields, left).map(AnyBoard::Classic),
         };
         board.map(Position).map_err(|reason| FenError::new(fen, reason))
@@ -89,7 +94,8 @@ impl Position {
     pub fn random_start(variant: &'static Variant, rng: &mut Rng) -> Position {
         match Position::start(variant) {
             start if !variant.shuffled => start,
-            Position(AnyBoard::Fairy(board)) => Position(AnyBoard::Fairy(board.shuffled(rng))),
+            Position(AnyBoard::Small(board)) => Position(AnyBoard::Small(board.shuffled(rng))),
+            Position(AnyBoard::Large(board)) => Position(AnyBoard::Large(board.shuffled(rng))),
             Position(AnyBoard::Classic(_)) => {
                 let fen = format!("{} w KQkq - 0 1", shakmaty::Board::chess960(rng.below(960) as u32));
                 Position::from_fen(variant, &fen).expect("Chess960's start positions are valid")
@@ -107,7 +113,13 @@ impl Position {
     #[doc(hidden)]
     #[inline]
     pub fn classic(&self) -> Option<&Board<Classic>> {
-        with_board!(self, |board| Geometry::as_classic(board))
+        self.board_in()
+    }
+
+    /// Its board, if that has this geometry.
+    #[inline]
+    pub(crate) fn board_in<G: Geometry>(&self) -> Option<&Board<G>> {
+        with_board!(self, |board| board.as_geometry())
     }
 
     /// The rules that it is played under.
@@ -211,13 +223,12 @@ impl Position {
 
     /// The square on which a pawn can legally capture en passant.
     pub fn legal_en_passant(&self) -> Option<Square> {
-        match &self.0 {
-            AnyBoard::Classic(board) => board.open_en_passant().first().map(Into::into),
-            AnyBoard::Fairy(board) => {
-                let moves = board.legal_moves();
-                corner::<Fairy>(moves.iter().filter(|m| m.is_en_passant()).map(|m| m.target()).collect()).first()
-            }
+        if let Some(board) = self.classic() {
+            return board.open_en_passant().first().map(Into::into);
         }
+
+        let moves = self.legal_moves();
+        corner::<Large>(moves.iter().filter(|m| m.is_en_passant()).map(|m| m.target()).collect()).first()
     }
 
     /// Both sides' men that attack a square, if only the men in `occupied` block lines.
@@ -293,7 +304,8 @@ impl Position {
     pub fn make(&mut self, m: Move) -> bool {
         match &mut self.0 {
             AnyBoard::Classic(board) => board.make(m),
-            AnyBoard::Fairy(board) => board.make(m),
+            AnyBoard::Small(board) => board.make(m),
+            AnyBoard::Large(board) => board.make(m),
         }
     }
 
@@ -302,7 +314,8 @@ impl Position {
     pub fn after(&self, m: Move) -> Position {
         Position(match &self.0 {
             AnyBoard::Classic(board) => AnyBoard::Classic(board.after(m)),
-            AnyBoard::Fairy(board) => AnyBoard::Fairy(board.after(m)),
+            AnyBoard::Small(board) => AnyBoard::Small(board.after(m)),
+            AnyBoard::Large(board) => AnyBoard::Large(board.after(m)),
         })
     }
 
@@ -380,6 +393,14 @@ impl Position {
     /// Where a side could place a kind of man if it were its turn.
     pub fn placements(&self, color: Color, role: Role) -> Bitboard {
         self.classic().map_or(Bitboard::EMPTY, |board| board.placements(color, role).into())
+    }
+}
+
+#[doc(hidden)]
+impl From<Board<Classic>> for Position {
+    #[inline]
+    fn from(board: Board<Classic>) -> Position {
+        Position(AnyBoard::Classic(board))
     }
 }
 

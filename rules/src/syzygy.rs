@@ -4,7 +4,7 @@ use shakmaty::Chess;
 use shakmaty::variant::VariantPosition;
 use shakmaty_syzygy::{AmbiguousWdl, Tablebase};
 
-use crate::board::{Board, Geometry};
+use crate::board::{Board, Classic, Geometry};
 use crate::{Move, Outcome, Position};
 
 /// A position's value for the side to move, under the fifty-move rule.
@@ -81,7 +81,7 @@ impl Tablebases {
         ask: impl Fn(&Chess) -> Result<T, shakmaty_syzygy::SyzygyError>,
     ) -> Option<T> {
         let VariantPosition::Chess(chess) =
-            G::as_classic(board).filter(|board| self.may_cover_board(board))?.in_shakmaty()?
+            board.as_geometry::<Classic>().filter(|board| self.may_cover_board(board))?.in_shakmaty()?
         else {
             return None;
         };

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use assay_engine::SCORE_SCALE;
 use assay_files::Lock;
+use assay_rules::board::{Board, Classic};
 use assay_rules::{Move, Position, Rng, Variant};
 
 use crate::dataset::{Reader, Record, SKIP, UNSCORED};
@@ -20,6 +21,28 @@ pub(crate) struct Sample {
     pub(crate) position: Position,
     pub(crate) played: Move,
     pub(crate) target: f32,
+}
+
+/// A sample while it waits to be shuffled. A classic board takes a fifth of the room that any position has.
+enum Waiting {
+    Classic(Board<Classic>, Move, f32),
+    Fairy(Box<Sample>),
+}
+
+impl Waiting {
+    fn new(position: &Position, played: Move, target: f32) -> Waiting {
+        match position.classic() {
+            Some(&board) => Waiting::Classic(board, played, target),
+            None => Waiting::Fairy(Box::new(Sample { position: *position, played, target })),
+        }
+    }
+
+    fn into_sample(self) -> Sample {
+        match self {
+            Waiting::Classic(board, played, target) => Sample { position: board.into(), played, target },
+            Waiting::Fairy(sample) => *sample,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -111,8 +134,8 @@ impl Data {
         let mut readers: Vec<(Reader, u32)> = self.paths.iter().map(open).collect::<Result<_>>()?;
         let mut pool = Vec::with_capacity(SHUFFLE_SAMPLES);
         let mut batch = Vec::with_capacity(size);
-        let mut emit = |sample: Sample| {
-            batch.push(sample);
+        let mut emit = |sample: Waiting| {
+            batch.push(sample.into_sample());
             if batch.len() == size {
                 take(&batch);
                 batch.clear();
@@ -145,17 +168,17 @@ impl Data {
         Ok(())
     }
 
-    fn unpack(&self, record: &Record, mut take: impl FnMut(Sample)) -> Option<()> {
+    fn unpack(&self, record: &Record, mut take: impl FnMut(Waiting)) -> Option<()> {
         let mut position = record.start;
         for &(played, score) in &record.plies {
             position.is_candidate(played).then_some(())?;
             let result = f32::from(record.outcome.half_points(position.turn())) / 2.0;
             match score {
                 SKIP => {}
-                UNSCORED => take(Sample { position, played, target: result }),
+                UNSCORED => take(Waiting::new(&position, played, result)),
                 _ => {
                     let target = result + self.score_weight * (sigmoid(f32::from(score) / SCORE_SCALE) - result);
-                    take(Sample { position, played, target });
+                    take(Waiting::new(&position, played, target));
                 }
             }
             position.make(played).then_some(())?;

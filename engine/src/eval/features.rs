@@ -224,9 +224,9 @@ fn enemy_king_danger<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let mut danger = ONE * count(view.attacked(us) & near[1]);
 
     // A man counts one over its distance, which is the sum of these parts over the circles that hold it.
-    for steps in 1..8 {
+    for (steps, &circle) in near.iter().enumerate().skip(1) {
         let part = ONE / steps as i32 - if steps < 7 { ONE / (steps as i32 + 1) } else { 0 };
-        danger += part * count(men & near[steps]);
+        danger += part * count(men & circle);
     }
     danger
 }

@@ -91,27 +91,32 @@ pub(super) fn untuned_sum<G: Geometry>(position: &Board<G>, us: Color) -> [i32; 
 pub(crate) struct Mirror {
     /// On the classic board, the bits of a square's index that change. On any other, its last rank if it is turned over.
     flip: u8,
+    /// The last file of a fairy board whose wings are exchanged, or else 0.
+    last_file: u8,
 }
 
 impl Mirror {
     #[inline(always)]
     pub(crate) fn of<G: Geometry>(variant: &Variant, color: Color) -> Mirror {
         let flip = if G::IS_FAIRY { variant.shape().ranks - 1 } else { 56 };
-        Mirror { flip: if color == Color::Black && (G::IS_FAIRY || !variant.is_race()) { flip } else { 0 } }
+        Mirror {
+            flip: if color == Color::Black && (G::IS_FAIRY || !variant.is_race()) { flip } else { 0 },
+            last_file: 0,
+        }
     }
 
-    /// The same with the wings of the classic board exchanged.
+    /// The same with the wings exchanged.
     #[inline(always)]
-    pub(crate) fn sideways(self) -> Mirror {
-        Mirror { flip: self.flip ^ 7 }
+    pub(crate) fn sideways<G: Geometry>(self, shape: Shape) -> Mirror {
+        if G::IS_FAIRY { Mirror { last_file: shape.files - 1, ..self } } else { Mirror { flip: self.flip ^ 7, ..self } }
     }
 
     #[inline(always)]
     pub(crate) fn show<G: Geometry>(self, square: Square<G>) -> Square<G> {
-        match self.flip {
-            flip if !G::IS_FAIRY => Square::new(square.index() as u32 ^ u32::from(flip)),
-            0 => square,
-            last => Square::at(square.file(), last.saturating_sub(square.rank())),
+        if !G::IS_FAIRY {
+            return Square::new(square.index() as u32 ^ u32::from(self.flip));
         }
+
+        Square::at(square.file().abs_diff(self.last_file), square.rank().abs_diff(self.flip))
     }
 }

@@ -1,6 +1,6 @@
 //! The tuned values of the men, which a search carries from move to move.
 
-use assay_rules::board::{Bitboard, Board, Classic, Fairy, Geometry, Kind, Square};
+use assay_rules::board::{Bitboard, Board, Classic, Geometry, Kind, Large, Small, Square};
 use assay_rules::{Color, Move, Variant};
 
 use super::tables::{self, FULL_PHASE, Mirror};
@@ -37,7 +37,8 @@ fn row(color: Color, kind: Kind) -> usize {
 impl Values {
     pub(super) fn new(variant: &Variant, weights: &Weights, features: FeatureSet) -> Values {
         match variant.is_fairy() {
-            true => Values::laid_out::<Fairy>(variant, weights, features),
+            true if variant.shape().is_large() => Values::laid_out::<Large>(variant, weights, features),
+            true => Values::laid_out::<Small>(variant, weights, features),
             false => Values::laid_out::<Classic>(variant, weights, features),
         }
     }

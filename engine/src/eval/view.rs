@@ -83,7 +83,7 @@ impl<'a, G: Geometry> View<'a, G> {
     }
 
     #[inline(always)]
-    fn map_fairy_pieces(&self, board: &Board<Fairy>, pushes: Bitboard<Fairy>, us: Color, map: &mut AttackMap<G>) {
+    fn map_fairy_pieces<F: Fairy>(&self, board: &Board<F>, pushes: Bitboard<F>, us: Color, map: &mut AttackMap<G>) {
         let occupied = board.occupied();
         let leaps = (pushes & board.variant().double_step_zone(us).forward(us)).forward(us);
         map.moves += count(leaps & !occupied);

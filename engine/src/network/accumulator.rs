@@ -6,7 +6,7 @@
 use std::any::Any;
 
 use arrayvec::ArrayVec;
-use assay_rules::board::{Board, Classic, Fairy, Geometry};
+use assay_rules::board::{Board, Classic, Geometry, Large};
 use assay_rules::{Color, Position, with_board};
 
 use super::inputs::{self, CLASSIC_INPUTS, MAX_ACTIVE_INPUTS, View};
@@ -16,17 +16,19 @@ type Rows = ArrayVec<u16, MAX_ACTIVE_INPUTS>;
 
 /// The position that a slot's sums belong to.
 #[derive(Clone, Copy)]
-struct Source<G: Geometry> {
+struct Source<Planes> {
     key: u64,
-    planes: G::Planes,
+    planes: Planes,
     /// Black's and White's; `None` until the slot has been filled.
     views: [Option<View>; 2],
 }
 
+type Sources<G> = Vec<Source<<G as Geometry>::Planes>>;
+
 /// The first layer's sums for each ply of a search, with one network.
 pub struct Accumulators {
-    /// Only that of the network's geometry has slots.
-    sources: (Vec<Source<Classic>>, Vec<Source<Fairy>>),
+    /// The classic ones and the fairy ones. Only the network's own have slots.
+    sources: (Sources<Classic>, Sources<Large>),
     /// Each slot's two rows.
     sums: Vec<Block>,
     #[cfg(target_arch = "x86_64")]
@@ -36,12 +38,13 @@ pub struct Accumulators {
 impl Accumulators {
     /// Empty slots for this many plies.
     pub fn new(network: &Network, plies: usize) -> Accumulators {
-        fn empty<G: Geometry>(plies: usize) -> Vec<Source<G>> {
+        fn empty<G: Geometry>(plies: usize) -> Sources<G> {
             vec![Source { key: 0, planes: G::EMPTY_PLANES, views: [None; 2] }; plies]
         }
 
+        let classic_plies = if network.inputs == CLASSIC_INPUTS { plies } else { 0 };
         Accumulators {
-            sources: if network.inputs == CLASSIC_INPUTS { (empty(plies), empty(0)) } else { (empty(0), empty(plies)) },
+            sources: (empty::<Classic>(classic_plies), empty::<Large>(plies - classic_plies)),
             sums: vec![Block([0; LANES]); 2 * plies * network.blocks],
             #[cfg(target_arch = "x86_64")]
             has_avx2: is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1"),
@@ -50,9 +53,9 @@ impl Accumulators {
 
     /// The types are known when this is compiled, so the choice costs nothing.
     #[inline(always)]
-    fn sources<G: Geometry>(&mut self) -> &mut Vec<Source<G>> {
+    fn sources<G: Geometry>(&mut self) -> &mut Sources<G> {
         let sources: &mut dyn Any = if G::IS_FAIRY { &mut self.sources.1 } else { &mut self.sources.0 };
-        sources.downcast_mut().expect("there are two geometries")
+        sources.downcast_mut().expect("there are two sorts of planes")
     }
 
     /// Centipawns for the side to move. `earlier_keys` end with those of the positions at the plies before; they only
@@ -124,7 +127,7 @@ impl Accumulators {
         let mut removed = [Rows::new(), Rows::new()];
         let [now, before] = [planes.as_ref(), old.planes.as_ref()];
         let mut changed = 0u64;
-        for plane in 0..inputs / G::SQUARES {
+        for plane in 0..inputs / G::Numbered::SQUARES {
             changed |= u64::from(now[plane] != before[plane]) << plane;
         }
 
@@ -134,8 +137,8 @@ impl Accumulators {
 
             for bit in now[plane] ^ before[plane] {
                 let lists = if now[plane].contains(bit) { &mut added } else { &mut removed };
-                lists[0].push(views[0].input(kinds, plane, bit));
-                lists[1].push(views[1].input(kinds, plane, bit));
+                lists[0].push(views[0].input::<G>(kinds, plane, bit));
+                lists[1].push(views[1].input::<G>(kinds, plane, bit));
             }
         }
 
@@ -172,7 +175,7 @@ impl Accumulators {
             }
         }
 
-        self.sources()[to] = Source::<G> { key: position.key(), planes, views: views.map(Some) };
+        self.sources::<G>()[to] = Source { key: position.key(), planes, views: views.map(Some) };
         network.centipawns(sum)
     }
 }

@@ -1,6 +1,6 @@
 //! What a network sees of a position.
 
-use assay_rules::board::{Bitboard, Board, Classic, Fairy, Geometry, Kind, Square};
+use assay_rules::board::{Bitboard, Board, Classic, Geometry, Kind, Large, Square};
 use assay_rules::{Color, Position, Variant, with_board};
 
 use crate::eval::Mirror;
@@ -14,18 +14,18 @@ pub const MAX_ACTIVE_INPUTS: usize = 512;
 /// The most men of one kind that are seen in a pocket, and the most checks.
 const MAX_HELD: usize = 12;
 const MAX_CHECKS: u8 = 4;
-/// Where the fairy geometry has spare bits for the checks: Black's four, and then White's.
+/// Where a fairy plane has spare bits for the checks: Black's four, and then White's.
 const FAIRY_CHECKS: usize = 120;
 
 /// The inputs of one side's view in a variant.
 pub fn inputs_of(variant: &Variant) -> usize {
-    if variant.is_fairy() { Fairy::SQUARES * (2 * variant.kind_places() + OTHER_PLANES) } else { CLASSIC_INPUTS }
+    if variant.is_fairy() { Large::SQUARES * (2 * variant.kind_places() + OTHER_PLANES) } else { CLASSIC_INPUTS }
 }
 
 /// The squares of a plane and the kinds of men that a number of inputs stands for, if it stands for any.
 pub(super) fn layout_of(inputs: usize) -> Option<[usize; 2]> {
-    let is_fairy = |&kinds: &usize| Fairy::SQUARES * (2 * kinds + OTHER_PLANES) == inputs;
-    let fairy = (6..=assay_rules::board::MAX_KINDS).find(is_fairy).map(|kinds| [Fairy::SQUARES, kinds]);
+    let is_fairy = |&kinds: &usize| Large::SQUARES * (2 * kinds + OTHER_PLANES) == inputs;
+    let fairy = (6..=assay_rules::board::MAX_KINDS).find(is_fairy).map(|kinds| [Large::SQUARES, kinds]);
     if inputs == CLASSIC_INPUTS { Some([Classic::SQUARES, 6]) } else { fairy }
 }
 
@@ -34,7 +34,7 @@ pub(super) fn kind_places<G: Geometry>(position: &Board<G>) -> usize {
     if G::IS_FAIRY { position.variant().kind_places() } else { 6 }
 }
 
-/// The inputs that are on, as a bit for each square of each plane: Black's men, White's, the state, and the two pockets.
+/// The inputs that are on, as a bit for the index of each square in each plane: Black's men, White's, the state, and the two pockets.
 ///
 /// An accumulator is brought up to date from the bits that differ. That needs no knowledge of moves, so it holds for
 /// explosions, drops, castling and promotion alike.
@@ -45,19 +45,19 @@ pub(super) fn planes<G: Geometry>(position: &Board<G>) -> G::Planes {
     let mut all = G::EMPTY_PLANES;
     let planes = all.as_mut();
 
-    let mut state = position.castling_rooks() | position.open_en_passant();
+    let mut state = (position.castling_rooks() | position.open_en_passant()).cast();
     if let Some(board) = position.fairy() {
         state |= board.gates().cast();
     }
 
     for color in Color::ALL {
         for kind in position.kinds().iter() {
-            planes[kinds * color as usize + kind.index()] = position.men(color, kind);
+            planes[kinds * color as usize + kind.index()] = position.men(color, kind).cast();
         }
 
         if position.checks_given(color) > 0 {
             let checks = first_bits(position.checks_given(color), MAX_CHECKS.into());
-            state |= Bitboard(G::narrow(match G::IS_FAIRY {
+            state |= Bitboard(G::Numbered::narrow(match G::IS_FAIRY {
                 true => checks << (FAIRY_CHECKS + usize::from(MAX_CHECKS) * color as usize),
                 // Castling and en passant leave the second and seventh ranks free. Both wings are set, as either may be mirrored.
                 false => u128::from(checks as u8 | (checks as u8).reverse_bits()) << color.fold_wb(8, 48),
@@ -65,9 +65,9 @@ pub(super) fn planes<G: Geometry>(position: &Board<G>) -> G::Planes {
         }
 
         if position.has_pockets() {
-            let room = if G::IS_FAIRY { MAX_HELD.min(G::SQUARES / kinds) } else { MAX_HELD };
+            let room = if G::IS_FAIRY { MAX_HELD.min(Large::SQUARES / kinds) } else { MAX_HELD };
             for kind in position.kinds().iter() {
-                let held = G::narrow(first_bits(position.pocket(color, kind), room));
+                let held = G::Numbered::narrow(first_bits(position.pocket(color, kind), room));
                 planes[2 * kinds + 1 + color as usize] |= Bitboard(held << (room * kind.index()));
             }
         }
@@ -77,8 +77,8 @@ pub(super) fn planes<G: Geometry>(position: &Board<G>) -> G::Planes {
     all
 }
 
-/// How one side looks at the planes: its own men first and from its own end of the board. On the classic board its king
-/// is on the right; fairy men and rules need not be the same on both wings.
+/// How one side looks at the planes: its own men first and from its own end of the board. Where the rules are the same
+/// on both wings, its king is on the right.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct View {
     color: Color,
@@ -89,32 +89,33 @@ impl View {
     #[inline(always)]
     pub(super) fn of<G: Geometry>(position: &Board<G>, color: Color) -> View {
         let mirror = Mirror::of::<G>(position.variant(), color);
-        let is_left =
-            !G::IS_FAIRY && position.men(color, Kind::KING).single_square().is_some_and(|king| king.file() < 4);
-        View { color, mirror: if is_left { mirror.sideways() } else { mirror } }
+        let shape = position.shape();
+        let is_left = (!G::IS_FAIRY || position.variant().has_like_wings())
+            && position.men(color, Kind::KING).single_square().is_some_and(|king| king.file() < shape.files / 2);
+        View { color, mirror: if is_left { mirror.sideways::<G>(shape) } else { mirror } }
     }
 
     #[inline(always)]
     pub(super) fn square<G: Geometry>(self, square: Square<G>) -> usize {
-        self.mirror.show(square).index()
+        self.mirror.show(square).number() as usize
     }
 
     /// The input of one bit of a plane, in a variant with so many kinds of men.
     #[inline(always)]
-    pub(super) fn input<G: Geometry>(self, kinds: usize, plane: usize, bit: Square<G>) -> u16 {
+    pub(super) fn input<G: Geometry>(self, kinds: usize, plane: usize, bit: Square<G::Numbered>) -> u16 {
         let is_theirs = |side: usize| side ^ self.color as usize;
         let state = 2 * kinds;
         let (plane, bit) = if plane < state {
             let side = usize::from(plane >= kinds);
-            (plane - kinds * side + kinds * is_theirs(side), self.square(bit))
+            (plane - kinds * side + kinds * is_theirs(side), self.square::<G>(bit.cast()))
         } else if plane > state {
             (state + 1 + is_theirs(plane - state - 1), bit.index())
         } else if G::IS_FAIRY && bit.index() >= FAIRY_CHECKS {
             (state, bit.index() ^ (usize::from(MAX_CHECKS) * self.color as usize))
         } else {
-            (state, self.square(bit))
+            (state, self.square::<G>(bit.cast()))
         };
-        (G::SQUARES * plane + bit) as u16
+        (G::Numbered::SQUARES * plane + bit) as u16
     }
 }
 
@@ -123,7 +124,7 @@ pub(super) fn each_input_of<G: Geometry>(position: &Board<G>, color: Color, mut 
     let view = View::of(position, color);
     let kinds = kind_places(position);
     for (plane, &bits) in planes(position).as_ref().iter().enumerate() {
-        bits.for_each(|bit| take(view.input(kinds, plane, bit).into()));
+        bits.for_each(|bit| take(view.input::<G>(kinds, plane, bit).into()));
     }
 }
 

@@ -34,9 +34,10 @@ impl PolicyInputs {
 
     #[inline]
     fn rows_on<G: Geometry>(&self, position: &Board<G>, m: Move) -> [usize; 2] {
-        let man = G::SQUARES * position.mover(m).index();
+        let squares = G::Numbered::SQUARES;
+        let man = squares * position.mover(m).index();
         let from = if m.is_drop() { m.target::<G>() } else { m.origin() };
-        [man + self.1.square::<G>(m.target()), G::SQUARES * kind_places(position) + man + self.1.square(from)]
+        [man + self.1.square::<G>(m.target()), squares * kind_places(position) + man + self.1.square(from)]
     }
 }
 

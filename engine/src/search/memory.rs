@@ -41,7 +41,11 @@ pub(super) fn likeness<G: Geometry>(position: &Board<G>, kind: Kind) -> usize {
 /// A move's origin and target, in fourteen bits.
 #[inline(always)]
 fn path<G: Geometry>(m: Move) -> usize {
-    if G::IS_FAIRY { m.origin::<G>().index() << 7 | m.target::<G>().index() } else { usize::from(m.bits()) & 0x3fff }
+    if G::IS_FAIRY {
+        m.origin::<G>().index() * G::SQUARES + m.target::<G>().index()
+    } else {
+        usize::from(m.bits()) & 0x3fff
+    }
 }
 
 /// How often quiet moves have refuted others, in general and as answers to the last two moves.
@@ -182,7 +186,7 @@ impl Memory {
     #[inline]
     fn correction_slots<G: Geometry>(position: &Board<G>) -> [usize; 3] {
         let folded = |squares: Bitboard<G>| {
-            let bits = G::widen(squares.0);
+            let bits = squares.bits();
             bits as u64 ^ ((bits >> 64) as u64).rotate_left(7)
         };
 

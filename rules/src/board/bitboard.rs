@@ -1,4 +1,4 @@
-//! A square, and a set of squares, in either geometry.
+//! A square, and a set of squares, in any geometry.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -6,7 +6,7 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, N
 
 use num_traits::{One, PrimInt, WrappingSub};
 
-use super::{Classic, Geometry};
+use super::{Classic, Geometry, Large};
 use crate::Color;
 
 /// A square. Files and ranks count from 0.
@@ -14,6 +14,8 @@ use crate::Color;
 pub struct Square<G>(u8, PhantomData<G>);
 
 impl<G: Geometry> Square<G> {
+    const IS_RENUMBERED: bool = G::IS_FAIRY && G::WIDTH != Large::WIDTH;
+
     #[inline(always)]
     pub fn new(index: u32) -> Square<G> {
         Square(index as u8, PhantomData)
@@ -27,6 +29,29 @@ impl<G: Geometry> Square<G> {
     #[inline(always)]
     pub fn index(self) -> usize {
         usize::from(self.0) % G::SQUARES
+    }
+
+    /// Its number in moves and in networks. Under fairy rules that is the same in either geometry: twelve to a rank.
+    #[inline(always)]
+    pub fn number(self) -> u32 {
+        let index = self.index() as u32;
+        if Self::IS_RENUMBERED { index + u32::from(Large::WIDTH - G::WIDTH) * (index / 8) } else { index }
+    }
+
+    /// The square with a [`Square::number`] below 128.
+    #[inline(always)]
+    pub(crate) fn numbered(number: u32) -> Square<G> {
+        static SMALL_INDICES: [u8; 128] = {
+            let mut indices = [0; 128];
+            let mut number = 0;
+            while number < 128 {
+                indices[number as usize] = number / Large::WIDTH * 8 + number % Large::WIDTH;
+                number += 1;
+            }
+            indices
+        };
+
+        Square::new(if Self::IS_RENUMBERED { SMALL_INDICES[number as usize % 128].into() } else { number })
     }
 
     #[inline(always)]
@@ -190,13 +215,18 @@ impl<G: Geometry> Bitboard<G> {
         let two = self | self.shift(step);
         let four = two | two.shift(2 * step);
         let eight = four | four.shift(4 * step);
-        if G::IS_FAIRY { eight | eight.shift(8 * step) } else { eight }
+        if G::SQUARES > 64 { eight | eight.shift(8 * step) } else { eight }
+    }
+
+    #[inline(always)]
+    pub fn bits(self) -> u128 {
+        self.0.into()
     }
 
     /// The same bits in a geometry that is known to be this one.
     #[inline(always)]
     pub fn cast<H: Geometry>(self) -> Bitboard<H> {
-        Bitboard(H::narrow(G::widen(self.0)))
+        Bitboard(H::narrow(self.bits()))
     }
 }
 
@@ -223,7 +253,7 @@ impl<G: Geometry> Iterator for Squares<G> {
     #[inline(always)]
     fn next(&mut self) -> Option<Square<G>> {
         if self.word == 0 {
-            if !G::IS_FAIRY || self.upper == 0 {
+            if G::SQUARES == 64 || self.upper == 0 {
                 return None;
             }
             self.word = std::mem::take(&mut self.upper);
@@ -242,7 +272,7 @@ impl<G: Geometry> IntoIterator for Bitboard<G> {
 
     #[inline(always)]
     fn into_iter(self) -> Squares<G> {
-        let bits = G::widen(self.0);
+        let bits = self.bits();
         Squares { word: bits as u64, base: 0, upper: (bits >> 64) as u64, geometry: PhantomData }
     }
 }

@@ -208,7 +208,8 @@ impl<G: Geometry> Board<G> {
             || (self.by_kind(Kind::ROOK).any() && self.all_men().count() > 3);
         !has_force
             && !self.is_drafting()
-            && G::as_classic(self)
+            && self
+                .as_geometry::<Classic>()
                 .and_then(Board::in_shakmaty)
                 .is_some_and(|position| position.is_insufficient_material())
     }
@@ -219,7 +220,7 @@ impl<G: Geometry> Board<G> {
             return !board.has_only_a_king(color);
         }
 
-        let position = G::as_classic(self).and_then(Board::in_shakmaty);
+        let position = self.as_geometry::<Classic>().and_then(Board::in_shakmaty);
         self.is_drafting() || !position.is_some_and(|position| position.has_insufficient_material(color))
     }
 

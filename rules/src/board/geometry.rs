@@ -1,25 +1,32 @@
-//! The two layouts that the rules, the search and the evaluation are compiled for.
+//! The three layouts that the rules, the search and the evaluation are compiled for.
 
 use std::fmt::Debug;
 
 use num_traits::{PrimInt, WrappingSub};
 
-use super::{Bitboard, Board, Square};
+use super::{Bitboard, Square};
+use crate::fairy::State;
 use crate::men::Kind;
 use crate::{Color, attacks};
 
-/// How squares are numbered and how many kinds of men there is room for.
+const A_FILE: u64 = 0x0101_0101_0101_0101;
+
+/// How squares are numbered and how many kinds of men there is room for. The lines that it provides are those of 64 squares.
 pub trait Geometry: Copy + Debug + Default + Eq + Send + Sync + 'static {
     /// A bit for each square.
-    type Bits: PrimInt + WrappingSub + Debug + Default + Send + Sync;
+    type Bits: PrimInt + WrappingSub + Into<u128> + From<u64> + Debug + Default + Send + Sync;
     /// An array with a place for each kind of man.
     type PerKind<T: Copy + Default + Send + Sync>: Copy + Default + AsRef<[T]> + AsMut<[T]> + Send + Sync;
-    /// A set of squares for each side's each kind, and three more: what a network sees.
-    type Planes: Copy + AsRef<[Bitboard<Self>]> + AsMut<[Bitboard<Self>]> + Send + Sync;
     /// The kind of man on each square.
     type Mailbox: Copy + AsRef<[Option<Kind>]> + AsMut<[Option<Kind>]> + Send + Sync;
     /// The state that only fairy rules have.
     type Extra: Copy + Send + Sync;
+    /// The fairy geometry with the same squares.
+    type Fairy: Fairy;
+    /// The geometry whose indices are the [numbers](Square::number) of these squares.
+    type Numbered: Geometry;
+    /// Some bits for each side's each kind, and three more sets of them: what a network sees.
+    type Planes: Copy + AsRef<[Bitboard<Self::Numbered>]> + AsMut<[Bitboard<Self::Numbered>]> + Send + Sync;
 
     const IS_FAIRY: bool;
     /// The step from a square to the one above it.
@@ -28,60 +35,105 @@ pub trait Geometry: Copy + Debug + Default + Eq + Send + Sync + 'static {
     const SQUARES: usize;
     const NO_BITS: Self::Bits;
     const ALL_BITS: Self::Bits;
-    const A_FILE: Self::Bits;
     const EMPTY_PLANES: Self::Planes;
     const EMPTY_MAILBOX: Self::Mailbox;
 
     fn narrow(bits: u128) -> Self::Bits;
-    fn widen(bits: Self::Bits) -> u128;
 
-    fn single(square: Square<Self>) -> Bitboard<Self>;
-    fn whole_file(file: u8) -> Bitboard<Self>;
-    fn whole_rank(rank: u8) -> Bitboard<Self>;
-    /// The whole files that some squares lie on.
-    fn files_of(squares: Bitboard<Self>) -> Bitboard<Self>;
-
-    /// The board itself, if it is a fairy one. Rules that ask this cost the classic board nothing.
-    fn as_fairy(board: &Board<Self>) -> Option<&Board<Fairy>>;
-    fn as_fairy_mut(board: &mut Board<Self>) -> Option<&mut Board<Fairy>>;
-    fn as_classic(board: &Board<Self>) -> Option<&Board<Classic>>;
-
-    fn bishop_attacks(square: Square<Self>, occupied: Bitboard<Self>) -> Bitboard<Self>;
-    fn rook_attacks(square: Square<Self>, occupied: Bitboard<Self>) -> Bitboard<Self>;
-    fn king_attacks(square: Square<Self>) -> Bitboard<Self>;
-    /// What an orthodox pawn attacks.
-    fn pawn_attacks(color: Color, square: Square<Self>) -> Bitboard<Self>;
-    /// What a bishop, and what a rook, would attack on an empty board.
-    fn open_lines(square: Square<Self>) -> [Bitboard<Self>; 2];
-    /// The file, rank or diagonal through two squares, if there is one.
-    fn line(a: Square<Self>, b: Square<Self>) -> Bitboard<Self>;
-    /// The part of that line which lies strictly between them.
-    fn between(a: Square<Self>, b: Square<Self>) -> Bitboard<Self>;
     /// The squares within 0 to 7 king steps.
     fn within(square: Square<Self>) -> &'static [Bitboard<Self>; 8];
+
+    #[inline(always)]
+    fn single(square: Square<Self>) -> Bitboard<Self> {
+        of_64(1 << square.index())
+    }
+
+    #[inline(always)]
+    fn whole_file(file: u8) -> Bitboard<Self> {
+        of_64(A_FILE << file)
+    }
+
+    #[inline(always)]
+    fn whole_rank(rank: u8) -> Bitboard<Self> {
+        of_64(0xff << (8 * rank))
+    }
+
+    /// The whole files that some squares lie on.
+    #[inline(always)]
+    fn files_of(squares: Bitboard<Self>) -> Bitboard<Self> {
+        of_64((squares.fill(Color::Black).cast::<Classic>().0 & 0xff) * A_FILE)
+    }
+
+    #[inline(always)]
+    fn bishop_attacks(square: Square<Self>, occupied: Bitboard<Self>) -> Bitboard<Self> {
+        of_64(attacks::bishop_attacks(classic(square), occupied.cast::<Classic>().into()).0)
+    }
+
+    #[inline(always)]
+    fn rook_attacks(square: Square<Self>, occupied: Bitboard<Self>) -> Bitboard<Self> {
+        of_64(attacks::rook_attacks(classic(square), occupied.cast::<Classic>().into()).0)
+    }
+
+    #[inline(always)]
+    fn king_attacks(square: Square<Self>) -> Bitboard<Self> {
+        of_64(attacks::king_attacks(classic(square)).0)
+    }
+
+    /// What an orthodox pawn attacks.
+    #[inline(always)]
+    fn pawn_attacks(color: Color, square: Square<Self>) -> Bitboard<Self> {
+        of_64(attacks::pawn_attacks(color, classic(square)).0)
+    }
+
+    /// What a bishop, and what a rook, would attack on an empty board.
+    #[inline(always)]
+    fn open_lines(square: Square<Self>) -> [Bitboard<Self>; 2] {
+        let [diagonals, straights] = attacks::open_lines(classic(square));
+        [of_64(diagonals.0), of_64(straights.0)]
+    }
+
+    /// The file, rank or diagonal through two squares, if there is one.
+    #[inline(always)]
+    fn line(a: Square<Self>, b: Square<Self>) -> Bitboard<Self> {
+        of_64(attacks::ray(classic(a), classic(b)).0)
+    }
+
+    /// The part of that line which lies strictly between them.
+    #[inline(always)]
+    fn between(a: Square<Self>, b: Square<Self>) -> Bitboard<Self> {
+        of_64(attacks::between(classic(a), classic(b)).0)
+    }
 }
+
+/// A geometry whose men move as their tables say. The squares beyond the edge of a variant's board are walls.
+pub trait Fairy: Geometry<Extra = State<Self>, Fairy = Self> {}
 
 /// The board of 64 squares with the six orthodox men, whose moves are compiled in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Classic;
 
-/// Any board up to 12 files by 10 ranks, with men that move as their tables say.
+/// A fairy board up to 8 files by 8 ranks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Fairy;
+pub struct Small;
+
+/// A fairy board up to 12 files by 10 ranks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Large;
 
 impl Geometry for Classic {
     type Bits = u64;
     type PerKind<T: Copy + Default + Send + Sync> = [T; 6];
-    type Planes = [Bitboard<Classic>; 15];
     type Mailbox = [Option<Kind>; 64];
     type Extra = ();
+    type Fairy = Small;
+    type Numbered = Classic;
+    type Planes = [Bitboard<Classic>; 15];
 
     const IS_FAIRY: bool = false;
     const WIDTH: u8 = 8;
     const SQUARES: usize = 64;
     const NO_BITS: u64 = 0;
     const ALL_BITS: u64 = u64::MAX;
-    const A_FILE: u64 = 0x0101_0101_0101_0101;
     const EMPTY_PLANES: Self::Planes = [Bitboard::EMPTY; 15];
     const EMPTY_MAILBOX: Self::Mailbox = [None; 64];
 
@@ -91,95 +143,31 @@ impl Geometry for Classic {
     }
 
     #[inline(always)]
-    fn widen(bits: u64) -> u128 {
-        bits.into()
-    }
-
-    #[inline(always)]
-    fn single(square: Square<Classic>) -> Bitboard<Classic> {
-        Bitboard(1 << square.index())
-    }
-
-    #[inline(always)]
-    fn whole_file(file: u8) -> Bitboard<Classic> {
-        Bitboard(Classic::A_FILE << file)
-    }
-
-    #[inline(always)]
-    fn whole_rank(rank: u8) -> Bitboard<Classic> {
-        Bitboard(0xff << (8 * rank))
-    }
-
-    #[inline(always)]
-    fn files_of(squares: Bitboard<Classic>) -> Bitboard<Classic> {
-        Bitboard((squares.fill(Color::Black).0 & 0xff) * Classic::A_FILE)
-    }
-
-    #[inline(always)]
-    fn as_fairy(_: &Board<Classic>) -> Option<&Board<Fairy>> {
-        None
-    }
-
-    #[inline(always)]
-    fn as_fairy_mut(_: &mut Board<Classic>) -> Option<&mut Board<Fairy>> {
-        None
-    }
-
-    #[inline(always)]
-    fn as_classic(board: &Board<Classic>) -> Option<&Board<Classic>> {
-        Some(board)
-    }
-
-    #[inline(always)]
-    fn bishop_attacks(square: Square<Classic>, occupied: Bitboard<Classic>) -> Bitboard<Classic> {
-        attacks::bishop_attacks(square.into(), occupied.into()).into()
-    }
-
-    #[inline(always)]
-    fn rook_attacks(square: Square<Classic>, occupied: Bitboard<Classic>) -> Bitboard<Classic> {
-        attacks::rook_attacks(square.into(), occupied.into()).into()
-    }
-
-    #[inline(always)]
-    fn king_attacks(square: Square<Classic>) -> Bitboard<Classic> {
-        attacks::king_attacks(square.into()).into()
-    }
-
-    #[inline(always)]
-    fn pawn_attacks(color: Color, square: Square<Classic>) -> Bitboard<Classic> {
-        attacks::pawn_attacks(color, square.into()).into()
-    }
-
-    #[inline(always)]
-    fn open_lines(square: Square<Classic>) -> [Bitboard<Classic>; 2] {
-        let [diagonals, straights] = attacks::open_lines(square.into());
-        [diagonals.into(), straights.into()]
-    }
-
-    #[inline(always)]
-    fn line(a: Square<Classic>, b: Square<Classic>) -> Bitboard<Classic> {
-        attacks::ray(a.into(), b.into()).into()
-    }
-
-    #[inline(always)]
-    fn between(a: Square<Classic>, b: Square<Classic>) -> Bitboard<Classic> {
-        attacks::between(a.into(), b.into()).into()
-    }
-
-    #[inline(always)]
     fn within(square: Square<Classic>) -> &'static [Bitboard<Classic>; 8] {
-        static WITHIN: [[Bitboard<Classic>; 8]; 64] = {
-            let mut table = [[Bitboard::EMPTY; 8]; 64];
-            let mut index = 0;
-            while index < 64 * 8 {
-                table[index / 8][index % 8] = Bitboard(neighbourhood(index / 8, index % 8, 8, 8) as u64);
-                index += 1;
-            }
-            table
-        };
-
+        static WITHIN: [[Bitboard<Classic>; 8]; 64] = within_64();
         &WITHIN[square.index()]
     }
+}
+
+#[inline(always)]
+fn classic<G: Geometry>(square: Square<G>) -> shakmaty::Square {
+    square.cast::<Classic>().into()
+}
+
+#[inline(always)]
+fn of_64<G: Geometry>(bits: u64) -> Bitboard<G> {
+    Bitboard(bits.into())
+}
+
+/// The table of [`Geometry::within`] for 64 squares.
+pub(crate) const fn within_64<G: Geometry<Bits = u64>>() -> [[Bitboard<G>; 8]; 64] {
+    let mut table = [[Bitboard::EMPTY; 8]; 64];
+    let mut index = 0;
+    while index < 64 * 8 {
+        table[index / 8][index % 8] = Bitboard(neighbourhood(index / 8, index % 8, 8, 8) as u64);
+        index += 1;
+    }
+    table
 }
 
 /// The squares within some king steps of a square, on a board of this size.
@@ -201,5 +189,5 @@ pub(crate) const fn neighbourhood(square: usize, steps: usize, files: usize, ran
 #[inline(always)]
 pub fn knight_attacks<G: Geometry>(square: Square<G>) -> Bitboard<G> {
     debug_assert!(!G::IS_FAIRY);
-    Bitboard::<Classic>::from(attacks::knight_attacks(square.cast::<Classic>().into())).cast()
+    of_64(attacks::knight_attacks(classic(square)).0)
 }

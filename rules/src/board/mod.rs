@@ -1,5 +1,5 @@
 //! A position in one geometry. The move generator, the search and the evaluation are written once, for any
-//! [`Geometry`], and compiled for [`Classic`] and for [`Fairy`]. [`Position`](crate::Position) holds either.
+//! [`Geometry`], and compiled for [`Classic`], [`Small`] and [`Large`]. [`Position`](crate::Position) holds any.
 
 mod bitboard;
 mod castling;
@@ -14,13 +14,15 @@ mod reading;
 mod san;
 mod threats;
 
+use std::any::Any;
+
 pub use bitboard::{Bitboard, Square};
 pub use draft::price;
 pub(crate) use draft::zone;
 pub use fen::FenError;
 pub(crate) use fen::{counts, pair};
-pub(crate) use geometry::neighbourhood;
-pub use geometry::{Classic, Fairy, Geometry, knight_attacks};
+pub use geometry::{Classic, Fairy, Geometry, Large, Small, knight_attacks};
+pub(crate) use geometry::{neighbourhood, within_64};
 pub use movegen::Stage;
 pub(crate) use movegen::add;
 pub use reading::MoveError;
@@ -81,15 +83,21 @@ impl<G: Geometry> Board<G> {
         }
     }
 
-    /// This board, if it has fairy rules.
+    /// This board, if `H` is its geometry. That is known when this is compiled, so asking costs nothing.
     #[inline(always)]
-    pub fn fairy(&self) -> Option<&Board<Fairy>> {
-        G::as_fairy(self)
+    pub(crate) fn as_geometry<H: Geometry>(&self) -> Option<&Board<H>> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    /// This board, if it has fairy rules. Rules that ask this cost the classic board nothing.
+    #[inline(always)]
+    pub fn fairy(&self) -> Option<&Board<G::Fairy>> {
+        self.as_geometry()
     }
 
     #[inline(always)]
-    pub(crate) fn fairy_mut(&mut self) -> Option<&mut Board<Fairy>> {
-        G::as_fairy_mut(self)
+    pub(crate) fn fairy_mut(&mut self) -> Option<&mut Board<G::Fairy>> {
+        (self as &mut dyn Any).downcast_mut()
     }
 
     #[inline(always)]

@@ -231,7 +231,7 @@ impl<G: Geometry> Board<G> {
     ) {
         let us = self.turn;
         let forward = us.fold_wb(1, -1) * i32::from(G::WIDTH);
-        let region = self.fairy().map_or(Bitboard::FULL, |board| board.powers(Kind::PAWN).region[us as usize].cast());
+        let region = self.fairy().map_or(Bitboard::FULL, |board| board.powers(Kind::PAWN).region[us as usize].on());
         let advance = |pawns: Bitboard<G>| pawns.forward(us) & !self.occupied() & region;
 
         // On the classic board a pawn that enters the zone must promote, which is noisy.
@@ -253,7 +253,7 @@ impl<G: Geometry> Board<G> {
         self.pawn_arrivals(stage, leaps & targets, 2 * forward, moves);
 
         if let Some(board) = self.fairy() {
-            let sprinters = pawns & board.rules().pawns.triple_steps[us as usize].cast();
+            let sprinters = pawns & board.rules().pawns.triple_steps[us as usize].on();
             if sprinters.any() {
                 self.pawn_arrivals(stage, advance(advance(advance(sprinters))) & targets, 3 * forward, moves);
             }
@@ -270,7 +270,7 @@ impl<G: Geometry> Board<G> {
 
         let us = self.turn as usize;
         let special = match self.fairy() {
-            Some(board) => board.powers(Kind::PAWN).special_targets[us].cast(),
+            Some(board) => board.powers(Kind::PAWN).special_targets[us].on(),
             None => self.variant.promotion_zone[us].on(),
         };
 

@@ -46,7 +46,7 @@ impl<G: Geometry> Board<G> {
             text.push(self.man(kind).letter.to_ascii_uppercase());
         }
 
-        if let Some((kind, gate)) = m.gate() {
+        if let Some((kind, gate)) = m.gate::<G::Fairy>() {
             text.push('/');
             text.push(self.man(kind).letter.to_ascii_uppercase());
             if m.is_castle() {

@@ -4,24 +4,23 @@
 //! more than its attacker. Kings and soldiers may chase, a soldier before the river may be chased, and an offer to trade
 //! like for like is no chase.
 
-use super::{Bitboard, Square};
-use crate::board::{AnyBoard, Board, Fairy, Geometry, Kind};
-use crate::{Color, Game, Move, Outcome};
+use crate::board::{Bitboard, Board, Fairy, Kind, Square};
+use crate::{Color, Game, Move, Outcome, with_board};
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     /// The men of either side that alone keep a king out of check.
-    fn shields(&self, color: Color) -> Bitboard {
+    fn shields(&self, color: Color) -> Bitboard<F> {
         let Some(king) = self.royal_king(color) else { return Bitboard::EMPTY };
         let checkers = self.attackers_of(king, !color, self.occupied());
         // A cannon's screen appears once one of two men has left, so an open line with one man gives no such shield.
-        let uncovers = |&man: &Square| {
+        let uncovers = |&man: &Square<F>| {
             self.attackers_of(king, !color, self.occupied().without(man)).intersects(!checkers.with(man))
         };
         self.all_men().without(king).into_iter().filter(uncovers).collect()
     }
 
     /// The men of the side to move that may not leave their line, for a check or for the kings' facing each other.
-    fn pinned(&self) -> Bitboard {
+    fn pinned(&self) -> Bitboard<F> {
         let us = self.turn;
         let file = self.royal_king(!us).map_or(Bitboard::EMPTY, |king| Bitboard::file(king.file())) & self.side(us);
         let screen = file & !self.by_kind(Kind::KING);
@@ -30,9 +29,9 @@ impl Board<Fairy> {
     }
 
     /// The men of the side to move that count as chased when they are attacked.
-    fn quarry(&self) -> Bitboard {
+    fn quarry(&self) -> Bitboard<F> {
         let us = self.turn;
-        let has_crossed = |&soldier: &Square| {
+        let has_crossed = |&soldier: &Square<F>| {
             self.kind_at(soldier).is_some_and(|kind| {
                 self.strikes(us, kind, soldier, self.walls()).intersects(Bitboard::rank(soldier.rank()))
             })
@@ -43,7 +42,7 @@ impl Board<Fairy> {
     }
 
     /// Those of the men that an attacker has newly come to attack which it threatens to win.
-    fn chased_by(&self, attacker: Square, attacked: Bitboard, pinned: Bitboard) -> Bitboard {
+    fn chased_by(&self, attacker: Square<F>, attacked: Bitboard<F>, pinned: Bitboard<F>) -> Bitboard<F> {
         let us = self.turn;
         let Some(kind) = self.kind_at(attacker) else { return Bitboard::EMPTY };
         let attacked = attacked & self.quarry();
@@ -53,9 +52,9 @@ impl Board<Fairy> {
             _ => Bitboard::EMPTY,
         };
 
-        let is_trade = |victim: Square| {
+        let is_trade = |victim: Square<F>| {
             let is_lame = self.man(kind).name == "horse"
-                && (Fairy::king_attacks(attacker) & Fairy::open_lines(attacker)[0]).intersects(self.all_men());
+                && (F::king_attacks(attacker) & F::open_lines(attacker)[0]).intersects(self.all_men());
             let hits_back = if is_lame {
                 self.strikes(us, kind, victim, self.occupied()).contains(attacker)
             } else {
@@ -65,11 +64,11 @@ impl Board<Fairy> {
         };
 
         let others = self.occupied().without(attacker);
-        let is_loose = |victim: Square| {
+        let is_loose = |victim: Square<F>| {
             let protectors = self.attackers_of(victim, us, others) & !pinned;
             let king_would_face = || {
                 self.rules().royalty.flying_general
-                    && self.royal_king(!us).is_some_and(|king| Fairy::rook_attacks(king, others).contains(victim))
+                    && self.royal_king(!us).is_some_and(|king| F::rook_attacks(king, others).contains(victim))
             };
             protectors.is_empty() || (protectors == self.men(us, Kind::KING) && king_would_face())
         };
@@ -78,10 +77,10 @@ impl Board<Fairy> {
     }
 
     /// The men of the side to move that the last move has chased.
-    fn chased(&self, before: &Board<Fairy>, m: Move) -> Bitboard {
+    fn chased(&self, before: &Board<F>, m: Move) -> Bitboard<F> {
         let them = !self.turn;
         let pinned = self.pinned();
-        let strikes = |man: Square, occupied| {
+        let strikes = |man: Square<F>, occupied| {
             self.kind_at(man).map_or(Bitboard::EMPTY, |kind| self.strikes(them, kind, man, occupied))
         };
 
@@ -89,7 +88,7 @@ impl Board<Fairy> {
         for man in self.side(them) & !self.by_kind(Kind::KING) & !self.named("soldier") {
             let is_line_piece = (self.by_kind(Kind::ROOK) | self.named("cannon")).contains(man);
             let old = match man == m.target() {
-                true if is_line_piece => Fairy::line(m.origin(), man),
+                true if is_line_piece => F::line(m.origin(), man),
                 true => Bitboard::EMPTY,
                 false => strikes(man, before.occupied()),
             };
@@ -103,7 +102,7 @@ impl Board<Fairy> {
     }
 
     /// The attacked men that some newly pinned ones no longer protect.
-    fn abandoned(&self, pinned: Bitboard) -> Bitboard {
+    fn abandoned(&self, pinned: Bitboard<F>) -> Bitboard<F> {
         let us = self.turn;
         let protected =
             pinned.into_iter().filter_map(|man| Some(self.strikes(us, self.kind_at(man)?, man, self.occupied())));
@@ -115,7 +114,7 @@ impl Board<Fairy> {
     }
 
     /// The men that some enemies could take with a discovered check, which the king could not answer by taking back.
-    fn forked_by_discovery(&self, enemies: Bitboard) -> Bitboard {
+    fn forked_by_discovery(&self, enemies: Bitboard<F>) -> Bitboard<F> {
         let us = self.turn;
         let Some(king) = self.royal_king(us) else { return Bitboard::EMPTY };
         let guarded = self.strikes(us, Kind::KING, king, self.occupied());
@@ -124,7 +123,7 @@ impl Board<Fairy> {
         for enemy in enemies {
             let Some(kind) = self.kind_at(enemy) else { continue };
             let others = self.occupied().without(enemy).without(king);
-            let is_lost = |&victim: &Square| {
+            let is_lost = |&victim: &Square<F>| {
                 !guarded.contains(victim) || self.attackers_of(victim, !us, others).without(enemy).any()
             };
             forked |=
@@ -136,15 +135,18 @@ impl Board<Fairy> {
 
 /// What a repetition that began so many plies ago means, if a side that may not has chased one man throughout.
 pub(crate) fn perpetual_chase(game: &Game, plies: usize) -> Option<Outcome> {
-    let AnyBoard::Fairy(last) = game.position().board() else { return None };
+    with_board!(game.position(), |board| chase_on(board.fairy()?, game, plies))
+}
+
+fn chase_on<F: Fairy>(last: &Board<F>, game: &Game, plies: usize) -> Option<Outcome> {
     if !last.rules().endings.perpetual_chase_loses {
         return None;
     }
 
     // Each side's men that have been chased at every turn, followed as they flee.
-    let mut hunted = [Bitboard::FULL; 2];
+    let mut hunted = [Bitboard::<F>::FULL; 2];
     for (position, m) in game.steps().skip(game.moves().len().saturating_sub(plies + 1)) {
-        let AnyBoard::Fairy(before) = position.board() else { return None };
+        let before = position.board_in::<F>()?;
         let fleeing = &mut hunted[before.turn as usize];
         if fleeing.contains(m.origin()) {
             *fleeing = fleeing.without(m.origin()).with(m.target());

@@ -2,32 +2,35 @@
 
 use std::cmp::Ordering;
 
-use super::{Bitboard, Counting, TieBreak};
-use crate::board::{Board, Fairy, Kind};
+use super::{Counting, TieBreak};
+use crate::board::{Bitboard, Board, Fairy, Kind};
 use crate::{Color, Move, Outcome};
 
-impl Board<Fairy> {
+/// Moves some squares along a line.
+type Step<F> = fn(Bitboard<F>) -> Bitboard<F>;
+
+impl<F: Fairy> Board<F> {
     /// What it means if the side that has just moved has enough men in a row.
     #[inline]
     pub(crate) fn connection_outcome(&self) -> Option<Outcome> {
         let rule = self.rules().endings.connection.as_ref()?;
         let men = self.by_kinds(rule.kinds) & self.side(!self.turn);
         let [ranks, files, diagonals] = rule.lines;
-        let steps: [(bool, fn(Bitboard) -> Bitboard); 4] = [
+        let steps: [(bool, Step<F>); 4] = [
             (ranks, Bitboard::east),
             (files, |men| men.forward(Color::White)),
             (diagonals, |men| men.forward(Color::White).east()),
             (diagonals, |men| men.forward(Color::White).west()),
         ];
 
-        let has_row = |step: fn(Bitboard) -> Bitboard| (1..rule.length).fold(men, |ends, _| ends & step(ends)).any();
+        let has_row = |step: Step<F>| (1..rule.length).fold(men, |ends, _| ends & step(ends)).any();
         steps.into_iter().any(|(counts, step)| counts && has_row(step)).then(|| Outcome::of(rule.value, !self.turn))
     }
 
     /// What this mate means, if the rules do not count it as one.
     pub(crate) fn forbidden_mate(&self) -> Option<Outcome> {
         let rules = &self.rules().endings;
-        let is_only_by = |men: Bitboard| self.checkers.is_disjoint(!men);
+        let is_only_by = |men: Bitboard<F>| self.checkers.is_disjoint(!men);
         let by_pawn_drop = rules.pawn_drop_mate_loses && self.extra.follows_drop && is_only_by(self.named("shogiPawn"));
         if by_pawn_drop || (rules.shatar_mate && is_only_by(self.by_kind(Kind::KNIGHT))) {
             return Some(Outcome::Win(self.turn));

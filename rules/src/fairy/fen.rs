@@ -4,15 +4,15 @@ use std::fmt::Write;
 
 use assay_text as text;
 
-use super::{Bitboard, Gates, Rules, Square, State};
-use crate::board::{Board, Fairy, Kind, Shape};
+use super::{Gates, Rules, State};
+use crate::board::{Bitboard, Board, Fairy, Kind, Shape, Square};
 use crate::{Color, MoveList, Stage, Variant, zobrist};
 
 /// The most men that board and pockets may hold together.
 const MAX_MEN: usize = 200;
 
 /// The square whose name begins a text, and the rest of the text.
-pub(super) fn leading_square(shape: Shape, text: &str) -> Option<(Square, &str)> {
+pub(super) fn leading_square<F: Fairy>(shape: Shape, text: &str) -> Option<(Square<F>, &str)> {
     let file = text.bytes().next()?.checked_sub(b'a').filter(|&file| file < shape.files)?;
     let (rank, rest) = leading_number(&text[1..])?;
     (1..=usize::from(shape.ranks)).contains(&rank).then(|| (Square::at(file, rank as u8 - 1), rest))
@@ -23,7 +23,7 @@ fn leading_number(text: &str) -> Option<(usize, &str)> {
     Some((text[..text.len() - rest.len()].parse().ok()?, rest))
 }
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     /// Reads the fields of a FEN but for its counts of checks, which are in `left`. Those after the first may be missing.
     pub(crate) fn read_fen(
         variant: &'static Variant,
@@ -129,7 +129,13 @@ impl Board<Fairy> {
         }
     }
 
-    fn place_letter(&mut self, letter: char, square: Square, is_turned: bool, is_promoted: bool) -> Result<(), String> {
+    fn place_letter(
+        &mut self,
+        letter: char,
+        square: Square<F>,
+        is_turned: bool,
+        is_promoted: bool,
+    ) -> Result<(), String> {
         if letter == '*' {
             self.build_walls(square.into());
             return Ok(());
@@ -151,7 +157,7 @@ impl Board<Fairy> {
     }
 
     /// The rook that `K` or `Q` means: the first from that wing's file inwards.
-    fn outer_rook(&self, color: Color, is_kingside: bool) -> Option<Square> {
+    fn outer_rook(&self, color: Color, is_kingside: bool) -> Option<Square<F>> {
         let castling = &self.rules().castling;
         let rooks = self.by_kinds(castling.rooks[color as usize])
             & self.side(color)
@@ -163,7 +169,7 @@ impl Board<Fairy> {
     }
 
     /// The man that would castle: the one of its kind on the castling rank, or of several the one on the usual file.
-    fn find_castler(&self, color: Color) -> Option<Square> {
+    fn find_castler(&self, color: Color) -> Option<Square<F>> {
         let castling = &self.rules().castling;
         let kings = self.men(color, castling.king?) & Bitboard::rank(self.castling_rank(color));
         kings.single_square().or((kings & Bitboard::file(castling.king_file)).first()).filter(|_| self.variant.castling)
@@ -198,7 +204,7 @@ impl Board<Fairy> {
             }
 
             if self.has_gates(color) {
-                let king: Bitboard = king.into_iter().collect();
+                let king: Bitboard<F> = king.into_iter().collect();
                 self.extra.gates |=
                     (rooks | files | if rooks.any() { king } else { Bitboard::EMPTY }) & self.side(color);
                 // With no K or Q, as in Chess960, a king and a rook that have their gates have not moved.
@@ -218,10 +224,10 @@ impl Board<Fairy> {
     }
 
     /// Lets a king castle with some rooks, but for those with which it would land off the board.
-    pub(super) fn allow_castling(&mut self, color: Color, king: Square, rooks: Bitboard) {
+    pub(super) fn allow_castling(&mut self, color: Color, king: Square<F>, rooks: Bitboard<F>) {
         let [queenside, kingside] = self.rules().castling.king_targets;
         let files = self.shape().files;
-        let has_room = |rook: &Square| {
+        let has_room = |rook: &Square<F>| {
             if king.index() < rook.index() { (1..files).contains(&kingside) } else { queenside + 1 < files }
         };
         self.extra.castlers[color as usize] = Some(king);
@@ -239,7 +245,7 @@ impl Board<Fairy> {
 
         let us = self.turn;
         let is_marked = self.en_passant.intersects(self.side(!us));
-        let is_open = |&square: &Square| {
+        let is_open = |&square: &Square<F>| {
             let follows_pawn =
                 || self.en_passant_victim(square).is_some_and(|man| self.kind_at(man) == Some(Kind::PAWN));
             is_marked || (self.guards(us, square) && follows_pawn())
@@ -331,9 +337,9 @@ impl Board<Fairy> {
     }
 
     fn rank_text(&self, rank: u8) -> String {
-        let squares: Vec<Square> = (0..self.shape().files).map(|file| Square::at(file, rank)).collect();
-        let is_empty = |square: &Square| !self.occupied().contains(*square);
-        let run_text = |run: &[Square]| match self.occupant(run[0]) {
+        let squares: Vec<Square<F>> = (0..self.shape().files).map(|file| Square::at(file, rank)).collect();
+        let is_empty = |square: &Square<F>| !self.occupied().contains(*square);
+        let run_text = |run: &[Square<F>]| match self.occupant(run[0]) {
             Some(man) if self.promoted.contains(run[0]) => man + "~",
             Some(man) => man,
             None => run.len().to_string(),
@@ -356,7 +362,7 @@ impl Board<Fairy> {
         }
 
         // K and Q imply the gates of the rook and the king.
-        let implied: Bitboard = king.filter(|_| !self.variant.shuffled).into_iter().collect();
+        let implied: Bitboard<F> = king.filter(|_| !self.variant.shuffled).into_iter().collect();
         if self.has_gates(color) {
             letters
                 .extend((self.extra.gates & self.side(color) & !rooks & !implied).into_iter().map(Square::file_letter));

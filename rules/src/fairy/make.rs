@@ -1,20 +1,20 @@
 //! What fairy rules add to the making of a move.
 
-use super::{Bitboard, Gates, Square};
-use crate::board::{Board, Fairy, Geometry, Kind};
+use super::Gates;
+use crate::board::{Bitboard, Board, Fairy, Kind, Square};
 use crate::{Color, Move, MoveList, zobrist};
 
 /// What has to be remembered of the position before a move.
-pub(crate) struct Memo {
+pub(crate) struct Memo<F: Fairy> {
     pub(super) mover: Kind,
     pub(super) victim: Option<Kind>,
     /// The pseudo-royal men of the side that moves, and of the other.
-    pub(super) royals: [Bitboard; 2],
+    pub(super) royals: [Bitboard<F>; 2],
 }
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     #[inline(always)]
-    pub(crate) fn memo(&self, m: Move) -> Memo {
+    pub(crate) fn memo(&self, m: Move) -> Memo<F> {
         let royals = match self.rules().royalty.pseudo.is_empty() {
             true => [Bitboard::EMPTY; 2],
             false => [self.turn, !self.turn].map(|color| self.pseudo_royals(color)),
@@ -35,24 +35,24 @@ impl Board<Fairy> {
     }
 
     /// Whether a side's bishops can still be shared evenly between the colours after a drop.
-    fn leaves_opposite_bishops(&self, dropped: Kind, to: Square) -> bool {
+    fn leaves_opposite_bishops(&self, dropped: Kind, to: Square<F>) -> bool {
         let us = self.turn;
-        let colour = |square: Square| (square.file() + square.rank()) % 2;
+        let colour = |square: Square<F>| (square.file() + square.rank()) % 2;
         let count_on =
-            |squares: Bitboard, wanted: u8| squares.into_iter().filter(|&square| colour(square) == wanted).count();
+            |squares: Bitboard<F>, wanted: u8| squares.into_iter().filter(|&square| colour(square) == wanted).count();
         let placed = self.men(us, Kind::BISHOP);
         let all = placed.count() + usize::from(self.pocket(us, Kind::BISHOP));
         if dropped == Kind::BISHOP {
             return count_on(placed, colour(to)) < all.div_ceil(2);
         }
 
-        let region = self.rules().drops.regions[0][us as usize];
+        let region = self.rules().drops.regions[0][us as usize].on();
         let possible = placed | (region & !self.occupied()).without(to);
         count_on(possible, 0).min(count_on(possible, 1)) >= all / 2
     }
 
     /// Where the man stands that the side to move would take en passant: on a marked square, or else behind the target.
-    pub(crate) fn en_passant_victim(&self, to: Square) -> Option<Square> {
+    pub(crate) fn en_passant_victim(&self, to: Square<F>) -> Option<Square<F>> {
         let us = self.turn;
         let marked = self.en_passant & self.all_men();
         let behind = Bitboard::from(to).fill(!us) & self.side(!us);
@@ -66,20 +66,20 @@ impl Board<Fairy> {
     /// Forgets the en passant squares that have nothing to capture.
     pub(super) fn tidy_en_passant(&mut self) {
         let idle = (self.en_passant & !self.occupied()).into_iter().filter(|&to| self.en_passant_victim(to).is_none());
-        self.en_passant &= !idle.collect::<Bitboard>();
+        self.en_passant &= !idle.collect::<Bitboard<F>>();
     }
 
     /// Whether a side has a man that might capture a pawn which has passed a square.
-    pub(super) fn guards(&self, color: Color, passed: Square) -> bool {
+    pub(super) fn guards(&self, color: Color, passed: Square<F>) -> bool {
         !self.rules().pawns.en_passant[color as usize].is_empty() || self.pawns_attacking(passed, color).any()
     }
 
     /// Notes whether the move of a man was progress, and gives the squares on which it can be captured en passant.
     #[inline(always)]
-    pub(crate) fn note_progress(&mut self, m: Move, kind: Kind) -> Bitboard {
+    pub(crate) fn note_progress(&mut self, m: Move, kind: Kind) -> Bitboard<F> {
         let us = self.turn;
-        let from = m.origin::<Fairy>();
-        let to = m.target::<Fairy>();
+        let from = m.origin::<F>();
+        let to = m.target::<F>();
         let powers = self.powers(kind);
         let is_final = self.rules().pawns.irreversible[us as usize].contains(kind)
             && (kind == Kind::PAWN || !powers.open_steps(self.shape(), us, to, false).contains(from));
@@ -88,14 +88,14 @@ impl Board<Fairy> {
         }
 
         let region = self.variant.en_passant[!us as usize].on();
-        if m.becomes::<Fairy>().is_some() {
+        if m.becomes::<F>().is_some() {
             Bitboard::EMPTY
-        } else if kind == Kind::PAWN && from.index().abs_diff(to.index()) >= 2 * usize::from(Fairy::WIDTH) {
-            (Fairy::between(from, to) & region).into_iter().filter(|&passed| self.guards(!us, passed)).collect()
+        } else if kind == Kind::PAWN && from.index().abs_diff(to.index()) >= 2 * usize::from(F::WIDTH) {
+            (F::between(from, to) & region).into_iter().filter(|&passed| self.guards(!us, passed)).collect()
         } else if powers.first_steps.is_some() {
             let [usual, first] = [false, true].map(|is_initial| powers.open_steps(self.shape(), us, from, is_initial));
             // The man's own square is marked too, to say who would be captured.
-            let passed = Fairy::between(from, to) & !self.occupied() & region;
+            let passed = F::between(from, to) & !self.occupied() & region;
             let is_exposed = (first & !usual).contains(to) && (passed.any() || region.contains(to));
             if is_exposed { passed.with(to) } else { Bitboard::EMPTY }
         } else {
@@ -107,28 +107,28 @@ impl Board<Fairy> {
     #[inline(always)]
     pub(crate) fn carry_origin(&mut self, m: Move, mover: Kind) {
         let origin = self.forget_origin(m.origin());
-        let kept = if m.becomes::<Fairy>().is_some() { m.turns_up().then_some(mover) } else { origin };
+        let kept = if m.becomes::<F>().is_some() { m.turns_up().then_some(mover) } else { origin };
         self.set_origin(m.target(), kept);
     }
 
     #[inline(always)]
-    pub(super) fn set_origin(&mut self, square: Square, origin: Option<Kind>) {
+    pub(super) fn set_origin(&mut self, square: Square<F>, origin: Option<Kind>) {
         if let Some(kind) = origin {
-            self.extra.origins[square.index()] = origin;
+            self.extra.origins.as_mut()[square.index()] = origin;
             self.hash ^= zobrist::PROMOTED[square.index()].rotate_left(kind.number());
         }
     }
 
     #[inline(always)]
-    pub(crate) fn forget_origin(&mut self, square: Square) -> Option<Kind> {
-        let kind = self.extra.origins[square.index()].take()?;
+    pub(crate) fn forget_origin(&mut self, square: Square<F>) -> Option<Kind> {
+        let kind = self.extra.origins.as_mut()[square.index()].take()?;
         self.hash ^= zobrist::PROMOTED[square.index()].rotate_left(kind.number());
         Some(kind)
     }
 
     /// The men that turn into walls after a capture by this kind.
     #[inline(always)]
-    pub(crate) fn petrified_by(&self, captor: Kind, to: Square) -> Bitboard {
+    pub(crate) fn petrified_by(&self, captor: Kind, to: Square<F>) -> Bitboard<F> {
         let rules = &self.rules().captures;
         let around =
             if rules.blast_petrifies && self.variant.explosions { self.blast(to).without(to) } else { Bitboard::EMPTY };
@@ -136,14 +136,14 @@ impl Board<Fairy> {
     }
 
     #[inline(always)]
-    pub(crate) fn build_walls(&mut self, squares: Bitboard) {
+    pub(crate) fn build_walls(&mut self, squares: Bitboard<F>) {
         self.extra.walls |= squares;
         squares.for_each(|square| self.hash ^= zobrist::WALL[square.index()]);
     }
 
     /// Finishes a move once the turn has passed, and says whether it left the mover's royal men safe.
     #[inline(always)]
-    pub(crate) fn conclude(&mut self, m: Move, memo: &Memo) -> bool {
+    pub(crate) fn conclude(&mut self, m: Move, memo: &Memo<F>) -> bool {
         let rules = self.rules();
         self.extra.follows_drop = m.is_drop();
         if m == Move::PASS {
@@ -184,7 +184,7 @@ impl Board<Fairy> {
             Some(Gates::Seirawan) if !self.may_gate(us) => self.side(us),
             // A Cambodian king loses its leap once a rook has aimed at it.
             Some(Gates::Cambodian(_)) if mover == Kind::ROOK => {
-                Fairy::open_lines(m.target())[1] & self.men(!us, Kind::KING)
+                F::open_lines(m.target())[1] & self.men(!us, Kind::KING)
             }
             _ => Bitboard::EMPTY,
         };
@@ -199,7 +199,7 @@ impl Board<Fairy> {
     fn note_drop(&mut self, m: Move) {
         let us = !self.turn;
         if m.drops_promoted() {
-            self.set_origin(m.target(), m.dropped_kind::<Fairy>());
+            self.set_origin(m.target(), m.dropped_kind::<F>());
         }
 
         let castling = &self.rules().castling;

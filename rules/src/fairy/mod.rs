@@ -3,7 +3,7 @@
 mod chase;
 mod ending;
 mod fen;
-mod lines;
+mod large;
 mod make;
 mod moves;
 mod reach;
@@ -12,29 +12,27 @@ mod royalty;
 mod rules;
 mod shuffle;
 mod slides;
+mod small;
 mod threats;
 
 pub(crate) use chase::perpetual_chase;
-pub(crate) use lines::{MAX_FILES, MAX_RANKS};
+pub(crate) use large::{MAX_FILES, MAX_RANKS};
 pub(crate) use reach::{Movement, Powers};
 pub(crate) use rules::*;
 pub(crate) use threats::Attackers;
 
-use crate::board::{self, Board, Fairy, Kind};
-
-type Square = board::Square<Fairy>;
-type Bitboard = board::Bitboard<Fairy>;
+use crate::board::{Bitboard, Board, Fairy, Geometry, Kind, Square};
 
 /// The part of a position that only fairy rules have. Whatever is given for each side has Black's first.
 #[derive(Clone, Copy)]
-pub struct State {
+pub struct State<G: Geometry> {
     rules: &'static Rules,
-    pub(crate) walls: Bitboard,
+    pub(crate) walls: Bitboard<G>,
     /// The squares of men that have not moved, where that gives them a right.
-    gates: Bitboard,
+    gates: Bitboard<G>,
     /// What each promoted piece was, where it can go back to that.
-    origins: [Option<Kind>; 128],
-    pub(crate) castlers: [Option<Square>; 2],
+    origins: G::Mailbox,
+    pub(crate) castlers: [Option<Square<G>>; 2],
     pub(crate) must_drop: bool,
     follows_drop: bool,
     /// How many checks in a row each side has given.
@@ -45,13 +43,13 @@ pub struct State {
     count: Option<[u16; 2]>,
 }
 
-impl State {
-    fn new(rules: &'static Rules, walls: Bitboard) -> State {
+impl<F: Fairy> State<F> {
+    fn new(rules: &'static Rules, walls: Bitboard<F>) -> State<F> {
         State {
             rules,
             walls,
             gates: Bitboard::EMPTY,
-            origins: [None; 128],
+            origins: F::EMPTY_MAILBOX,
             castlers: [None; 2],
             must_drop: false,
             follows_drop: false,
@@ -62,7 +60,7 @@ impl State {
     }
 }
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     #[inline(always)]
     pub(crate) fn rules(&self) -> &'static Rules {
         self.extra.rules
@@ -74,18 +72,18 @@ impl Board<Fairy> {
     }
 
     #[inline(always)]
-    pub(crate) fn origin_at(&self, square: Square) -> Option<Kind> {
-        self.extra.origins[square.index()]
+    pub(crate) fn origin_at(&self, square: Square<F>) -> Option<Kind> {
+        self.extra.origins.as_ref()[square.index()]
     }
 
     /// Both sides' men with this key in a rule file. It is slow, and is for rules that seldom apply.
-    fn named(&self, name: &str) -> Bitboard {
+    fn named(&self, name: &str) -> Bitboard<F> {
         self.variant.men().find(|man| man.name == name).map_or(Bitboard::EMPTY, |man| self.by_kind(man.kind))
     }
 
     /// The squares whose men may still gate, or make their first leap.
     #[inline(always)]
-    pub fn gates(&self) -> Bitboard {
+    pub fn gates(&self) -> Bitboard<F> {
         self.extra.gates
     }
 }

@@ -1,7 +1,7 @@
 //! The candidates that fairy rules add to the move generator, and those that they take away.
 
-use super::{Bitboard, Gates, Square};
-use crate::board::{Board, Fairy, Geometry, Kind, add};
+use super::Gates;
+use crate::board::{Bitboard, Board, Fairy, Kind, Square, add};
 use crate::{Move, MoveList, Stage};
 
 /// The two upper bits of a compressed move. Below them are its origin, or the kind that is dropped, and its target.
@@ -9,16 +9,16 @@ const PLAIN: u16 = 0;
 const DROP: u16 = 1;
 const OTHER: u16 = 2;
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     /// Adds the moves of all men but the orthodox pawns from a square of `from` to one of `to`. The king and the others
     /// each have their targets, which include the empty ones at any stage.
     #[inline]
     pub(crate) fn piece_moves(
         &self,
         stage: Stage,
-        from: Bitboard,
-        to: Bitboard,
-        targets: [Bitboard; 2],
+        from: Bitboard<F>,
+        to: Bitboard<F>,
+        targets: [Bitboard<F>; 2],
         moves: &mut MoveList,
     ) {
         let us = self.turn;
@@ -31,10 +31,10 @@ impl Board<Fairy> {
             let powers = self.powers(kind);
             let targets = targets[usize::from(kind == Kind::KING)];
             let strikes = self.reach(&powers.strikes[us as usize], square, occupied);
-            if has_rights || !powers.is_uniform || powers.special_targets[us as usize].any() {
+            if has_rights || !powers.is_uniform || powers.special_targets[us as usize].on::<F>().any() {
                 self.special_moves(stage, kind, square, strikes, [targets, to], moves);
             } else {
-                (strikes & targets & wanted).for_each(|to| add::<Fairy>(moves, Move::normal(square, to)));
+                (strikes & targets & wanted).for_each(|to| add::<F>(moves, Move::normal(square, to)));
             }
         }
 
@@ -51,15 +51,15 @@ impl Board<Fairy> {
         &self,
         stage: Stage,
         kind: Kind,
-        from: Square,
-        strikes: Bitboard,
-        [targets, to]: [Bitboard; 2],
+        from: Square<F>,
+        strikes: Bitboard<F>,
+        [targets, to]: [Bitboard<F>; 2],
         moves: &mut MoveList,
     ) {
         let us = self.turn;
         let rules = self.rules();
         let opens_gate = rules.gates == Some(Gates::Seirawan) && self.extra.gates.contains(from);
-        let special = if opens_gate { Bitboard::FULL } else { self.powers(kind).special_targets[us as usize] };
+        let special = if opens_gate { Bitboard::FULL } else { self.powers(kind).special_targets[us as usize].on() };
 
         let mut reach = strikes & self.side(!us);
         if stage != Stage::Noisy {
@@ -68,7 +68,7 @@ impl Board<Fairy> {
             reach |= self.steps(us, kind, from, strikes) & special;
         }
 
-        (reach & targets & !special).for_each(|to| add::<Fairy>(moves, Move::normal(from, to)));
+        (reach & targets & !special).for_each(|to| add::<F>(moves, Move::normal(from, to)));
         (reach & targets & special).for_each(|to| self.add_arrival(stage, kind, from, to, moves));
 
         if stage != Stage::Quiet && rules.pawns.en_passant[us as usize].contains(kind) {
@@ -83,7 +83,7 @@ impl Board<Fairy> {
     }
 
     /// Adds each way in which a man can make one move: as it is, promoted, or turned over.
-    pub(crate) fn add_arrival(&self, stage: Stage, kind: Kind, from: Square, to: Square, moves: &mut MoveList) {
+    pub(crate) fn add_arrival(&self, stage: Stage, kind: Kind, from: Square<F>, to: Square<F>, moves: &mut MoveList) {
         let us = self.turn as usize;
         let rules = self.rules();
         let zone = self.variant.promotion_zone[us].on();
@@ -92,7 +92,7 @@ impl Board<Fairy> {
             && if is_pawn { !rules.pawns.promote_in_place } else { rules.pawns.promoting[us].contains(kind) };
         if promotes && stage != Stage::Quiet {
             for &choice in self.variant.promotions[us].iter().filter(|&&choice| self.may_gain(choice)) {
-                add::<Fairy>(moves, Move::promote(from, to, self.man(choice)));
+                add::<F>(moves, Move::promote(from, to, self.man(choice)));
             }
         }
 
@@ -106,22 +106,23 @@ impl Board<Fairy> {
         let up = self.powers(kind).promotes_to.filter(|&form| may_turn && (is_pawn || self.may_gain(form)));
         let down = self.origin_at(from).filter(|_| may_turn && rules.turning.demotes && !is_pawn);
         if let Some(form) = up {
-            add::<Fairy>(moves, Move::turn_up(from, to, self.man(form)));
+            add::<F>(moves, Move::turn_up(from, to, self.man(form)));
         }
 
         if let Some(form) = down {
-            add::<Fairy>(moves, Move::turn_down(from, to, self.man(form)));
+            add::<F>(moves, Move::turn_down(from, to, self.man(form)));
         }
 
         let must_turn = rules.turning.is_mandatory && !is_pawn && up.or(down).is_some();
-        if !must_turn && !(promotes && rules.pawns.must_promote) && !self.powers(kind).stranded[us].contains(to) {
+        let must_change = must_turn || (promotes && rules.pawns.must_promote);
+        if !must_change && !self.powers(kind).stranded[us].on().contains(to) {
             self.add_with_gates(Move::normal(from, to), moves);
         }
     }
 
     /// Adds a move by itself, and with each man that may enter behind it.
     fn add_with_gates(&self, m: Move, moves: &mut MoveList) {
-        add::<Fairy>(moves, m);
+        add::<F>(moves, m);
         if self.rules().gates != Some(Gates::Seirawan) {
             return;
         }
@@ -134,13 +135,13 @@ impl Board<Fairy> {
 
         for kind in self.kinds().iter().filter(|&kind| self.pocket(self.turn, kind) > 0) {
             for gate in gates & self.extra.gates & self.drop_region(kind) {
-                add::<Fairy>(moves, m.gating(self.man(kind), gate != m.origin()));
+                add::<F>(moves, m.gating(self.man(kind), gate != m.origin()));
             }
         }
     }
 
     /// The leaps of a Cambodian king and met that have not moved.
-    fn first_leaps(&self, met: Option<Kind>, from: Bitboard, empty: Bitboard, moves: &mut MoveList) {
+    fn first_leaps(&self, met: Option<Kind>, from: Bitboard<F>, empty: Bitboard<F>, moves: &mut MoveList) {
         let forward = self.turn.fold_wb(1, -1);
         for square in self.extra.gates & self.side(self.turn) & from {
             let leaps: &[(i8, i8)] = match self.kind_at(square) {
@@ -149,15 +150,15 @@ impl Board<Fairy> {
                 _ => &[],
             };
 
-            let targets: Bitboard =
+            let targets: Bitboard<F> =
                 leaps.iter().filter_map(|&(across, up)| self.shape().step(square, across, up * forward)).collect();
-            (targets & empty).for_each(|to| add::<Fairy>(moves, Move::normal(square, to)));
+            (targets & empty).for_each(|to| add::<F>(moves, Move::normal(square, to)));
         }
     }
 
     /// Sittuyin's promotions: on the pawn's square or a step of the new man away, and attacking nothing from there.
     #[inline]
-    pub(crate) fn promotions_in_place(&self, stage: Stage, pawns: Bitboard, moves: &mut MoveList) {
+    pub(crate) fn promotions_in_place(&self, stage: Stage, pawns: Bitboard<F>, moves: &mut MoveList) {
         let us = self.turn;
         if !self.rules().pawns.promote_in_place || stage == Stage::Quiet || self.must_capture {
             return;
@@ -170,7 +171,7 @@ impl Board<Fairy> {
             for &kind in self.variant.promotions[us as usize].iter().filter(|&&kind| self.may_gain(kind)) {
                 for to in self.strikes(us, kind, from, others).with(from) & !others {
                     if self.strikes(us, kind, to, others).is_disjoint(self.side(!us)) {
-                        add::<Fairy>(moves, Move::promote(from, to, self.man(kind)));
+                        add::<F>(moves, Move::promote(from, to, self.man(kind)));
                     }
                 }
             }
@@ -178,11 +179,11 @@ impl Board<Fairy> {
     }
 
     /// Adds castling over a free path, unless a royal king would leave or cross an attacked square.
-    pub(crate) fn add_castle(&self, king: Square, rook: Square, moves: &mut MoveList) {
+    pub(crate) fn add_castle(&self, king: Square<F>, rook: Square<F>, moves: &mut MoveList) {
         let us = self.turn;
         let [king_to, _] = self.castled_squares(king, rook);
         let others = self.occupied().without(king);
-        let crossed = Fairy::between(king, king_to).with(king);
+        let crossed = F::between(king, king_to).with(king);
         if self.extra.must_drop || crossed.into_iter().any(|square| self.bars_castling(king, square, others)) {
             return;
         }
@@ -194,11 +195,11 @@ impl Board<Fairy> {
     }
 
     /// Where a kind of man may come from the pocket, whatever stands there.
-    fn drop_region(&self, kind: Kind) -> Bitboard {
+    fn drop_region(&self, kind: Kind) -> Bitboard<F> {
         let us = self.turn;
         let limits = &self.rules().drops;
-        let mut region =
-            self.powers(kind).region[us as usize] & limits.regions[usize::from(kind == Kind::PAWN)][us as usize];
+        let mut region = self.powers(kind).region[us as usize].on()
+            & limits.regions[usize::from(kind == Kind::PAWN)][us as usize].on();
         if let Some((_, most)) = limits.per_file.filter(|limit| limit.0 == kind) {
             let files = (0..self.shape().files).map(Bitboard::file);
             files.filter(|&file| (file & self.men(us, kind)).count() >= most.into()).for_each(|file| region &= !file);
@@ -215,19 +216,19 @@ impl Board<Fairy> {
     }
 
     /// Adds the drops of a kind of man on those of some free squares that its own rules allow.
-    pub(crate) fn add_drops(&self, kind: Kind, squares: Bitboard, moves: &mut MoveList) {
+    pub(crate) fn add_drops(&self, kind: Kind, squares: Bitboard<F>, moves: &mut MoveList) {
         let limits = &self.rules().drops;
         if self.holds_forced_drop() && !limits.forced.contains(kind) {
             return;
         }
 
         let squares = squares & self.drop_region(kind);
-        let habitable = |kind: Kind| squares & !self.powers(kind).stranded[self.turn as usize];
-        habitable(kind).for_each(|to| add::<Fairy>(moves, Move::drop(self.man(kind), to)));
+        let habitable = |kind: Kind| squares & !self.powers(kind).stranded[self.turn as usize].on();
+        habitable(kind).for_each(|to| add::<F>(moves, Move::drop(self.man(kind), to)));
         if limits.promoted
             && let Some(form) = self.powers(kind).promotes_to
         {
-            habitable(form).for_each(|to| add::<Fairy>(moves, Move::drop_promoted(self.man(kind), to)));
+            habitable(form).for_each(|to| add::<F>(moves, Move::drop_promoted(self.man(kind), to)));
         }
     }
 
@@ -238,9 +239,9 @@ impl Board<Fairy> {
 
     #[inline]
     pub(crate) fn compress_fairy(&self, m: Move) -> u16 {
-        let from = m.origin::<Fairy>();
-        let to = m.target::<Fairy>();
-        let (class, middle) = match m.dropped_kind::<Fairy>() {
+        let from = m.origin::<F>();
+        let to = m.target::<F>();
+        let (class, middle) = match m.dropped_kind::<F>() {
             Some(kind) => (DROP, 2 * kind.index() + usize::from(m.drops_promoted())),
             None if m == Move::NONE || m == Move::normal(from, to) => (PLAIN, from.index()),
             // Of the several promotions or gates of one move, this tells only some apart. The first stands for the rest.
@@ -260,7 +261,7 @@ impl Board<Fairy> {
         }
     }
 
-    fn find_compressed(&self, bits: u16, from: Square, to: Square) -> Move {
+    fn find_compressed(&self, bits: u16, from: Square<F>, to: Square<F>) -> Move {
         let mut moves = MoveList::new();
         if bits >> 14 == DROP {
             self.drops(to.into(), &mut moves);

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use super::{Bitboard, Square};
 use crate::Color;
-use crate::board::{Board, Fairy, Geometry, Kind, Shape};
+use crate::board::{Bitboard, Board, Fairy, Kind, Shape, Square};
 use crate::men::{Gait, Stride};
+use crate::variant::Region;
 
 /// Some squares for each square.
 pub(super) type Table = [u128; 128];
@@ -21,8 +21,8 @@ pub(super) fn shared(table: Table) -> &'static Table {
 }
 
 #[inline(always)]
-pub(super) fn row(table: &Table, square: Square) -> Bitboard {
-    crate::board::Bitboard(table[square.index()])
+pub(super) fn row<F: Fairy>(table: &Table, square: Square<F>) -> Bitboard<F> {
+    Region(table[square.index()]).on()
 }
 
 impl Stride {
@@ -40,20 +40,20 @@ impl Stride {
     }
 
     /// The squares that it repeats onto, up to the edge or the end of its range.
-    fn path(self, shape: Shape, from: Square) -> impl Iterator<Item = Square> {
+    fn path<F: Fairy>(self, shape: Shape, from: Square<F>) -> impl Iterator<Item = Square<F>> {
         let times = if matches!(self.gait, Gait::Leap | Gait::Lame) { 1 } else { self.range };
-        let step = move |&square: &Square| shape.step(square, self.across, self.up);
+        let step = move |&square: &Square<F>| shape.step(square, self.across, self.up);
         std::iter::successors(step(&from), step).take(times.into())
     }
 
     /// Whether a lame leap is free: it goes straight until the rest is a diagonal.
-    fn is_unblocked(self, from: Square, occupied: Bitboard) -> bool {
+    fn is_unblocked<F: Fairy>(self, from: Square<F>, occupied: Bitboard<F>) -> bool {
         let mut square = from;
         let [mut across, mut up] = [self.across, self.up].map(i32::from);
         while across.abs().max(up.abs()) > 1 {
             let sideways = if across.abs() >= up.abs() { across.signum() } else { 0 };
             let ahead = if up.abs() >= across.abs() { up.signum() } else { 0 };
-            square = square.offset(sideways + ahead * i32::from(Fairy::WIDTH));
+            square = square.offset(sideways + ahead * i32::from(F::WIDTH));
             across -= sideways;
             up -= ahead;
             if occupied.contains(square) {
@@ -64,7 +64,7 @@ impl Stride {
     }
 
     /// Where it ends among these men. A hopper can neither pass nor take one of `barred`.
-    fn walk(self, shape: Shape, from: Square, occupied: Bitboard, barred: Bitboard) -> Bitboard {
+    fn walk<F: Fairy>(self, shape: Shape, from: Square<F>, occupied: Bitboard<F>, barred: Bitboard<F>) -> Bitboard<F> {
         let mut path = self.path(shape, from);
         if matches!(self.gait, Gait::Hop | Gait::Grasshop) {
             let hurdle = path.find(|&square| occupied.contains(square));
@@ -107,7 +107,7 @@ pub(crate) struct Movement {
     pub(crate) kind: Kind,
     pub(crate) strides: Vec<Stride>,
     /// Where each side's may go.
-    pub(crate) region: [Bitboard; 2],
+    pub(crate) region: [Region; 2],
     /// Before this rank of its own it only goes forward, as xiangqi's soldier does.
     pub(crate) river: u8,
     /// It neither hops over nor takes its own kind, like janggi's cannon.
@@ -115,17 +115,17 @@ pub(crate) struct Movement {
 }
 
 impl Movement {
-    fn reach(&self, shape: Shape, color: Color, is_wanted: impl Fn(&Stride) -> bool) -> Reach {
+    fn reach<F: Fairy>(&self, shape: Shape, color: Color, is_wanted: impl Fn(&Stride) -> bool) -> Reach {
         let strides: Vec<Stride> =
             self.strides.iter().copied().filter(is_wanted).map(|stride| stride.of(color)).collect();
         let table = |belongs: fn(&Stride) -> bool| {
             let mut table = [0; 128];
             for stride in strides.iter().filter(|stride| belongs(stride)) {
                 for (file, rank) in shape.coordinates() {
-                    let from = Square::at(file, rank);
+                    let from = Square::<F>::at(file, rank);
                     if stride.across == 0 || shape.relative_rank(color, rank) >= self.river {
                         table[from.index()] |=
-                            (stride.path(shape, from).collect::<Bitboard>() & self.region[color as usize]).0;
+                            Region::of(stride.path(shape, from).collect()).0 & self.region[color as usize].0;
                     }
                 }
             }
@@ -150,7 +150,7 @@ impl Movement {
 /// All that one kind of man can do. Whatever is given for each side has Black's first.
 pub(crate) struct Powers {
     strides: Vec<Stride>,
-    pub(crate) region: [Bitboard; 2],
+    pub(crate) region: [Region; 2],
     pub(crate) river: u8,
     pub(crate) strikes: [Reach; 2],
     /// Its moves to empty squares, unless they are the same as its captures.
@@ -163,16 +163,16 @@ pub(crate) struct Powers {
     /// No man promotes to this kind while a side has so many.
     pub(crate) limit: Option<u8>,
     /// Where it may not go, because it could never move on.
-    pub(crate) stranded: [Bitboard; 2],
+    pub(crate) stranded: [Region; 2],
     /// The targets on which a move may be other than one plain move.
-    pub(crate) special_targets: [Bitboard; 2],
+    pub(crate) special_targets: [Region; 2],
 }
 
 impl Powers {
     /// The powers of a man that has no promotion and may go wherever it can reach.
-    pub(crate) fn new(movement: Movement, shape: Shape) -> Powers {
+    pub(crate) fn new<F: Fairy>(movement: Movement, shape: Shape) -> Powers {
         let reach = |is_wanted: fn(&Stride) -> bool| {
-            [Color::Black, Color::White].map(|color| movement.reach(shape, color, is_wanted))
+            [Color::Black, Color::White].map(|color| movement.reach::<F>(shape, color, is_wanted))
         };
         let strikes = reach(|stride| stride.captures);
         let is_divergent = movement.strides.iter().any(|stride| !stride.is_initial && stride.moves != stride.captures);
@@ -188,13 +188,19 @@ impl Powers {
             strides: movement.strides,
             promotes_to: None,
             limit: None,
-            stranded: [Bitboard::EMPTY; 2],
-            special_targets: [Bitboard::EMPTY; 2],
+            stranded: [Region::EMPTY; 2],
+            special_targets: [Region::EMPTY; 2],
         }
     }
 
     /// Where it could go without capturing if nothing stood in its way, not even its region: usually, or at first.
-    pub(crate) fn open_steps(&self, shape: Shape, color: Color, from: Square, is_initial: bool) -> Bitboard {
+    pub(crate) fn open_steps<F: Fairy>(
+        &self,
+        shape: Shape,
+        color: Color,
+        from: Square<F>,
+        is_initial: bool,
+    ) -> Bitboard<F> {
         let strides = self.strides.iter().filter(|stride| stride.moves && stride.is_initial == is_initial);
         strides.flat_map(|stride| stride.of(color).path(shape, from)).collect()
     }
@@ -213,23 +219,23 @@ impl Powers {
     }
 }
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     /// The squares that a man reaches from `from`, whoever stands on them.
     #[inline(always)]
-    pub(crate) fn reach(&self, reach: &Reach, from: Square, occupied: Bitboard) -> Bitboard {
+    pub(crate) fn reach(&self, reach: &Reach, from: Square<F>, occupied: Bitboard<F>) -> Bitboard<F> {
         let mut tabled = row(reach.leaps, from);
         if reach.lines[0] {
-            tabled |= Fairy::bishop_attacks(from, occupied) & row(reach.slides, from);
+            tabled |= F::bishop_attacks(from, occupied) & row(reach.slides, from);
         }
 
         if reach.lines[1] {
-            tabled |= Fairy::rook_attacks(from, occupied) & row(reach.slides, from);
+            tabled |= F::rook_attacks(from, occupied) & row(reach.slides, from);
         }
 
         if reach.walked.is_empty() { tabled } else { tabled | self.walk(reach, from, occupied) }
     }
 
-    pub(super) fn walk(&self, reach: &Reach, from: Square, occupied: Bitboard) -> Bitboard {
+    pub(super) fn walk(&self, reach: &Reach, from: Square<F>, occupied: Bitboard<F>) -> Bitboard<F> {
         let barred = reach.barred.map_or(Bitboard::EMPTY, |kind| self.by_kind(kind) & occupied);
         let ends = reach.walked.iter().map(|stride| stride.walk(self.shape(), from, occupied, barred));
         ends.fold(Bitboard::EMPTY, |all, squares| all | squares) & row(reach.walked_to, from)
@@ -237,12 +243,12 @@ impl Board<Fairy> {
 
     /// The empty squares that a man can go to, given those that it attacks.
     #[inline(always)]
-    pub fn steps(&self, color: Color, kind: Kind, from: Square, strikes: Bitboard) -> Bitboard {
+    pub fn steps(&self, color: Color, kind: Kind, from: Square<F>, strikes: Bitboard<F>) -> Bitboard<F> {
         let powers = self.powers(kind);
         (if powers.is_uniform { strikes } else { self.other_steps(color, powers, from, strikes) }) & !self.occupied()
     }
 
-    fn other_steps(&self, color: Color, powers: &Powers, from: Square, strikes: Bitboard) -> Bitboard {
+    fn other_steps(&self, color: Color, powers: &Powers, from: Square<F>, strikes: Bitboard<F>) -> Bitboard<F> {
         let occupied = self.occupied();
         let mut steps =
             powers.steps.as_ref().map_or(strikes, |steps| self.reach(&steps[color as usize], from, occupied));

@@ -2,9 +2,8 @@
 
 use assay_text as text;
 
-use super::Bitboard;
 use super::fen::leading_square;
-use crate::board::{Board, Fairy, Kind};
+use crate::board::{Bitboard, Board, Fairy, Kind};
 use crate::{Move, MoveError, MoveList, Stage};
 
 /// The longest text that is looked at.
@@ -17,7 +16,7 @@ fn essentials(text: &str) -> String {
     text.replace(['x', ':', '-', '=', ' '], "")
 }
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     pub(crate) fn parse_move(&self, bytes: &[u8]) -> Result<Move, MoveError> {
         let text = text::decode(bytes);
         let text = text.trim();
@@ -25,7 +24,7 @@ impl Board<Fairy> {
             return Err(MoveError::of(self, bytes, false, &[]));
         }
 
-        let mentioned: Bitboard =
+        let mentioned: Bitboard<F> =
             text.char_indices().filter_map(|(at, _)| Some(leading_square(self.shape(), &text[at..])?.0)).collect();
         let mut moves = MoveList::new();
         if self.variant_ending().is_none() {
@@ -71,8 +70,8 @@ impl Board<Fairy> {
             return plain.eq_ignore_ascii_case(&san) || is_bare_pawn_drop;
         }
 
-        let from = m.origin::<Fairy>().to_string();
-        let to = m.target::<Fairy>().to_string();
+        let from = m.origin::<F>().to_string();
+        let to = m.target::<F>().to_string();
         let Some((head, tail)) = plain.rsplit_once(&to) else { return false };
         if !san.rsplit_once(&to).is_some_and(|parts| parts.1.eq_ignore_ascii_case(tail)) {
             return false;

@@ -1,21 +1,20 @@
 //! Check for other men than a true king, and the rule that kings may not face each other.
 
 use super::make::Memo;
-use super::{Bitboard, Square};
-use crate::board::{Board, Fairy, Geometry, Kind};
+use crate::board::{Bitboard, Board, Fairy, Kind, Square};
 use crate::{Color, Move};
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     /// A side's men that must be kept out of check because they are the last of their kind.
-    pub(super) fn pseudo_royals(&self, color: Color) -> Bitboard {
+    pub(super) fn pseudo_royals(&self, color: Color) -> Bitboard<F> {
         let rules = &self.rules().royalty;
         let kinds = rules.pseudo.iter().map(|kind| self.men(color, kind));
         kinds.filter(|men| men.count() <= rules.most).fold(Bitboard::EMPTY, |all, men| all | men)
     }
 
     /// The men of `by` that could take a pseudo-royal man on a square without blowing up one of their own `royals`.
-    fn pseudo_checkers(&self, square: Square, by: Color, royals: Bitboard, occupied: Bitboard) -> Bitboard {
-        let is_shielded = self.variant.explosions && Fairy::king_attacks(square).intersects(royals);
+    fn pseudo_checkers(&self, square: Square<F>, by: Color, royals: Bitboard<F>, occupied: Bitboard<F>) -> Bitboard<F> {
+        let is_shielded = self.variant.explosions && F::king_attacks(square).intersects(royals);
         if is_shielded { Bitboard::EMPTY } else { self.attackers_of(square, by, occupied) }
     }
 
@@ -24,10 +23,10 @@ impl Board<Fairy> {
     fn royal_checkers(
         &self,
         color: Color,
-        [own, theirs]: [Bitboard; 2],
-        threats: Bitboard,
-        counted: Bitboard,
-    ) -> Bitboard {
+        [own, theirs]: [Bitboard<F>; 2],
+        threats: Bitboard<F>,
+        counted: Bitboard<F>,
+    ) -> Bitboard<F> {
         let rules = &self.rules().royalty;
         let checkers_of = |square| self.pseudo_checkers(square, !color, theirs, self.occupied()) & threats;
         let all =
@@ -37,13 +36,13 @@ impl Board<Fairy> {
     }
 
     /// Whether a true king on a square would face the other on an open line, where that is forbidden.
-    fn faces_general(&self, square: Square, other: Color, occupied: Bitboard) -> bool {
+    fn faces_general(&self, square: Square<F>, other: Color, occupied: Bitboard<F>) -> bool {
         self.rules().royalty.flying_general
-            && self.royal_king(other).is_some_and(|king| Fairy::rook_attacks(square, occupied).contains(king))
+            && self.royal_king(other).is_some_and(|king| F::rook_attacks(square, occupied).contains(king))
     }
 
     /// Whether the man that castles from `king` may not pass a square.
-    pub(super) fn bars_castling(&self, king: Square, square: Square, others: Bitboard) -> bool {
+    pub(super) fn bars_castling(&self, king: Square<F>, square: Square<F>, others: Bitboard<F>) -> bool {
         let us = self.turn;
         if self.royal_king(us) == Some(king) {
             return self.checkers_of(square, !us, others).any() || self.faces_general(square, !us, others);
@@ -53,7 +52,7 @@ impl Board<Fairy> {
     }
 
     /// Whether the move that has just been made left its side's royal men safe, other than from a plain check.
-    pub(super) fn royals_survive(&self, m: Move, memo: &Memo) -> bool {
+    pub(super) fn royals_survive(&self, m: Move, memo: &Memo<F>) -> bool {
         let us = !self.turn;
         let rules = self.rules();
         if self.royal_king(us).is_some_and(|king| self.faces_general(king, !us, self.occupied())) {
@@ -76,16 +75,16 @@ impl Board<Fairy> {
     }
 
     /// Where the men are that were royal before the last move, or that it made so.
-    fn royals_after(&self, m: Move, memo: &Memo) -> Bitboard {
+    fn royals_after(&self, m: Move, memo: &Memo<F>) -> Bitboard<F> {
         let rules = &self.rules().royalty;
-        let from = m.origin::<Fairy>();
+        let from = m.origin::<F>();
         let to = if m.is_castle() { self.castled_squares(from, m.target())[0] } else { m.target() };
         let mut royals = memo.royals[0];
         if royals.contains(from) || (m.is_drop() && rules.pseudo.contains(memo.mover)) {
             royals = royals.without(from).with(to);
         }
 
-        match m.becomes::<Fairy>().filter(|&kind| m.is_promotion() && rules.pseudo.contains(kind)) {
+        match m.becomes::<F>().filter(|&kind| m.is_promotion() && rules.pseudo.contains(kind)) {
             Some(kind) if self.men(!self.turn, kind).count() > rules.most => royals & !self.by_kind(kind),
             Some(_) => royals.with(to),
             None => royals,

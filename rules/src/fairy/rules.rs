@@ -1,8 +1,8 @@
 //! The rules that only fairy variants have, as data. Whatever is given for each side has Black's first.
 
-use super::{Attackers, Bitboard, Powers};
+use super::{Attackers, Powers};
 use crate::board::{Kind, Kinds};
-use crate::variant::Value;
+use crate::variant::{Region, Value};
 
 pub(crate) struct Rules {
     /// By kind.
@@ -16,6 +16,8 @@ pub(crate) struct Rules {
     pub(crate) pocket_order: Vec<Kind>,
     /// Whether only a line through a side's own king can make a candidate illegal, as in chess.
     pub(crate) is_plain: bool,
+    /// Whether men move and promote alike to the left and to the right.
+    pub(crate) has_like_wings: bool,
     pub(crate) pawns: Pawns,
     pub(crate) turning: Turning,
     pub(crate) castling: Castling,
@@ -35,7 +37,7 @@ pub(crate) struct Pawns {
     pub(crate) en_passant: [Kinds; 2],
     /// Those whose moves count as progress, unless they could be taken back.
     pub(crate) irreversible: [Kinds; 2],
-    pub(crate) triple_steps: [Bitboard; 2],
+    pub(crate) triple_steps: [Region; 2],
     pub(crate) must_promote: bool,
     /// Promotion is a move of its own, as in sittuyin.
     pub(crate) promote_in_place: bool,
@@ -67,7 +69,7 @@ pub(crate) struct Castling {
 
 pub(crate) struct DropLimits {
     /// Where pieces, and where pawns, may be dropped or gated.
-    pub(crate) regions: [[Bitboard; 2]; 2],
+    pub(crate) regions: [[Region; 2]; 2],
     /// A side that holds one of these must drop it if it can.
     pub(crate) forced: Kinds,
     /// A piece may be dropped in its promoted form.

@@ -1,15 +1,14 @@
 //! Start positions in the manner of Chess960, on any board.
 
-use super::{Bitboard, Square};
-use crate::board::{Board, Fairy, Kind};
+use crate::board::{Bitboard, Board, Fairy, Kind, Square};
 use crate::{Color, Rng};
 
 /// Shuffles that are tried before the usual position stands in.
 const TRIES: usize = 10_000;
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     /// The position with the men of both castling ranks in one new order.
-    pub(crate) fn shuffled(&self, rng: &mut Rng) -> Board<Fairy> {
+    pub(crate) fn shuffled(&self, rng: &mut Rng) -> Board<F> {
         let is_manned = |&file: &u8| {
             Color::ALL.into_iter().all(|color| self.side(color).contains(Square::at(file, self.castling_rank(color))))
         };
@@ -24,15 +23,15 @@ impl Board<Fairy> {
 
     /// The position with the man of each of `files` on that of `order`, unless that is no fit start: the king must keep
     /// its rooks on their sides, and men of one colour-bound kind must be shared between the colours.
-    fn rearranged(&self, files: &[u8], order: &[u8]) -> Option<Board<Fairy>> {
+    fn rearranged(&self, files: &[u8], order: &[u8]) -> Option<Board<F>> {
         let mut board = *self;
         board.castling = Bitboard::EMPTY;
         for color in Color::ALL {
             let rank = self.castling_rank(color);
-            let moved = |square: Square| {
+            let moved = |square: Square<F>| {
                 files.iter().position(|&file| file == square.file()).map_or(square, |at| Square::at(order[at], rank))
             };
-            let men: Vec<(Square, Kind)> = files
+            let men: Vec<(Square<F>, Kind)> = files
                 .iter()
                 .map(|&file| Square::at(file, rank))
                 .filter_map(|square| Some((square, self.kind_at(square)?)))
@@ -50,7 +49,7 @@ impl Board<Fairy> {
             let king = self.castling_king(color);
             board.extra.castlers[color as usize] = king.map(moved);
             for rook in self.castling & self.side(color) {
-                let is_kingside = |king: Square, rook: Square| king.file() < rook.file();
+                let is_kingside = |king: Square<F>, rook: Square<F>| king.file() < rook.file();
                 if is_kingside(king?, rook) != is_kingside(moved(king?), moved(rook)) {
                     return None;
                 }
@@ -65,11 +64,11 @@ impl Board<Fairy> {
         // Reading it again checks it, and works out its hash and its checks.
         let fen = board.fen();
         let fields: Vec<&str> = fen.split(' ').filter(|field| crate::board::pair(field).is_none()).collect();
-        let board = Board::<Fairy>::read_fen(self.variant, self.rules(), &fields, crate::board::counts(&fen)).ok()?;
+        let board = Board::<F>::read_fen(self.variant, self.rules(), &fields, crate::board::counts(&fen)).ok()?;
         board.ending().is_none().then_some(board)
     }
 
-    fn shares_colours(&self, men: Bitboard, kind: Kind) -> bool {
+    fn shares_colours(&self, men: Bitboard<F>, kind: Kind) -> bool {
         let is_colourbound = self.powers(kind).strides().iter().all(|stride| (stride.across + stride.up) % 2 == 0);
         let on_even_files = men.into_iter().filter(|square| square.file() % 2 == 0).count();
         !is_colourbound || (2 * on_even_files).abs_diff(men.count()) <= 1

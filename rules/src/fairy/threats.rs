@@ -1,9 +1,9 @@
 //! Which fairy men attack a square: the tables of their captures, read backwards.
 
+use super::Powers;
 use super::reach::{Reach, Table, row, shared};
-use super::{Bitboard, Powers, Square};
 use crate::Color;
-use crate::board::{Board, Fairy, Geometry, Kind};
+use crate::board::{Bitboard, Board, Fairy, Kind, Large, Square};
 
 /// The squares from which men of one kind might attack each square. Black's come first.
 struct Sources {
@@ -22,7 +22,7 @@ pub(crate) struct Attackers {
 fn transposed(table: &Table) -> &'static Table {
     let mut sources = [0; 128];
     for (from, &targets) in table.iter().enumerate() {
-        crate::board::Bitboard::<Fairy>(targets).for_each(|to| sources[to.index()] |= 1 << from);
+        Bitboard::<Large>(targets).for_each(|to| sources[to.index()] |= 1 << from);
     }
     shared(sources)
 }
@@ -43,10 +43,10 @@ impl Attackers {
     }
 }
 
-impl Board<Fairy> {
+impl<F: Fairy> Board<F> {
     /// Those of a side's men that stand on their kind's sources.
     #[inline(always)]
-    fn men_on(&self, sources: &[Sources], target: Square, by: Color) -> Bitboard {
+    fn men_on(&self, sources: &[Sources], target: Square<F>, by: Color) -> Bitboard<F> {
         let mut men = Bitboard::EMPTY;
         for sources in sources {
             men |= self.by_kind(sources.kind) & row(sources.tables[by as usize], target);
@@ -56,7 +56,7 @@ impl Board<Fairy> {
 
     /// A side's hoppers, lame leapers and other riders that attack a square, if only `occupied` blocks them.
     #[inline(always)]
-    fn walking_to(&self, target: Square, by: Color, occupied: Bitboard) -> Bitboard {
+    fn walking_to(&self, target: Square<F>, by: Color, occupied: Bitboard<F>) -> Bitboard<F> {
         let mut attackers = Bitboard::EMPTY;
         for Sources { kind, tables } in &self.rules().attackers.walkers {
             for from in self.men(by, *kind) & row(tables[by as usize], target) {
@@ -70,11 +70,11 @@ impl Board<Fairy> {
 
     /// Those of a side's men that attack a square, if only `occupied` blocks them.
     #[inline]
-    pub(crate) fn attackers_of(&self, target: Square, by: Color, occupied: Bitboard) -> Bitboard {
+    pub(crate) fn attackers_of(&self, target: Square<F>, by: Color, occupied: Bitboard<F>) -> Bitboard<F> {
         let sources = &self.rules().attackers;
         let mut attackers = self.men_on(&sources.leapers, target, by);
         for slider in self.men_on(&sources.sliders, target, by) {
-            if Fairy::between(target, slider).is_disjoint(occupied) {
+            if F::between(target, slider).is_disjoint(occupied) {
                 attackers = attackers.with(slider);
             }
         }
@@ -84,7 +84,7 @@ impl Board<Fairy> {
     /// Gives `take` the squares from which a kind of man would attack `target`, or from which its walked strides might.
     /// A kind may come more than once.
     #[inline(always)]
-    pub(crate) fn each_source(&self, color: Color, target: Square, mut take: impl FnMut(Kind, Bitboard)) {
+    pub(crate) fn each_source(&self, color: Color, target: Square<F>, mut take: impl FnMut(Kind, Bitboard<F>)) {
         let attackers = &self.rules().attackers;
         for unblocked in [&attackers.leapers, &attackers.walkers] {
             for Sources { kind, tables } in unblocked {
@@ -92,14 +92,14 @@ impl Board<Fairy> {
             }
         }
 
-        let seen = Fairy::bishop_attacks(target, self.occupied()) | Fairy::rook_attacks(target, self.occupied());
+        let seen = F::bishop_attacks(target, self.occupied()) | F::rook_attacks(target, self.occupied());
         for Sources { kind, tables } in &attackers.sliders {
             take(*kind, row(tables[color as usize], target) & seen);
         }
     }
 
     /// Those squares for one kind.
-    pub(crate) fn sources(&self, color: Color, kind: Kind, target: Square) -> Bitboard {
+    pub(crate) fn sources(&self, color: Color, kind: Kind, target: Square<F>) -> Bitboard<F> {
         let mut all = Bitboard::EMPTY;
         self.each_source(color, target, |other, sources| all |= if other == kind { sources } else { Bitboard::EMPTY });
         all

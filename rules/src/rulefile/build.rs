@@ -176,7 +176,8 @@ pub(super) fn variant(
     settings: &Settings,
     summary: Option<&'static str>,
 ) -> Result<&'static Variant, Problem> {
-    static KEPT: Mutex<BTreeMap<(&'static str, bool), (&'static Variant, Kinds)>> = Mutex::new(BTreeMap::new());
+    type Built = BTreeMap<(&'static str, bool), (&'static Variant, Kinds)>;
+    static KEPT: Mutex<Built> = Mutex::new(BTreeMap::new());
     let reader = Reader::new(settings)?;
     checks::check_keys(&reader)?;
 

@@ -3,24 +3,24 @@
 use super::cast::{Cast, strides};
 use super::reader::{Reader, SIDES};
 use super::values;
-use crate::board::{Bitboard, Fairy, Square};
+use crate::board::{Bitboard, Fairy, Large, Small, Square};
 use crate::fairy::{
     Attackers, Captures, Castling, Connection, Counting, DropLimits, Endings, Gates, Movement, Pawns, Powers, Royalty,
     Rules, TieBreak, Turning,
 };
 use crate::men::{Kind, Kinds, Man};
-use crate::variant::Value;
+use crate::variant::{Region, Value};
 use crate::{Color, Role, Variant};
 
 /// On a smaller board a lone knight or bishop might mate.
 const ROOMY: u8 = 4;
 
-fn powers(reader: &Reader, cast: &Cast, variant: &Variant, pawns: &Pawns, man: &Man) -> Powers {
+fn powers<F: Fairy>(reader: &Reader, cast: &Cast, variant: &Variant, pawns: &Pawns, man: &Man) -> Powers {
     let shape = reader.shape;
     let movement = Movement {
         kind: man.kind,
         strides: if cast.kinds.contains(man.kind) { strides(man) } else { Vec::new() },
-        region: SIDES.map(|side| reader.mobility_region(side, man.name).on()),
+        region: SIDES.map(|side| reader.mobility_region(side, man.name)),
         river: if man.name == "soldier" { reader.number("soldierPromotionRank") as u8 - 1 } else { 0 },
         shuns_own_kind: man.name == "janggiCannon",
     };
@@ -31,7 +31,7 @@ fn powers(reader: &Reader, cast: &Cast, variant: &Variant, pawns: &Pawns, man: &
     };
     let form_of = |kind: Kind| cast.only(given("promotedPieceType", kind)?);
 
-    let mut powers = Powers::new(movement, shape);
+    let mut powers = Powers::new::<F>(movement, shape);
     powers.promotes_to = form_of(man.kind);
     powers.limit = given("promotionLimit", man.kind).and_then(|limit| limit.parse().ok()).filter(|&limit| limit > 0);
 
@@ -39,18 +39,18 @@ fn powers(reader: &Reader, cast: &Cast, variant: &Variant, pawns: &Pawns, man: &
     for color in Color::ALL {
         let side = color as usize;
         if reader.is("immobilityIllegal") {
-            let squares = shape.coordinates().map(|(file, rank)| Square::at(file, rank));
-            powers.stranded[side] =
-                squares.filter(|&square| powers.open_steps(shape, color, square, false).is_empty()).collect();
+            powers.stranded[side] = shape
+                .region(|file, rank| powers.open_steps(shape, color, Square::<F>::at(file, rank), false).is_empty());
         }
 
         // A piece also turns when it leaves the zone, so any of its targets may be special.
-        powers.special_targets[side] = match man.kind {
+        let changing: Bitboard<F> = match man.kind {
             Kind::PAWN => variant.promotion_zone[side].on(),
             _ if powers.promotes_to.is_some() || turns_back => Bitboard::FULL,
             kind if pawns.promoting[side].contains(kind) => variant.promotion_zone[side].on(),
             _ => Bitboard::EMPTY,
-        } | powers.stranded[side];
+        };
+        powers.special_targets[side] = Region::of(changing | powers.stranded[side].on());
     }
     powers
 }
@@ -62,7 +62,7 @@ fn pawns(reader: &Reader, cast: &Cast) -> Pawns {
         promoting: listed("promotionPawnTypes"),
         en_passant: listed("enPassantTypes").map(|kinds| kinds.without(Kind::PAWN)),
         irreversible: listed("nMoveRuleTypes"),
-        triple_steps: reader.squares("tripleStepRegion").map(|region| region.on()),
+        triple_steps: reader.squares("tripleStepRegion"),
         must_promote: reader.is("mandatoryPawnPromotion"),
         promote_in_place: reader.is("sittuyinPromotion"),
     }
@@ -85,7 +85,7 @@ fn castling(reader: &Reader, cast: &Cast) -> Castling {
 
 fn drop_limits(reader: &Reader, cast: &Cast) -> DropLimits {
     DropLimits {
-        regions: super::build::drop_regions(reader).map(|sides| sides.map(|region| region.on())),
+        regions: super::build::drop_regions(reader),
         forced: if reader.is("mustDrop") { cast.listed(reader.text("mustDropType")) } else { Kinds::NONE },
         promoted: reader.is("dropPromoted"),
         per_file: cast.only(reader.text("dropNoDoubled")).map(|kind| (kind, reader.number("dropNoDoubledCount") as u8)),
@@ -140,8 +140,8 @@ fn endings(reader: &Reader, cast: &Cast, ends_as_chess: bool) -> Endings {
 fn is_plain(rules: &Rules, variant: &Variant) -> bool {
     let pawn = &rules.powers[Kind::PAWN.index()];
     let is_free = |side: usize| {
-        pawn.region[side] == variant.shape.whole().on::<Fairy>()
-            && pawn.stranded[side].is_disjoint(!variant.promotion_zone[side].on())
+        pawn.region[side] == variant.shape.whole()
+            && pawn.stranded[side].without(variant.promotion_zone[side]).is_empty()
     };
 
     let royalty = &rules.royalty;
@@ -153,16 +153,26 @@ fn is_plain(rules: &Rules, variant: &Variant) -> bool {
             .all(Kinds::is_empty)
 }
 
+fn has_like_wings(powers: &[Powers], variant: &Variant) -> bool {
+    let shape = variant.shape;
+    let is_even =
+        |region: Region| shape.region(|file, rank| shape.holds(region, shape.files - 1 - file, rank)) == region;
+    let regions = powers.iter().flat_map(|powers| powers.region);
+    powers.iter().all(Powers::has_like_wings) && regions.chain(variant.promotion_zone).all(is_even)
+}
+
 pub(super) fn rules(reader: &Reader, cast: &Cast, variant: &Variant, ends_as_chess: bool) -> Rules {
     let listed = |key: &str| cast.listed(reader.text(key));
     let those =
         |is_one: &dyn Fn(&Man) -> bool| variant.men().filter(|man| is_one(man)).map(|man| man.kind).collect::<Kinds>();
     let pawns = pawns(reader, cast);
     let met = reader.letter("fers").and_then(|letter| cast.kind(letter));
-    let powers: Vec<Powers> = cast.men.iter().map(|man| powers(reader, cast, variant, &pawns, man)).collect();
+    let powers_of = if reader.shape.is_large() { powers::<Large> } else { powers::<Small> };
+    let powers: Vec<Powers> = cast.men.iter().map(|man| powers_of(reader, cast, variant, &pawns, man)).collect();
 
     let mut rules = Rules {
         attackers: Attackers::new(&powers),
+        has_like_wings: has_like_wings(&powers, variant),
         powers,
         alike: Role::ALL.map(|role| those(&|man| man.like == role)),
         sliders: [0, 1].map(|lines| those(&|man| man.slides[lines])),

@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
         let is_count = |field: &str| field.bytes().all(|byte| byte.is_ascii_digit());
         let lacks_fields = self.text("startFen").split(' ').skip(2).take(2).any(is_count);
         let is_royal = self.letter("king").is_some() || self.is("extinctionPseudoRoyal");
-        let has_usual_start = !men.contains(['*', '+']) && !lacks_fields && !(is_royal && pocket.contains(['k', 'K']));
+        let has_fairy_start = men.contains(['*', '+']) || lacks_fields || (is_royal && pocket.contains(['k', 'K']));
 
         // One commoner a side, whose loss alone loses, is a king by another name.
         let extinction =
@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
         has_usual_board
             && has_usual_men
             && has_classic_keys
-            && has_usual_start
+            && !has_fairy_start
             && ["-", "k"].contains(&self.text("castlingKingPiece"))
             && (is_atomics || !self.is("extinctionPseudoRoyal"))
     }

@@ -188,7 +188,7 @@ impl Variant {
             .powers
             .iter()
             .enumerate()
-            .any(|(index, powers)| self.kinds.contains(Kind::at(index)) && powers.stranded[1].any());
+            .any(|(index, powers)| self.kinds.contains(Kind::at(index)) && !powers.stranded[1].is_empty());
         words.extend(those_that_hold([
             (!pawns.must_promote, "A pawn need not promote.".into()),
             (pawns.promote_in_place, in_place.into()),

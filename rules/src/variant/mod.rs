@@ -16,7 +16,7 @@ use shakmaty::{Bitboard, Color, Role};
 pub(crate) use shape::Region;
 pub use shape::Shape;
 
-use crate::board::{self, Classic, Fairy, Geometry, Kind, Kinds, Man};
+use crate::board::{self, Classic, Geometry, Kind, Kinds, Large, Man};
 use crate::position::corner;
 use crate::{RuleFile, fairy, rulefile};
 
@@ -92,7 +92,7 @@ pub struct Variant {
     /// By kind. The orthodox kinds have their places even where they are not among `kinds`.
     pub(crate) men: &'static [Man],
     pub(crate) kinds: Kinds,
-    /// What the classic board cannot play. With it, the variant is played in the fairy geometry.
+    /// What the classic board cannot play. With it, the variant is played in a fairy geometry.
     pub(crate) fairy: Option<&'static fairy::Rules>,
     /// Each game draws the order of the men on the first rank.
     pub(crate) shuffled: bool,
@@ -328,14 +328,9 @@ impl Variant {
 
     /// Whether men move and promote alike to the left and to the right. The classic board is taken to be so.
     #[doc(hidden)]
+    #[inline]
     pub fn has_like_wings(&self) -> bool {
-        let shape = self.shape;
-        let is_even =
-            |region: Region| shape.region(|file, rank| shape.holds(region, shape.files - 1 - file, rank)) == region;
-        self.fairy.is_none_or(|rules| {
-            let regions = rules.powers.iter().flat_map(|powers| powers.region).map(|region| Region(region.0));
-            rules.powers.iter().all(fairy::Powers::has_like_wings) && regions.chain(self.promotion_zone).all(is_even)
-        })
+        self.fairy.is_none_or(|rules| rules.has_like_wings)
     }
 
     /// Whether a repetition can be lost by chasing a man.
@@ -395,8 +390,8 @@ impl Variant {
     /// The squares on which a man of this kind wins; empty in most variants.
     #[inline]
     pub fn goal(&self, color: Color, role: Role) -> Bitboard {
-        match self.is_fairy() {
-            true => corner::<Fairy>(self.goal_of(color, Kind::of(role))),
+        match self.shape.is_large() {
+            true => corner::<Large>(self.goal_of(color, Kind::of(role))),
             false => corner::<Classic>(self.goal_of(color, Kind::of(role))),
         }
     }

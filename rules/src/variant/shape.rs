@@ -1,7 +1,7 @@
 //! The size of a board, and regions of it.
 
 use crate::Color;
-use crate::board::{Bitboard, Classic, Fairy, Geometry, Square};
+use crate::board::{Bitboard, Classic, Fairy, Geometry, Large, Small, Square};
 
 /// Squares of a variant's board, in the geometry that the variant is played in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,6 +12,10 @@ impl Region {
 
     pub(crate) const fn classic(squares: shakmaty::Bitboard) -> Region {
         Region(squares.0 as u128)
+    }
+
+    pub(crate) fn of<G: Geometry>(squares: Bitboard<G>) -> Region {
+        Region(squares.bits())
     }
 
     #[inline(always)]
@@ -41,7 +45,12 @@ impl Shape {
     pub(crate) const CLASSIC: Shape = Shape { files: 8, ranks: 8, width: Classic::WIDTH };
 
     pub(crate) fn fairy(files: u8, ranks: u8) -> Shape {
-        Shape { files, ranks, width: Fairy::WIDTH }
+        Shape { files, ranks, width: if files.max(ranks) <= Small::WIDTH { Small::WIDTH } else { Large::WIDTH } }
+    }
+
+    /// Whether it needs more than 64 bits.
+    pub fn is_large(self) -> bool {
+        self.width == Large::WIDTH
     }
 
     /// The file and rank of each square, from a1 along the ranks.
@@ -71,7 +80,7 @@ impl Shape {
 
     /// The square some files across and some ranks up, if the board has it.
     #[inline]
-    pub(crate) fn step(self, from: Square<Fairy>, across: i8, up: i8) -> Option<Square<Fairy>> {
+    pub(crate) fn step<F: Fairy>(self, from: Square<F>, across: i8, up: i8) -> Option<Square<F>> {
         let file = from.file().checked_add_signed(across)?;
         let rank = from.rank().checked_add_signed(up)?;
         (file < self.files && rank < self.ranks).then(|| Square::at(file, rank))

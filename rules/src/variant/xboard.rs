@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use assay_text as text;
 
 use super::Variant;
-use crate::board::{AnyBoard, Kind, Man};
+use crate::board::{Board, Fairy, Kind, Man};
 use crate::fairy::{Gates, MAX_RANKS};
-use crate::{Color, Position};
+use crate::{Color, Position, with_board};
 
 const EN_PASSANT_FIELD: usize = 3;
 /// XBoard's pictures in its order, by the men that they suit. The king's comes after them all.
@@ -97,7 +97,8 @@ impl Variant {
         let mut lines = vec![format!("setup ({letters}{}) {size}_{parent} {fen}", letters.to_lowercase())];
         for man in self.men() {
             let letter = man.letter_of(Color::White);
-            lines.push(format!("piece {letter}& {}{}", man.betza, self.further_moves(&start, man)));
+            let further = with_board!(start, |board| board.fairy().map(|board| self.further_moves(board, man)));
+            lines.push(format!("piece {letter}& {}{}", man.betza, further.unwrap_or_default()));
             lines.extend(
                 self.promoted_form(man.kind).map(|form| format!("piece +{letter}& {}", self.men[form.index()].betza)),
             );
@@ -135,8 +136,7 @@ impl Variant {
     }
 
     /// The double step and castling, which XBoard's Betza notation counts among a man's moves.
-    fn further_moves(&self, start: &Position, man: &Man) -> String {
-        let AnyBoard::Fairy(board) = start.board() else { return String::new() };
+    fn further_moves<F: Fairy>(&self, board: &Board<F>, man: &Man) -> String {
         if man.kind == Kind::PAWN && self.double_steps.iter().any(|region| !region.is_empty()) {
             return "ifmnD".into();
         }

@@ -32,7 +32,7 @@ pub(crate) struct Turn<'a> {
 
 enum Dialect {
     Uci(Uci),
-    XBoard(XBoard),
+    XBoard(Box<XBoard>),
 }
 
 /// What both protocols work with.
@@ -68,7 +68,7 @@ impl Player {
         let line = Line { process: Process::spawn(spec, log)?, spec: spec.clone(), offer: Offer::default() };
         let dialect = match spec.protocol {
             Protocol::Uci => Dialect::Uci(Uci::default()),
-            Protocol::Xboard => Dialect::XBoard(XBoard::default()),
+            Protocol::Xboard => Dialect::XBoard(Box::default()),
         };
         Ok(Player { line, dialect, applied: Vec::new(), rule_file: None })
     }
