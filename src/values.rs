@@ -135,6 +135,14 @@ pub(crate) fn option(text: &str) -> Result<(String, String), String> {
         .ok_or_else(|| "expected NAME=VALUE".into())
 }
 
+pub(crate) fn minutes(text: &str) -> Result<std::time::Duration, String> {
+    const MOST: f64 = 1e6;
+    let minutes = text.parse::<f64>().ok().filter(|&minutes| minutes > 0.0 && minutes <= MOST);
+    minutes
+        .map(|minutes| std::time::Duration::from_secs_f64(60.0 * minutes))
+        .ok_or(format!("give a number of minutes above 0, up to {MOST}"))
+}
+
 pub(crate) fn workers(text: &str) -> Result<usize, String> {
     text.parse()
         .ok()

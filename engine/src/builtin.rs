@@ -49,8 +49,11 @@ pub(crate) fn weights(variant: &Variant) -> Option<&'static str> {
     learned(variant).map(|row| row.weights)
 }
 
-pub(crate) fn network(variant: &Variant) -> Option<Arc<Network>> {
-    let (row, bytes) = learned(variant).and_then(|row| Some((row, row.network?)))?;
+/// The network of a variant, or of the built-in one that it is close to.
+pub(crate) fn network(variant: &'static Variant) -> Option<Arc<Network>> {
+    let nearest = variant.nearest_built_in();
+    let row = learned(variant).or_else(|| learned(nearest).filter(|_| variant.is_close_to(nearest)))?;
+    let bytes = row.network?;
     Some(
         row.parsed_network
             .get_or_init(|| Network::from_bytes(bytes).expect("a test reads every built-in network").into())

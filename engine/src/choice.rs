@@ -74,10 +74,25 @@ impl Choice {
             || matches!(&self.weights, Source::File(_, weights) if !weights.fit(variant))
     }
 
-    fn network(&self, variant: &Variant, notes: &mut Vec<String>) -> Option<(Arc<Network>, &str)> {
+    /// The variant that a weights file is for.
+    pub(crate) fn variant_of_weights(&self) -> Option<&'static Variant> {
+        let Source::File(_, weights) = &self.weights else { return None };
+        Some(weights.variant())
+    }
+
+    /// The network that goes with the weights, and where it is from.
+    fn network(&self, variant: &'static Variant, notes: &mut Vec<String>) -> Option<(Arc<Network>, &str)> {
+        let usual = match &self.weights {
+            Source::None => return None,
+            Source::BuiltIn => builtin::network(variant).map(|network| (network, "built in")),
+            Source::File(path, weights) => {
+                Some((weights.network.clone().filter(|network| network.is_for(variant))?, path.as_str()))
+            }
+        };
+
         match &self.network {
             Source::None => None,
-            Source::BuiltIn => Some((builtin::network(variant)?, "built in")),
+            Source::BuiltIn => usual,
             Source::File(path, network) if network.is_for(variant) => Some((network.clone(), path)),
             Source::File(path, network) => {
                 notes.push(format!("error: the network {path} is for {}, not {}", network.variant(), variant.name()));
@@ -107,8 +122,8 @@ impl Choice {
             Source::File(path, weights) => (Some(weights.clone()), path.as_str()),
         };
 
-        let is_untouched = active == FeatureSet::ALL.offered_in(variant) && matches!(self.weights, Source::BuiltIn);
-        let network = (self.use_network && is_untouched).then(|| self.network(variant, notes)).flatten();
+        let has_every_feature = active == FeatureSet::ALL.offered_in(variant);
+        let network = (self.use_network && has_every_feature).then(|| self.network(variant, notes)).flatten();
         let other = weights.as_deref().map(Weights::variant).filter(|other| other.uci_name() != variant.uci_name());
         notes.push(match (&network, other) {
             (Some((network, name)), _) => format!("evaluation: network of {} units, {name}", network.hidden()),

@@ -263,12 +263,13 @@ impl Engine {
         (rows.into_iter().map(|(index, raw, share)| (FEATURES[index].name(), raw, share)).collect(), total)
     }
 
-    /// A variant of the rule file, or a built-in one.
+    /// A variant of the rule file, a built-in one, or else that of the weights file.
     pub(crate) fn find_variant(&self, name: &str) -> Result<&'static Variant, String> {
-        match &self.rule_file {
+        let found = match &self.rule_file {
             Some(file) => file.variant(Some(name)),
             None => Variant::find(name).map_err(|error| error.to_string()),
-        }
+        };
+        found.or_else(|error| self.choice.variant_of_weights().filter(|variant| variant.is_called(name)).ok_or(error))
     }
 
     /// The variants of the rule file that can be played, but for those that take the place of one of the library.

@@ -39,7 +39,7 @@ pub mod lab {
         Conditions, Fixture, GameResult, Halt, Listener, Numbers, Opening, PairTally, Plan, Played, Round, Rounds,
         Seat, Watcher,
     };
-    pub use crate::plans::duel::{Gate, Match};
+    pub use crate::plans::duel::{Gate, Match, Measurement, gate_folder};
     pub use crate::plans::experiment::{AtlasConfig, Purpose};
     pub use crate::plans::patches::{
         Duel, Patch, PatchBench, PatchFindings, PatchOutcome, PatchTest, TestConfig, Verdict, test_folders,
@@ -48,6 +48,6 @@ pub mod lab {
     pub use crate::plans::tuning::{Listing, Parameter, Tuning, TuningConfig, TuningFindings};
     pub use crate::players::spec::{EngineSpec, Options};
     pub use crate::record::{Manifest, Record, RunFolder, Seal, games_file, is_playing, parse_shard};
-    pub use crate::runner::{Ran, Runner, Session, SlurmJob, Stored, every_core, submit, survey};
+    pub use crate::runner::{Ran, Runner, Session, SlurmJob, Stored, every_core, run_array, submit, survey};
     pub use crate::settings::{SettingError, choose_variant, fingerprint, load};
 }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use assay_train::{Import, SelfPlay};
@@ -9,6 +10,8 @@ use assay_train::{Import, SelfPlay};
 use crate::output::{note, say};
 use crate::progress::Progress;
 use crate::values;
+
+const USUAL_GAMES: u32 = 10_000;
 
 /// Make a data set of positions, from self-play or from PGN
 #[derive(clap::Args)]
@@ -21,9 +24,12 @@ pub(crate) struct Args {
     /// The data set. The same command resumes it, and more --games extend it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Self-play games
-    #[arg(long, default_value_t = 10_000, conflicts_with = "pgn", value_parser = clap::value_parser!(u32).range(1..=1_000_000_000))]
-    games: u32,
+    /// Self-play games [default: 10000, or as many as --minutes allow]
+    #[arg(long, conflicts_with = "pgn", value_parser = clap::value_parser!(u32).range(1..=SelfPlay::MAX_GAMES.into()))]
+    games: Option<u32>,
+    /// Begin no more games after this long
+    #[arg(long, conflicts_with = "pgn", value_parser = values::minutes)]
+    minutes: Option<Duration>,
     /// Nodes for each move, about
     #[arg(long, default_value_t = 1000, conflicts_with = "pgn")]
     nodes: u64,
@@ -51,13 +57,14 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let variant = args.rules.variant()?;
-    let Args { out, games, nodes, seed, options, pgn, min_rating, shard, .. } = args;
+    let Args { out, games, minutes, nodes, seed, options, pgn, min_rating, shard, .. } = args;
     let only_quiet = !args.all_positions;
     let progress = RefCell::new(Progress::new("datagen", "games"));
     let totals = if pgn.is_empty() {
         let plan = SelfPlay {
             variant,
-            games,
+            games: games.unwrap_or(if minutes.is_some() { SelfPlay::MAX_GAMES } else { USUAL_GAMES }),
+            time: minutes,
             nodes,
             seed,
             options,
@@ -66,7 +73,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             workers: args.workers.unwrap_or_else(assay_harness::lab::every_core),
         };
 
-        plan.run(&out, |totals| progress.borrow_mut().update(totals.games, Some(plan.share())))
+        plan.run(&out, |totals| progress.borrow_mut().update(totals.games, minutes.is_none().then(|| plan.share())))
     } else {
         let warn = |problem| progress.borrow().suspend(|| note(format_args!("warning: {problem}")));
         Import { variant, files: pgn, min_rating, shard, only_quiet }.run(

@@ -10,6 +10,7 @@ pub(crate) mod engine;
 mod features;
 mod history;
 mod init;
+mod learn;
 mod optimize;
 mod play;
 mod run;
@@ -43,6 +44,7 @@ pub(crate) enum Command {
     Variants(variants::Args),
     Play(play::Args),
     Engine(engine::Args),
+    Learn(learn::Args),
     Datagen(datagen::Args),
     Tune(tune::Args),
     Train(train::Args),
@@ -71,6 +73,7 @@ impl Command {
             Command::Variants(args) => variants::run(args),
             Command::Play(args) => play::run(args),
             Command::Engine(args) => engine::run(args),
+            Command::Learn(args) => learn::run(args),
             Command::Datagen(args) => datagen::run(args),
             Command::Tune(args) => tune::run(args),
             Command::Train(args) => train::run(args),

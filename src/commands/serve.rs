@@ -4,6 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use assay_engine::Weights;
 use assay_rules::RuleFile;
 use assay_web::Server;
 
@@ -32,12 +33,16 @@ pub(crate) struct Args {
     /// Also offer the variants of this rule file
     #[arg(long, value_name = "FILE")]
     variant_file: Option<PathBuf>,
+    /// Use this file of `assay learn` or `assay tune` as its variant's tuned weights, and offer that variant
+    #[arg(long, value_name = "FILE")]
+    weights: Vec<PathBuf>,
     #[command(flatten)]
     model: values::ModelFlags,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let query = if args.token.is_some() { "?token=TOKEN" } else { "" };
+    let with_variant = |path: PathBuf| Ok((Weights::load(&path).map_err(|error| anyhow!(error))?.variant(), path));
     let server = Server {
         address: (args.host, args.port).into(),
         runs: args.runs,
@@ -45,6 +50,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         workers: args.workers.unwrap_or_else(assay_harness::lab::every_core),
         catalogue: catalogue::catalogue()?,
         rule_file: args.variant_file.map(|path| RuleFile::load(&path)).transpose().map_err(|error| anyhow!(error))?,
+        weights: args.weights.into_iter().map(with_variant).collect::<Result<_>>()?,
         model: args.model.model().map_err(|error| error.to_string()),
     };
 

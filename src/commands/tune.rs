@@ -35,7 +35,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let data = Data::open(&args.data, args.score_weight)?;
     let _lock = data.lock_output(&args.out, &[], None)?;
-    let tuned = Tuning { features: args.features, epochs: args.epochs, seed: args.seed }.run(&data, note)?;
+    let tuned =
+        Tuning { features: args.features, values_of: None, epochs: args.epochs, seed: args.seed }.run(&data, note)?;
     assay_files::write_file(&args.out, tuned.weights.to_toml())?;
     let [before, after] = tuned.losses;
     say(format_args!(

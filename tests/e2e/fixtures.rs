@@ -121,6 +121,28 @@ fn a_network_of_format_1_gives_its_score() {
 }
 
 #[test]
+fn the_files_of_a_fairy_variant_open() {
+    let sandbox = Sandbox::new();
+    assert_has(
+        &sandbox.run("tune REPO/tests/fixtures/data-2.data --epochs 1 --out out.toml"),
+        "713 positions of minishogi",
+    );
+    assert_has(
+        &sandbox.run("analyze REPO/tests/fixtures/rules-1-fairy.pgn --verify --strict"),
+        "in camel-chess (1 game",
+    );
+
+    let mut engine = Dialogue::new();
+    engine.send("setoption name UCI_Variant value minishogi\nposition startpos moves e1e4");
+    for (option, name, score) in
+        [("NNModelPath", "network-2.net", "uses, gives -10\n"), ("Weights", "weights-2.toml", "total -245\n")]
+    {
+        let path = outside::repository().join("tests/fixtures").join(name);
+        assert_has(&engine.ask(format!("setoption name {option} value {}\neval", path.display()), "total"), score);
+    }
+}
+
+#[test]
 fn a_checkpoint_of_format_1_resumes_and_a_policy_head_loads() {
     let sandbox = Sandbox::new();
     ["checkpoint-1.net.checkpoint", "network-1-policy.net"].into_iter().for_each(|name| copy(&sandbox, name));

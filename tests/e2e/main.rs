@@ -8,6 +8,7 @@ mod faults;
 mod field;
 mod fixtures;
 mod invent;
+mod learn;
 mod learning;
 #[path = "../support/outside.rs"]
 mod outside;

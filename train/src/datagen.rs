@@ -1,9 +1,10 @@
 //! Data from seeded self-play.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use assay_engine::{Engine, STACK_BYTES};
@@ -11,6 +12,9 @@ use assay_rules::Variant;
 
 use crate::dataset::{FILES_MARK, Record, Writer};
 use crate::self_play::Conditions;
+
+/// However short the time, there are games enough to hold some out for validation.
+const LEAST_GAMES: u32 = 200;
 
 /// What a data set holds.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,12 +44,32 @@ pub struct SelfPlay {
     pub shard: (u32, u32),
     pub only_quiet: bool,
     pub workers: usize,
+    /// After this long no more games are begun.
+    pub time: Option<Duration>,
 }
 
 impl SelfPlay {
+    /// The most games of one data set.
+    pub const MAX_GAMES: u32 = 1_000_000_000;
+
     /// How many of the games are this shard's.
     pub fn share(&self) -> u64 {
         u64::from((self.games + self.shard.1 - self.shard.0) / self.shard.1)
+    }
+
+    /// The command that makes these games, but for its shard, workers and output.
+    pub(crate) fn command(&self) -> Vec<String> {
+        let mut words = vec![
+            "datagen".to_owned(),
+            format!("--variant={}", self.variant.definition()),
+            format!("--games={}", self.games),
+            format!("--nodes={}", self.nodes),
+            format!("--seed={}", self.seed),
+        ];
+        words.extend(self.options.iter().map(|(name, value)| format!("--option={name}={value}")));
+        words.extend(self.time.map(|time| format!("--minutes={}", time.as_secs_f64() / 60.0)));
+        words.extend((!self.only_quiet).then(|| "--all-positions".into()));
+        words
     }
 
     /// The contents of the files that the options name, for the recipe.
@@ -67,15 +91,17 @@ impl SelfPlay {
             format!("self-play, {} nodes, seed {}, only quiet {}{options}", self.nodes, self.seed, self.only_quiet);
         let recipe = recipe + &self.file_fingerprints()?;
         let mut totals = Totals::default();
-        let mut done = vec![false; self.games as usize];
+        let mut done = HashSet::new();
         let mut writer = Writer::open(path, self.variant, &recipe, |record| {
             totals.add(&record);
-            done.get_mut(record.number as usize).into_iter().for_each(|done| *done = true);
+            done.insert(record.number);
         })?;
 
         progress(totals);
         let next = &AtomicU32::new(self.shard.0 - 1);
-        let done = &done;
+        let is_lacking = |number: &u32| !done.contains(number);
+        let started = Instant::now();
+        let is_in_time = |number: u32| number < LEAST_GAMES || self.time.is_none_or(|time| started.elapsed() < time);
         std::thread::scope(|scope| {
             let (sender, records) = std::sync::mpsc::sync_channel::<Record>(64);
 
@@ -83,18 +109,16 @@ impl SelfPlay {
                 let sender = sender.clone();
                 std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                     let numbers = std::iter::repeat_with(|| next.fetch_add(self.shard.1, Relaxed))
-                        .take_while(|&n| n < self.games);
+                        .take_while(|&number| number < self.games && is_in_time(number));
                     // Sending fails once the writer has given up.
-                    numbers
-                        .filter(|&number| !done[number as usize])
-                        .all(|number| sender.send(conditions.play(&mut engine, number)).is_ok())
+                    numbers.filter(is_lacking).all(|number| sender.send(conditions.play(&mut engine, number)).is_ok())
                 })?;
             }
 
             drop(sender);
             // Games are written in the order of their numbers, so the file is the same for any number of workers.
             let share = (self.shard.0 - 1..self.games).step_by(self.shard.1 as usize);
-            let mut due = share.filter(|&number| !done[number as usize]).peekable();
+            let mut due = share.filter(is_lacking).peekable();
             let mut waiting = HashMap::new();
 
             for record in records {

@@ -1,20 +1,22 @@
-//! The match that decides whether a candidate replaces the champion.
+//! The matches that decide whether a candidate replaces the champion, and by how much it is better.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use assay_harness::lab::{Adjudication, Conditions, DrawRule, EngineSpec, Gate, Limits, Openings, Options, ResignRule};
+use anyhow::{Context, Result, anyhow};
+use assay_harness::lab::{
+    Adjudication, Conditions, DrawRule, EngineSpec, Gate, Limits, Openings, Options, Plan, ResignRule, Runner, Session,
+    gate_folder,
+};
+use assay_harness::{RunEvent, Stop};
 use assay_rules::Variant;
 use assay_stats::{EloModel, Sprt};
 
 /// The test is of no gain against this many Elo, with errors of 5% either way.
-const WANTED_GAIN: f64 = 25.0;
-/// A candidate that has not passed after this many pairs has failed.
-const MAX_PAIRS: u64 = 512;
+pub(crate) const WANTED_GAIN: f64 = 25.0;
+/// No gate plays more pairs than this.
+pub(crate) const MAX_PAIRS: u64 = 512;
 const OPENING_PLIES: usize = 8;
-/// A search that is cut off sooner than this may not have seen every move.
-const LEAST_NODES: u64 = 300;
 const ADJUDICATION: Adjudication = Adjudication {
     draw: Some(DrawRule { movenumber: 40, movecount: 5, score: 8 }),
     resign: Some(ResignRule { movecount: 3, score: 1000, twosided: true }),
@@ -22,15 +24,14 @@ const ADJUDICATION: Adjudication = Adjudication {
     tablebases: None,
 };
 
-/// The gate between the `engine` with the candidate's options and with the champion's.
-pub(crate) fn plan(
+/// Games between the `engine` with the candidate's options and with the champion's.
+pub(crate) fn conditions(
     engine: &(PathBuf, Vec<String>),
     variant: &'static Variant,
     [candidate, champion]: [Options; 2],
-    nodes: u64,
+    limits: Limits,
     seed: u64,
-) -> Result<Gate> {
-    let limits = Limits::new(None, Some(nodes.max(LEAST_NODES)), None)?;
+) -> Result<Conditions> {
     let player = |name: &str, mut options: Options| {
         options.push(("Hash".into(), "1".into()));
         Arc::new(EngineSpec::new(name, engine.clone(), options, limits.clone()))
@@ -39,6 +40,23 @@ pub(crate) fn plan(
     let players = vec![player("candidate", candidate), player("champion", champion)];
     let mut conditions = Conditions::new("assay gate", players, Openings::random(variant, OPENING_PLIES, seed)?);
     conditions.adjudication = ADJUDICATION;
+    Ok(conditions)
+}
+
+pub(crate) fn plan(conditions: Conditions, most_pairs: u64) -> Result<Gate> {
     let test = Sprt::new([0.0, WANTED_GAIN], 0.05, 0.05, EloModel::Logistic).map_err(|error| anyhow!(error))?;
-    Ok(Gate { conditions, test, most_pairs: MAX_PAIRS })
+    Ok(Gate { conditions, test, most_pairs })
+}
+
+/// Plays the games that a folder lacks.
+pub(crate) fn play<P: Plan>(
+    plan: &P,
+    folder: PathBuf,
+    workers: usize,
+    mut listener: impl FnMut(RunEvent) + Send,
+) -> Result<P::Findings> {
+    let conditions = plan.conditions();
+    let ran = Runner::new(conditions, &Session::new(Some(workers), &Stop::default()), &mut listener)
+        .run_in(plan, &gate_folder(conditions, folder)?)?;
+    ran.findings.context("the gate did not come to its end")
 }

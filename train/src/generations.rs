@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use assay_engine::Network;
-use assay_harness::lab::{Runner, Session};
-use assay_harness::{RunEvent, Stop};
+use assay_harness::RunEvent;
+use assay_harness::lab::Limits;
 use assay_rules::{Rng, Variant};
 use assay_stats::Scores;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,8 @@ use crate::{Data, Epoch, SelfPlay, Training, gate};
 const FORMAT: u32 = 1;
 /// The gate's searches end at this many times the nodes past which those that make the data start no new depth.
 const GATE_NODES: u64 = 5;
+/// A search that is cut off sooner than this may not have seen every move.
+const LEAST_GATE_NODES: u64 = 300;
 
 /// A plan for learning by self-play.
 #[derive(Clone, Debug)]
@@ -141,6 +143,7 @@ impl Generations {
                 shard: (1, 1),
                 only_quiet: true,
                 workers,
+                time: None,
             }
             .run(&file(generation, "data"), |totals| {
                 report(Step::Games { generation, done: totals.games, total: games.into() })
@@ -159,16 +162,15 @@ impl Generations {
             )?;
 
             let players = [options(Some(file(generation, "net"))), champion];
-            let gate = gate::plan(&self.engine, variant, players, nodes.saturating_mul(GATE_NODES), seed(2))?;
-            let mut listener = |event: RunEvent| match event {
+            let limits = Limits::new(None, Some(nodes.saturating_mul(GATE_NODES).max(LEAST_GATE_NODES)), None)?;
+            let gate = gate::plan(gate::conditions(&self.engine, variant, players, limits, seed(2))?, gate::MAX_PAIRS)?;
+            let listener = |event: RunEvent| match event {
                 RunEvent::Standing { done, total, .. } => report(Step::Gate { generation, done, total }),
                 RunEvent::Note(warning) => report(Step::Warning(warning)),
                 _ => {}
             };
-            let ran = Runner::new(&gate.conditions, &Session::new(Some(workers), &Stop::default()), &mut listener)
-                .run_in(&gate, &gate.folder(file(generation, "gate"))?)?;
 
-            let (tally, verdict) = ran.findings.context("the gate did not come to its end")?;
+            let (tally, verdict) = gate::play(&gate, file(generation, "gate"), workers, listener)?;
             let pentanomial = tally.pentanomial;
             let promoted = verdict == Some(true);
             journal.generations.push(Gated { generation, pentanomial, promoted });

@@ -24,6 +24,7 @@ pub(crate) struct Sample {
 }
 
 /// A sample while it waits to be shuffled. A classic board takes a fifth of the room that any position has.
+#[expect(clippy::large_enum_variant, reason = "classic samples are many, and should not each be allocated")]
 enum Waiting {
     Classic(Board<Classic>, Move, f32),
     Fairy(Box<Sample>),

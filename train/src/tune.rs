@@ -19,6 +19,8 @@ const POSITIONS_PER_OBSERVATION: f32 = 10.0;
 #[derive(Clone, Debug)]
 pub struct Tuning {
     pub features: FeatureSet,
+    /// Weights of which only the men's values are fitted. Without them, all are fitted afresh.
+    pub values_of: Option<Weights>,
     pub epochs: u32,
     pub seed: u64,
 }
@@ -43,8 +45,7 @@ struct Model {
 }
 
 impl Model {
-    fn new(data: &Data, features: FeatureSet) -> Model {
-        let mut weights = Weights::untuned(data.variant);
+    fn new(data: &Data, mut weights: Weights, features: FeatureSet) -> Model {
         let count = weights.parameters().len();
         for index in 0..count {
             if !features.contains(weights.feature_of(index)) {
@@ -133,7 +134,10 @@ impl Model {
 impl Tuning {
     /// Fits the weights. `progress` hears of each epoch.
     pub fn run(&self, data: &Data, mut progress: impl FnMut(Epoch)) -> Result<Tuned> {
-        let mut model = Model::new(data, self.features.offered_in(data.variant).without_redundant());
+        let first = self.values_of.clone().unwrap_or_else(|| Weights::untuned(data.variant));
+        let is_fitted = |index: &usize| self.values_of.is_none() || first.is_a_value(*index);
+        let fitted: Vec<usize> = (0..first.parameters().len()).filter(is_fitted).collect();
+        let mut model = Model::new(data, first, self.features.offered_in(data.variant).without_redundant());
         let survey = model.survey(data)?;
         let untuned_loss = model.validation_loss(data)?;
         let mut adam = Adam::new(2 * survey.len());
@@ -156,8 +160,10 @@ impl Tuning {
                 adam.directions(gradient.as_flattened_mut());
                 seen += batch.len() as u64;
                 let rate = LEARNING_RATE * annealed(seen as f32 / positions / self.epochs as f32);
-                for ((pair, step), (spread, _)) in parameters.iter_mut().zip(&gradient).zip(&survey) {
-                    *pair = [0, 1].map(|stage| pair[stage] - rate * step[stage] / spread.max(1.0));
+                for &index in &fitted {
+                    let spread = survey[index].0.max(1.0);
+                    parameters[index] =
+                        [0, 1].map(|stage| parameters[index][stage] - rate * gradient[index][stage] / spread);
                 }
             })?;
 

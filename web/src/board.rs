@@ -75,12 +75,12 @@ impl Request {
             engine.set_option(&option, &value).map_err(|error| Refusal::field("features", error))?;
         }
 
+        let weights = match self.weights {
+            Some(Weights::Equal) => "equal".into(),
+            _ => lab.tuned_weights(engine.game().start().variant()),
+        };
         let options = [
-            (
-                "weights",
-                "Weights",
-                self.weights.map(|weights| if matches!(weights, Weights::Equal) { "equal" } else { "tuned" }.into()),
-            ),
+            ("weights", "Weights", Some(weights)),
             ("skill", "Skill Level", self.skill.map(|skill| skill.to_string())),
             ("seed", "Seed", Some((self.seed & i32::MAX as u32).to_string())),
         ];

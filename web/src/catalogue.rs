@@ -18,7 +18,7 @@ impl Lab {
         self.settings.runs.join("variants")
     }
 
-    /// The playable variants of the server's rule file, and then the saved ones. A file is read only when its turn
+    /// The playable variants of the server's rule file and weights, and then the saved ones. A file is read only when its turn
     /// comes, and the one that is named after `wanted` comes first.
     fn own_variants(&self, wanted: &str) -> impl Iterator<Item = &'static Variant> {
         let entries = std::fs::read_dir(self.variants_folder()).into_iter().flatten().flatten();
@@ -26,12 +26,25 @@ impl Lab {
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "ini") && !path.is_symlink());
         paths.sort_by_cached_key(|path| (path.file_stem().is_none_or(|stem| stem != wanted), path.clone()));
         let saved = paths.into_iter().filter_map(|path| RuleFile::load(&path).ok()).flat_map(|file| file.playable());
-        self.settings.rule_file.iter().flat_map(RuleFile::playable).chain(saved)
+        let learned = self.settings.weights.iter().map(|file| file.0);
+        self.settings.rule_file.iter().flat_map(RuleFile::playable).chain(learned).chain(saved)
+    }
+
+    /// The value of the engine's option for tuned weights in a variant.
+    pub(crate) fn tuned_weights(&self, variant: &Variant) -> String {
+        let file = self.settings.weights.iter().find(|file| file.0 == variant);
+        file.map_or("tuned".into(), |file| file.1.to_string_lossy().into())
     }
 
     /// The built-in variants and the lab's own.
     pub(crate) fn variants(&self) -> Vec<&'static Variant> {
-        Variant::all().iter().chain(self.own_variants("")).collect()
+        let mut variants: Vec<&Variant> = Variant::all().iter().collect();
+        for variant in self.own_variants("") {
+            if !variants.contains(&variant) {
+                variants.push(variant);
+            }
+        }
+        variants
     }
 
     /// The variant of a request: standard chess, a name, or a definition.

@@ -51,6 +51,8 @@ pub struct Server {
     pub catalogue: Catalogue,
     /// More variants to offer.
     pub rule_file: Option<RuleFile>,
+    /// Weights files, each with its variant. They stand for `tuned` in it, and it is offered.
+    pub weights: Vec<(&'static assay_rules::Variant, PathBuf)>,
     /// The model that writes rule files, or why there is none.
     pub model: Result<Model, String>,
 }

@@ -75,8 +75,9 @@ impl RunRequest {
         within("precision", self.precision, MIN_PRECISION, 1000.0)?;
         within("workers", self.workers, 1, lab.settings.workers)?;
 
-        let variant = Some(lab.variant(self.variant.as_deref())?.definition().into());
-        let keys = RunRequest { variant, workers: self.workers.or(Some(lab.settings.workers)), ..self.clone() };
+        let variant = lab.variant(self.variant.as_deref())?;
+        let keys =
+            RunRequest { workers: self.workers.or(Some(lab.settings.workers)), ..self.clone() }.keys(variant, lab)?;
         let experiment = ExperimentConfig::default()
             .overridden(&keys)
             .and_then(|config| Experiment::new(config, &lab.settings.catalogue));
@@ -91,11 +92,22 @@ impl RunRequest {
         }
     }
 
+    /// The keys that it sets, with the variant and the weights as this lab knows them.
+    fn keys(&self, variant: &Variant, lab: &Lab) -> Answer<serde_json::Value> {
+        let mut keys = serde_json::to_value(RunRequest { variant: Some(variant.definition().into()), ..self.clone() })?;
+        if matches!(self.weights, Some(Weights::Tuned)) {
+            keys["weights"] = lab.tuned_weights(variant).into();
+        }
+
+        keys.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+        Ok(keys)
+    }
+
     /// The command that does the same.
-    pub(crate) fn command(&self, variant: &Variant) -> Answer<String> {
+    pub(crate) fn command(&self, variant: &Variant, lab: &Lab) -> Answer<String> {
         let mut words = vec!["assay".to_owned(), "run".into()];
-        let keys = serde_json::to_value(RunRequest { variant: Some(variant.definition().into()), ..self.clone() })?;
-        for (key, value) in keys.as_object().into_iter().flatten().filter(|key| !key.1.is_null()) {
+        let keys = self.keys(variant, lab)?;
+        for (key, value) in keys.as_object().into_iter().flatten() {
             let plain = |value: &serde_json::Value| value.as_str().map_or(value.to_string(), String::from);
             let value =
                 value.as_array().map_or(plain(value), |names| names.iter().map(plain).collect::<Vec<_>>().join(","));

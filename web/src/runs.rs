@@ -67,7 +67,7 @@ pub(crate) async fn estimate(State(lab): Shared, Body(request): Body<RunRequest>
         let experiment = request.experiment(lab)?;
         let estimate = experiment.estimate()?;
         let Estimate { games, seconds, is_lower_bound, margin, margin_of, .. } = estimate;
-        let command = request.command(experiment.variant())?;
+        let command = request.command(experiment.variant(), lab)?;
         Ok(Json(Forecast { games, seconds, is_lower_bound, margin, margin_of, summary: estimate.to_string(), command }))
     })
     .await

@@ -11,7 +11,7 @@ use assay_rules::board::{Board, Geometry};
 use assay_rules::{Move, Position, Variant, with_board};
 pub use features::{FEATURES, Feature, FeatureSet};
 use features::{MATERIAL, ONE, PIECE_POSITION, each_raw};
-pub(crate) use tables::Mirror;
+pub(crate) use tables::{Mirror, like_square_of_chess};
 pub(crate) use tally::Tally;
 use tally::Values;
 pub(crate) use view::{above_and_below, beside};

@@ -37,14 +37,20 @@ static CLASSIC: [[[i32; 2]; 64]; 6] = {
     tables
 };
 
-/// The untuned entry of any man on any board: that of the orthodox man that it is like, on the like square of chess.
+/// The index of the square of chess that lies as this one does on its board.
 #[inline(always)]
-pub(super) fn untuned(man: &Man, shape: Shape, file: u8, rank: u8) -> [i32; 2] {
+pub(crate) fn like_square_of_chess(shape: Shape, file: u8, rank: u8) -> usize {
     let scaled = |place: u8, size: u8| match size {
         8 => usize::from(place),
         _ => (14 * usize::from(place) + usize::from(size) - 1) / (2 * usize::from(size.max(2) - 1)),
     };
-    CLASSIC[Kind::of(man.like).index()][8 * scaled(rank, shape.ranks) + scaled(file, shape.files)]
+    8 * scaled(rank, shape.ranks) + scaled(file, shape.files)
+}
+
+/// The untuned entry of any man on any board: that of the orthodox man that it is like, on the like square of chess.
+#[inline(always)]
+pub(super) fn untuned(man: &Man, shape: Shape, file: u8, rank: u8) -> [i32; 2] {
+    CLASSIC[Kind::of(man.like).index()][like_square_of_chess(shape, file, rank)]
 }
 
 /// What one man adds to the phase.

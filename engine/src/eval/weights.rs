@@ -1,10 +1,13 @@
 //! A weight for each linear term of the evaluation.
 
+use std::sync::Arc;
+
 use assay_rules::board::{Board, Geometry, Kind, Man};
 use assay_rules::{Color, Position, Variant, with_board};
 
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
 use super::tables::{self, Mirror};
+use crate::network::Network;
 
 /// Where the weights of the men on the board start in the list of parameters. The pocket's and the tables follow.
 const PIECES: usize = FEATURES.len();
@@ -19,6 +22,8 @@ const WAITING_SHARE: f32 = 0.9;
 pub struct Weights {
     pub(super) variant: &'static Variant,
     pub(super) values: Vec<[f32; 2]>,
+    /// One that was learned with them, and plays in their place while every feature is on.
+    pub(crate) network: Option<Arc<Network>>,
 }
 
 fn untuned_value(variant: &Variant, man: &Man) -> [f32; 2] {
@@ -44,7 +49,8 @@ fn promotion_share(variant: &Variant) -> f32 {
 impl Weights {
     /// Weights that follow from the rules and the feature table alone.
     pub fn untuned(variant: &'static Variant) -> Weights {
-        let mut weights = Weights { variant, values: FEATURES.iter().map(|feature| feature.weights).collect() };
+        let mut weights =
+            Weights { variant, values: FEATURES.iter().map(|feature| feature.weights).collect(), network: None };
         weights.values.resize(weights.table_parameter(Kind::at(variant.kind_places()), 0, 0), [0.0; 2]);
 
         let shape = variant.shape();
@@ -70,6 +76,27 @@ impl Weights {
     pub fn built_in(variant: &'static Variant) -> Weights {
         let parse = |text| Weights::parse(text).expect("a test reads every built-in weights file");
         Weights { variant, ..crate::builtin::weights(variant).map_or_else(|| Weights::untuned(variant), parse) }
+    }
+
+    /// Untuned weights, with those of the nearest built-in variant for the features and, on the classic board, the men.
+    #[doc(hidden)]
+    pub fn borrowed(variant: &'static Variant) -> Weights {
+        let lender = Weights::built_in(variant.nearest_built_in());
+        let mut weights = Weights::untuned(variant);
+        let shared = if variant.is_fairy() { PIECES } else { weights.values.len() };
+        weights.values[..shared].copy_from_slice(&lender.values[..shared]);
+        weights
+    }
+
+    /// The same weights with a network for their variant, or with none.
+    #[doc(hidden)]
+    pub fn with_network(self, network: Option<Arc<Network>>) -> Weights {
+        Weights { network, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn network(&self) -> Option<&Arc<Network>> {
+        self.network.as_ref()
     }
 
     /// The variant that the weights are for.
@@ -100,6 +127,12 @@ impl Weights {
             _ if parameter < self.table_parameter(Kind::PAWN, 0, 0) => MATERIAL,
             _ => PIECE_POSITION,
         }
+    }
+
+    /// Whether a parameter is the value of a man, on the board or in the pocket.
+    #[doc(hidden)]
+    pub fn is_a_value(&self, parameter: usize) -> bool {
+        parameter >= PIECES && self.feature_of(parameter) == MATERIAL
     }
 
     /// The parameter of a kind of man on the board.

@@ -7,12 +7,15 @@ use std::path::Path;
 use assay_rules::Variant;
 use assay_rules::board::Kind;
 use assay_text as text;
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 
 use super::Weights;
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
+use crate::network::Network;
 
-/// The second format has the men and the board of a fairy variant. Any other is still written in the first.
+/// The second format has the men and the board of a fairy variant, or a network. Any other is still written in the first.
 const FORMATS: [u32; 2] = [1, 2];
 /// The largest weight, in centipawns.
 const MAX_WEIGHT: f32 = 20_000.0;
@@ -30,6 +33,14 @@ struct File {
     pocket: BTreeMap<String, [f32; 2]>,
     #[serde(default)]
     tables: BTreeMap<String, Table>,
+    network: Option<Embedded>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Embedded {
+    /// The bytes of a network file.
+    base64: String,
 }
 
 /// Ranks from the last down, as on a diagram.
@@ -80,6 +91,10 @@ impl Weights {
             weights.read_table(name, table)?;
         }
 
+        if let Some(embedded) = &file.network {
+            weights.read_network(embedded).map_err(|error| format!("its [network]: {error}"))?;
+        }
+
         match weights.values.as_flattened().iter().find(|value| value.is_nan() || value.abs() > MAX_WEIGHT) {
             Some(value) => Err(format!("the weight {value} is not within ±{MAX_WEIGHT}")),
             None => Ok(weights),
@@ -90,6 +105,17 @@ impl Weights {
         let men = self.variant.men();
         let man = men.clone().find(|man| text::same_name(man.name, name));
         man.map(|man| man.kind).ok_or_else(|| text::unknown("piece", name, men.map(|man| man.name)))
+    }
+
+    fn read_network(&mut self, embedded: &Embedded) -> Result<(), String> {
+        let bytes = BASE64_STANDARD.decode(&embedded.base64).map_err(|_| "it is damaged: it is not in Base64")?;
+        let network = Network::from_bytes(&bytes)?;
+        if !network.is_for(self.variant) {
+            return Err(format!("it is for {}, not {}", network.variant(), self.variant.name()));
+        }
+
+        self.network = Some(network.into());
+        Ok(())
     }
 
     fn read_table(&mut self, name: &str, table: &Table) -> Result<(), String> {
@@ -113,7 +139,7 @@ impl Weights {
     /// The text of a weights file.
     pub fn to_toml(&self) -> String {
         let variant = self.variant;
-        let format = FORMATS[usize::from(variant.is_fairy())];
+        let format = FORMATS[usize::from(variant.is_fairy() || self.network.is_some())];
         let mut out = format!(
             "# Centipawns, as [middlegame, endgame].\nformat = {format}\nvariant = \"{}\"\n",
             variant.definition()
@@ -147,6 +173,9 @@ impl Weights {
             }
         }
 
+        if let Some(network) = &self.network {
+            let _ = writeln!(out, "\n[network]\nbase64 = \"{}\"", BASE64_STANDARD.encode(network.to_bytes()));
+        }
         out
     }
 }

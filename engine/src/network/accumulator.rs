@@ -1,18 +1,13 @@
 //! The network's first layer, updated from a position near by.
-//!
-//! The loops work on whole blocks of lanes, which the compiler turns into the target's vector code: NEON on 64-bit Arm,
-//! and on x86-64 SSE2, with a second copy for AVX2 that is picked at run time.
 
 use std::any::Any;
 
-use arrayvec::ArrayVec;
 use assay_rules::board::{Board, Classic, Geometry, Large};
 use assay_rules::{Color, Position, with_board};
 
-use super::inputs::{self, CLASSIC_INPUTS, MAX_ACTIVE_INPUTS, View};
-use super::{Block, LANES, Network, ONE, PolicyInputs};
-
-type Rows = ArrayVec<u16, MAX_ACTIVE_INPUTS>;
+use super::changes::{self, Changes, Squares};
+use super::inputs::{self, CLASSIC_INPUTS, View};
+use super::{Block, LANES, Network, PolicyInputs};
 
 /// The position that a slot's sums belong to.
 #[derive(Clone, Copy)]
@@ -80,7 +75,7 @@ impl Accumulators {
             // SAFETY: the processor has the instructions that the function is compiled for.
             return unsafe { self.update_with_avx2(network, position, from, ply) };
         }
-        self.update(network, position, from, ply)
+        self.update(network, position, [from, ply], changes::Portable)
     }
 
     /// What the policy head reads in a position. The arguments are those of [`Accumulators::evaluate`].
@@ -111,68 +106,42 @@ impl Accumulators {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,bmi1")]
     fn update_with_avx2<G: Geometry>(&mut self, network: &Network, position: &Board<G>, from: usize, to: usize) -> i32 {
-        self.update(network, position, from, to)
+        self.update(network, position, [from, to], changes::Avx2::new())
     }
 
     #[inline(always)]
-    fn update<G: Geometry>(&mut self, network: &Network, position: &Board<G>, from: usize, to: usize) -> i32 {
-        let kinds = inputs::kind_places(position);
-        let inputs = if G::IS_FAIRY { network.inputs } else { CLASSIC_INPUTS };
+    fn update<G: Geometry>(
+        &mut self,
+        network: &Network,
+        position: &Board<G>,
+        [from, to]: [usize; 2],
+        squares: impl Squares,
+    ) -> i32 {
         let planes = inputs::planes(position);
-        let old = &self.sources::<G>()[from];
         let views = [View::of(position, Color::Black), View::of(position, Color::White)];
+        let old = &self.sources::<G>()[from];
         // A king that has changed wings sees another board, and starts again from the biases.
         let is_fresh = [0, 1].map(|side| old.views[side] != Some(views[side]));
-        let mut added = [Rows::new(), Rows::new()];
-        let mut removed = [Rows::new(), Rows::new()];
-        let [now, before] = [planes.as_ref(), old.planes.as_ref()];
-        let mut changed = 0u64;
-        for plane in 0..inputs / G::Numbered::SQUARES {
-            changed |= u64::from(now[plane] != before[plane]) << plane;
-        }
 
-        while changed != 0 {
-            let plane = changed.trailing_zeros() as usize;
-            changed &= changed - 1;
-
-            for bit in now[plane] ^ before[plane] {
-                let lists = if now[plane].contains(bit) { &mut added } else { &mut removed };
-                lists[0].push(views[0].input::<G>(kinds, plane, bit));
-                lists[1].push(views[1].input::<G>(kinds, plane, bit));
-            }
-        }
+        let mut changes = Changes::new();
+        changes.note(position, views, &old.planes, &planes);
 
         let mut sum = 0i32;
-        for color in [Color::Black, Color::White] {
-            let side = color as usize;
-            if is_fresh[side] {
-                added[side] = Rows::new();
-                removed[side] = Rows::new();
-                inputs::each_input_of(position, color, |input| added[side].push(input as u16));
-            }
+        for side in [Color::Black, Color::White] {
+            let mut slots = [from, to].map(|ply| 2 * ply + side as usize);
+            let mut afresh;
+            let changes = if is_fresh[side as usize] {
+                afresh = Changes::new();
+                afresh.add_all(position, side);
+                slots[0] = slots[1];
+                self.sums[slots[1] * network.blocks..][..network.blocks].copy_from_slice(network.row(network.inputs));
+                &afresh
+            } else {
+                &changes
+            };
 
-            let outputs = network.row(inputs + 1 + usize::from(color != position.turn()));
-            for (block, output) in outputs.iter().enumerate() {
-                let mut lanes = if is_fresh[side] {
-                    network.row(inputs)[block]
-                } else {
-                    self.sums[(2 * from + side) * network.blocks + block]
-                }
-                .0;
-                for &row in &added[side] {
-                    let weights = &network.rows[usize::from(row) * network.blocks + block].0;
-                    lanes = std::array::from_fn(|lane| lanes[lane].wrapping_add(weights[lane]));
-                }
-                for &row in &removed[side] {
-                    let weights = &network.rows[usize::from(row) * network.blocks + block].0;
-                    lanes = std::array::from_fn(|lane| lanes[lane].wrapping_sub(weights[lane]));
-                }
-                self.sums[(2 * to + side) * network.blocks + block].0 = lanes;
-                for (lane, weight) in lanes.iter().zip(&output.0) {
-                    let active = (*lane).clamp(0, ONE);
-                    sum = sum.wrapping_add(i32::from(active.wrapping_mul(*weight)) * i32::from(active));
-                }
-            }
+            let outputs = network.row(network.inputs + 1 + usize::from(side != position.turn()));
+            sum = sum.wrapping_add(changes.apply(network, side, &mut self.sums, slots, outputs, squares));
         }
 
         self.sources::<G>()[to] = Source { key: position.key(), planes, views: views.map(Some) };

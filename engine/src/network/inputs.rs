@@ -6,7 +6,7 @@ use assay_rules::{Color, Position, Variant, with_board};
 use crate::eval::Mirror;
 
 /// After each side's planes of men comes one for castling, en passant and checks, and one for each pocket.
-const OTHER_PLANES: usize = 3;
+pub(super) const OTHER_PLANES: usize = 3;
 /// The inputs of one side's view of the classic board.
 pub(super) const CLASSIC_INPUTS: usize = Classic::SQUARES * (2 * 6 + OTHER_PLANES);
 /// More inputs than any position has on.

@@ -1,8 +1,10 @@
 //! The value network: one hidden layer, seen from both sides, with a squared clipped ReLU; and its file.
 
 mod accumulator;
+mod changes;
 mod inputs;
 mod policy;
+mod transfer;
 
 use std::io::Read;
 use std::path::Path;
@@ -31,11 +33,12 @@ const OUTPUT_ONE: i16 = 64;
 /// Hidden units that are worked on together.
 const LANES: usize = 64;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(align(64))]
 struct Block([i16; LANES]);
 
 /// A quantised network.
+#[derive(Clone, PartialEq)]
 pub struct Network {
     /// The `UCI_Variant` that it was trained for.
     variant: String,
@@ -48,6 +51,12 @@ pub struct Network {
     output_bias: i16,
     /// Empty if there is no policy head.
     policy: Vec<Block>,
+}
+
+impl std::fmt::Debug for Network {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "a network of {} units for {}", self.hidden(), self.variant)
+    }
 }
 
 impl Network {

@@ -6,6 +6,7 @@ mod limits;
 mod memory;
 mod node;
 mod picker;
+mod proof;
 mod quiescence;
 mod report;
 mod root;

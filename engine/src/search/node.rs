@@ -56,6 +56,8 @@ impl<G: Geometry> Searcher<'_, G> {
         }
 
         let is_pv = beta - alpha > 1;
+        let is_forced = self.on.has(Technique::ForcedExtension) && position.forced_captures() == Some(1);
+        let depth = depth + i32::from(is_forced);
         let is_whole = self.memory.frames[ply].excluded == Move::NONE;
         let mut node = Node { position, ply, depth, is_pv, is_cut, eval: None, improving: false };
         // The table may make this needless, but its entry is still on its way from memory.
@@ -69,6 +71,16 @@ impl<G: Geometry> Searcher<'_, G> {
         }
 
         if let Some(score) = self.tablebase_score(position, ply) {
+            return score;
+        }
+
+        if self.on.has(Technique::ProofSearch)
+            && is_whole
+            && depth >= self.constants.proof_depth
+            && !is_decisive(alpha.max(0))
+            && let Some((m, score)) = self.forced_win(position, depth, ply)
+        {
+            self.store(position, ply, depth, m, score, [score - 1, score]);
             return score;
         }
 

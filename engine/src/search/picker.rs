@@ -142,13 +142,7 @@ impl<'a> Picker<'a> {
                     }
                 }
                 Step::MakeNoisy => {
-                    position.candidates(Stage::Noisy, &mut self.moves);
-                    if on.has(Technique::MvvLva) && self.moves.len() > 1 {
-                        for &m in &self.moves {
-                            self.scores
-                                .push(16 * exchange::gain(position, m) - likeness(position, position.mover(m)) as i32);
-                        }
-                    }
+                    self.make_noisy(position, on);
                     self.step = Step::Noisy;
                 }
                 Step::Noisy => match self.best_remaining() {
@@ -160,6 +154,7 @@ impl<'a> Picker<'a> {
                     }
                     None => self.step = Step::MakeQuiet,
                 },
+                Step::MakeQuiet if self.quiets == Quiets::None => (self.step, self.next) = (Step::Deferred, 0),
                 Step::MakeQuiet => {
                     self.make_quiets(position, on, memory, ply);
                     self.step = Step::Quiet;
@@ -176,13 +171,22 @@ impl<'a> Picker<'a> {
         }
     }
 
+    // Within the loop above, the compiler would prepare for these two on every call.
+    #[inline(never)]
+    fn make_noisy<G: Geometry>(&mut self, position: &Board<G>, on: Techniques) {
+        position.candidates(Stage::Noisy, &mut self.moves);
+        if on.has(Technique::MvvLva) && self.moves.len() > 1 {
+            for &m in &self.moves {
+                self.scores.push(16 * exchange::gain(position, m) - likeness(position, position.mover(m)) as i32);
+            }
+        }
+    }
+
+    #[inline(never)]
     fn make_quiets<G: Geometry>(&mut self, position: &Board<G>, on: Techniques, memory: &mut Memory, ply: usize) {
         self.moves.clear();
         self.scores.clear();
         self.next = 0;
-        if self.quiets == Quiets::None {
-            return;
-        }
 
         position.candidates(Stage::Quiet, &mut self.moves);
         if self.quiets == Quiets::Urgent {

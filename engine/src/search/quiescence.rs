@@ -1,11 +1,11 @@
 //! The search below the horizon, which plays out captures until the position can be judged as it stands.
 
-use assay_rules::Move;
 use assay_rules::board::{Board, Geometry, Kind};
+use assay_rules::{Move, MoveList, Outcome, Stage};
 
 use super::exchange;
 use super::picker::{Picker, Quiets, is_urgent};
-use super::score::{INFINITE, is_decisive};
+use super::score::{INFINITE, MATE, is_decisive};
 use super::searcher::Searcher;
 use super::techniques::Technique;
 
@@ -19,6 +19,8 @@ impl<G: Geometry> Searcher<'_, G> {
     pub(super) fn horizon(&mut self, position: &Board<G>, alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
         if let Some(score) = self.enter(position, ply) {
             score
+        } else if self.on.has(Technique::CountedChecks) && has_last_check(position) {
+            MATE - ply as i32 - 1
         } else if self.on.has(Technique::Quiescence) && is_worth_playing_out(position) {
             self.quiesce(position, alpha, beta, ply, beyond)
         } else if position.can_move() {
@@ -68,9 +70,10 @@ impl<G: Geometry> Searcher<'_, G> {
                 && position.strikes(position.turn(), Kind::KING, king, position.occupied()).intersects(goal)
         };
         let can_arrive = goal.any() && position.king(position.turn()).is_some_and(is_near);
+        let tries_checks = self.on.has(Technique::CountedChecks) && (beyond as i32) < self.constants.check_plies;
         let quiets = if position.in_check() {
             Quiets::All
-        } else if can_arrive {
+        } else if can_arrive || tries_checks {
             Quiets::Urgent
         } else {
             Quiets::None
@@ -86,15 +89,19 @@ impl<G: Geometry> Searcher<'_, G> {
             let arrives = can_arrive && position.mover(m) == Kind::KING && goal.contains(m.target());
             // Every answer to a check is tried until one holds. Once one does, quiet moves could go on for ever.
             let is_lost_so_far = best < 0 && is_decisive(best);
-            if !is_lost_so_far && !arrives && !position.must_capture() {
+            let checks =
+                || is_urgent(position, m) && exchange::gains_at_least(position, m, -self.constants.check_price);
+            let is_due = is_lost_so_far || arrives || position.must_capture() || (tries_checks && checks());
+            if !is_due {
                 let is_hopeless =
                     || !is_forced && self.on.has(Technique::Futility) && self.is_hopeless(position, m, standing, alpha);
                 let is_late = || {
                     allowed == 0 && !m.is_promotion() && !self.memory.takes_back::<G>(m, ply) && !is_urgent(position, m)
                 };
-                if picker.is_at_losing_captures() || (is_quiet && !can_arrive) {
+                let is_idle = is_quiet || picker.is_at_losing_captures();
+                if is_idle && quiets != Quiets::Urgent {
                     break;
-                } else if is_quiet || exchange::is_underpromotion(position, m) || is_hopeless() || is_late() {
+                } else if is_idle || exchange::is_underpromotion(position, m) || is_hopeless() || is_late() {
                     continue;
                 }
             }
@@ -136,11 +143,30 @@ impl<G: Geometry> Searcher<'_, G> {
     }
 }
 
+/// Whether the side to move can win at once by a direct check.
+fn has_last_check<G: Geometry>(position: &Board<G>) -> bool {
+    let us = position.turn();
+    if position.variant().checks_to_win() != Some(position.checks_given(us) + 1) {
+        return false;
+    }
+
+    let Some(king) = position.king(!us) else { return false };
+    let mut checking = G::PerKind::default();
+    position.attacking_squares_by_kind(us, king, &mut checking);
+    let mut moves = MoveList::new();
+    position.candidates(Stage::All, &mut moves);
+
+    moves.iter().filter(|m| checking.as_ref()[position.mover(**m).index()].contains(m.target())).any(|&m| {
+        let mut child = *position;
+        child.make(m) && child.variant_ending().is_some_and(|ending| ending.0 == Outcome::Win(us))
+    })
+}
+
 /// Where men are a burden, a choice of forced captures branches faster than it settles, so only single ones are followed.
 #[inline]
 fn is_worth_playing_out<G: Geometry>(position: &Board<G>) -> bool {
     let variant = position.variant();
     !(variant.men_are_a_burden() && variant.captures_are_forced())
         || position.in_check()
-        || (position.must_capture() && position.legal_moves().len() == 1)
+        || position.forced_captures() == Some(1)
 }

@@ -32,6 +32,9 @@ techniques! {
     Table,              "transposition_table",  always,            EXACT;
     Quiescence,         "quiescence",           always,            EXACT;
     CheckExtension,     "check_extension",      always,            EXACT;
+    CountedChecks,      "counted_checks",       counts_checks,     EXACT;
+    ForcedExtension,    "forced_extension",     forces_gifts,      EXACT;
+    ProofSearch,        "proof_search",         forces_gifts,      PRUNES;
     SingularExtension,  "singular_extension",   always,            PRUNES;
     NullMove,           "null_move",            moving_is_a_right, PRUNES;
     LateMoveReductions, "late_move_reductions", always,            PRUNES;
@@ -50,6 +53,15 @@ techniques! {
 
 fn always(_: &Variant) -> bool {
     true
+}
+
+fn counts_checks(variant: &Variant) -> bool {
+    variant.checks_to_win().is_some()
+}
+
+/// Whether a side can make the other take its men, and wins by that.
+fn forces_gifts(variant: &Variant) -> bool {
+    variant.captures_are_forced() && variant.men_are_a_burden()
 }
 
 /// Where captures are forced, a quiet move can start a forced line, and the turn is often a burden.

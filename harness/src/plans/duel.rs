@@ -1,4 +1,5 @@
-//! Two players against each other: a gate, which ends at a verdict, and a match of so many games.
+//! Two players against each other: a gate, which ends at a verdict; a measurement of so many pairs; and a match
+//! that is printed.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -39,20 +40,40 @@ impl Plan for Gate {
     }
 }
 
-impl Gate {
-    /// The folder at `path` as this gate's.
-    pub fn folder(&self, path: PathBuf) -> Result<RunFolder> {
-        let mut keys = toml::Table::new();
-        keys.insert("format".into(), 1.into());
-        keys.insert("variant".into(), self.conditions.variant.definition().into());
-        keys.insert("limits".into(), self.conditions.engines[0].limits.to_string().into());
-        keys.insert("seed".into(), self.conditions.openings.seed().to_string().into());
-        keys.insert("id".into(), settings::fingerprint(&keys)?.into());
+/// By how much a candidate is stronger than a champion. Unlike a gate's, its figure owes nothing to when it stopped.
+pub struct Measurement {
+    /// With the candidate and the champion as its engines.
+    pub conditions: Conditions,
+    pub pairs: u64,
+}
 
-        let manifest =
-            Manifest { file: "gate.toml", noun: "gate", settings: keys, decisive: Clone::clone, growing: &[] };
-        Ok(RunFolder { path, manifest })
+impl Plan for Measurement {
+    /// The candidate's results.
+    type Findings = PairTally;
+
+    fn conditions(&self) -> &Conditions {
+        &self.conditions
     }
+
+    fn play(&self, rounds: &mut dyn Rounds) -> Result<PairTally, Halt> {
+        let seats = [0, 1].map(|index| Seat::of(&self.conditions.engines[index]));
+        let mut tally = PairTally::default();
+        Stage::first("measurement").play_match(rounds, &seats, self.pairs, &mut tally)?;
+        Ok(tally)
+    }
+}
+
+/// The folder at `path` as that of a gate or a measurement under these conditions.
+pub fn gate_folder(conditions: &Conditions, path: PathBuf) -> Result<RunFolder> {
+    let mut keys = toml::Table::new();
+    keys.insert("format".into(), 1.into());
+    keys.insert("variant".into(), conditions.variant.definition().into());
+    keys.insert("limits".into(), conditions.engines[0].limits.to_string().into());
+    keys.insert("seed".into(), conditions.openings.seed().to_string().into());
+    keys.insert("id".into(), settings::fingerprint(&keys)?.into());
+
+    let manifest = Manifest { file: "gate.toml", noun: "gate", settings: keys, decisive: Clone::clone, growing: &[] };
+    Ok(RunFolder { path, manifest })
 }
 
 /// So many games, printed as PGN as they end.

@@ -19,7 +19,7 @@ pub use cores::every_core;
 pub(crate) use cores::{Affinity, parse_cores};
 use pool::Pool;
 pub use session::Session;
-pub use slurm::{SlurmJob, Submission, submit};
+pub use slurm::{SlurmJob, Submission, run_array, submit};
 pub use survey::survey;
 
 use crate::plan::{Conditions, Fixture, GameResult, Halt, Listener, Plan, Played, Round, Rounds, RunEvent, Watcher};

@@ -15,6 +15,9 @@ use crate::record::{RunFolder, Seal};
 /// Slurm's own default for `MaxArraySize`. Indices must stay below it.
 const USUAL_ARRAY_SIZE: u32 = 1001;
 
+/// A job's number in a script, whose argument is its array's offset.
+const SHARD: &str = "$((SLURM_ARRAY_TASK_ID + ${1:-0}))";
+
 /// How a run is sent to Slurm.
 pub struct Submission {
     /// The `assay` program, where the cluster's nodes can reach it.
@@ -73,7 +76,20 @@ struct Cluster<'a> {
     cpus: usize,
 }
 
-impl Cluster<'_> {
+impl<'a> Cluster<'a> {
+    fn new(submission: &'a Submission, root: &Path, cpus: usize) -> Cluster<'a> {
+        let name = format!("assay-{:x}", assay_files::fingerprint(root.as_os_str().as_encoded_bytes()));
+        Cluster { submission, scripts: root.join("slurm"), name, cpus }
+    }
+
+    fn write_script(&self, name: &str, commands: &str) -> Result<()> {
+        let scripts = &self.scripts;
+        std::fs::create_dir_all(scripts).with_context(|| format!("cannot create {}", scripts.display()))?;
+        // Paths in the engine's options count from where the run was submitted.
+        let script = format!("#!/bin/sh\nset -e\ncd {}\n{commands}\n", quoted(&std::env::current_dir()?)?);
+        Ok(assay_files::write_file(&scripts.join(name), script)?)
+    }
+
     fn check_idle(&self) -> Result<()> {
         // A closing job that submits the next round is in the queue itself.
         let own = std::env::var("SLURM_JOB_ID").unwrap_or_default();
@@ -97,7 +113,7 @@ impl Cluster<'_> {
     }
 
     /// Submits shards in as many arrays as the site needs, and gives each one's job and shards.
-    fn submit_arrays(&self, shards: &BTreeSet<u32>) -> Result<Vec<(String, String)>> {
+    fn submit_arrays(&self, shards: &BTreeSet<u32>, flags: &[&str]) -> Result<Vec<(String, String)>> {
         let limit = array_limit();
         let mut by_offset = BTreeMap::<u32, Vec<u32>>::new();
         for &shard in shards {
@@ -107,9 +123,9 @@ impl Cluster<'_> {
         let submit = |(offset, shards): (u32, Vec<u32>)| {
             let indices: Vec<u32> = shards.iter().map(|shard| shard - offset).collect();
             let log = if offset == 0 { "shard-%a.log".into() } else { format!("shard-{offset}+%a.log") };
-            let job =
-                self.sbatch(&log, &[format!("--array={}", ranges(&indices)), "shard.sh".into(), offset.to_string()])?;
-            Ok((job, ranges(&shards)))
+            let mut args: Vec<String> = flags.iter().map(|&flag| flag.into()).collect();
+            args.extend([format!("--array={}", ranges(&indices)), "shard.sh".into(), offset.to_string()]);
+            Ok((self.sbatch(&log, &args)?, ranges(&shards)))
         };
         by_offset.into_iter().map(submit).collect()
     }
@@ -119,11 +135,9 @@ fn write_scripts(job: &SlurmJob, cluster: &Cluster, root: &Path, flags: &str, ro
     let Submission { program, shards, sbatch_args, .. } = cluster.submission;
     let program = quoted(program)?;
     let run = format!("{} --out {} {flags}", quoted(&root.join(job.folder.manifest.file))?, quoted(root)?);
-    // Paths in the engine's options count from where the run was submitted.
-    let head = format!("#!/bin/sh\nset -e\ncd {}", quoted(&std::env::current_dir()?)?);
     let play = format!("{program} {} {run}", job.verb);
 
-    let shard = format!("--shard \"$((SLURM_ARRAY_TASK_ID + ${{1:-0}}))/{shards}\" --last-round {round}");
+    let shard = format!("--shard \"{SHARD}/{shards}\" --last-round {round}");
     let finish = if job.by_rounds {
         let sbatch: Vec<String> = sbatch_args.iter().map(|word| format!("--sbatch={word}")).collect();
         let sbatch = shlex::try_join(sbatch.iter().map(String::as_str))?;
@@ -132,10 +146,33 @@ fn write_scripts(job: &SlurmJob, cluster: &Cluster, root: &Path, flags: &str, ro
         format!("exec {play}")
     };
 
-    let scripts = &cluster.scripts;
-    std::fs::create_dir_all(scripts).with_context(|| format!("cannot create {}", scripts.display()))?;
-    assay_files::write_file(&scripts.join("shard.sh"), format!("{head}\nexec {play} {shard}\n"))?;
-    Ok(assay_files::write_file(&scripts.join("finish.sh"), format!("{head}\n{finish}\n"))?)
+    cluster.write_script("shard.sh", &format!("exec {play} {shard}"))?;
+    cluster.write_script("finish.sh", &finish)
+}
+
+/// Runs an `assay` command as a job array, and waits for it. Each job gets its `--shard`, its `--workers`, and an `--out`
+/// in `folder` that is named by its number and `extension`.
+pub fn run_array(
+    submission: &Submission,
+    words: &[String],
+    workers: usize,
+    folder: &Path,
+    extension: &str,
+) -> Result<()> {
+    let root = folder.canonicalize()?;
+    let cluster = Cluster::new(submission, &root, workers);
+    cluster.check_idle()?;
+
+    let shards = submission.shards;
+    let command = format!("{} {}", quoted(&submission.program)?, shlex::try_join(words.iter().map(String::as_str))?);
+    let flags =
+        format!("--shard \"{SHARD}/{shards}\" --workers {workers} --out {}/\"{SHARD}\".{extension}", quoted(&root)?);
+    cluster.write_script("shard.sh", &format!("exec {command} {flags}"))?;
+
+    let ended = cluster.submit_arrays(&(1..=shards).collect(), &["--wait"]);
+    ended
+        .map(drop)
+        .with_context(|| format!("the jobs did not all end well; their logs are in {}", cluster.scripts.display()))
 }
 
 /// Submits the shards that lack games of the plan's next round, and the closing job. Says what was done, a line each.
@@ -152,12 +189,7 @@ pub fn submit<'a, P: Plan>(
 
     let root = job.folder.path.canonicalize()?;
     let workers = session.workers.unwrap_or(1);
-    let cluster = Cluster {
-        submission,
-        scripts: root.join("slurm"),
-        name: format!("assay-{:x}", assay_files::fingerprint(root.as_os_str().as_encoded_bytes())),
-        cpus: workers * cores::per_game(&conditions.engines),
-    };
+    let cluster = Cluster::new(submission, &root, workers * cores::per_game(&conditions.engines));
     if !submission.dry_run {
         cluster.check_idle()?;
     }
@@ -184,7 +216,7 @@ pub fn submit<'a, P: Plan>(
 
     let mut said = Vec::new();
     let mut jobs = Vec::new();
-    for (job, shards) in cluster.submit_arrays(&survey.lacking)? {
+    for (job, shards) in cluster.submit_arrays(&survey.lacking, &[])? {
         said.push(format!("Submitted job {job}: shards {} of {}", text::excerpt(&shards), submission.shards));
         jobs.push(job);
     }

@@ -71,6 +71,17 @@ impl<G: Geometry> Board<G> {
         moves
     }
 
+    /// How many legal moves there are, if they have to be captures.
+    #[inline]
+    pub fn forced_captures(&self) -> Option<usize> {
+        self.must_capture.then(|| {
+            let mut moves = MoveList::new();
+            self.candidates(Stage::All, &mut moves);
+            let are_all_safe = !self.variant.has_royal_kings() && self.has_plain_rules();
+            if are_all_safe { moves.len() } else { moves.iter().filter(|&&m| self.is_safe(m)).count() }
+        })
+    }
+
     /// Whether only a line through a side's own king can make a candidate illegal, checks aside.
     #[inline(always)]
     pub(crate) fn has_plain_rules(&self) -> bool {

@@ -4,6 +4,7 @@
 
 mod built_in;
 mod fairy_words;
+mod nearest;
 mod shape;
 mod words;
 mod xboard;

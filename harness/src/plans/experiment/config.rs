@@ -116,6 +116,13 @@ impl ExperimentConfig {
         self.weights.as_deref().filter(|weights| !["equal", "tuned"].contains(weights)).map(PathBuf::from)
     }
 
+    /// Whether our engine may find a network that goes with the weights.
+    pub(super) fn weights_have_a_network(&self) -> bool {
+        let has_one =
+            |path: PathBuf| crate::settings::load::<toml::Table>(&path).is_ok_and(|keys| keys.contains_key("network"));
+        self.weights.as_deref() == Some("tuned") || self.weights_file().is_some_and(has_one)
+    }
+
     /// The features of a resolved config.
     pub(super) fn feature_names(&self) -> &[String] {
         if let Some(Names::Many(names)) = &self.features { names } else { &[] }

@@ -27,7 +27,7 @@ fn shared_options(
         let name = name.to_lowercase();
         name.starts_with("eval_") || name == "features" || name == "weights"
     });
-    let could_use_network = features.is_none() && config.weights.as_deref() == Some("tuned") || factors.sets("Weights");
+    let could_use_network = features.is_none() && config.weights_have_a_network() || factors.sets("Weights");
     if varies_features
         && could_use_network
         && config.search.is_some()

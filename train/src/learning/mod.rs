@@ -1,0 +1,291 @@
+//! From the rules of a variant to piece values, weights and a network, within some minutes. Each step plays games with
+//! the best so far, fits a candidate to all games, and keeps it if it wins at equal time.
+
+mod budget;
+mod journal;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use assay_engine::{FeatureSet, Network, Weights};
+use assay_harness::lab::{Conditions, Limits, Measurement, Options, PairTally, run_array};
+use assay_harness::{RunEvent, Submission};
+use assay_rules::{Rng, Variant};
+use budget::{Budget, TIME_CONTROL};
+pub use journal::Gain;
+use journal::{Finished, Journal, Lesson, Measured, Step};
+
+use crate::{Data, SelfPlay, Training, Tuning, gate};
+
+/// The search score's share of a label, and the passes over the data: for weights, and for a network.
+const TUNING: (f32, u32) = (0.25, 4);
+const TRAINING: (f32, u32) = (0.7, 6);
+/// The usual one would take a third of a match's clock.
+const OVERHEAD_MS: &str = "5";
+
+/// A plan for learning a variant.
+pub struct Learning {
+    /// The program and arguments of the engine that plays the matches.
+    pub engine: (PathBuf, Vec<String>),
+    pub variant: &'static Variant,
+    pub time: Duration,
+    pub seed: u64,
+    /// Games at once, here and in each job.
+    pub workers: usize,
+    /// Where the self-play goes, unless it is played here.
+    pub cluster: Option<Submission>,
+}
+
+/// News of a run.
+pub enum News<'a> {
+    Progress { stage: &'a str, unit: &'static str, done: u64, total: u64 },
+    Remark(String),
+}
+
+/// How a run has ended.
+pub struct Learned {
+    /// Against the engine as it comes, on fresh games; `None` if no step was kept.
+    pub gain: Option<Gain>,
+    pub time_control: &'static str,
+    pub has_network: bool,
+}
+
+struct Run<'a> {
+    plan: &'a Learning,
+    folder: PathBuf,
+    journal: Journal,
+    tell: &'a mut (dyn FnMut(News) + Send),
+}
+
+impl Learning {
+    /// Takes the steps that the folder beside `out` lacks, and keeps the best weights and network in `out`.
+    pub fn run(&self, out: &Path, tell: &mut (dyn FnMut(News) + Send)) -> Result<Learned> {
+        ensure!(
+            !self.variant.has_draft(),
+            "after its draft this variant is chess; its armies are learned by `assay setup solve`"
+        );
+        crate::dataset::check_is_none(out)?;
+        let folder = out.with_added_extension("steps");
+        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        let _lock = assay_files::Lock::of_file(out)?;
+
+        let path = folder.join("journal.json");
+        let journal = Journal::open(&path, format!("{}, seed {}", self.variant.definition(), self.seed))
+            .with_context(|| format!("cannot resume from {}", path.display()))?;
+        journal.entries.finished.iter().for_each(|finished| tell(News::Remark(finished.to_string())));
+
+        let budget = Budget {
+            seconds: self.time.as_secs_f64(),
+            workers: self.workers,
+            players: self.workers * self.cluster.as_ref().map_or(1, |cluster| cluster.shards as usize),
+            lacks_weights: Weights::built_in(self.variant) == Weights::untuned(self.variant),
+        };
+
+        let mut run = Run { plan: self, folder, journal, tell };
+        loop {
+            let best = run.best()?;
+            if run.journal.champion().is_some() {
+                assay_files::write_file(out, best.to_toml())?;
+            }
+
+            let entries = &run.journal.entries;
+            match entries.current.or_else(|| budget.next_step(&entries.finished, run.journal.seconds())) {
+                Some(step) => run.take(step, best)?,
+                None => {
+                    let gain = run.measure(budget.measurement_pairs())?;
+                    return Ok(Learned { gain, time_control: TIME_CONTROL, has_network: best.network().is_some() });
+                }
+            }
+        }
+    }
+}
+
+impl Run<'_> {
+    fn file(&self, step: usize, extension: &str) -> PathBuf {
+        self.folder.join(format!("{step}.{extension}"))
+    }
+
+    fn seed(&self, step: usize, job: u64) -> u64 {
+        Rng::derive(&[self.plan.seed, step as u64, job]).next_u64() >> 32
+    }
+
+    /// The options that select a step's candidate, or else the engine as it comes.
+    fn options(&self, step: Option<usize>) -> Options {
+        Vec::from_iter(step.map(|step| ("Weights".into(), self.file(step, "toml").to_string_lossy().into_owned())))
+    }
+
+    /// The best weights so far, with the best network.
+    fn best(&self) -> Result<Weights> {
+        let variant = self.plan.variant;
+        match self.journal.champion() {
+            Some(step) => Weights::load(&self.file(step, "toml")).map_err(|error| anyhow!(error)),
+            None => Ok(Weights::built_in(variant).with_network(Network::built_in(variant).map(Into::into))),
+        }
+    }
+
+    fn take(&mut self, step: Step, best: Weights) -> Result<()> {
+        self.journal.entries.current = Some(step);
+        self.journal.save()?;
+        self.play_self(step)?;
+
+        let (candidate, positions) = match step.lesson {
+            Lesson::Values | Lesson::Weights => self.tune(step, &best)?,
+            Lesson::Network => self.train(step, best)?,
+        };
+        assay_files::write_file(&self.file(step.number, "toml"), candidate.to_toml())?;
+
+        let (gate, is_kept) = self.gate(step)?;
+        let finished = Finished { step, positions, gate, is_kept, ended: self.journal.seconds() };
+        self.journal.entries.finished.push(finished);
+        self.journal.entries.current = None;
+        (self.tell)(News::Remark(finished.to_string()));
+        self.journal.save()
+    }
+
+    /// Plays the step's games until their time is up, unless that has been done.
+    fn play_self(&mut self, step: Step) -> Result<()> {
+        let Learning { variant, workers, .. } = *self.plan;
+        let folder = self.file(step.number, "games");
+        let seconds = step.plays_until - self.journal.entries.seconds;
+        if seconds <= 0.0 {
+            return Ok(());
+        }
+
+        let plan = SelfPlay {
+            variant,
+            games: SelfPlay::MAX_GAMES,
+            nodes: step.nodes,
+            seed: self.seed(step.number, 0),
+            options: self.options(self.journal.champion()),
+            shard: (1, 1),
+            // The search must then judge positions in which a capture is due.
+            only_quiet: !(variant.captures_are_forced() && variant.men_are_a_burden()),
+            workers,
+            time: Some(Duration::try_from_secs_f64(seconds)?),
+        };
+
+        let stage = format!("{step}: self-play");
+        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        if let Some(cluster) = &self.plan.cluster {
+            (self.tell)(News::Remark(format!("{stage} in {} jobs on Slurm", cluster.shards)));
+            run_array(cluster, &plan.command(), workers, &folder, "data")?;
+            // The wait in the queue does not count.
+            return self.journal.save_at(step.plays_until);
+        }
+
+        let total = seconds.ceil() as u64;
+        plan.run(&folder.join("local.data"), |_| {
+            let left = step.plays_until - self.journal.seconds();
+            if left > 0.0 {
+                self.journal.tick();
+                (self.tell)(News::Progress { stage: &stage, unit: "seconds", done: total - left as u64, total });
+            }
+        })?;
+        self.journal.save_at(self.journal.seconds().max(step.plays_until))
+    }
+
+    /// The games of all steps up to this one.
+    fn data(&self, step: Step, score_weight: f32) -> Result<Data> {
+        let mut paths = Vec::new();
+        for folder in (1..=step.number).map(|number| self.file(number, "games")) {
+            for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
+                paths.push(entry?.path());
+            }
+        }
+
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "data"));
+        paths.sort();
+        Data::open(&paths, score_weight)
+    }
+
+    fn tune(&mut self, step: Step, best: &Weights) -> Result<(Weights, u64)> {
+        let (score_weight, epochs) = TUNING;
+        let data = self.data(step, score_weight)?;
+        let values_of = (step.lesson == Lesson::Values).then(|| Weights::borrowed(self.plan.variant));
+        let tuning = Tuning { features: FeatureSet::ALL, values_of, epochs, seed: self.seed(step.number, 1) };
+        let weights = tuning.run(&data, drop)?.weights;
+        Ok((weights.with_network(best.network().cloned()), data.training_positions()))
+    }
+
+    fn train(&mut self, step: Step, best: Weights) -> Result<(Weights, u64)> {
+        let (score_weight, epochs) = TRAINING;
+        let data = self.data(step, score_weight)?;
+        let first = self.folder.join("first.net");
+        if !first.exists() {
+            let network = Network::borrowed(self.plan.variant).context("there is no network to start from")?;
+            assay_files::write_file(&first, network.to_bytes())?;
+        }
+
+        let out = self.file(step.number, "net");
+        let stage = format!("{step}: training");
+        let total = data.training_positions() * u64::from(epochs);
+        let training = Training { hidden: 0, from: Some(first), epochs, policy: true, seed: self.seed(step.number, 1) };
+        training.run(&data, &out, |done, _| {
+            (self.tell)(News::Progress { stage: &stage, unit: "positions", done, total })
+        })?;
+
+        let network = Network::load(&out).map_err(|error| anyhow!(error))?;
+        Ok((best.with_network(Some(network.into())), data.training_positions()))
+    }
+
+    fn conditions(&self, players: [Option<usize>; 2], uses_networks: bool, seed: u64) -> Result<Conditions> {
+        let shared = [("Move Overhead".into(), OVERHEAD_MS.into()), ("UseNN".into(), uses_networks.to_string())];
+        let options = players.map(|step| [self.options(step), shared.to_vec()].concat());
+        let limits = Limits::new(None, None, Some(TIME_CONTROL))?;
+        gate::conditions(&self.plan.engine, self.plan.variant, options, limits, seed)
+    }
+
+    fn listener(&mut self, stage: &str) -> impl FnMut(RunEvent) + Send {
+        move |event| match event {
+            RunEvent::Standing { done, total, .. } | RunEvent::Progress { stage: "measurement", done, total } => {
+                (self.tell)(News::Progress { stage, unit: "games", done, total });
+            }
+            RunEvent::Note(warning) => (self.tell)(News::Remark(format!("warning: {warning}"))),
+            _ => {}
+        }
+    }
+
+    fn gain(&mut self, tally: &PairTally) -> Gain {
+        for warning in tally.warnings(["The candidate", "The champion"], "the variant has few openings") {
+            (self.tell)(News::Remark(format!("warning: {warning}")));
+        }
+        Gain(tally.pentanomial)
+    }
+
+    /// The candidate's match against the champion, and whether it is kept. Weights are tried without the network.
+    fn gate(&mut self, step: Step) -> Result<(Gain, bool)> {
+        let players = [Some(step.number), self.journal.champion()];
+        let conditions = self.conditions(players, step.lesson == Lesson::Network, self.seed(step.number, 2))?;
+        let plan = gate::plan(conditions, step.gate_pairs)?;
+        let folder = self.file(step.number, "gate");
+        let (tally, verdict) = gate::play(&plan, folder, self.plan.workers, self.listener(&format!("{step}: gate")))?;
+
+        // A gate that runs out of games goes to the likelier of its two hypotheses.
+        let is_ahead =
+            || tally.scores().elo().map_or(tally.games[2] > tally.games[0], |elo| elo > gate::WANTED_GAIN / 2.0);
+        Ok((self.gain(&tally), verdict.unwrap_or_else(is_ahead)))
+    }
+
+    /// What the champion has gained on the engine as it comes. Gates flatter it, since they chose it.
+    fn measure(&mut self, pairs: u64) -> Result<Option<Gain>> {
+        let Some(champion) = self.journal.champion() else { return Ok(None) };
+        let begun = self.journal.entries.measured.filter(|measured| measured.champion == champion);
+        let mut measured = begun.unwrap_or(Measured { champion, pairs, gain: None });
+        if measured.gain.is_some() {
+            return Ok(measured.gain);
+        }
+
+        self.journal.entries.measured = Some(measured);
+        self.journal.save()?;
+        let conditions = self.conditions([Some(champion), None], true, self.seed(champion, 3))?;
+        let plan = Measurement { conditions, pairs: measured.pairs };
+        let tally =
+            gate::play(&plan, self.file(champion, "match"), self.plan.workers, self.listener("the last match"))?;
+
+        measured.gain = Some(self.gain(&tally));
+        self.journal.entries.measured = Some(measured);
+        self.journal.save()?;
+        Ok(measured.gain)
+    }
+}
