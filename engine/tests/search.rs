@@ -168,7 +168,7 @@ fn each_technique_changes_the_tree_in_its_own_direction() {
     let unlisted = search_options().filter(|option| cases.iter().all(|case| !option.ends_with(case.0)));
     assert_eq!(
         Vec::from_iter(unlisted),
-        ["counted_checks", "forced_extension", "proof_search", "policy", "eval_correction", "lazy_eval"]
+        ["counted_checks", "forced_extension", "policy", "eval_correction", "lazy_eval"]
             .map(|name| format!("Search_{name}"))
     );
     for name in ["eval_correction", "lazy_eval"] {
@@ -176,9 +176,10 @@ fn each_technique_changes_the_tree_in_its_own_direction() {
     }
 }
 
-/// The score of a plain search, without and with one technique.
+/// The score of a search with quiescence alone, without and with one more technique.
 fn scores_by_technique(mut engine: Engine, technique: &str, depth: u32) -> [Option<Score>; 2] {
     engine.use_plain_search();
+    engine.set_option("Search_quiescence", "true").unwrap();
     ["false", "true"].map(|on| {
         engine.set_option(&format!("Search_{technique}"), on).unwrap();
         engine.think(&Limits::depth(depth), &mut Silent).score
@@ -191,7 +192,7 @@ fn the_last_check_and_forced_captures_are_seen_past_the_horizon() {
         // Wherever the king steps, the queen checks it.
         ("3check", "4k3/8/8/8/8/8/8/Q3K3 b - - 1+3 0 1", "counted_checks", 1, -1),
         // Both men are given away, and the two captures cost no depth.
-        ("antichess", "1r6/8/8/8/8/8/8/R1R5 w - -", "forced_extension", 3, 2),
+        ("antichess", "1r6/8/8/8/8/8/8/R1R5 w - -", "forced_extension", 2, 2),
     ] {
         let [without, with] = scores_by_technique(engine_at(variant, fen), technique, depth);
         assert!(
@@ -199,36 +200,6 @@ fn the_last_check_and_forced_captures_are_seen_past_the_horizon() {
             "{fen}: {without:?}, {with:?}"
         );
     }
-}
-
-#[test]
-fn a_proved_win_is_won_against_any_defence() {
-    let mut engine = Engine::default();
-    engine.use_plain_search();
-    for (option, value) in [("Search_proof_search", "true"), ("Tune_proof_depth", "1"), ("Tune_proof_nodes", "2000")] {
-        engine.set_option(option, value).unwrap();
-    }
-
-    let mut long_wins = 0;
-    for (seed, name) in (0..90).zip(["antichess", "suicide", "losers"].into_iter().cycle()) {
-        let mut rng = Rng::new(seed);
-        engine.set_game(Game::random_opening(Variant::find(name).unwrap(), 10 + seed as usize % 20, &mut rng));
-        let attacker = engine.game().position().turn();
-        let Some(Score::Mate(3..)) = engine.think(&Limits::depth(3), &mut Silent).score else { continue };
-        long_wins += 1;
-
-        while engine.game().ending().is_none() {
-            let position = *engine.game().position();
-            let m = match position.turn() == attacker {
-                true => engine.think(&Limits::depth(3), &mut Silent).best,
-                false => rng.choose(&position.legal_moves()).copied(),
-            };
-            engine.play(m.unwrap());
-        }
-        assert_eq!(engine.game().ending().unwrap().0, assay_rules::Outcome::Win(attacker), "{name} {seed}");
-    }
-
-    assert!(long_wins >= 5, "{long_wins}");
 }
 
 #[test]

@@ -113,11 +113,13 @@ fn a_data_set_of_format_1_is_read() {
 }
 
 #[test]
-fn a_network_of_format_1_gives_its_score() {
-    let path = outside::repository().join("tests/fixtures/network-1.net");
-    let commands =
-        format!("setoption name NNModelPath value {}\nposition startpos moves e2e4 d7d5 e4d5\neval", path.display());
-    assert_has(&Dialogue::new().ask(commands, "total"), "uses, gives -35\n");
+fn a_network_of_format_1_gives_its_score_alone_and_within_weights() {
+    for (option, name) in [("NNModelPath", "network-1.net"), ("Weights", "weights-2-network.toml")] {
+        let path = outside::repository().join("tests/fixtures").join(name);
+        let commands =
+            format!("setoption name {option} value {}\nposition startpos moves e2e4 d7d5 e4d5\neval", path.display());
+        assert_has(&Dialogue::new().ask(commands, "total"), "uses, gives -35\n");
+    }
 }
 
 #[test]
@@ -167,6 +169,22 @@ fn a_journal_of_format_1_is_read() {
         "train --self-play --variant atomic --games 200 --nodes 5 --epochs 1 --generations 1 --out self-play-1.net";
     sandbox.refuses(line, "generation 1: rejected");
     assert!(!sandbox.path("self-play-1.net.generations/1.data").exists());
+}
+
+#[test]
+fn a_finished_learning_of_format_1_stays_finished() {
+    let sandbox = Sandbox::new();
+    copy(&sandbox, "learned-1.toml.steps/journal.json");
+    sandbox.write("rules.ini", crate::learn::RULES);
+    // Any weights stand in for the champion's, whose network would make a large fixture.
+    let journal = sandbox.json("learned-1.toml.steps/journal.json");
+    let rules = journal["plan"].as_str().unwrap().trim_end_matches(", seed 1");
+    sandbox.write("learned-1.toml.steps/3.toml", format!("format = 2\nvariant = '{rules}'\n"));
+
+    let said = sandbox.all_output("learn rules.ini --minutes 0.1 --out learned-1.toml");
+    assert_has(&said, "step 1, piece values from 4775 positions: kept, with 84.4% of 32 games");
+    assert_has(&said, "0.1+0.001: 96.9% of 32 games");
+    assert_eq!(sandbox.json("learned-1.toml.steps/journal.json"), journal);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::sandbox::{Dialogue, Owned, Sandbox, assert_has, wait_until};
 
 /// Stated values that are far off, so that even a few seconds of learning beat them.
-const RULES: &str = "[misjudged:losalamos]\npieceValueMg = q:1 r:1 n:1\npieceValueEg = q:1 r:1 n:1\n";
+pub(crate) const RULES: &str = "[misjudged:losalamos]\npieceValueMg = q:1 r:1 n:1\npieceValueEg = q:1 r:1 n:1\n";
 const LEARN: &str = "learn rules.ini --minutes 0.1 --workers 2 --out learned.toml";
 
 fn lessons(sandbox: &Sandbox) -> Vec<String> {

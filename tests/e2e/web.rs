@@ -114,6 +114,23 @@ fn a_run_streams_its_progress_and_equals_the_command_lines() {
 }
 
 #[test]
+fn a_file_of_weights_brings_its_variant_and_is_what_tuned_means() {
+    let sandbox = Sandbox::new();
+    let rules = "[plain:chess]; castling = false";
+    sandbox.write("plain.toml", format!("format = 1\nvariant = '{rules}'\n[pieces]\nknight = [777.0, 777.0]\n"));
+    let lab = Lab::start(sandbox.assay("serve --port 0 --weights plain.toml"));
+    assert_has(&lab.ask("GET /api/variants", "").1, "\"plain\"");
+
+    let knight = |weights: &str| {
+        let fen = "4k3/7p/8/8/8/8/7P/1N2K3 w - - 0 1";
+        let game = json!({"variant": "plain", "fen": fen, "features": ["material"], "weights": weights});
+        lab.json("POST /api/explain", &game.to_string())["total"].clone()
+    };
+    assert_eq!(knight("tuned"), 777);
+    assert_ne!(knight("equal"), 777);
+}
+
+#[test]
 fn a_closed_tab_leaves_no_engine_and_a_killed_server_loses_no_game() {
     let sandbox = Sandbox::new();
     let lab = Lab::new(&sandbox);

@@ -62,11 +62,6 @@ constants! {
     /// Where checks are counted: how many plies past the horizon they are tried, and what one may lose in an exchange.
     check_plies = 1 in 0..=4;
     check_price = 0 in 0..=1000;
-    /// From this depth on a forced win is looked for, in so many nodes times the square of the depth.
-    proof_depth = 4 in 1..=16;
-    proof_nodes = 10 in 1..=2000;
-    /// The most captures that a forced line may leave the defender to choose from.
-    proof_replies = 2 in 1..=8;
     /// How far the features that need attack maps are trusted to move an evaluation.
     lazy_margin = 350 in 0..=1500;
 }

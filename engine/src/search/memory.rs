@@ -11,7 +11,6 @@ use crate::network::{Accumulators, Network, PolicyInputs};
 
 const MAX_HISTORY: i32 = 16_384;
 const CACHED_EVALS: usize = 1 << 15;
-const DISPROOFS: usize = 1 << 16;
 const CORRECTION_BITS: u32 = 14;
 /// A correction is kept in this many parts of a centipawn, and may reach this many centipawns.
 const CORRECTION_GRAIN: i32 = 256;
@@ -104,8 +103,6 @@ pub(crate) struct Memory {
     evals: Box<[u64]>,
     /// How far searches have ended from the evaluation: by the pawns, and by each side's pieces.
     corrections: Box<[[i16; 1 << CORRECTION_BITS]]>,
-    /// The upper halves of the keys of positions without a forced win. Only a search for one has it.
-    disproofs: Vec<u32>,
     accumulators: Option<Accumulators>,
     pub(super) is_clean: bool,
 }
@@ -121,18 +118,13 @@ impl Memory {
             keys: Vec::new(),
             evals: vec![0; CACHED_EVALS].into(),
             corrections: vec![[0; 1 << CORRECTION_BITS]; 3].into(),
-            disproofs: Vec::new(),
             accumulators: None,
             is_clean: true,
         }
     }
 
-    /// Makes room for the searches of one geometry, and for their proofs.
-    pub(super) fn fit<G: Geometry>(&mut self, proves: bool) {
-        if proves {
-            self.disproofs.resize(DISPROOFS, 0);
-        }
-
+    /// Makes room for the searches of one geometry.
+    pub(super) fn fit<G: Geometry>(&mut self) {
         if self.history.by_earlier_arrival.len() != arrivals::<G>().pow(2) {
             self.history.by_earlier_arrival = vec![0; arrivals::<G>().pow(2)];
         }
@@ -145,7 +137,6 @@ impl Memory {
             self.history.by_move.as_flattened_mut().fill(0);
             self.history.by_earlier_arrival.fill(0);
             self.evals.fill(0);
-            self.disproofs.fill(0);
             self.corrections.as_flattened_mut().fill(0);
         }
     }
@@ -172,16 +163,6 @@ impl Memory {
     #[inline]
     pub(super) fn cache_eval(&mut self, key: u64, eval: i32) {
         self.evals[key as usize % CACHED_EVALS] = key & !0xffff | u64::from(eval as u16);
-    }
-
-    #[inline]
-    pub(super) fn is_disproved(&self, key: u64) -> bool {
-        self.disproofs[key as usize % DISPROOFS] == (key >> 32) as u32
-    }
-
-    #[inline]
-    pub(super) fn disprove(&mut self, key: u64) {
-        self.disproofs[key as usize % DISPROOFS] = (key >> 32) as u32;
     }
 
     #[inline]

@@ -6,7 +6,6 @@ mod limits;
 mod memory;
 mod node;
 mod picker;
-mod proof;
 mod quiescence;
 mod report;
 mod root;

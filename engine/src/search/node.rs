@@ -74,16 +74,6 @@ impl<G: Geometry> Searcher<'_, G> {
             return score;
         }
 
-        if self.on.has(Technique::ProofSearch)
-            && is_whole
-            && depth >= self.constants.proof_depth
-            && !is_decisive(alpha.max(0))
-            && let Some((m, score)) = self.forced_win(position, depth, ply)
-        {
-            self.store(position, ply, depth, m, score, [score - 1, score]);
-            return score;
-        }
-
         if let Some(eval) =
             node.eval.filter(|_| is_whole && (!is_pv || !self.on.has(Technique::Pvs)) && !is_decisive(beta))
         {

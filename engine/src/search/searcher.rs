@@ -79,7 +79,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
         let job = shared.job;
         let keys = job.game.earlier_keys();
         let mut earlier = [0; 32];
-        memory.fit::<G>(job.techniques.has(Technique::ProofSearch));
+        memory.fit::<G>();
         memory.frames[0].tally = job.evaluator.tally(shared.root);
         memory.keys.clear();
         memory.keys.reserve(REPETITION_PLIES + MAX_PLY);
@@ -89,7 +89,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             earlier[word] |= bit;
         }
 
-        memory.is_clean &= ![Technique::History, Technique::EvalCache, Technique::Correction, Technique::ProofSearch]
+        memory.is_clean &= ![Technique::History, Technique::EvalCache, Technique::Correction]
             .into_iter()
             .any(|technique| job.techniques.has(technique));
         let next_check = job.limits.nodes.filter(|_| main.is_some()).unwrap_or(u64::MAX).min(NODES_BETWEEN_CHECKS);
@@ -137,7 +137,11 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             self.memory.prefetch_corrections(child);
         }
 
-        self.count_node();
+        self.counts.nodes += 1;
+        if self.counts.nodes >= self.next_check {
+            self.check_limits();
+        }
+
         if self.job.network.is_none() {
             self.memory.frames[ply + 1].tally =
                 self.job.evaluator.follow(self.memory.frames[ply].tally, parent, m, child);
@@ -148,14 +152,6 @@ impl<'a, G: Geometry> Searcher<'a, G> {
         let score = -search(self);
         self.memory.keys.pop();
         score
-    }
-
-    #[inline(always)]
-    pub(super) fn count_node(&mut self) {
-        self.counts.nodes += 1;
-        if self.counts.nodes >= self.next_check {
-            self.check_limits();
-        }
     }
 
     #[cold]

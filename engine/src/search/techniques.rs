@@ -34,7 +34,6 @@ techniques! {
     CheckExtension,     "check_extension",      always,            EXACT;
     CountedChecks,      "counted_checks",       counts_checks,     EXACT;
     ForcedExtension,    "forced_extension",     forces_gifts,      EXACT;
-    ProofSearch,        "proof_search",         forces_gifts,      PRUNES;
     SingularExtension,  "singular_extension",   always,            PRUNES;
     NullMove,           "null_move",            moving_is_a_right, PRUNES;
     LateMoveReductions, "late_move_reductions", always,            PRUNES;
@@ -50,6 +49,9 @@ techniques! {
     EvalCache,          "eval_cache",           always,            EXACT;
     LazyEval,           "lazy_eval",            material_decides,  EXACT;
 }
+
+/// These follow forcing moves past the horizon, and so are switched off with quiescence.
+const FORCING: [Technique; 2] = [Technique::CountedChecks, Technique::ForcedExtension];
 
 fn always(_: &Variant) -> bool {
     true
@@ -89,7 +91,12 @@ impl Techniques {
             .iter()
             .zip(switched_off)
             .filter(|&(row, &is_off)| !is_off && (row.is_sound)(variant) && !(row.prunes && find_every_mate));
-        Techniques(on.fold(0, |bits, (row, _)| bits | 1 << row.technique as u32))
+        let chosen = Techniques(on.fold(0, |bits, (row, _)| bits | 1 << row.technique as u32));
+        if chosen.has(Technique::Quiescence) { chosen } else { chosen.without(&FORCING) }
+    }
+
+    fn without(self, techniques: &[Technique]) -> Techniques {
+        Techniques(techniques.iter().fold(self.0, |bits, &technique| bits & !(1 << technique as u32)))
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ pub(crate) struct Memo<F: Fairy> {
     pub(super) victim: Option<Kind>,
     /// The pseudo-royal men of the side that moves, and of the other.
     pub(super) royals: [Bitboard<F>; 2],
+    pub(super) walls: Bitboard<F>,
 }
 
 impl<F: Fairy> Board<F> {
@@ -19,7 +20,7 @@ impl<F: Fairy> Board<F> {
             true => [Bitboard::EMPTY; 2],
             false => [self.turn, !self.turn].map(|color| self.pseudo_royals(color)),
         };
-        Memo { mover: self.mover(m), victim: self.victim(m), royals }
+        Memo { mover: self.mover(m), victim: self.victim(m), royals, walls: self.extra.walls }
     }
 
     /// Whether a candidate obeys the rules that can be asked before it is made.

@@ -26,9 +26,10 @@ impl<F: Fairy> Board<F> {
         [own, theirs]: [Bitboard<F>; 2],
         threats: Bitboard<F>,
         counted: Bitboard<F>,
+        occupied: Bitboard<F>,
     ) -> Bitboard<F> {
         let rules = &self.rules().royalty;
-        let checkers_of = |square| self.pseudo_checkers(square, !color, theirs, self.occupied()) & threats;
+        let checkers_of = |square| self.pseudo_checkers(square, !color, theirs, occupied) & threats;
         let all =
             if rules.duple_check { self.by_kinds(rules.pseudo) & self.side(color) & counted } else { Bitboard::EMPTY };
         let checked = if all.into_iter().all(|square| checkers_of(square).any()) { own | all } else { own };
@@ -71,7 +72,11 @@ impl<F: Fairy> Board<F> {
         let harmless = rules.royalty.pseudo.iter().filter(|&kind| rules.captures.petrified.contains(kind));
         let threats = !self.by_kinds(harmless.collect());
         let counted = if m.is_drop() { !Bitboard::from(m.target()) } else { Bitboard::FULL };
-        theirs.intersects(!self.occupied()) || self.royal_checkers(us, [own, theirs], threats, counted).is_empty()
+
+        // As in Fairy-Stockfish, a wall that an explosion leaves shields nothing until the next move.
+        let fresh_walls = if self.variant.explosions { self.extra.walls & !memo.walls } else { Bitboard::EMPTY };
+        let occupied = self.occupied() & !fresh_walls;
+        theirs.intersects(!occupied) || self.royal_checkers(us, [own, theirs], threats, counted, occupied).is_empty()
     }
 
     /// Where the men are that were royal before the last move, or that it made so.
@@ -97,7 +102,7 @@ impl<F: Fairy> Board<F> {
         let us = self.turn;
         if !self.rules().royalty.pseudo.is_empty() {
             let royals = [us, !us].map(|color| self.pseudo_royals(color));
-            self.checkers |= self.royal_checkers(us, royals, Bitboard::FULL, Bitboard::FULL);
+            self.checkers |= self.royal_checkers(us, royals, Bitboard::FULL, Bitboard::FULL, self.occupied());
         }
 
         let by = !us as usize;
