@@ -202,7 +202,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
 
     /// The outcome if the position stands as often as the rules allow. Where that draws, twice within the search is enough,
     /// since the search could repeat it.
-    #[inline]
+    #[inline(always)]
     fn repetition(&self, position: &Board<G>, ply: usize) -> Option<Outcome> {
         let keys = &self.memory.keys;
         let key = position.key();
@@ -233,7 +233,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
         score::of_outcome(position.ending_without_moves().0, position.turn(), ply)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate(&mut self, position: &Board<G>, ply: usize) -> i32 {
         let key = position.key();
         let caches = self.on.has(Technique::EvalCache);

@@ -217,7 +217,7 @@ impl<G: Geometry> Board<G> {
     }
 
     /// Takes a man off the board, and into the other side's pocket if the rules say so.
-    #[inline]
+    #[inline(always)]
     fn capture(&mut self, color: Color, kind: Kind, square: Square<G>) {
         self.lose_castling_with(color, kind, square);
         self.lift(color, kind, square);
