@@ -114,6 +114,24 @@ fn a_run_streams_its_progress_and_equals_the_command_lines() {
 }
 
 #[test]
+fn a_fairy_game_is_replayed_with_its_features_but_not_played() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run --variant capablanca --features material,mobility --design round-robin --games 2 --out runs/wide");
+    let lab = Lab::new(&sandbox);
+    let game = lab.json("GET /api/runs/wide/games/1", "");
+    assert_has(game["positions"][0]["diagram"].as_str().unwrap(), "a b c d e f g h i j");
+
+    let fen = "k9/10/10/10/10/10/6r3/K7C1 w - - 0 1";
+    let request = json!({"variant": game["variant"], "fen": fen, "features": ["material"], "depth": 2}).to_string();
+    assert!(lab.json("POST /api/explain", &request)["total"].as_i64().unwrap() > 0);
+    assert_eq!(lab.json("POST /api/move", &request)["san"], "Cxg2");
+
+    let (status, refusal) = lab.ask("POST /api/position", &request);
+    assert_eq!(status, 400);
+    assert_has(&refusal, "assay play");
+}
+
+#[test]
 fn a_file_of_weights_brings_its_variant_and_is_what_tuned_means() {
     let sandbox = Sandbox::new();
     let rules = "[plain:chess]; castling = false";

@@ -45,14 +45,6 @@ pub(crate) struct Request {
 impl Request {
     fn game(&self, lab: &Lab) -> Answer<Game> {
         let variant = lab.variant(self.variant.as_deref())?;
-        if variant.is_fairy() {
-            let problem = format!(
-                "the board here cannot take moves of {}; play it in a terminal with assay play",
-                variant.name()
-            );
-            return Err(Refusal::field("variant", problem));
-        }
-
         within("moves", Some(self.moves.len()), 0, MAX_MOVES)?;
         let mut game = Game::new(match &self.fen {
             Some(fen) => Position::from_fen(variant, fen).map_err(|error| Refusal::field("fen", error))?,
@@ -125,6 +117,12 @@ pub(crate) struct GameState {
 pub(crate) async fn position(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<GameState>> {
     let game = request.game(&lab)?;
     let position = game.position();
+    if position.variant().is_fairy() {
+        let name = position.variant().name();
+        let problem = format!("the board here cannot take moves of {name}; play it in a terminal with assay play");
+        return Err(Refusal::field("variant", problem));
+    }
+
     let ending = game.ending();
     let chess960 = game.start().needs_chess960();
     let legal = position.legal_moves().into_iter().filter(|_| ending.is_none()).map(|m| {
