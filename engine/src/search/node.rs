@@ -56,7 +56,7 @@ impl<G: Geometry> Searcher<'_, G> {
         }
 
         let is_pv = beta - alpha > 1;
-        let is_forced = self.on.has(Technique::ForcedExtension) && position.forced_captures() == Some(1);
+        let is_forced = self.on.has(Technique::ForcedExtension) && position.has_one_forced_capture();
         let depth = depth + i32::from(is_forced);
         let is_whole = self.memory.frames[ply].excluded == Move::NONE;
         let mut node = Node { position, ply, depth, is_pv, is_cut, eval: None, improving: false };

@@ -168,5 +168,5 @@ fn is_worth_playing_out<G: Geometry>(position: &Board<G>) -> bool {
     let variant = position.variant();
     !(variant.men_are_a_burden() && variant.captures_are_forced())
         || position.in_check()
-        || position.forced_captures() == Some(1)
+        || position.has_one_forced_capture()
 }

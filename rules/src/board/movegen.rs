@@ -71,15 +71,18 @@ impl<G: Geometry> Board<G> {
         moves
     }
 
-    /// How many legal moves there are, if they have to be captures.
+    /// Whether the side to move has to capture, and has just one way to.
     #[inline]
-    pub fn forced_captures(&self) -> Option<usize> {
-        self.must_capture.then(|| {
-            let mut moves = MoveList::new();
-            self.candidates(Stage::All, &mut moves);
-            let are_all_safe = !self.variant.has_royal_kings() && self.has_plain_rules();
-            if are_all_safe { moves.len() } else { moves.iter().filter(|&&m| self.is_safe(m)).count() }
-        })
+    pub fn has_one_forced_capture(&self) -> bool {
+        if !self.must_capture {
+            return false;
+        }
+
+        let mut moves = MoveList::new();
+        self.candidates(Stage::All, &mut moves);
+        let are_all_safe = !self.variant.has_royal_kings() && self.has_plain_rules();
+        let legal = if are_all_safe { moves.len() } else { moves.iter().filter(|&&m| self.is_safe(m)).count() };
+        legal == 1
     }
 
     /// Whether only a line through a side's own king can make a candidate illegal, checks aside.
