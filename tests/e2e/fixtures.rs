@@ -11,6 +11,11 @@ fn copy(sandbox: &Sandbox, name: &str) {
     sandbox.write(name, std::fs::read(outside::repository().join("tests/fixtures").join(name)).unwrap());
 }
 
+/// The UCI line that sets an option to a fixture.
+fn set(option: &str, name: &str) -> String {
+    format!("setoption name {option} value {}\n", outside::repository().join("tests/fixtures").join(name).display())
+}
+
 #[test]
 fn a_run_of_format_1_resumes_with_the_games_that_were_planned() {
     let sandbox = Sandbox::new();
@@ -96,9 +101,6 @@ fn a_tournament_file_of_format_1_runs() {
 
 #[test]
 fn weights_and_a_book_of_format_1_load() {
-    let set = |option: &str, name: &str| {
-        format!("setoption name {option} value {}\n", outside::repository().join("tests/fixtures").join(name).display())
-    };
     let mut engine = Dialogue::new();
     engine.ask(set("BookFile", "book-1.json") + "setoption name OwnBook value true\ngo depth 1", "bestmove b2b3");
     engine.ask(set("Weights", "weights-1.toml") + "setoption name Features value material,piece_position,passed_pawns\nposition fen 8/4P3/8/8/8/8/8/k6K w - -\neval", "total 371");
@@ -115,9 +117,7 @@ fn a_data_set_of_format_1_is_read() {
 #[test]
 fn a_network_of_format_1_gives_its_score_alone_and_within_weights() {
     for (option, name) in [("NNModelPath", "network-1.net"), ("Weights", "weights-2-network.toml")] {
-        let path = outside::repository().join("tests/fixtures").join(name);
-        let commands =
-            format!("setoption name {option} value {}\nposition startpos moves e2e4 d7d5 e4d5\neval", path.display());
+        let commands = set(option, name) + "position startpos moves e2e4 d7d5 e4d5\neval";
         assert_has(&Dialogue::new().ask(commands, "total"), "uses, gives -35\n");
     }
 }
@@ -139,8 +139,7 @@ fn the_files_of_a_fairy_variant_open() {
     for (option, name, score) in
         [("NNModelPath", "network-2.net", "uses, gives -10\n"), ("Weights", "weights-2.toml", "total -245\n")]
     {
-        let path = outside::repository().join("tests/fixtures").join(name);
-        assert_has(&engine.ask(format!("setoption name {option} value {}\neval", path.display()), "total"), score);
+        assert_has(&engine.ask(set(option, name) + "eval", "total"), score);
     }
 }
 
