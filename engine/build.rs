@@ -1,4 +1,5 @@
-//! Fingerprints what decides the engine's moves, so that games of different builds can be told apart.
+//! Fingerprints what decides the engine's moves, so that games of different builds can be told apart, and takes in
+//! the network that `ASSAY_EVALFILE` names.
 
 use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
@@ -18,6 +19,16 @@ fn main() -> std::io::Result<()> {
         println!("cargo::rerun-if-changed={folder}");
         hash_folder(Path::new(folder), &mut hasher)?;
     }
+
+    println!("cargo::rerun-if-env-changed=ASSAY_EVALFILE");
+    let mut network = Vec::new();
+    if let Some(path) = std::env::var_os("ASSAY_EVALFILE").filter(|path| !path.is_empty()) {
+        println!("cargo::rerun-if-changed={}", path.display());
+        network = std::fs::read(path)?;
+        hasher.write(&network);
+    }
+    std::fs::write(Path::new(&std::env::var_os("OUT_DIR").unwrap_or_default()).join("embedded.net"), network)?;
+
     println!("cargo::rustc-env=ASSAY_BUILD={:08x}", hasher.finish() as u32);
     Ok(())
 }

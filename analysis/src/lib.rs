@@ -6,6 +6,8 @@ mod findings;
 mod matches;
 mod model;
 mod options;
+#[doc(hidden)]
+pub mod ordo;
 mod read;
 mod render;
 mod stored;

@@ -94,7 +94,7 @@ pub(crate) fn tournament(folder: &Path) {
 
     let ours = rate("assay tournament", 3000);
     let floor = 3000.0 / measure(folder, "taskset -c 0 ./pipe-floor ./replay-engine 3000").seconds;
-    ratio("Tournament of replay engines, one core", ours, "pipe floor", floor, "games/s", Target::AtLeast(0.4));
+    ratio("Tournament of replay engines, one core", ours, "pipe floor", floor, "games/s", Target::AtLeast(0.8));
     if let Some(fastchess) = outside::program("fastchess") {
         ratio(
             "The same",
@@ -102,7 +102,7 @@ pub(crate) fn tournament(folder: &Path) {
             "fastchess",
             rate(&format!("'{}'", fastchess.display()), 500),
             "games/s",
-            Target::AtLeast(4.0),
+            Target::AtLeast(7.0),
         );
     }
 

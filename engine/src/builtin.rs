@@ -49,8 +49,21 @@ pub(crate) fn weights(variant: &Variant) -> Option<&'static str> {
     learned(variant).map(|row| row.weights)
 }
 
+/// The network that the build was given with `ASSAY_EVALFILE`, if it was.
+pub(crate) fn embedded() -> Option<&'static Result<Arc<Network>, String>> {
+    const BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/embedded.net"));
+    static PARSED: OnceLock<Option<Result<Arc<Network>, String>>> = OnceLock::new();
+    PARSED.get_or_init(|| BYTES.first().map(|_| Network::from_bytes(BYTES).map(Arc::new))).as_ref()
+}
+
 /// The network of a variant, or of the built-in one that it is close to.
 pub(crate) fn network(variant: &'static Variant) -> Option<Arc<Network>> {
+    if let Some(Ok(network)) = embedded()
+        && network.is_for(variant)
+    {
+        return Some(network.clone());
+    }
+
     let nearest = variant.nearest_built_in();
     let row = learned(variant).or_else(|| learned(nearest).filter(|_| variant.is_close_to(nearest)))?;
     let bytes = row.network?;

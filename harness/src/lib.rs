@@ -37,6 +37,7 @@ pub mod lab {
     pub use crate::game::clock::Limits;
     pub use crate::game::openings::Openings;
     pub use crate::game::openings::walk::GOOD_MARGIN;
+    pub use crate::game::peer::Peer;
     pub use crate::plan::{
         Conditions, Course, Exploration, Fixture, GameResult, Halt, LEAD, Listener, Numbers, Opening, PairTally, Plan,
         Played, Round, Rounds, Seat, Watcher,
@@ -51,8 +52,9 @@ pub mod lab {
         Balance, FAIR_MARGIN, FIGURES, Fairness, Figure, ForcedWin, HasLearned, Level, PieceValue, PieceValues, Study,
         StudyConfig, Unit, ValueRound, VariantFindings,
     };
-    pub use crate::plans::tournament::MatchSummary;
+    pub use crate::plans::tournament::{MatchSummary, configured_engines};
     pub use crate::plans::tuning::{Listing, Parameter, Tuning, TuningConfig, TuningFindings};
+    pub use crate::players::compliance::{Check, Compliance};
     pub use crate::players::spec::{EngineSpec, Options};
     pub use crate::record::{Manifest, Record, RunFolder, Seal, games_file, is_playing, parse_shard};
     pub use crate::runner::{Ran, Runner, Session, SlurmJob, Stored, every_core, run_array, submit, survey};

@@ -9,6 +9,7 @@ pub mod attacks;
 #[doc(hidden)]
 pub mod board;
 mod ending;
+mod epd;
 mod fairy;
 mod game;
 mod lineup;
@@ -26,6 +27,7 @@ mod zobrist;
 pub use army::Army;
 pub use board::{FenError, MoveError, Stage, price};
 pub use ending::{Ending, Outcome};
+pub use epd::fen_of_epd;
 pub use game::Game;
 #[doc(hidden)]
 pub use lineup::{Change, Post};

@@ -132,6 +132,17 @@ impl Tablebases {
         })
     }
 
+    /// The result with best play if there were no fifty-move rule.
+    #[doc(hidden)]
+    pub fn outcome_without_move_rule(&self, position: &Position) -> Option<Outcome> {
+        let value = self.probe(position.classic()?, |chess| self.tables.probe_wdl_after_zeroing(chess))?;
+        Some(match value {
+            shakmaty_syzygy::Wdl::Win | shakmaty_syzygy::Wdl::CursedWin => Outcome::Win(position.turn()),
+            shakmaty_syzygy::Wdl::Loss | shakmaty_syzygy::Wdl::BlessedLoss => Outcome::Win(!position.turn()),
+            shakmaty_syzygy::Wdl::Draw => Outcome::Draw,
+        })
+    }
+
     /// A legal move's value, and a rank that is highest for the best moves: the quickest progress in a won position
     /// and the slowest in a lost one.
     pub fn rank_move(&self, position: &Position, m: Move) -> Option<(Wdl, i32)> {

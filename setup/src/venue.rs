@@ -70,8 +70,12 @@ impl Venue {
         let mut conditions = Conditions::new("assay setup", engines.clone(), Openings::random(variant(), 0, seed)?);
         conditions.start = Position::from_fen(variant(), AFTER_A_DRAFT)?;
         conditions.bears_faults = true;
-        conditions.adjudication =
-            Adjudication { draw: Some(DRAW), resign: Some(RESIGN), max_plies: Some(MAX_PLIES), tablebases: None };
+        conditions.adjudication = Adjudication {
+            draw: Some(DRAW),
+            resign: Some(RESIGN),
+            max_plies: Some(MAX_PLIES),
+            ..Adjudication::default()
+        };
 
         let limit = |contender: &Contender| {
             let options = contender.options.iter().map(|(name, value)| format!(", {name}={value}"));

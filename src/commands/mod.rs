@@ -5,6 +5,7 @@ mod atlas;
 mod book;
 mod compare;
 mod completions;
+mod compliance;
 mod datagen;
 mod duel;
 pub(crate) mod engine;
@@ -12,7 +13,9 @@ mod features;
 mod history;
 mod init;
 mod learn;
+pub(crate) mod links;
 mod optimize;
+mod ordo;
 mod play;
 mod run;
 mod serve;
@@ -21,7 +24,7 @@ mod setup;
 mod study;
 mod submit;
 mod test;
-pub(crate) mod tournament;
+mod tournament;
 mod train;
 mod tune;
 mod variants;
@@ -37,6 +40,8 @@ pub(crate) enum Command {
     History(history::Args),
     Match(duel::Args),
     Tournament(tournament::Args),
+    Links(links::Args),
+    Ordo(assay_analysis::ordo::Args),
     #[command(alias = "analyse")]
     Analyze(analyze::Args),
     Compare(compare::Args),
@@ -69,6 +74,8 @@ impl Command {
             Command::History(args) => history::run(args),
             Command::Match(args) => duel::run(args),
             Command::Tournament(args) => tournament::run(args),
+            Command::Links(args) => links::run(args),
+            Command::Ordo(args) => ordo::run(&args),
             Command::Analyze(args) => analyze::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Submit(args) => submit::run(args),

@@ -3,7 +3,8 @@
 /// The half-width of a 95% normal interval, in standard errors.
 pub const Z95: f64 = 1.959_963_984_540_054;
 
-pub(crate) fn normal_cdf(z: f64) -> f64 {
+/// The chance that a standard normal variable is below `z`.
+pub fn normal_cdf(z: f64) -> f64 {
     0.5 * libm::erfc(-z / std::f64::consts::SQRT_2)
 }
 

@@ -7,6 +7,8 @@ mod estimate;
 mod factors;
 mod links;
 mod mean;
+#[doc(hidden)]
+pub mod ordo;
 mod ratings;
 mod regression;
 mod sketch;
@@ -21,7 +23,7 @@ pub use encounter::Encounter;
 pub use equilibrium::{Doubt, Equilibrium};
 pub use estimate::{Estimate, discoveries};
 #[doc(hidden)]
-pub use estimate::{Z95, mean_interval};
+pub use estimate::{Z95, mean_interval, normal_cdf};
 #[doc(hidden)]
 pub use factors::Forecast;
 pub use factors::{FactorData, FactorModel, MAX_FACTORS, Term};

@@ -101,6 +101,17 @@ fn elo_of(score: f64) -> f64 {
     ELO_PER_LOGIT * (score / (1.0 - score)).ln()
 }
 
+/// BayesElo's measure of how often games are drawn, from the chances of a loss and of a win.
+fn draw_elo(loss: f64, win: f64) -> f64 {
+    -(elo_of(loss) + elo_of(win)) / 2.0
+}
+
+/// The chances of a loss, a draw and a win at a lead in BayesElo.
+fn bayes_chances(lead: f64, draw_elo: f64) -> [f64; 3] {
+    let [loss, win] = [-lead, lead].map(|lead| 1.0 / (1.0 + ((draw_elo - lead) / ELO_PER_LOGIT).exp()));
+    [loss, 1.0 - loss - win, win]
+}
+
 /// Chances of evenly spaced scores from 0 to 1.
 struct Distribution(Vec<f64>);
 
@@ -149,6 +160,8 @@ impl Distribution {
 pub enum EloModel {
     Logistic,
     Normalised,
+    /// BayesElo, whose scale depends on the draws. It takes single games, not pairs.
+    Bayesian,
 }
 
 /// A test between two hypotheses about a difference in strength.
@@ -190,12 +203,35 @@ impl Sprt {
     /// The log-likelihood ratio of the second hypothesis to the first.
     pub fn llr(&self, scores: &Scores) -> f64 {
         let seen = scores.distribution(EMPTY_COUNT);
+        let [loss, win] = [0, seen.0.len() - 1];
+        if self.model == EloModel::Bayesian && (scores.counts[loss] == 0 || scores.counts[win] == 0) {
+            return 0.0;
+        }
+
         let [null, alternative] = self.elo.map(|elo| match self.model {
+            EloModel::Bayesian => {
+                let [_, draws, wins] = bayes_chances(elo, draw_elo(seen.0[loss], seen.0[win]));
+                seen.nearest_with(|score| score - wins - draws / 2.0)
+            }
             EloModel::Logistic => seen.nearest_with(|score| score - 1.0 / (1.0 + (-elo / ELO_PER_LOGIT).exp())),
             EloModel::Normalised => seen.nearest_with_t(elo / (2.0 * ELO_PER_LOGIT) * scores.games_per_sample().sqrt()),
         });
         scores.samples()
             * (0..seen.0.len()).map(|index| seen.0[index] * (alternative.0[index] / null.0[index]).ln()).sum::<f64>()
+    }
+
+    /// The ratio as cutechess-cli has it, from losses, draws and wins: under BayesElo's model, with half a game of
+    /// each kind added, and the hypotheses scaled to logistic Elo.
+    #[doc(hidden)]
+    pub fn cutechess_llr(&self, games: [u64; 3]) -> f64 {
+        let counts = games.map(|count| count as f64 + 0.5);
+        let total: f64 = counts.iter().sum();
+        let draw_elo = draw_elo(counts[0] / total, counts[2] / total);
+        let odds = (-draw_elo / ELO_PER_LOGIT).exp();
+
+        let [null, alternative] =
+            self.elo.map(|elo| bayes_chances(elo * (1.0 + odds).powi(2) / (4.0 * odds), draw_elo));
+        (0..3).map(|kind| counts[kind] * (alternative[kind] / null[kind]).ln()).sum()
     }
 
     /// What each game adds to the variance of the ratio, which is a Brownian motion.
@@ -248,7 +284,12 @@ impl Sprt {
 
     /// `Some(true)` once the second hypothesis is accepted, `Some(false)` once the first is.
     pub fn verdict(&self, scores: &Scores) -> Option<bool> {
-        let llr = self.llr(scores);
+        self.verdict_at(self.llr(scores))
+    }
+
+    /// The verdict at a log-likelihood ratio.
+    #[doc(hidden)]
+    pub fn verdict_at(&self, llr: f64) -> Option<bool> {
         (llr <= self.bounds[0] || llr >= self.bounds[1]).then_some(llr > 0.0)
     }
 }

@@ -3,6 +3,7 @@
 mod analysis;
 mod atlas;
 mod books;
+mod drop_in;
 mod experiments;
 mod fairy;
 mod faults;
@@ -11,6 +12,7 @@ mod fixtures;
 mod invent;
 mod learn;
 mod learning;
+mod ordo;
 #[path = "../support/outside.rs"]
 mod outside;
 mod patches;

@@ -17,6 +17,8 @@ pub(crate) const ENGINE: &str = env!("CARGO_BIN_EXE_assay-engine");
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(90);
 
+const DATES: [&str; 4] = ["Date", "GameDuration", "GameStartTime", "GameEndTime"];
+
 /// A game's tags, with its whole text under `text`.
 pub(crate) type Tags = BTreeMap<String, String>;
 
@@ -79,7 +81,17 @@ impl Sandbox {
 
     /// `assay` with a command line, in which `ENGINE` and `REPO` stand for those paths.
     pub(crate) fn assay(&self, line: &str) -> Command {
-        let mut command = Command::new(ASSAY);
+        self.command(Command::new(ASSAY), line)
+    }
+
+    /// The same under a peer's name, which is the line's first word.
+    pub(crate) fn peer(&self, line: &str) -> Command {
+        let (name, line) = line.split_once(' ').unwrap();
+        self.run("links bin");
+        self.command(Command::new(self.path("bin").join(name)), line)
+    }
+
+    fn command(&self, mut command: Command, line: &str) -> Command {
         let expand =
             |word: String| word.replace("ENGINE", ENGINE).replace("REPO", outside::repository().to_str().unwrap());
         command
@@ -89,6 +101,7 @@ impl Sandbox {
             .env_remove("OPENAI_API_KEY")
             .env_remove("OPENAI_BASE_URL")
             .env_remove("ASSAY_TOKEN")
+            .env_remove("ASSAY_ECO")
             .stdin(Stdio::null());
         command
     }
@@ -150,8 +163,11 @@ impl Sandbox {
         let mut found = Vec::new();
         let mut games = Games::new(text.as_bytes());
         while let Some(raw) = games.next_game() {
-            let names =
-                raw.raw_tags().iter().map(|tag| std::str::from_utf8(tag.0).unwrap()).filter(|&name| name != "Date");
+            let names = raw
+                .raw_tags()
+                .iter()
+                .map(|tag| std::str::from_utf8(tag.0).unwrap())
+                .filter(|name| !DATES.contains(name));
             let mut tags: Tags = names.map(|name| (name.into(), raw.tag(name).unwrap().into())).collect();
             tags.insert("text".into(), text[raw.span()].split_once("\n\n").unwrap_or_default().1.replace('\n', " "));
             found.push(tags);

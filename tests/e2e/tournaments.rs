@@ -25,6 +25,7 @@ fn schedules_mean_what_they_do_in_the_other_tools() {
         ("a b c", "-rounds 1 -tournament gauntlet", "ab ba ac ca"),
         ("a b c d", "-rounds 1 -games 1 -tournament gauntlet -seeds 2", "ab ac ad bc bd"),
         ("a b c d", "-dialect cutechess -tournament gauntlet -seeds 2", "ac ad bc bd"),
+        ("a b c", "-rounds 1 -tournament pyramid", "ba ab ca ac cb bc"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.run(&tournament(names, &format!("{flags} -maxmoves 1")));
@@ -212,15 +213,19 @@ fn what_is_not_supported_is_refused_by_name() {
     sandbox.write("bad.epd", "4k3/8/8/8/8/8/P7/4K3 w - -\n4k3/8/8/8/8/8/8/8 w - -\n");
     sandbox.write("bad.pgn", "1. e4 *\n\n1. e5 *\n");
     for (flags, message) in [
-        ("-crc32 pgn=true", "-crc32 is not supported"),
+        ("-log file=log compress=true", "compress=true is not supported"),
+        ("-swiss", "-swiss is not supported"),
         ("-concurency 2", "did you mean 'concurrency'"),
-        ("-each trust", "unknown key 'trust'"),
+        ("-each trusty", "unknown key 'trusty'"),
         ("-each proto=usi", "unknown value 'usi'"),
-        ("-pgnout notation=uci", "unknown value 'uci'"),
-        ("-strict -openings file=bad.epd policy=round", "unknown key 'policy'"),
-        ("-sprt elo0=0 elo1=5 model=bayesian", "'bayesian'"),
+        ("-pgnout notation=ucci", "unknown value 'ucci'"),
+        ("-pgnout match_line=(", "match_line=("),
+        ("-resultformat Rank,Age", "not 'Age'"),
+        ("-each conf=x", "engines.json"),
+        ("-config file=bad.epd", "cannot read bad.epd"),
+        ("-openings file=bad.epd policy=never", "unknown value 'never'"),
         ("-sprt elo0=5 elo1=0", "elo0 must be less"),
-        ("-tournament knockout", "'knockout'"),
+        ("-tournament knockout -rounds 2", "takes no -rounds"),
         ("-rounds many", "-rounds many"),
         ("-rounds", "-rounds needs a value"),
         ("-each option.Hsah=1", "did you mean 'Hash'"),

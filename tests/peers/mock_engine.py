@@ -2,7 +2,7 @@
 
 With `once=FILE` the fault happens only if FILE does not exist yet, and then creates it. `score=N` is the score that it
 reports, and `pids=FILE` gets its process number and that of a child. With `wander=1` it neither captures, checks
-nor repeats, and with `bound=1` its last scores are only bounds.
+nor repeats, and with `bound=1` its last scores are only bounds. `pv=MOVE` is the variation that it reports.
 """
 
 import os
@@ -55,7 +55,7 @@ def go(board):
             move = 'a1h8}"{'
         if fault == "twice":
             say(f"bestmove {move}")
-    say(f"info depth 1 score cp {settings.get('score', 0)} pv {move}")
+    say(f"info depth 1 score cp {settings.get('score', 0)} pv {settings.get('pv', move)}")
     if "bound" in settings:
         say("info depth 2 score mate -9 upperbound\ninfo depth 2 score mate 9 lowerbound")
     say(f"bestmove {move}")

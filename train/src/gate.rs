@@ -22,6 +22,7 @@ const ADJUDICATION: Adjudication = Adjudication {
     resign: Some(ResignRule { movecount: 3, score: 1000, twosided: true }),
     max_plies: Some(400),
     tablebases: None,
+    peer: None,
 };
 
 /// Games between the `engine` with the candidate's options and with the champion's.

@@ -1,5 +1,6 @@
 //! The protocol fronts, over standard input and output or a socket.
 
+mod genfens;
 mod go;
 mod link;
 mod uci;
@@ -40,6 +41,10 @@ fn spawn_session(
 
 /// Serves standard input and output until `quit` or the end of input. `commands`, if any, are run in its place.
 pub fn serve_stdio(commands: &[String]) -> io::Result<()> {
+    if let Some(Err(problem)) = crate::builtin::embedded() {
+        return Err(io::Error::other(format!("the network that it was built with cannot be used: {problem}")));
+    }
+
     let session = if commands.is_empty() {
         spawn_session(io::stdin(), io::stdout(), Arc::default())
     } else {

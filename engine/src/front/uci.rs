@@ -6,6 +6,7 @@ use assay_protocol::Tokens;
 use assay_rules::{Color, Game, Position};
 use assay_text as text;
 
+use super::genfens;
 use super::go::{self, Go};
 use super::link::Link;
 use crate::options::{self, EngineOption, Kind, OPTIONS};
@@ -53,6 +54,7 @@ impl Uci<'_> {
                 "eval" => self.explain(),
                 "d" => self.draw(),
                 "bench" => self.bench(tokens.number()),
+                "genfens" => genfens::run(tokens, &mut self.engine, self.link)?,
                 "quit" => return Ok(false),
                 _ => continue,
             }

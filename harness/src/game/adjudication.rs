@@ -1,9 +1,10 @@
 //! Ending a game before the rules do.
 
-use assay_rules::{Game, Outcome, Tablebases};
+use assay_rules::{Game, Outcome, Position, Tablebases};
 use serde::{Deserialize, Serialize};
 
-use super::thought::Score;
+use super::peer::Peer;
+use super::thought::{Score, Thought};
 use super::verdict::{Cause, Verdict};
 
 /// A mate counts as this many centipawns.
@@ -16,7 +17,7 @@ fn one() -> u32 {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DrawRule {
-    /// Full moves that must have been played, by the position's own move number.
+    /// Full moves that must have been played: by the position's own move number, and for cutechess-cli since the FEN.
     #[serde(default)]
     pub movenumber: u32,
     #[serde(default = "one")]
@@ -36,64 +37,137 @@ pub struct ResignRule {
     pub twosided: bool,
 }
 
+/// The results that tablebases may settle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub(crate) enum Settles {
+    #[default]
+    Both,
+    WinLoss,
+    Draw,
+}
+
+pub struct TablebaseRule {
+    pub(crate) tables: Tablebases,
+    pub(crate) most_men: usize,
+    pub(crate) ignores_move_rule: bool,
+    pub(crate) settles: Settles,
+}
+
 #[derive(Default)]
 pub struct Adjudication {
     pub draw: Option<DrawRule>,
     pub resign: Option<ResignRule>,
-    /// Counted from the start position, opening moves included.
+    /// Counted from the start position, opening moves included. fastchess leaves those out.
     pub max_plies: Option<usize>,
-    /// The tables, and the most men to use them for.
-    pub tablebases: Option<(Tablebases, usize)>,
+    pub tablebases: Option<TablebaseRule>,
+    /// The program whose reading of these rules applies.
+    pub peer: Option<Peer>,
 }
 
 /// How many moves in a row the engines' scores have met each rule.
 #[derive(Default)]
 pub(crate) struct Streaks {
+    /// The plies after the opening.
+    plies: usize,
     level: u32,
+    /// Plies with a large score, for either side.
+    lopsided: u32,
     losing: [u32; 2],
     winning: [u32; 2],
 }
 
+fn extend(streak: &mut u32, holds: bool) {
+    *streak = if holds { *streak + 1 } else { 0 };
+}
+
 impl Adjudication {
-    /// Judges the game after a move that its engine gave this score.
-    pub(crate) fn judge(&self, game: &Game, score: Option<Score>, streaks: &mut Streaks) -> Option<Verdict> {
-        let position = game.position();
-        let tables = self.tablebases.as_ref().filter(|(_, men)| position.men_on_board() <= *men);
-        let (outcome, cause) = if let Some(outcome) = tables.and_then(|(tables, _)| tables.outcome(position)) {
-            (outcome, Cause::Tablebase)
-        } else if let Some(outcome) = self.by_scores(game, score, streaks) {
-            (outcome, Cause::Scores)
-        } else if self.max_plies.is_some_and(|plies| game.moves().len() >= plies) {
+    /// Judges the game before an engine has moved, as only fastchess does.
+    pub(crate) fn judge_opening(&self, game: &Game) -> Option<Verdict> {
+        if self.peer == Some(Peer::Fastchess) { self.by_tables(game.position()) } else { None }
+    }
+
+    /// Judges the game after a move. `is_trusted` says that the mover's word for a mate is taken.
+    pub(crate) fn judge(
+        &self,
+        game: &Game,
+        thought: &Thought,
+        is_trusted: bool,
+        streaks: &mut Streaks,
+    ) -> Option<Verdict> {
+        streaks.plies += 1;
+        if let Some(verdict) = self.by_tables(game.position()) {
+            return Some(verdict);
+        }
+
+        // cutechess-cli takes a move without a depth for a forced one, whose score means nothing.
+        let is_forced = self.peer == Some(Peer::Cutechess) && thought.depth == 0;
+        let score = match thought.score {
+            Some(Score::Centipawns(value)) if !is_forced => Some(i64::from(value)),
+            Some(Score::Mate(moves)) if !is_forced => Some(i64::from(if moves > 0 { MATE } else { -MATE })),
+            _ => None,
+        };
+
+        let mover = !game.position().turn();
+        let plies = if self.peer == Some(Peer::Fastchess) { streaks.plies } else { game.moves().len() };
+        let (outcome, cause) = if self.is_resigned(game.position(), score, streaks) {
+            (Outcome::Win(!mover), Cause::Scores)
+        } else if self.is_drawn(game, score, streaks) {
+            (Outcome::Draw, Cause::Scores)
+        } else if is_trusted && score == Some(MATE.into()) {
+            (Outcome::Win(mover), Cause::Trust)
+        } else if self.max_plies.is_some_and(|most| plies >= most) {
             (Outcome::Draw, Cause::CutOff)
         } else {
             return None;
         };
-
         Some(Verdict { outcome, cause })
     }
 
-    fn by_scores(&self, game: &Game, score: Option<Score>, streaks: &mut Streaks) -> Option<Outcome> {
-        let position = game.position();
-        let mover = !game.position().turn();
-        let score = score.map(|score| match score {
-            Score::Centipawns(value) => i64::from(value),
-            Score::Mate(moves) => i64::from(if moves > 0 { MATE } else { -MATE }),
-        });
-
-        let extend = |streak: &mut u32, holds: bool| *streak = if holds { *streak + 1 } else { 0 };
-        if let Some(rule) = self.resign.filter(|rule| rule.movecount > 0) {
-            extend(&mut streaks.losing[mover as usize], score.is_some_and(|score| score <= -i64::from(rule.score)));
-            extend(&mut streaks.winning[mover as usize], score.is_some_and(|score| score >= i64::from(rule.score)));
-            let is_agreed = !rule.twosided || streaks.winning[!mover as usize] >= rule.movecount;
-            if streaks.losing[mover as usize] >= rule.movecount && is_agreed {
-                return Some(Outcome::Win(!mover));
-            }
+    fn by_tables(&self, position: &Position) -> Option<Verdict> {
+        let rule = self.tablebases.as_ref().filter(|rule| position.men_on_board() <= rule.most_men)?;
+        // fastchess looks only after a capture or pawn move.
+        if self.peer == Some(Peer::Fastchess) && position.halfmoves() > 0 {
+            return None;
         }
 
-        let rule = self.draw.filter(|rule| rule.movecount > 0)?;
+        let outcome = match rule.ignores_move_rule {
+            true => rule.tables.outcome_without_move_rule(position)?,
+            false => rule.tables.outcome(position)?,
+        };
+        let left_alone = if outcome == Outcome::Draw { Settles::WinLoss } else { Settles::Draw };
+        (rule.settles != left_alone).then_some(Verdict { outcome, cause: Cause::Tablebase })
+    }
+
+    /// Whether the side that has just moved gives up.
+    fn is_resigned(&self, position: &Position, score: Option<i64>, streaks: &mut Streaks) -> bool {
+        let Some(rule) = self.resign.filter(|rule| rule.movecount > 0) else { return false };
+        let mover = !position.turn();
+        let bar = i64::from(rule.score);
+        extend(&mut streaks.losing[mover as usize], score.is_some_and(|score| score <= -bar));
+        extend(&mut streaks.winning[mover as usize], score.is_some_and(|score| score >= bar));
+        extend(&mut streaks.lopsided, score.is_some_and(|score| score.abs() >= bar));
+
+        let is_losing = streaks.losing[mover as usize] >= rule.movecount;
+        if self.peer == Some(Peer::Fastchess) {
+            let is_due = if rule.twosided { streaks.lopsided / 2 >= rule.movecount } else { is_losing };
+            return is_due && score.is_some_and(|score| score < 0);
+        }
+        is_losing && (!rule.twosided || streaks.winning[!mover as usize] >= rule.movecount)
+    }
+
+    fn is_drawn(&self, game: &Game, score: Option<i64>, streaks: &mut Streaks) -> bool {
+        let Some(rule) = self.draw else { return false };
+        let position = game.position();
         // A capture or pawn move starts the count again.
         streaks.level *= u32::from(position.halfmoves() > 0);
         extend(&mut streaks.level, score.is_some_and(|score| score.abs() <= i64::from(rule.score)));
-        (position.fullmoves() > rule.movenumber && streaks.level / 2 >= rule.movecount).then_some(Outcome::Draw)
+
+        let is_late = match self.peer {
+            None => rule.movecount > 0 && position.fullmoves() > rule.movenumber,
+            Some(Peer::Fastchess) => position.fullmoves() > rule.movenumber,
+            Some(Peer::Cutechess) => rule.movenumber > 0 && game.moves().len() / 2 >= rule.movenumber as usize,
+        };
+        is_late && streaks.level / 2 >= rule.movecount
     }
 }

@@ -73,10 +73,13 @@ fn split_pgn_periods(text: &str) -> Vec<&str> {
 }
 
 fn period(text: &str) -> Result<Period> {
-    let number = |text: &str| seconds(text.trim().parse().ok().with_context(|| format!("'{text}' is not a number"))?);
+    let number = |text: &str| {
+        let bare = text.trim().strip_suffix('s').unwrap_or(text.trim());
+        seconds(bare.parse().ok().with_context(|| format!("'{text}' is not a number"))?)
+    };
     let (moves, text) = text.split_once('/').map_or((None, text), |(moves, rest)| (Some(moves.trim()), rest));
     let moves = moves
-        .filter(|&moves| moves != "inf")
+        .filter(|&moves| !matches!(moves, "inf" | "infinite"))
         .map(|moves| moves.parse().ok().filter(|&moves| moves > 0).context("bad number of moves"));
     let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
     let (minutes, rest) = base.split_once(':').unwrap_or(("0", base));
@@ -171,6 +174,11 @@ impl<'a> Clock<'a> {
         }
     }
 
+    /// Pays the first move's increment in advance, as fastchess and cutechess-cli do.
+    pub(crate) fn prepay(&mut self) {
+        self.left = self.period().time + self.period().increment;
+    }
+
     pub(crate) fn period(&self) -> Period {
         self.periods[0]
     }
@@ -202,6 +210,7 @@ mod tests {
             ("10+0.1", "10+0.1"),
             ("40/2:30", "40/150"),
             ("1:30+1", "90+1"),
+            ("10s+0.1s", "10+0.1"),
             ("40/60,30+1", "40/60:30+1"),
             ("40/5400+30:1800+30", "40/5400+30:1800+30"),
         ] {

@@ -3,5 +3,7 @@
 pub(crate) mod adjudication;
 pub(crate) mod clock;
 pub(crate) mod openings;
+pub(crate) mod peer;
+pub(crate) mod scrutiny;
 pub(crate) mod thought;
 pub(crate) mod verdict;

@@ -48,10 +48,23 @@ pub(crate) struct Judgement {
 }
 
 /// The score, depth, nodes and time of one move.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Thought {
     pub(crate) score: Option<Score>,
     pub(crate) depth: u32,
     pub(crate) nodes: Option<u64>,
     pub(crate) time: Duration,
+    /// The time that the engine says it took.
+    pub(crate) reported_time: Duration,
+    /// The further fields of the move's comment, each after a comma.
+    pub(crate) details: String,
+    /// The move came from the player's own book.
+    pub(crate) is_book: bool,
+}
+
+impl Thought {
+    /// The milliseconds that the engine does not account for.
+    pub(crate) fn latency(&self) -> i64 {
+        self.time.as_millis() as i64 - self.reported_time.as_millis() as i64
+    }
 }

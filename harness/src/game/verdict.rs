@@ -3,6 +3,8 @@
 use assay_rules::pgn::tags;
 use assay_rules::{Color, Ending, Outcome};
 
+use super::peer::Peer;
+
 /// What an engine did wrong. It costs the game, and the process is replaced.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Fault {
@@ -12,6 +14,8 @@ pub(crate) enum Fault {
     Stalled,
     OutOfTime,
     IllegalMove(String),
+    /// It claimed a result, in the line given, that the rules do not bear out.
+    FalseClaim(Outcome, String),
     /// It broke the protocol in the way described.
     Refused(String),
 }
@@ -24,6 +28,7 @@ impl Fault {
             Fault::Stalled => "stalls".into(),
             Fault::OutOfTime => "loses on time".into(),
             Fault::IllegalMove(text) => format!("makes an illegal move: {text}"),
+            Fault::FalseClaim(_, line) => format!("makes a false claim: {line}"),
             Fault::Refused(how) => how.clone(),
         }
     }
@@ -35,6 +40,8 @@ pub(crate) enum Cause {
     /// Both engines' scores, or the loser's.
     Scores,
     Tablebase,
+    /// The mate score or the claim of an engine whose word is taken.
+    Trust,
     CutOff,
     /// Only the first move and its score were wanted.
     Probe,
@@ -48,7 +55,7 @@ pub(crate) struct Verdict {
     pub(crate) cause: Cause,
 }
 
-fn side(color: Color) -> &'static str {
+pub(crate) fn side(color: Color) -> &'static str {
     color.fold_wb("White", "Black")
 }
 
@@ -62,12 +69,12 @@ impl Verdict {
     pub(crate) fn termination(&self) -> &'static str {
         match &self.cause {
             Cause::Rules(_) | Cause::Resignation => "normal",
-            Cause::Scores | Cause::Tablebase | Cause::CutOff | Cause::Probe => "adjudication",
+            Cause::Scores | Cause::Tablebase | Cause::Trust | Cause::CutOff | Cause::Probe => "adjudication",
             Cause::Fault(_, Fault::Exited) => "abandoned",
             Cause::Fault(_, Fault::Stalled) => "stalled connection",
             Cause::Fault(_, Fault::OutOfTime) => tags::TIME_FORFEIT,
             Cause::Fault(_, Fault::IllegalMove(_)) => "illegal move",
-            Cause::Fault(_, Fault::Refused(_)) => "rules infraction",
+            Cause::Fault(_, Fault::Refused(_) | Fault::FalseClaim(..)) => "rules infraction",
         }
     }
 
@@ -77,10 +84,28 @@ impl Verdict {
             Cause::Rules(ending) => ending.as_str(),
             Cause::Scores => "adjudication by score",
             Cause::Tablebase => "adjudication by tablebase",
+            Cause::Trust => "trusted claim",
             Cause::CutOff => tags::CUT_OFF,
             Cause::Probe => tags::PROBE,
             Cause::Resignation => "resignation",
             Cause::Fault(..) => self.termination(),
+        }
+    }
+
+    /// Whether an engine has exited or stopped answering, where no clock ran out.
+    pub(crate) fn is_crash(&self) -> bool {
+        matches!(self.cause, Cause::Fault(_, Fault::Exited | Fault::Stalled))
+    }
+
+    /// The ending in a peer's words, where those differ from ours.
+    pub(crate) fn describe_as(&self, peer: Option<Peer>) -> String {
+        match (peer, &self.cause) {
+            (Some(Peer::Fastchess), Cause::CutOff) => "Draw by adjudication".into(),
+            (Some(Peer::Fastchess), Cause::Fault(color, Fault::IllegalMove(_))) => {
+                format!("{} makes an illegal move", side(*color))
+            }
+            (Some(_), Cause::Fault(..)) if self.outcome == Outcome::Draw => "Draw by timeout".into(),
+            _ => self.describe(),
         }
     }
 
@@ -101,6 +126,7 @@ impl Verdict {
                     if let Outcome::Win(winner) = outcome { format!("{} wins", side(winner)) } else { "Draw".into() };
                 let why = match cause {
                     Cause::Tablebase => ": SyzygyTB",
+                    Cause::Trust => ": trusted mate score",
                     Cause::CutOff => ": maximal game length",
                     Cause::Probe => ": only a score was asked for",
                     _ => "",

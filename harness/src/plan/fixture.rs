@@ -1,10 +1,15 @@
 //! A game to be played, and the game once it has been.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
+use assay_rules::pgn::Notation;
 use assay_rules::{Game, Rng};
 
+use crate::game::openings::names::OpeningNames;
 use crate::game::openings::walk::Aim;
+use crate::game::peer::Peer;
+use crate::game::scrutiny::Remark;
 use crate::game::thought::Thought;
 use crate::game::verdict::Verdict;
 use crate::players::spec::{EngineSpec, Options};
@@ -81,6 +86,12 @@ pub(crate) struct Style {
     /// Each move's time. Without it, games under depth or node limits are the same to the byte on every run.
     pub(crate) times: bool,
     pub(crate) nodes: bool,
+    /// When the game began and ended.
+    pub(crate) timestamps: bool,
+    pub(crate) notation: Notation,
+    pub(crate) opening_names: OpeningNames,
+    /// The program whose forms of tags and comments are used.
+    pub(crate) peer: Option<Peer>,
 }
 
 /// What is known about an engine that failed.
@@ -99,7 +110,9 @@ pub struct Played {
     pub(crate) book_plies: usize,
     /// One for each move after the opening.
     pub(crate) thoughts: Vec<Thought>,
+    pub(crate) remarks: Vec<Remark>,
     pub(crate) verdict: Verdict,
+    pub(crate) began: SystemTime,
     /// The names that White's and Black's engines gave themselves.
     pub(crate) engine_names: [String; 2],
     pub(crate) postmortem: Option<Postmortem>,

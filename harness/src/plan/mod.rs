@@ -24,6 +24,7 @@ pub use tally::PairTally;
 
 use crate::game::adjudication::Adjudication;
 use crate::game::openings::Openings;
+use crate::game::scrutiny::Scrutiny;
 use crate::players::spec::EngineSpec;
 
 /// A book of fewer openings than this is no fair sample of a variant.
@@ -53,6 +54,7 @@ pub struct Conditions {
     /// A position like those that the engines will get.
     pub start: Position,
     pub adjudication: Adjudication,
+    pub(crate) scrutiny: Scrutiny,
     pub(crate) style: Style,
     /// However many games an engine fails, the run goes on.
     pub bears_faults: bool,
@@ -68,6 +70,7 @@ impl Conditions {
             variant: openings.variant(),
             start: Position::start(openings.variant()),
             adjudication: Adjudication::default(),
+            scrutiny: Scrutiny::default(),
             style: Style { event: event.into(), site: "?".into(), times: is_timed, ..Style::default() },
             bears_faults: false,
             kept_engines: 2,

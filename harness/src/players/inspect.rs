@@ -43,7 +43,11 @@ pub(crate) async fn inspect(
         }
     }
     for (name, value) in spec.options.iter().chain(spec.levels.iter().flatten()) {
-        player.offer().check(name, value).map_err(|error| anyhow!(error))?;
+        if let Err(error) = player.offer().check(name, value)
+            && !spec.manners.skips_bad_options
+        {
+            bail!(error);
+        }
     }
 
     let offer = player.offer().clone();

@@ -1,5 +1,6 @@
 //! Players: how an engine is started, spoken to, checked, and known again.
 
+pub(crate) mod compliance;
 pub(crate) mod identity;
 pub(crate) mod inspect;
 pub(crate) mod log;

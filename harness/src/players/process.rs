@@ -14,13 +14,15 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::Sleep;
 
-use super::log::Log;
+use super::log::{HEARD, Log, SENT};
 use super::spec::EngineSpec;
 use crate::game::verdict::Fault;
 use crate::guard::Guard;
 
 /// The longest line. A longer one is dropped, so a flood of output costs no memory.
 const MAX_LINE_BYTES: usize = 64 << 10;
+/// A transcript that outgrows this starts again.
+const MAX_TRANSCRIPT_BYTES: usize = 1 << 20;
 /// How long an engine has to obey `quit` before it is killed.
 const QUIT_GRACE: Duration = Duration::from_millis(500);
 
@@ -61,6 +63,8 @@ pub(crate) struct Process {
     /// The part of the buffer that has been read and not yet handed out.
     unread: std::ops::Range<usize>,
     is_in_long_line: bool,
+    /// The lines that have been handed out, if they are kept.
+    pub(crate) transcript: Option<Vec<u8>>,
     /// One timer serves every deadline, since moving it costs far less than making one.
     timer: Pin<Box<Sleep>>,
     /// The log, and the process's name in it.
@@ -87,7 +91,7 @@ impl Process {
             input: child.stdin.take().context("the engine has no input")?,
             output: child.stdout.take().context("the engine has no output")?,
             log: log
-                .filter(|log| log.has_traffic)
+                .filter(|log| log.has_traffic())
                 .map(|log| (log.clone(), format!("{}({})", spec.name, child.id().unwrap_or(0)))),
             child,
             _guard: guard,
@@ -96,6 +100,7 @@ impl Process {
             buffer: vec![0; MAX_LINE_BYTES].into(),
             unread: 0..0,
             is_in_long_line: false,
+            transcript: spec.manners.is_overheard.then(Vec::new),
             timer: Box::pin(tokio::time::sleep(Duration::ZERO)),
         })
     }
@@ -109,7 +114,7 @@ impl Process {
     /// Sends whole lines.
     pub(crate) async fn send(&mut self, lines: &str, deadline: Instant) -> Result<(), Fault> {
         if let Some((log, name)) = &self.log {
-            log.write(name, "<---", lines.as_bytes());
+            log.traffic(name, SENT, lines.as_bytes());
         }
         self.set_timer(deadline);
         tokio::select! {
@@ -131,9 +136,18 @@ impl Process {
                     continue;
                 }
                 if let Some((log, name)) = &self.log {
-                    log.write(name, "--->", &self.buffer[line.clone()]);
+                    log.traffic(name, HEARD, &self.buffer[line.clone()]);
                 }
-                return Ok(self.buffer[line].trim_ascii());
+
+                let line = self.buffer[line].trim_ascii();
+                if let Some(transcript) = &mut self.transcript {
+                    if transcript.len() > MAX_TRANSCRIPT_BYTES {
+                        transcript.clear();
+                    }
+                    transcript.extend_from_slice(line);
+                    transcript.push(b'\n');
+                }
+                return Ok(line);
             }
 
             if self.unread.len() == MAX_LINE_BYTES {

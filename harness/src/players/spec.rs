@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use assay_rules::Variant;
+use assay_rules::{PolyglotBook, Variant};
 use serde::{Deserialize, Serialize};
 
 use super::identity::Identity;
@@ -26,10 +26,44 @@ pub(crate) enum Protocol {
 /// Engine options by name, in the order in which they are set.
 pub type Options = Vec<(String, String)>;
 
+pub(crate) fn is_threads(option: &str) -> bool {
+    option.eq_ignore_ascii_case("Threads") || option.eq_ignore_ascii_case("cores")
+}
+
 /// A program that has to be made before it can play.
 pub(crate) trait Source: Send + Sync {
     /// Makes it, unless that has been done, and gives its path. `note` hears of work that takes a while.
     fn provide(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<PathBuf>;
+}
+
+/// A Polyglot book that a player moves from without asking its engine.
+#[derive(Clone)]
+pub(crate) struct OwnBook {
+    pub(crate) path: String,
+    pub(crate) book: Arc<PolyglotBook>,
+    /// It is used until a game has so many plies.
+    pub(crate) plies: usize,
+}
+
+/// What only a tournament's flags can ask of the way in which an engine is driven.
+#[derive(Clone, Default)]
+pub(crate) struct Manners {
+    /// Lines that it is sent before any other.
+    pub(crate) init: Vec<String>,
+    /// It is sent UCI's `debug on`.
+    pub(crate) debug: bool,
+    /// Its mate scores and its claims end a game.
+    pub(crate) is_trusted: bool,
+    /// An option that it lacks or would not take is left out, and is no error.
+    pub(crate) skips_bad_options: bool,
+    /// Its clock starts with one increment on it.
+    pub(crate) is_prepaid: bool,
+    /// All that it says in a search is kept until the next.
+    pub(crate) is_overheard: bool,
+    /// The time for getting ready for a game, and for a move that no clock limits, where not the usual one.
+    pub(crate) new_game: Option<Duration>,
+    pub(crate) untimed_move: Option<Duration>,
+    pub(crate) book: Option<OwnBook>,
 }
 
 /// A player: a program, its options and its limits. The players of one run have different names.
@@ -61,6 +95,7 @@ pub struct EngineSpec {
     pub(crate) startup: Duration,
     /// How long it may take over anything else that no clock limits.
     pub(crate) stall: Duration,
+    pub(crate) manners: Manners,
     /// What the runner found its program and files to be.
     pub(crate) identity: OnceLock<Identity>,
 }
@@ -86,6 +121,7 @@ impl EngineSpec {
             white_pov: false,
             startup: DEFAULT_STARTUP,
             stall: DEFAULT_STALL,
+            manners: Manners::default(),
             identity: OnceLock::new(),
         }
     }
@@ -102,7 +138,6 @@ impl EngineSpec {
 
     /// The most threads that its options ask for.
     pub(crate) fn threads(&self) -> usize {
-        let is_threads = |name: &str| name.eq_ignore_ascii_case("Threads") || name.eq_ignore_ascii_case("cores");
         let counts = self.all_options().filter(|option| is_threads(&option.0));
         counts.filter_map(|option| option.1.parse().ok()).fold(1, usize::max)
     }
@@ -132,7 +167,10 @@ impl EngineSpec {
         };
         let arguments = self.args.iter().zip(1..).map(|(word, place)| (format!("argument {place}"), word.as_str()));
         let options = self.all_options().map(|(name, value)| (name.clone(), value.as_str()));
-        let identity = Identity::of(program, self.dir.as_deref().unwrap_or(Path::new("")), arguments.chain(options))?;
+        let init = self.manners.init.iter().map(|line| ("initstr".to_owned(), line.as_str()));
+        let book = self.manners.book.iter().map(|book| ("book".to_owned(), book.path.as_str()));
+        let settings = arguments.chain(options).chain(init).chain(book);
+        let identity = Identity::of(program, self.dir.as_deref().unwrap_or(Path::new("")), settings)?;
         Ok(self.identity.get_or_init(|| identity))
     }
 }

@@ -1,11 +1,14 @@
 //! A finished game as PGN.
 
 use std::fmt::Write;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use assay_rules::pgn::{Games, Writer, tags};
+use assay_rules::{Position, Variant};
 
 use super::provenance::identity_tag;
+use crate::game::peer::Peer;
 use crate::game::thought::{Score, Thought};
 use crate::plan::{Conditions, GameResult, Played, Style};
 
@@ -21,15 +24,14 @@ impl Heading<'_> {
         let style = &self.conditions.style;
         let Played { game, verdict, thoughts, book_plies, .. } = &*played;
         let pgn = self.tags(played).finish(game, Some(verdict.outcome), |ply, comment| {
-            match ply.checked_sub(*book_plies) {
+            match ply.checked_sub(*book_plies).map(|index| thoughts.get(index)) {
                 _ if style.minimal => {}
-                None => comment.push_str("book"),
-                Some(index) => {
-                    thoughts.get(index).into_iter().for_each(|thought| write_thought(thought, style, comment))
-                }
+                None | Some(Some(Thought { is_book: true, .. })) => comment.push_str("book"),
+                Some(thought) => thought.into_iter().for_each(|thought| write_thought(thought, style, comment)),
             }
-            if ply + 1 >= game.moves().len() {
-                comment.extend([if comment.is_empty() { "" } else { ", " }, &verdict.describe()]);
+            let is_bare = style.peer.is_some() && (style.minimal || game.moves().is_empty());
+            if ply + 1 >= game.moves().len() && !is_bare {
+                comment.extend([if comment.is_empty() { "" } else { ", " }, &verdict.describe_as(style.peer)]);
             }
         });
 
@@ -44,14 +46,24 @@ impl Heading<'_> {
         let names = fixture.seats.each_ref().map(|seat| seat.name.as_str());
         let mut writer = Writer::new(&style.event, &style.site, fixture.round, names, Some(verdict.outcome));
         writer.tag(tags::FORMAT, tags::VERSION).tag(tags::RUN, &self.run).tag(tags::GAME, played.number);
-        writer.start_tags(game.start());
+        writer.set_notation(style.notation);
+        write_start(game.start(), style.peer, &mut writer);
+        for (tag, value) in style.opening_names.of(game) {
+            writer.tag(tag, value);
+        }
+        if style.timestamps {
+            write_times(played.began, style.peer, &mut writer);
+        }
 
         let limits = fixture.seats.each_ref().map(|seat| &seat.engine.limits);
         match limits.map(|limits| limits.time_tag()) {
             [white, black] if white == black => writer.tag("TimeControl", white),
             [white, black] => writer.tag("WhiteTimeControl", white).tag("BlackTimeControl", black),
         };
-        writer.tag("Termination", verdict.termination()).tag("PlyCount", game.moves().len());
+        let is_abandoned = style.peer == Some(Peer::Fastchess) && verdict.is_crash();
+        writer
+            .tag("Termination", if is_abandoned { "abandoned" } else { verdict.termination() })
+            .tag("PlyCount", game.moves().len());
         writer.tag(tags::ENDING, verdict.ending()).tag(tags::SEED, openings.seed());
 
         let mut limits = limits.map(ToString::to_string).to_vec();
@@ -82,6 +94,42 @@ impl Heading<'_> {
     }
 }
 
+fn write_start(start: &Position, peer: Option<Peer>, writer: &mut Writer) {
+    let variant = start.variant();
+    match peer {
+        Some(_) if std::ptr::eq(variant, Variant::standard()) => writer.position_tags(start),
+        Some(Peer::Fastchess) if variant.is_called("chess960") => {
+            writer.tag("Variant", "Chess960").position_tags(start)
+        }
+        _ => writer.start_tags(start),
+    };
+}
+
+/// The tags of a game that ends now. Its times are in UTC.
+fn write_times(began: SystemTime, peer: Option<Peer>, writer: &mut Writer) {
+    let ended = SystemTime::now();
+    let seconds = ended.duration_since(began).unwrap_or_default().as_secs();
+    writer.tag("GameDuration", format_args!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60));
+
+    for (tag, moment) in [("GameStartTime", began), ("GameEndTime", ended)] {
+        let moment = time::UtcDateTime::from(moment);
+        let (hour, minute, second, milli) = moment.as_hms_milli();
+        let zone = if peer == Some(Peer::Cutechess) { format!(".{milli:03} UTC") } else { " +0000".into() };
+        writer.tag(tag, format_args!("{}T{hour:02}:{minute:02}:{second:02}{zone}", moment.date()));
+    }
+}
+
+/// CuteChess gives a time two digits that count.
+fn write_cutechess_time(time: Duration, out: &mut String) {
+    let decimals = match time.as_millis() {
+        0 | 10_000.. => 0,
+        1..100 => 3,
+        100..1000 => 2,
+        1000..10_000 => 1,
+    };
+    let _ = write!(out, "{:.decimals$}s", time.as_millis() as f64 / 1000.0);
+}
+
 /// `+0.13/12 0.290s`, as CuteChess and fastchess write it. Mates are counted in plies there.
 fn write_thought(thought: &Thought, style: &Style, out: &mut String) {
     let _ = match thought.score {
@@ -100,16 +148,16 @@ fn write_thought(thought: &Thought, style: &Style, out: &mut String) {
     };
 
     if style.times {
-        let _ = write!(
-            out,
-            "{}{}.{:03}s",
-            if out.is_empty() { "" } else { " " },
-            thought.time.as_secs(),
-            thought.time.subsec_millis()
-        );
+        out.push_str(if out.is_empty() { "" } else { " " });
+        if style.peer == Some(Peer::Cutechess) {
+            write_cutechess_time(thought.time, out);
+        } else {
+            let _ = write!(out, "{}.{:03}s", thought.time.as_secs(), thought.time.subsec_millis());
+        }
     }
 
     if let Some(nodes) = thought.nodes.filter(|_| style.nodes) {
         let _ = write!(out, ", n={nodes}");
     }
+    out.push_str(&thought.details);
 }

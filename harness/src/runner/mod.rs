@@ -238,8 +238,15 @@ impl Rounds for Runner<'_> {
         self.tell(RunEvent::Progress { stage: round.stage(), done, total });
         let missing = (0..numbers.count()).filter(|index| stored.binary_search(index).is_err()).filter(is_ours);
         let heading = Heading { run: self.record.run.clone(), conditions: self.conditions };
-        let mut clerk =
-            Clerk { stage: round.stage(), done, total, record: &mut self.record, listener: self.listener, watcher };
+        let mut clerk = Clerk {
+            stage: round.stage(),
+            tells_faults: self.conditions.style.peer.is_none(),
+            done,
+            total,
+            record: &mut self.record,
+            listener: self.listener,
+            watcher,
+        };
         self.pool.play(round, missing, total - done, &heading, &mut clerk)?;
 
         let played = clerk.done - done;
@@ -260,6 +267,7 @@ impl Rounds for Runner<'_> {
 /// Stores each game of a round as it ends, and tells the plan's watcher and the user.
 struct Clerk<'a, 'b> {
     stage: &'a str,
+    tells_faults: bool,
     done: u64,
     total: u64,
     record: &'a mut Record,
@@ -277,7 +285,8 @@ impl Watcher for Clerk<'_, '_> {
         self.done += 1;
         self.watcher.finished(played, result)?;
 
-        if result.culprit.is_some() {
+        // The programs that read a peer's output count its faults by their words, and would count this one twice.
+        if result.culprit.is_some() && self.tells_faults {
             (self.listener)(RunEvent::Note(health::describe_fault(played)));
         }
         let players = played.fixture.seats.each_ref().map(|seat| seat.name.as_str());

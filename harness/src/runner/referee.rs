@@ -1,15 +1,35 @@
 //! One game between two players, with every move checked and timed.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use assay_rules::{Color, Game, Move, Outcome, Rng};
 
-use crate::game::adjudication::{Adjudication, Streaks};
+use crate::game::adjudication::Streaks;
 use crate::game::clock::Clock;
+use crate::game::peer::Peer;
+use crate::game::scrutiny::{Remark, Search};
 use crate::game::thought::Thought;
 use crate::game::verdict::{Cause, Fault, Verdict};
+use crate::plan::Conditions;
 use crate::players::protocol::{Player, Turn};
-use crate::players::spec::Protocol;
+use crate::players::spec::{EngineSpec, Protocol};
+
+/// What is noted as a game goes on.
+#[derive(Default)]
+pub(crate) struct Minutes {
+    /// One for each move played.
+    pub(crate) thoughts: Vec<Thought>,
+    pub(crate) remarks: Vec<Remark>,
+}
+
+/// The seeds of what is left to chance in a game.
+pub(crate) struct Luck {
+    /// Of Black's and White's node limits, if those vary.
+    pub(crate) jitters: [Option<u64>; 2],
+    /// Of the moves from the players' own books. The games of one opening share it.
+    pub(crate) book: u64,
+}
 
 pub(crate) fn forfeit(game: &Game, culprit: Color, fault: Fault) -> Verdict {
     let is_drawn = fault == Fault::OutOfTime && !game.position().can_win(!culprit);
@@ -54,52 +74,114 @@ pub(crate) async fn probe(player: &mut Player, game: &mut Game, thoughts: &mut V
     }
 }
 
-/// Plays `game` to its end. `players` and `jitters` are Black and White; `thoughts` gets one entry for each move played.
-pub(crate) async fn play(
-    players: [&mut Player; 2],
-    jitters: [Option<u64>; 2],
-    game: &mut Game,
-    rules: &Adjudication,
-    thoughts: &mut Vec<Thought>,
-) -> Verdict {
-    let specs = [players[0].spec().clone(), players[1].spec().clone()];
-    let mut clocks = specs.each_ref().map(|spec| spec.limits.tc.as_ref().map(Clock::new));
+/// A move from a player's own book that repeats no position.
+fn book_move(spec: &EngineSpec, game: &Game, seed: u64) -> Option<Move> {
+    let own = spec.manners.book.as_ref().filter(|own| game.moves().len() < own.plies)?;
+    let m = Rng::derive(&[seed, game.moves().len() as u64]).choose_weighted(&own.book.moves(game.position()).ok()?)?;
+    (!game.earlier_keys().contains(&game.position().after(m).key())).then_some(m)
+}
+
+/// The clocks of Black and White after an opening.
+fn clocks<'a>(specs: &'a [Arc<EngineSpec>; 2], game: &Game) -> [Option<Clock<'a>>; 2] {
+    let mut clocks = specs.each_ref().map(|spec| {
+        let mut clock = Clock::new(spec.limits.tc.as_ref()?);
+        if spec.manners.is_prepaid {
+            clock.prepay();
+        }
+        Some(clock)
+    });
+
     // An XBoard engine counts the opening's moves towards its first period, so both clocks do.
     if specs.iter().any(|spec| spec.protocol == Protocol::Xboard) {
         for (position, _) in game.steps() {
             clocks[position.turn() as usize].iter_mut().for_each(Clock::count_move);
         }
     }
+    clocks
+}
 
+/// The verdict on a search that ended in a fault.
+fn failed_search(game: &Game, spec: &EngineSpec, peer: Option<Peer>, fault: Fault) -> Verdict {
+    let us = game.position().turn();
+    match fault {
+        Fault::FalseClaim(outcome, _) if spec.manners.is_trusted => Verdict { outcome, cause: Cause::Trust },
+        // In fastchess a fallen flag loses even to a bare king.
+        Fault::Stalled if spec.limits.is_timed() && peer == Some(Peer::Fastchess) => {
+            Verdict { outcome: Outcome::Win(!us), cause: Cause::Fault(us, Fault::OutOfTime) }
+        }
+        Fault::Stalled if spec.limits.is_timed() => forfeit(game, us, Fault::OutOfTime),
+        fault => forfeit(game, us, fault),
+    }
+}
+
+fn by_rules(game: &Game) -> Option<Verdict> {
+    game.ending().map(|(outcome, ending)| Verdict { outcome, cause: Cause::Rules(ending) })
+}
+
+/// Plays `game` to its end. `players` are Black and White.
+pub(crate) async fn play(
+    players: [&mut Player; 2],
+    luck: Luck,
+    game: &mut Game,
+    conditions: &Conditions,
+    minutes: &mut Minutes,
+) -> Verdict {
+    let Conditions { adjudication, scrutiny, .. } = conditions;
+    let specs = [players[0].spec().clone(), players[1].spec().clone()];
+    let mut clocks = clocks(&specs, game);
     let mut streaks = Streaks::default();
+    let mut verdict = adjudication.judge_opening(game);
 
     loop {
+        if let Some(verdict) = verdict {
+            return verdict;
+        }
+
         let us = game.position().turn();
         let spec = &specs[us as usize];
+        if let Some(m) = book_move(spec, game, luck.book) {
+            let thought = Thought { is_book: true, ..Thought::default() };
+            clocks[us as usize].iter_mut().for_each(Clock::count_move);
+            game.play(m);
+            verdict = by_rules(game).or_else(|| adjudication.judge(game, &thought, false, &mut streaks));
+            minutes.thoughts.push(thought);
+            continue;
+        }
+
         let player = &mut *players[us as usize];
-        let allowed = clocks[us as usize]
-            .as_ref()
-            .map(|clock| clock.left)
-            .or(spec.limits.move_time)
-            .map(|time| time + spec.margin);
+        let allowed = match clocks[us as usize].as_ref().map(|clock| clock.left).or(spec.limits.move_time) {
+            Some(time) => time + spec.margin,
+            None => spec.manners.untimed_move.unwrap_or(spec.stall),
+        };
         let nodes =
-            spec.limits.nodes.map(|nodes| jitters[us as usize].map_or(nodes, |seed| jittered(nodes, seed, game)));
+            spec.limits.nodes.map(|nodes| luck.jitters[us as usize].map_or(nodes, |seed| jittered(nodes, seed, game)));
         let started = Instant::now();
-        let deadline = started + allowed.unwrap_or(spec.stall);
-        let (m, thought) = match player.think(&Turn { game, clocks: &clocks, nodes, deadline }).await {
+        let deadline = started + allowed;
+        let (m, mut thought) = match player.think(&Turn { game, clocks: &clocks, nodes, deadline }).await {
             Ok((Some(m), thought)) => (m, Thought { time: started.elapsed(), ..thought }),
             Ok((None, _)) => return Verdict { outcome: Outcome::Win(!us), cause: Cause::Resignation },
-            Err(Fault::Stalled) if allowed.is_some() => return forfeit(game, us, Fault::OutOfTime),
-            Err(fault) => return forfeit(game, us, fault),
+            Err(fault) => return failed_search(game, spec, adjudication.peer, fault),
         };
-
         clocks[us as usize].iter_mut().for_each(|clock| clock.charge(thought.time));
-        thoughts.push(thought);
+
+        if scrutiny.is_needed() {
+            let search = Search {
+                game,
+                best: m,
+                transcript: player.transcript(),
+                main_line: player.main_line(),
+                time_left: clocks[us as usize].as_ref().map_or(Duration::ZERO, |clock| clock.left),
+                earlier: minutes.thoughts.last().and_then(|thought| thought.score),
+            };
+            scrutiny.examine(&search, &mut thought, &mut minutes.remarks);
+        }
+
         game.play(m);
-        let by_rules = game.ending().map(|(outcome, ending)| Verdict { outcome, cause: Cause::Rules(ending) });
-        if let Some(verdict) = by_rules.or_else(|| rules.judge(game, thought.score, &mut streaks)) {
-            return verdict;
-        } else if let Err(fault) = player.ponder(&Turn { game, clocks: &clocks, nodes, deadline }).await {
+        verdict = by_rules(game).or_else(|| adjudication.judge(game, &thought, spec.manners.is_trusted, &mut streaks));
+        minutes.thoughts.push(thought);
+        if verdict.is_none()
+            && let Err(fault) = player.ponder(&Turn { game, clocks: &clocks, nodes, deadline }).await
+        {
             return forfeit(game, us, fault);
         }
     }

@@ -1,12 +1,13 @@
 //! A worker's engine processes, which it keeps from game to game and replaces after a fault.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow};
 use assay_rules::pgn::tags;
-use assay_rules::{Color, Game, Outcome, Position};
+use assay_rules::{Color, Game, Outcome, Position, Rng};
 
+use super::referee::{Luck, Minutes};
 use super::session::Session;
 use super::{referee, suspension};
 use crate::game::openings::walk::Walk;
@@ -128,7 +129,8 @@ impl<'a> Worker<'a> {
         };
         let book_plies = whole.moves().len();
         let known_plies = game.moves().len();
-        let mut thoughts = Vec::with_capacity(128);
+        let began = SystemTime::now();
+        let mut minutes = Minutes { thoughts: Vec::with_capacity(128), ..Minutes::default() };
         let mut engine_names = ["?", "?"].map(String::from);
         let mut postmortem = None;
 
@@ -140,16 +142,19 @@ impl<'a> Worker<'a> {
             engine_names = [&white, &black].map(|player| player.name().to_owned());
 
             let has_failed = [white_fault.is_some(), black_fault.is_some()];
-            let jitters = [fixture.seats[1].jitter, fixture.seats[0].jitter];
-            let rules = &self.conditions.adjudication;
+            let opening = if let Opening::Book(index) = fixture.opening { index } else { number };
+            let luck = Luck {
+                jitters: [fixture.seats[1].jitter, fixture.seats[0].jitter],
+                book: Rng::derive(&[self.conditions.openings.seed(), opening]).next_u64(),
+            };
             let verdict = match (white_fault, black_fault) {
                 (Some(fault), _) => referee::forfeit(&game, Color::White, fault),
                 (_, Some(fault)) => referee::forfeit(&game, Color::Black, fault),
                 _ if is_probe => {
                     let mover = game.position().turn().fold_wb(&mut white, &mut black);
-                    referee::probe(mover, &mut game, &mut thoughts).await
+                    referee::probe(mover, &mut game, &mut minutes.thoughts).await
                 }
-                _ => referee::play([&mut black, &mut white], jitters, &mut game, rules, &mut thoughts).await,
+                _ => referee::play([&mut black, &mut white], luck, &mut game, self.conditions, &mut minutes).await,
             };
 
             for ((player, color), has_failed) in [white, black].into_iter().zip(Color::ALL).zip(has_failed) {
@@ -165,6 +170,19 @@ impl<'a> Worker<'a> {
 
         game.moves()[known_plies..].iter().for_each(|&m| whole.play(m));
         let pgn = String::new();
-        Ok(Played { number, fixture, game: whole, book_plies, thoughts, verdict, engine_names, postmortem, pgn })
+        let Minutes { thoughts, remarks } = minutes;
+        Ok(Played {
+            number,
+            fixture,
+            game: whole,
+            book_plies,
+            thoughts,
+            remarks,
+            verdict,
+            began,
+            engine_names,
+            postmortem,
+            pgn,
+        })
     }
 }

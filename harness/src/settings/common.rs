@@ -308,7 +308,7 @@ impl Common {
     }
 
     pub(crate) fn adjudication(&self) -> Adjudication {
-        Adjudication { draw: self.draw, resign: self.resign, max_plies: self.max_plies, tablebases: None }
+        Adjudication { draw: self.draw, resign: self.resign, max_plies: self.max_plies, ..Adjudication::default() }
     }
 
     /// The player that the keys describe. Without `engine.cmd` its program is `own`, which is called assay.

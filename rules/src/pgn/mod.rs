@@ -15,7 +15,7 @@ mod writer;
 pub use chunks::{Chunks, count_lines, each_game};
 pub use games::{Games, RawGame};
 pub use movetext::{parse_result, score_of_comment};
-pub use writer::Writer;
+pub use writer::{Notation, Writer};
 
 /// The text of a file, or of standard input for `-`. Gzip, zstd and UTF-16 are known by their first bytes.
 pub fn open(path: &std::path::Path) -> std::io::Result<Box<dyn std::io::Read + Send>> {

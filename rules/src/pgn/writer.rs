@@ -4,13 +4,38 @@ use std::fmt::{Display, Write};
 
 use shakmaty::Color;
 
-use crate::{Game, Outcome, Position};
+use crate::{Game, Move, Outcome, Position};
 
 const LINE_WIDTH: usize = 79;
+
+/// How moves are written.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Notation {
+    #[default]
+    Standard,
+    /// With the square that the man leaves, as in `Nf3xe5+`.
+    Long,
+    Uci,
+}
+
+fn write_long(position: &Position, m: Move, out: &mut String) {
+    let standard = position.san(m);
+    let coordinates = m.uci(false);
+    let second_file = coordinates.match_indices(|c: char| c.is_ascii_lowercase()).nth(1);
+    let (origin, rest) = coordinates.split_at(second_file.map_or(0, |found| found.0));
+    let target = rest.trim_end_matches(|c: char| !c.is_ascii_digit());
+
+    // Castling and drops have no longer form.
+    let Some(at) = standard.rfind(target).filter(|_| !origin.is_empty()) else { return out.push_str(&standard) };
+    out.extend(standard.chars().take_while(|&c| c.is_ascii_uppercase() || c == '+'));
+    out.extend([origin, if standard[..at].ends_with('x') { "x" } else { "" }, &standard[at..]]);
+}
 
 /// Builds the text of one game: tags, then moves.
 #[derive(Default)]
 pub struct Writer {
+    notation: Notation,
     text: String,
     line_start: usize,
     scratch: String,
@@ -60,6 +85,17 @@ impl Writer {
         if start.variant().definition() != start.variant().name() {
             self.tag(super::tags::RULES, start.variant().definition());
         }
+        self.position_tags(start)
+    }
+
+    #[doc(hidden)]
+    pub fn set_notation(&mut self, notation: Notation) {
+        self.notation = notation;
+    }
+
+    /// Adds `FEN` and `SetUp` unless the game starts from the usual position.
+    #[doc(hidden)]
+    pub fn position_tags(&mut self, start: &Position) -> &mut Writer {
         let fen = start.fen();
         if start.variant().is_shuffled() || fen != Position::start(start.variant()).fen() {
             self.tag("FEN", fen).tag("SetUp", 1);
@@ -90,7 +126,11 @@ impl Writer {
                 let _ = write!(word, "{number}{} ", position.turn().fold_wb(".", "..."));
             }
 
-            word.push_str(&position.san(m));
+            match self.notation {
+                Notation::Standard => word.push_str(&position.san(m)),
+                Notation::Long => write_long(&position, m, &mut word),
+                Notation::Uci => word.push_str(&m.uci(game.start().needs_chess960())),
+            }
             self.word(&word);
             self.comment(ply, &mut comment, &mut word);
             follows_move = self.scratch.is_empty();

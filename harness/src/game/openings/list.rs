@@ -5,8 +5,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use assay_rules::pgn::{self, Games, RawGame};
-use assay_rules::{Game, Move, Position, Variant};
+use assay_rules::{Game, Move, Position, Variant, fen_of_epd};
 use assay_text as text;
+
+use super::names::OpeningNames;
 
 const MAX_LINE_BYTES: u64 = 1 << 16;
 /// The unusable openings that are named one by one.
@@ -24,6 +26,9 @@ pub(super) struct List {
     /// How many openings could not be used, and why the first few could not.
     pub(super) skipped: u64,
     pub(super) problems: Vec<String>,
+    pub(super) names: OpeningNames,
+    /// Whether it is EPD whose counters, if any, stand as in a FEN and not as operations.
+    pub(super) has_bare_counters: bool,
 }
 
 impl List {
@@ -67,7 +72,7 @@ impl List {
     }
 
     pub(super) fn read_epd(path: &Path, variant: &'static Variant) -> Result<List> {
-        let mut list = List::default();
+        let mut list = List { has_bare_counters: true, ..List::default() };
         let mut input = std::io::BufReader::new(assay_files::open(path)?);
         let mut bytes = Vec::new();
         let mut number = 0;
@@ -78,6 +83,7 @@ impl List {
                 number += 1;
                 let line = line.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'));
                 if !line.is_empty() && !is_comment(line.as_bytes()) {
+                    list.has_bare_counters &= !line.contains(" hmvc ") && !line.contains(" fmvn ");
                     let position = Position::from_fen(variant, &fen_of_epd(line));
                     list.add(number, position.map(Game::new).map_err(|error| error.to_string()));
                 }
@@ -101,7 +107,9 @@ impl List {
         pgn::each_game(assay_files::open(path)?, |_, source, mut line| {
             for piece in lines_of_play(source) {
                 if let Some(raw) = Games::new(piece).next_game() {
-                    list.add(line, replay(raw));
+                    let opening = replay(raw);
+                    opening.iter().for_each(|game| list.names.learn(raw, game));
+                    list.add(line, opening);
                 }
                 line += pgn::count_lines(piece);
             }
@@ -140,32 +148,4 @@ fn lines_of_play(source: &[u8]) -> Vec<&[u8]> {
 
     pieces.push(&source[start..]);
     pieces
-}
-
-/// The FEN in a line of EPD: four fields, any counters after them, or else those of the `hmvc` and `fmvn` operations.
-fn fen_of_epd(line: &str) -> String {
-    let words: Vec<&str> =
-        line.split(|c: char| c.is_whitespace() || c == ';').filter(|word| !word.is_empty()).collect();
-    let is_counter = |word: &&&str| word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'+');
-    let mut fields = words[..words.len().min(4 + words.iter().skip(4).take_while(is_counter).count())].to_vec();
-    let operand = |name: &str| words.windows(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
-    // Without castling, a FEN may have its counters right after the side to move.
-    if fields.iter().skip(4).all(|field| field.contains('+')) && fields.len() >= 4 && !is_counter(&&fields[2]) {
-        fields.extend([operand("hmvc").unwrap_or("0"), operand("fmvn").unwrap_or("1")]);
-    }
-    fields.join(" ")
-}
-
-#[test]
-fn epd_keeps_en_passant_and_counters() {
-    let board = "4k3/8/8/2pP4/8/8/8/4K3 w - c6";
-    for (operations, counters) in [
-        ("", "0 1"),
-        (" bm dxc6; id \"7 8\";", "0 1"),
-        (" hmvc 3; fmvn 35;", "3 35"),
-        (" 2 9; c0 1", "2 9"),
-        (" 2+3", "2+3 0 1"),
-    ] {
-        assert_eq!(fen_of_epd(&format!("{board}{operations}")), format!("{board} {counters}"));
-    }
 }

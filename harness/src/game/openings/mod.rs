@@ -1,6 +1,7 @@
 //! Where games start: the start position, random lines, a file of openings or a Polyglot book.
 
 mod list;
+pub(crate) mod names;
 mod quiet;
 pub(crate) mod walk;
 
@@ -12,6 +13,8 @@ use assay_text::counted;
 use list::List;
 pub(crate) use quiet::is_calm;
 use serde::{Deserialize, Serialize};
+
+use super::peer::Peer;
 
 const RANDOM_PLIES: usize = 6;
 const BUILT_IN_PLIES: usize = 8;
@@ -74,6 +77,9 @@ pub struct Openings {
     seed: u64,
     source: Source,
     is_shuffled: bool,
+    /// Under fastchess a seed gives the order that it gives there, so that workers with either program can share a
+    /// book. Under cutechess-cli only the operations of EPD set the counters.
+    pub(crate) peer: Option<Peer>,
     skipped: u64,
     /// The file, and a hash of its contents.
     file: Option<(PathBuf, String)>,
@@ -88,7 +94,8 @@ impl Openings {
     /// With no config, every game starts from the start position.
     pub(crate) fn load(config: Option<&OpeningsConfig>, variant: &'static Variant, seed: u64) -> Result<Openings> {
         let Some(config) = config else { return Openings::random(variant, 0, seed) };
-        ensure!(config.plies.is_none_or(|plies| plies <= MAX_PLIES), "an opening may have at most {MAX_PLIES} plies");
+        let is_short = config.file.is_some() || config.plies.is_none_or(|plies| plies <= MAX_PLIES);
+        ensure!(is_short, "an opening may have at most {MAX_PLIES} plies");
 
         let mut file = None;
         let source = match (&config.file, config.format) {
@@ -106,7 +113,7 @@ impl Openings {
 
         let is_shuffled = config.order == Some(Order::Random);
         let skipped = config.start.map_or(0, |start| start.get() as u64 - 1);
-        let mut openings = Openings { variant, seed, source, is_shuffled, skipped, file };
+        let mut openings = Openings { variant, seed, source, is_shuffled, peer: None, skipped, file };
         openings.reseed(seed);
         Ok(openings)
     }
@@ -130,7 +137,7 @@ impl Openings {
                 return Ok(Source::Book(book, config.plies.unwrap_or(BOOK_PLIES)));
             }
             Format::Epd => List::read_epd(path, variant)?,
-            Format::Pgn => List::read_pgn(path, variant, config.plies.unwrap_or(MAX_PLIES))?,
+            Format::Pgn => List::read_pgn(path, variant, config.plies.unwrap_or(MAX_PLIES).min(MAX_PLIES))?,
         };
 
         ensure!(list.len() > 0, list.problems.first().cloned().unwrap_or("it has none".into()));
@@ -144,7 +151,15 @@ impl Openings {
             && let Source::List(_, order) = &mut self.source
         {
             order.sort_unstable();
-            Rng::new(seed).shuffle(order);
+            if self.peer == Some(Peer::Fastchess) {
+                let mut twister = rand_mt::Mt64::new(seed);
+                for place in 0..order.len() - 1 {
+                    let other = place + (twister.next_u64() % (order.len() - place) as u64) as usize;
+                    order.swap(place, other);
+                }
+            } else {
+                Rng::new(seed).shuffle(order);
+            }
         }
     }
 
@@ -168,6 +183,11 @@ impl Openings {
     /// How many different openings a file has.
     pub(crate) fn count(&self) -> Option<u64> {
         self.list().map(|list| list.len() as u64)
+    }
+
+    /// The names that a PGN file's own tags give its lines.
+    pub(crate) fn take_names(&mut self) -> names::OpeningNames {
+        if let Source::List(list, _) = &mut self.source { std::mem::take(&mut list.names) } else { Default::default() }
     }
 
     /// The first positions of a file's openings.
@@ -203,7 +223,16 @@ impl Openings {
         match &self.source {
             Source::Random(plies) => Ok(Game::random_opening(self.variant, *plies, &mut rng)),
             Source::BuiltIn(plies) => Ok(quiet::opening(self.variant, *plies, &mut rng)),
-            Source::List(list, order) => list.get(order[(index % order.len() as u64) as usize] as usize, self.variant),
+            Source::List(list, order) => {
+                let game = list.get(order[(index % order.len() as u64) as usize] as usize, self.variant)?;
+                if !list.has_bare_counters || self.peer != Some(Peer::Cutechess) {
+                    return Ok(game);
+                }
+
+                let fen = game.start().fen();
+                let uncounted = fen.rsplitn(3, ' ').last().unwrap_or_default();
+                Ok(Game::new(Position::from_fen(self.variant, &format!("{uncounted} 0 1"))?))
+            }
             Source::Book(book, plies) => self.book_line(book, *plies, &mut rng),
         }
     }

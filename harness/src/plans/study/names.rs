@@ -25,7 +25,7 @@ fn section(file: &RuleFile, name: &str) -> Result<Named, String> {
     Ok((variant, file.parent_of(variant)))
 }
 
-fn find(name: &str, files: &[RuleFile]) -> Result<Named, String> {
+fn find(name: &str, files: &[&RuleFile]) -> Result<Named, String> {
     let file = files.iter().find(|file| has_section(file, name)).or(files.first());
     match file.filter(|_| !name.starts_with('[')) {
         Some(file) => section(file, name),
@@ -33,33 +33,41 @@ fn find(name: &str, files: &[RuleFile]) -> Result<Named, String> {
     }
 }
 
-fn is_file(entry: &str) -> bool {
-    !entry.starts_with('[') && is_rule_file(Path::new(entry))
+enum Entry<'a> {
+    Name(&'a str),
+    File(RuleFile),
+}
+
+impl Entry<'_> {
+    fn read(entry: &str) -> Result<Entry<'_>, String> {
+        let is_file = !entry.starts_with('[') && is_rule_file(Path::new(entry));
+        Ok(if is_file { Entry::File(RuleFile::load(Path::new(entry))?) } else { Entry::Name(entry) })
+    }
+
+    fn file(&self) -> Option<&RuleFile> {
+        if let Entry::File(file) = self { Some(file) } else { None }
+    }
 }
 
 /// Keeps the order of the entries, since the others are compared with the first.
 fn look_up(entries: &[&str], variant_file: Option<&Path>) -> Result<Vec<Named>, String> {
-    let (paths, names): (Vec<&str>, Vec<&str>) = entries.iter().copied().partition(|entry| is_file(entry));
-    let paths = paths.into_iter().map(Path::new).chain(variant_file);
-    let files = paths.map(RuleFile::load).collect::<Result<Vec<_>, _>>()?;
+    let mut entries = entries.iter().map(|entry| Entry::read(entry)).collect::<Result<Vec<_>, _>>()?;
+    entries.extend(variant_file.map(RuleFile::load).transpose()?.map(Entry::File));
+    let files = Vec::from_iter(entries.iter().filter_map(Entry::file));
+    let is_named = |file| entries.iter().any(|entry| matches!(entry, Entry::Name(name) if has_section(file, name)));
 
-    // A file stands for all its sections, unless some of them are named.
-    let sections = |file: &RuleFile| {
-        let is_named = names.iter().any(|name| has_section(file, name));
-        let most = if is_named { 0 } else { MOST_VARIANTS + 1 };
-        Vec::from_iter(file.names().into_iter().take(most).map(|name| section(file, name)))
-    };
-
-    let mut files_sections = files.iter().map(sections);
     let mut named = Vec::new();
-    for entry in entries {
-        if is_file(entry) {
-            named.extend(files_sections.next().unwrap_or_default());
-        } else {
-            named.push(find(entry, &files));
+    for entry in &entries {
+        match entry {
+            Entry::Name(name) => named.push(find(name, &files)),
+            // A file stands for all its sections, unless some of them are named.
+            Entry::File(file) if is_named(file) => {}
+            Entry::File(file) => {
+                named.extend(file.names().into_iter().take(MOST_VARIANTS + 1).map(|name| section(file, name)))
+            }
         }
     }
-    named.into_iter().chain(files_sections.flatten()).collect()
+    named.into_iter().collect()
 }
 
 /// The variants of some entries, each once. An entry is a name, a definition or a rule file.

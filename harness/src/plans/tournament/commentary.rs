@@ -2,14 +2,23 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
+use assay_rules::Position;
 
 use super::Tournament;
-use super::config::Dialect;
+use super::config::System;
 use super::plan::End;
 use super::standings::Standings;
+use crate::game::peer::Peer;
+use crate::game::scrutiny::{Flaw, Remark};
+use crate::game::verdict::{Cause, Fault};
 use crate::plan::{Fixture, Played};
+
+/// The games between two saves of fastchess's file.
+const USUAL_SAVE_INTERVAL: u64 = 20;
+const LEAST_SAVE_PAUSE: Duration = Duration::from_secs(1);
 
 pub(super) struct Commentary<'a> {
     pub(super) out: &'a mut (dyn Write + Send),
@@ -20,6 +29,10 @@ pub(super) struct Commentary<'a> {
     /// A copy of the games, beside those in a run's folder.
     pub(super) pgn_copy: Option<File>,
     pub(super) epd: Option<File>,
+    /// The CRC-32 of the `-pgnout` file, if it is asked for.
+    pub(super) checksum: Option<crc32fast::Hasher>,
+    pub(super) began: Instant,
+    pub(super) saved: Instant,
     /// The number of games at the last report of ratings.
     pub(super) reported: u64,
     pub(super) has_begun: bool,
@@ -37,14 +50,27 @@ impl Commentary<'_> {
         if self.prints_pgn { Ok(()) } else { self.print(&format!("{text}\n")) }
     }
 
+    /// Each peer has its own mark for a warning, and its own stream.
+    pub(super) fn warn(&mut self, tournament: &Tournament, warning: &str) -> Result<()> {
+        if tournament.config.peer == Some(Peer::Cutechess) {
+            let _ = writeln!(std::io::stderr(), "Warning: {warning}");
+            return Ok(());
+        }
+
+        if let Some(log) = &tournament.session.log {
+            log.write("tournament", "warns:", warning.as_bytes());
+        }
+        self.say(&format!("Warning; {warning}"))
+    }
+
     pub(super) fn started(&mut self, tournament: &Tournament, number: u64, fixture: &Fixture) -> Result<()> {
         let [white, black] = &fixture.seats;
         let schedule = &tournament.schedule;
-        let of = if schedule.is_open_ended { String::new() } else { format!(" of {}", schedule.total()) };
+        let of = if schedule.is_open_ended { String::new() } else { format!(" of {}", schedule.total().max(number)) };
         self.say(&format!("Started game {number}{of} ({} vs {})", white.name, black.name))
     }
 
-    fn copy_out(&mut self, played: &Played) -> Result<()> {
+    fn copy_out(&mut self, tournament: &Tournament, played: &Played) -> Result<()> {
         if self.prints_pgn {
             self.print(&played.pgn)?;
         }
@@ -52,46 +78,139 @@ impl Commentary<'_> {
             file.write_all(played.pgn.as_bytes()).context("cannot write the -pgnout file")?;
         }
 
+        if let Some((checksum, pgnout)) = self.checksum.as_mut().zip(tournament.config.pgnout.as_ref()) {
+            checksum.update(played.pgn.as_bytes());
+            let line = format!("File {} has CRC32: {:#x}", pgnout.file.display(), checksum.clone().finalize());
+            self.say(&line)?;
+        }
+
         if let Some(file) = &mut self.epd {
             let position = played.game.position();
             let fen = position.fen();
             let fields = fen.rsplitn(3, ' ').last().unwrap_or_default();
-            let line = format!("{fields} hmvc {}; fmvn {};\n", position.halfmoves(), position.fullmoves());
+            let line = match tournament.config.peer {
+                Some(Peer::Cutechess) => format!("{fen}\n"),
+                _ => format!("{fields} hmvc {}; fmvn {};\n", position.halfmoves(), position.fullmoves()),
+            };
             file.write_all(line.as_bytes()).context("cannot write the -epdout file")?;
         }
         Ok(())
     }
 
-    pub(super) fn finished(&mut self, tournament: &Tournament, played: &Played, standings: &Standings) -> Result<()> {
-        self.copy_out(played)?;
+    fn warn_of_game(&mut self, tournament: &Tournament, played: &Played) -> Result<()> {
+        for remark in &played.remarks {
+            self.warn(tournament, &describe_remark(tournament, played, remark))?;
+        }
 
-        let Played { number, verdict, .. } = played;
-        let [white, black] = &played.fixture.seats;
-        let result = verdict.outcome.as_str();
-        let mut lines = vec![format!(
-            "Finished game {number} ({} vs {}): {result} {{{}}}",
-            white.name,
-            black.name,
-            verdict.describe()
-        )];
+        if let (Some(Peer::Fastchess), Cause::Fault(color, Fault::IllegalMove(word))) =
+            (tournament.config.peer, &played.verdict.cause)
+        {
+            self.warn(
+                tournament,
+                &format!("Illegal move {word} played by {}", played.fixture.seats[color.fold_wb(0, 1)].name),
+            )?;
+        }
+        Ok(())
+    }
 
+    /// Latencies go into the log, if there is one.
+    fn show_latencies(&mut self, tournament: &Tournament, played: &Played) -> Result<()> {
+        let steps = played.game.steps().skip(played.book_plies);
+        for ((position, _), thought) in steps.zip(&played.thoughts).filter(|(_, thought)| !thought.is_book) {
+            let name = &played.fixture.seats[position.turn().fold_wb(0, 1)].name;
+            let [elapsed, reported] = [thought.time, thought.reported_time].map(|time| time.as_millis());
+            let times = format!("{}ms (elapsed: {elapsed}, reported: {reported})", thought.latency());
+            match (&tournament.session.log, tournament.config.peer) {
+                (Some(log), _) => log.write(&format!("Engine {name}"), "latency:", times.as_bytes()),
+                (None, None) => self.say(&format!("Engine {name} latency: {times}"))?,
+                (None, Some(_)) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The reports that are due after a game, where no peer is followed.
+    fn own_reports(&mut self, tournament: &Tournament, standings: &Standings) -> Vec<String> {
         let config = &tournament.config;
-        let has_score = tournament.conditions.engines.len() == 2 && tournament.speaks(Dialect::Cutechess);
+        let mut lines = Vec::new();
+        let has_score = tournament.conditions.engines.len() == 2 && tournament.speaks(Peer::Cutechess);
         if has_score && standings.games.is_multiple_of(config.scoreinterval.unwrap_or(1)) {
             lines.push(tournament.score_line(standings));
         }
 
-        let usual_interval = if config.dialect == Some(Dialect::Cutechess) { 0 } else { 10 };
+        let usual_interval = if config.dialect == Some(Peer::Cutechess) { 0 } else { 10 };
         if standings.games.is_multiple_of(config.ratinginterval.unwrap_or(usual_interval)) {
             self.reported = standings.games;
             lines.push(tournament.rating_report(standings));
         }
-        self.say(&lines.join("\n"))
+        lines
+    }
+
+    pub(super) fn finished(
+        &mut self,
+        tournament: &Tournament,
+        played: &Played,
+        players: [usize; 2],
+        standings: &Standings,
+    ) -> Result<()> {
+        let config = &tournament.config;
+        self.warn_of_game(tournament, played)?;
+        self.copy_out(tournament, played)?;
+        if config.show_latency == Some(true) {
+            self.show_latencies(tournament, played)?;
+        }
+
+        let Played { number, verdict, .. } = played;
+        let mut lines = Vec::new();
+        if config.peer == Some(Peer::Fastchess) && standings.halt == Some(End::Crash) {
+            lines.push(format!(
+                "Game {number} stalled / disconnected and no recover option set for engine, stopping tournament."
+            ));
+        }
+
+        let [white, black] = players.map(|player| tournament.name(player));
+        let result = verdict.outcome.as_str();
+        lines.push(format!(
+            "Finished game {number} ({white} vs {black}): {result} {{{}}}",
+            verdict.describe_as(config.peer)
+        ));
+        lines.extend(match config.peer {
+            None => self.own_reports(tournament, standings),
+            Some(Peer::Fastchess) => tournament.fastchess_after_game(standings, *number, players),
+            Some(Peer::Cutechess) => tournament.cutechess_after_game(standings),
+        });
+        if standings.games.is_multiple_of(config.outcomeinterval.unwrap_or(0)) {
+            lines.push(tournament.outcomes(standings));
+        }
+        self.say(&lines.join("\n"))?;
+
+        let is_due = standings.games.is_multiple_of(config.autosaveinterval.unwrap_or(USUAL_SAVE_INTERVAL));
+        if config.peer == Some(Peer::Fastchess) && is_due && self.saved.elapsed() >= LEAST_SAVE_PAUSE {
+            self.saved = Instant::now();
+            self.save(tournament, standings);
+        }
+        Ok(())
+    }
+
+    /// fastchess plays on where its file cannot be written.
+    fn save(&mut self, tournament: &Tournament, standings: &Standings) {
+        if let Err(error) = tournament.save_state(standings) {
+            let _ = writeln!(std::io::stderr(), "warning: {error:#}");
+        }
     }
 
     /// The last ratings, the summary, and how it ended if it has.
     pub(super) fn conclude(&mut self, tournament: &Tournament, standings: &Standings, end: Option<End>) -> Result<()> {
-        if standings.games > self.reported {
+        match tournament.config.peer {
+            Some(Peer::Fastchess) => {
+                self.save(tournament, standings);
+                return self.say(&tournament.fastchess_conclusion(standings, end, self.began.elapsed()).join("\n"));
+            }
+            Some(Peer::Cutechess) => return self.say(&tournament.cutechess_conclusion(standings).join("\n")),
+            None => {}
+        }
+
+        if standings.games > self.reported || tournament.schedule.system == System::Knockout {
             self.say(&tournament.rating_report(standings))?;
         }
         self.say(&tournament.summary(standings))?;
@@ -105,4 +224,24 @@ impl Commentary<'_> {
         }
         Ok(())
     }
+}
+
+/// A flaw, with all that it takes to see it again.
+fn describe_remark(tournament: &Tournament, played: &Played, remark: &Remark) -> String {
+    let [mover, other] = [remark.mover, !remark.mover].map(|color| &played.fixture.seats[color.fold_wb(0, 1)].name);
+    if let (Some(Peer::Cutechess), Flaw::IllegalMove(word)) = (tournament.config.peer, &remark.flaw) {
+        return format!("Illegal PV move {word} from {mover}\nWarning: PV: {}", remark.line);
+    }
+
+    let start = played.game.start();
+    let is_usual = start.fen() == Position::start(start.variant()).fen();
+    let moves =
+        Vec::from_iter(played.game.moves()[..remark.plies].iter().map(|m| m.uci(start.needs_chess960()).to_string()));
+    let parts = [
+        remark.flaw.describe(mover, other),
+        format!("Info; {}", remark.line),
+        if is_usual { "Position; startpos".into() } else { format!("Position; fen {}", start.fen()) },
+        format!("Moves; {}", moves.join(" ")),
+    ];
+    parts.join(if tournament.config.test_env == Some(true) { " :: " } else { "\n" })
 }

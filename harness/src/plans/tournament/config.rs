@@ -1,22 +1,22 @@
 //! A tournament's settings. The flags and the TOML file both fill these.
 
-use crate::record::{Shard, parse_shard};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use assay_stats::{EloModel, Sprt};
 use serde::{Deserialize, Serialize};
 
-use crate::game::adjudication::{DrawRule, ResignRule};
-use crate::game::clock::{self, Limits, TimeControl};
+use super::engines::EngineConfig;
+use super::outputs::{Checksums, EpdOut, LogConfig, Output, PgnOut, Report};
+use super::peer::Counts;
+use crate::game::adjudication::{DrawRule, ResignRule, Settles};
 use crate::game::openings::OpeningsConfig;
-use crate::players::spec::{EngineSpec, Protocol};
+use crate::game::peer::Peer;
+use crate::record::{Shard, parse_shard};
 use crate::settings::{self, Common, Scalar};
 
 /// The keys that may change when a tournament is resumed, since they decide no game.
-const FREE_KEYS: [&str; 21] = [
+const FREE_KEYS: [&str; 34] = [
     "shard",
     "format",
     "id",
@@ -38,6 +38,19 @@ const FREE_KEYS: [&str; 21] = [
     "epdout",
     "log",
     "each-wins",
+    "testEnv",
+    "autosaveinterval",
+    "state",
+    "report",
+    "crc32",
+    "check-mate-pvs",
+    "show-latency",
+    "ucinewgame-ms",
+    "outcomeinterval",
+    "resultformat",
+    "bookmode",
+    "debug",
+    "eco",
 ];
 
 /// The keys of a folder's tournament that decide its games. The book and the engines count by their contents.
@@ -48,15 +61,6 @@ pub(super) fn decisive_keys(settings: &toml::Table) -> toml::Table {
     keys
 }
 
-/// The two programs whose command lines are read. Their defaults differ.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Dialect {
-    #[default]
-    Fastchess,
-    Cutechess,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum System {
@@ -65,107 +69,27 @@ pub(super) enum System {
     Roundrobin,
     Gauntlet,
     Swiss,
+    Knockout,
+    Pyramid,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// When a new opening is taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Restart {
-    On,
-    Off,
-    Auto,
+pub(super) enum Policy {
+    /// After as many games as `-repeat` says.
+    #[default]
+    Default,
+    Encounter,
+    Round,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct EngineConfig {
-    cmd: Option<String>,
-    name: Option<String>,
-    /// Split as a shell would.
-    args: Option<String>,
-    /// Passed as they are, after `args`.
-    #[serde(default)]
-    arg: Vec<String>,
-    dir: Option<PathBuf>,
-    stderr: Option<PathBuf>,
-    proto: Option<Protocol>,
-    tc: Option<Scalar>,
-    st: Option<f64>,
-    nodes: Option<std::num::NonZeroU64>,
-    #[serde(alias = "plies")]
-    depth: Option<std::num::NonZeroU32>,
-    timemargin: Option<u32>,
-    restart: Option<Restart>,
-    ponder: Option<bool>,
-    whitepov: Option<bool>,
-    #[serde(default)]
-    option: BTreeMap<String, Scalar>,
-}
-
-impl EngineConfig {
-    /// The engine, with `each` filling in what it leaves open.
-    pub(super) fn spec(&self, each: &EngineConfig, startup: Duration, stall: Duration) -> Result<EngineSpec> {
-        macro_rules! either {
-            ($key:ident) => {
-                self.$key.clone().or_else(|| each.$key.clone())
-            };
-        }
-
-        let command = either!(cmd).context("an engine needs cmd=")?;
-        let dir = either!(dir);
-        let split = |text: &str| shlex::split(text).with_context(|| format!("the quotes in '{text}' are not closed"));
-        // CuteChess lets `cmd` carry arguments; fastchess takes it as one path, which may have spaces.
-        let is_one_path = !command.contains(' ') || dir.as_deref().unwrap_or(Path::new("")).join(&command).exists();
-        let mut words = if is_one_path { vec![command] } else { split(&command)? };
-        words.extend(
-            split(&either!(args).unwrap_or_default())?.into_iter().chain(each.arg.clone()).chain(self.arg.clone()),
-        );
-        let command = PathBuf::from(words.first().filter(|command| !command.is_empty()).context("cmd= is empty")?);
-        let name = either!(name).unwrap_or_else(|| command.file_stem().unwrap_or_default().to_string_lossy().into());
-        let timed = if self.tc.is_some() || self.st.is_some() { self } else { each };
-        ensure!(timed.tc.is_none() || timed.st.is_none(), "engine {name} has both tc= and st=");
-        let limits = Limits {
-            tc: timed.tc.as_ref().map(|tc| TimeControl::parse(&tc.to_string())).transpose()?.flatten(),
-            move_time: timed.st.map(clock::seconds).transpose().context("st=")?,
-            depth: either!(depth).map(Into::into),
-            nodes: either!(nodes).map(Into::into),
-        };
-
-        ensure!(
-            limits.is_timed() || limits.depth.is_some() || limits.nodes.is_some(),
-            "engine {name} needs a limit: tc=, st=, depth= or nodes="
-        );
-        let shared =
-            each.option.iter().filter(|shared| !self.option.keys().any(|own| own.eq_ignore_ascii_case(shared.0)));
-        let options = shared.chain(&self.option).map(|(name, value)| (name.clone(), value.to_string())).collect();
-        Ok(EngineSpec {
-            dir,
-            stderr: either!(stderr),
-            protocol: either!(proto).unwrap_or_default(),
-            margin: Duration::from_millis(either!(timemargin).unwrap_or(0).into()),
-            restart: either!(restart) == Some(Restart::On),
-            ponder: either!(ponder).unwrap_or(false),
-            white_pov: either!(whitepov).unwrap_or(false),
-            startup,
-            stall,
-            ..EngineSpec::new(&name, (command, words[1..].to_vec()), options, limits)
-        })
-    }
-
-    /// The keys to which it gives another value than `each` does.
-    fn clashes(&self, each: &EngineConfig) -> Vec<String> {
-        let flat = |config: &EngineConfig| {
-            let mut keys = toml::Table::try_from(config).unwrap_or_default();
-            keys.retain(|key, _| !["arg", "option"].contains(&key));
-            let options = config.option.iter().map(|(name, value)| (format!("option.{name}"), value.to_string()));
-            keys.into_iter().map(|(key, value)| (key, value.to_string())).chain(options).collect::<Vec<_>>()
-        };
-
-        let shared = flat(each);
-        let clashes = |(key, value): &(String, String)| {
-            shared.iter().any(|other| other.0.eq_ignore_ascii_case(key) && other.1 != *value)
-        };
-        flat(self).into_iter().filter(clashes).map(|(key, _)| key).collect()
-    }
+/// Books are read as they are needed, whichever is asked for.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum BookMode {
+    Ram,
+    Disk,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -174,6 +98,7 @@ enum Model {
     #[serde(alias = "normalised")]
     Normalized,
     Logistic,
+    Bayesian,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -187,65 +112,15 @@ pub(super) struct SprtConfig {
 }
 
 impl SprtConfig {
-    pub(super) fn test(&self, dialect: Dialect) -> Result<Sprt> {
-        let is_logistic = self.model.map_or(dialect == Dialect::Cutechess, |model| model == Model::Logistic);
-        let model = if is_logistic { EloModel::Logistic } else { EloModel::Normalised };
+    pub(super) fn test(&self, dialect: Peer) -> Result<Sprt> {
+        let model = match (self.model, dialect) {
+            (Some(Model::Logistic), _) | (None, Peer::Cutechess) => EloModel::Logistic,
+            (Some(Model::Normalized), _) | (None, Peer::Fastchess) => EloModel::Normalised,
+            (Some(Model::Bayesian), _) => EloModel::Bayesian,
+        };
         Sprt::new([self.elo0, self.elo1], self.alpha.unwrap_or(0.05), self.beta.unwrap_or(0.05), model)
             .map_err(|error| anyhow!("-sprt: {error}"))
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Notation {
-    San,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct PgnOut {
-    /// `-` is standard output, in place of the reports.
-    pub(super) file: PathBuf,
-    pub(super) append: Option<bool>,
-    pub(super) min: Option<bool>,
-    pub(super) nodes: Option<bool>,
-    notation: Option<Notation>,
-    /// CuteChess's word for "finished games only", which is all that is ever written.
-    fi: Option<bool>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct EpdOut {
-    pub(super) file: PathBuf,
-    pub(super) append: Option<bool>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Level {
-    Trace,
-    Info,
-    Warn,
-    Err,
-    Fatal,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct LogConfig {
-    pub(super) file: PathBuf,
-    pub(super) append: Option<bool>,
-    pub(super) level: Option<Level>,
-    pub(super) engine: Option<bool>,
-    /// The log is always written as it happens.
-    realtime: Option<bool>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Output {
-    pub(super) format: Dialect,
 }
 
 /// The settings of `assay tournament`. Each key is named after its flag.
@@ -260,12 +135,21 @@ pub struct TournamentConfig {
     pub(super) out: Option<PathBuf>,
     /// `I/N`: the share of the games that this command plays.
     pub(super) shard: Option<String>,
-    /// An unusable opening is an error.
+    /// An unusable opening is an error. For a peer, any warning ends the tournament.
     pub(super) strict: Option<bool>,
     pub(super) accept_changes: Option<bool>,
     /// `-each` overrides `-engine`, as in fastchess and cutechess-cli.
     pub(super) each_wins: Option<bool>,
-    pub(super) dialect: Option<Dialect>,
+    /// The program whose defaults apply.
+    pub(super) dialect: Option<Peer>,
+    /// The program that is followed in everything.
+    pub(super) peer: Option<Peer>,
+    /// fastchess's file of settings and results.
+    pub(super) state: Option<PathBuf>,
+    pub(super) autosaveinterval: Option<u64>,
+    /// The first engine's results in the file that `-config` names.
+    #[serde(skip)]
+    pub(super) carried: Counts,
     pub(super) variant: Option<String>,
     pub(super) variant_file: Option<PathBuf>,
     pub(super) tournament: Option<System>,
@@ -274,23 +158,42 @@ pub struct TournamentConfig {
     pub(super) games: Option<u64>,
     /// `true`, or how many games each opening gets.
     pub(super) repeat: Option<Scalar>,
+    pub(super) policy: Option<Policy>,
+    bookmode: Option<BookMode>,
     pub(super) noswap: Option<bool>,
     pub(super) reverse: Option<bool>,
     pub(super) srand: Option<Scalar>,
     pub(super) maxmoves: Option<u32>,
     pub(super) tb: Option<String>,
     pub(super) tbpieces: Option<usize>,
+    pub(super) tbignore50: Option<bool>,
+    pub(super) tbadjudicate: Option<Settles>,
+    /// A PGN file that names openings.
+    pub(super) eco: Option<PathBuf>,
     pub(super) event: Option<String>,
     pub(super) site: Option<String>,
-    pub(super) concurrency: Option<usize>,
+    /// From 0 down, the cores less so many.
+    pub(super) concurrency: Option<i64>,
     pub(super) ratinginterval: Option<u64>,
     pub(super) scoreinterval: Option<u64>,
+    pub(super) outcomeinterval: Option<u64>,
+    pub(super) resultformat: Option<String>,
+    pub(super) report: Option<Report>,
+    pub(super) crc32: Option<Checksums>,
+    /// Each warning is one line.
+    #[serde(rename = "testEnv")]
+    pub(super) test_env: Option<bool>,
+    pub(super) check_mate_pvs: Option<bool>,
+    pub(super) show_latency: Option<bool>,
+    /// `true`, or `all` to put the engines into their debug mode too.
+    pub(super) debug: Option<Scalar>,
     pub(super) wait: Option<u32>,
     /// `true`, or a list of cores.
     pub(super) use_affinity: Option<Scalar>,
     pub(super) startup_ms: Option<u32>,
     pub(super) ping_ms: Option<u32>,
-    /// A fault never ends a tournament, with or without this.
+    pub(super) ucinewgame_ms: Option<u32>,
+    /// Without this a crash ends a peer's tournament. It never ends one of ours.
     pub(super) recover: Option<bool>,
     /// The concurrency is never held to the number of cores.
     pub(super) force_concurrency: Option<bool>,
@@ -324,7 +227,7 @@ impl TournamentConfig {
     /// The settings in a tournament's folder. Its results can be read without its book.
     pub(super) fn stored(folder: &Path) -> Result<TournamentConfig> {
         let config = TournamentConfig::load(&folder.join(super::Tournament::CONFIG))?;
-        Ok(TournamentConfig { openings: None, tb: None, ..config })
+        Ok(TournamentConfig { openings: None, tb: None, eco: None, ..config })
     }
 
     /// The settings as a folder stores them: without the outputs and what belongs to one command.
@@ -339,6 +242,9 @@ impl TournamentConfig {
             pgnout: None,
             epdout: None,
             log: None,
+            crc32: None,
+            debug: None,
+            state: None,
             ..self.clone()
         };
         if let Some(file) = config.openings.as_mut().and_then(|openings| openings.file.as_mut()) {
@@ -362,18 +268,26 @@ impl TournamentConfig {
     }
 
     /// fastchess takes a `-games` above 2 for the rounds, where that leaves an encounter at most two games.
-    pub(super) fn swap_games_and_rounds(&mut self) {
-        let is_fastchess = self.dialect.unwrap_or_default() == Dialect::Fastchess;
-        let is_swiss = self.tournament == Some(System::Swiss);
-        if !is_fastchess || is_swiss || self.repeat.is_some() || self.games.is_none_or(|games| games <= 2) {
-            return;
+    pub(super) fn swap_games_and_rounds(&mut self) -> Result<()> {
+        let is_fastchess = self.dialect.unwrap_or_default() == Peer::Fastchess;
+        let is_adaptive = matches!(self.tournament, Some(System::Swiss | System::Knockout));
+        if !is_fastchess || is_adaptive || self.repeat.is_some() || self.games.is_none_or(|games| games <= 2) {
+            return Ok(());
         }
 
         if self.rounds.is_none_or(|rounds| rounds <= 2) {
             self.rounds = self.games.replace(self.rounds.unwrap_or(2));
         } else {
+            ensure!(self.peer.is_none(), "-games and -rounds are both above 2; an encounter has at most 2 games");
             self.repeat = Some(Scalar::Bool(true));
         }
+        Ok(())
+    }
+
+    /// Whether the statistics count pairs, where the games come in them.
+    pub(super) fn allows_pairs(&self) -> bool {
+        let is_bayesian = self.sprt.as_ref().is_some_and(|sprt| sprt.model == Some(Model::Bayesian));
+        !is_bayesian && self.report.as_ref().is_none_or(|report| report.penta)
     }
 
     /// Warnings of the keys that `-each` and an `-engine` both set, since the other programs let `-each` win.

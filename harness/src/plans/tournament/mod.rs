@@ -2,34 +2,42 @@
 
 mod commentary;
 mod config;
+mod engines;
 mod flags;
+mod knockout;
+mod outputs;
+mod peer;
 mod plan;
 mod report;
 mod run;
 mod schedule;
 mod standings;
+mod swiss;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use assay_rules::{Tablebases, Variant};
 use assay_stats::Sprt;
-use config::Level;
 pub use config::TournamentConfig;
+use outputs::{Level, PgnOut};
+pub use peer::engines_file::configured_engines;
 pub use report::MatchSummary;
 use schedule::Schedule;
 
-use crate::game::adjudication::Adjudication;
+use crate::game::adjudication::{Adjudication, TablebaseRule};
 use crate::game::openings::Openings;
+use crate::game::openings::names::OpeningNames;
+use crate::game::peer::Peer;
+use crate::game::scrutiny::{Rigour, Scrutiny};
 use crate::guard::MAX_WORKERS;
 use crate::plan::{Conditions, Style};
 use crate::players::log::Log;
 use crate::players::protocol::Offer;
-use crate::players::spec::{DEFAULT_STALL, DEFAULT_STARTUP, EngineSpec};
-use crate::runner::{Affinity, Runner, Session, parse_cores};
+use crate::runner::{Affinity, Runner, Session, every_core, parse_cores};
 use crate::settings::{Scalar, choose_variant};
 use crate::stop::Stop;
 
@@ -42,6 +50,8 @@ pub struct Tournament {
     conditions: Conditions,
     schedule: Schedule,
     sprt: Option<Sprt>,
+    /// Those of `-resultformat`.
+    columns: Vec<peer::cutechess::Column>,
     session: Session,
     /// What the engines said when they were checked.
     offers: HashMap<String, Offer>,
@@ -58,7 +68,25 @@ impl Tournament {
         let mut runner = Runner::new(&tournament.conditions, &tournament.session, &mut listener);
         runner.check()?;
         tournament.offers = runner.into_offers();
-        Ok(tournament)
+
+        let Some(named) = tournament.with_own_names() else { return Ok(tournament) };
+        drop(tournament);
+        Tournament::new(named)
+    }
+
+    /// cutechess-cli calls an engine without `name=` what it calls itself. `None` if no engine is such a one.
+    fn with_own_names(&self) -> Option<TournamentConfig> {
+        let has_nameless = self.config.engine.iter().any(|engine| engine.name.is_none());
+        if self.config.peer != Some(Peer::Cutechess) || !has_nameless {
+            return None;
+        }
+
+        let mut config = self.config.clone();
+        for (engine, spec) in config.engine.iter_mut().zip(&self.conditions.engines) {
+            let own = self.offers.get(&spec.name).map(|offer| &offer.name).filter(|name| !name.is_empty());
+            engine.name.get_or_insert_with(|| own.unwrap_or(&spec.name).clone());
+        }
+        Some(config)
     }
 
     /// The tournament of some settings, with no engine started and no file written.
@@ -68,7 +96,7 @@ impl Tournament {
             "a tournament needs from 2 to {MAX_ENGINES} engines, each given with -engine"
         );
         ensure!(config.sprt.is_none() || config.engine.len() == 2, "-sprt needs exactly two engines");
-        config.swap_games_and_rounds();
+        config.swap_games_and_rounds()?;
         let schedule = Schedule::new(&config)?;
         let sprt = config.sprt.as_ref().map(|sprt| sprt.test(config.dialect.unwrap_or_default())).transpose()?;
 
@@ -78,24 +106,34 @@ impl Tournament {
             config.variant = Some(variant.definition().into());
         }
         let outputs = outputs(&config);
-        let inputs = config.openings.iter().flat_map(|openings| &openings.file).chain(&config.variant_file);
+        let inputs =
+            config.openings.iter().flat_map(|openings| &openings.file).chain(&config.variant_file).chain(&config.eco);
         assay_files::check_apart(&outputs, &Vec::from_iter(inputs.map(|path| path.as_path())))?;
         config.variant_file = None;
 
-        let openings = Openings::load(config.openings.as_ref(), variant, config.seed()?.unwrap_or(0))?;
+        let mut openings = Openings::load(config.openings.as_ref(), variant, config.seed()?.unwrap_or(0))?;
+        openings.peer = config.peer;
         if config.strict == Some(true) {
             openings.check_all_usable()?;
         }
-        let mut conditions = Conditions::new("", engines(&config)?, openings);
+
+        let style = style(&config, &mut openings)?;
+        let mut conditions = Conditions::new("", engines::engines(&config, variant)?, openings);
         conditions.adjudication = adjudication(&config, variant)?;
-        conditions.style = Style {
-            event: config.event.clone().unwrap_or("assay tournament".into()),
-            site: config.site.clone().unwrap_or("?".into()),
-            minimal: config.pgnout.as_ref().is_some_and(|out| out.min == Some(true)),
-            nodes: config.out.is_some() || config.pgnout.as_ref().is_some_and(|out| out.nodes == Some(true)),
-            times: true,
-        };
-        Ok(Tournament { config, conditions, schedule, sprt, session: Session::default(), offers: HashMap::new() })
+        conditions.scrutiny = scrutiny(&config, style.nodes)?;
+        conditions.style = style;
+        conditions.bears_faults = config.peer.is_some();
+
+        let columns = peer::cutechess::columns(config.resultformat.as_deref().unwrap_or("default"))?;
+        Ok(Tournament {
+            config,
+            conditions,
+            schedule,
+            sprt,
+            columns,
+            session: Session::default(),
+            offers: HashMap::new(),
+        })
     }
 
     /// Fails if an output would damage a file, or is an engine or one of its files.
@@ -116,23 +154,33 @@ fn outputs(config: &TournamentConfig) -> Vec<&Path> {
         config.pgnout.as_ref().map(|out| &out.file),
         config.epdout.as_ref().map(|out| &out.file),
         config.log.as_ref().map(|log| &log.file),
+        config.state.as_ref(),
     ];
     files.into_iter().flatten().map(|path| path.as_path()).collect()
 }
 
 fn session(config: &TournamentConfig, schedule: &Schedule) -> Result<Session> {
-    let workers = config.concurrency.unwrap_or(1);
-    ensure!((1..=MAX_WORKERS).contains(&workers), "-concurrency must be from 1 to {MAX_WORKERS}");
+    let workers = match config.concurrency.unwrap_or(1) {
+        spared @ ..=0 => every_core().saturating_sub(spared.unsigned_abs() as usize).max(1),
+        games => games as usize,
+    };
+    ensure!(workers <= MAX_WORKERS, "-concurrency must be at most {MAX_WORKERS}");
 
     let affinity = match &config.use_affinity {
         None | Some(Scalar::Bool(false)) => Affinity::Off,
         Some(Scalar::Bool(true)) => Affinity::On,
         Some(list) => Affinity::Cores(parse_cores(&list.to_string()).context("-use-affinity")?),
     };
-    let log = config.log.as_ref().map(|log| {
-        let has_traffic = log.engine == Some(true) || log.level == Some(Level::Trace);
-        anyhow::Ok(Arc::new(Log::new(assay_files::open_to_append(&log.file, log.append == Some(false))?, has_traffic)))
-    });
+    let prints_traffic = match &config.debug {
+        None => false,
+        Some(Scalar::Bool(is_on)) => *is_on,
+        Some(Scalar::Text(word)) if word == "all" => true,
+        Some(_) => bail!("-debug takes 'all', or nothing"),
+    };
+    let log = config.log.as_ref();
+    ensure!(log.is_none_or(|log| log.compress != Some(true)), "-log compress=true is not supported");
+    let files_traffic = log.is_some_and(|log| log.engine == Some(true) || log.level == Some(Level::Trace));
+    let file = log.map(|log| assay_files::open_to_append(&log.file, log.append == Some(false))).transpose()?;
 
     Ok(Session {
         workers: Some(workers.min(schedule.total() as usize)),
@@ -140,28 +188,52 @@ fn session(config: &TournamentConfig, schedule: &Schedule) -> Result<Session> {
         accepts_changes: config.accept_changes == Some(true),
         affinity,
         wait: Duration::from_millis(config.wait.unwrap_or(0).into()),
-        log: log.transpose()?,
+        log: (file.is_some() || prints_traffic).then(|| Arc::new(Log::new(file, files_traffic, prints_traffic))),
         ..Session::default()
     })
 }
 
-/// The engines, under names that differ: a second `x` becomes `x (2)`.
-fn engines(config: &TournamentConfig) -> Result<Vec<Arc<EngineSpec>>> {
-    let milliseconds = |count: u32| Duration::from_millis(count.into());
-    let startup = config.startup_ms.map_or(DEFAULT_STARTUP, milliseconds);
-    let stall = config.ping_ms.map_or(DEFAULT_STALL, milliseconds);
+/// What is to be read from all that the engines say. `has_nodes` says that comments have the nodes anyway.
+fn scrutiny(config: &TournamentConfig, has_nodes: bool) -> Result<Scrutiny> {
+    let rigour = if config.check_mate_pvs == Some(true) {
+        Rigour::Mates
+    } else if config.peer == Some(Peer::Fastchess) || config.test_env == Some(true) {
+        Rigour::Sound
+    } else {
+        Rigour::Legal
+    };
 
-    let mut engines: Vec<Arc<EngineSpec>> = Vec::new();
-    for engine in &config.engine {
-        let spec = match config.each_wins {
-            Some(true) => config.each.spec(engine, startup, stall)?,
-            _ => engine.spec(&config.each, startup, stall)?,
-        };
-        let mut names = [spec.name.clone()].into_iter().chain((2..).map(|copy| format!("{} ({copy})", spec.name)));
-        let name = names.find(|name| engines.iter().all(|other| other.name != *name)).unwrap_or_default();
-        engines.push(Arc::new(spec.renamed(&name)));
-    }
-    Ok(engines)
+    let Some(pgnout) = &config.pgnout else { return Ok(Scrutiny { rigour, ..Scrutiny::default() }) };
+    Ok(Scrutiny { fields: pgnout.fields(has_nodes), patterns: pgnout.patterns()?, rigour })
+}
+
+fn style(config: &TournamentConfig, openings: &mut Openings) -> Result<Style> {
+    // The programs that call a peer cannot be given another flag.
+    let eco = config.eco.clone().or_else(|| std::env::var_os("ASSAY_ECO").map(PathBuf::from));
+    let opening_names = match eco.filter(|_| config.eco.is_some() || openings.variant().is_orthodox()) {
+        Some(path) => OpeningNames::read(&path, openings.variant())
+            .with_context(|| format!("cannot take the names of openings from {}", path.display()))?,
+        None => openings.take_names(),
+    };
+
+    let usual_event = match config.peer {
+        None => "assay tournament",
+        Some(Peer::Fastchess) => "Fastchess Tournament",
+        Some(Peer::Cutechess) => "?",
+    };
+    let pgnout = config.pgnout.as_ref();
+    let minimal = pgnout.is_some_and(|out| out.min == Some(true));
+    Ok(Style {
+        event: config.event.clone().unwrap_or(usual_event.into()),
+        site: config.site.clone().unwrap_or("?".into()),
+        minimal,
+        nodes: config.out.is_some() || (config.peer.is_none() && pgnout.is_some_and(|out| out.nodes == Some(true))),
+        times: true,
+        timestamps: !minimal,
+        notation: pgnout.map(PgnOut::notation).unwrap_or_default(),
+        opening_names: if minimal { OpeningNames::default() } else { opening_names },
+        peer: config.peer,
+    })
 }
 
 fn adjudication(config: &TournamentConfig, variant: &Variant) -> Result<Adjudication> {
@@ -180,6 +252,12 @@ fn adjudication(config: &TournamentConfig, variant: &Variant) -> Result<Adjudica
         draw: config.draw,
         resign: config.resign,
         max_plies: config.maxmoves.filter(|&moves| moves > 0).map(|moves| 2 * moves as usize),
-        tablebases: tables.map(|tables| (tables, config.tbpieces.filter(|&men| men > 0).unwrap_or(usize::MAX))),
+        tablebases: tables.map(|tables| TablebaseRule {
+            tables,
+            most_men: config.tbpieces.filter(|&men| men > 0).unwrap_or(usize::MAX),
+            ignores_move_rule: config.tbignore50 == Some(true),
+            settles: config.tbadjudicate.unwrap_or_default(),
+        }),
+        peer: config.peer,
     })
 }

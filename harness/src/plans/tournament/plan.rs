@@ -1,17 +1,21 @@
-//! A tournament's rounds: all its games at once, or in a Swiss one round after another.
+//! A tournament's rounds: all its games at once, or in a Swiss or a knockout one round after another.
 
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use assay_rules::pgn::tags;
+use assay_rules::{Color, Rng};
 use assay_text::counted;
 
 use super::Tournament;
 use super::commentary::Commentary;
 use super::config::System;
-use super::schedule::{Schedule, Swiss};
+use super::knockout::Bracket;
+use super::peer::Scoreboard;
+use super::schedule::Slot;
 use super::standings::Standings;
+use super::swiss::Swiss;
 use crate::plan::{
     Conditions, Fixture, GameResult, Halt, Numbers, Opening, Plan, Played, Round, Rounds, Seat, Watcher,
 };
@@ -25,22 +29,26 @@ pub(super) struct Event<'a> {
 
 /// How a tournament ended.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum End {
+pub(crate) enum End {
     AllPlayed,
     /// Whether the test accepted its second hypothesis.
     Verdict(bool),
     /// Its test gets no new games.
     Stale,
+    /// An engine crashed, and a peer was not told to recover.
+    Crash,
+    /// There was a warning, and a peer was told to be strict.
+    Warning,
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Some games, under a schedule that has their pairings.
+/// Some games, with the slot of each number.
 struct Games<'a, 'b> {
     event: &'a Event<'b>,
-    schedule: &'a Schedule,
+    slot: &'a (dyn Fn(u64) -> Slot + Sync),
     numbers: Range<u64>,
 }
 
@@ -54,7 +62,7 @@ impl Round for Games<'_, '_> {
     }
 
     fn fixture(&self, index: u64) -> Result<Fixture> {
-        let slot = self.schedule.slot(self.numbers.start + index);
+        let slot = (self.slot)(self.numbers.start + index);
         Ok(Fixture {
             seats: slot.players.map(|player| Seat::of(&self.event.tournament.conditions.engines[player])),
             opening: Opening::Book(slot.opening),
@@ -64,9 +72,18 @@ impl Round for Games<'_, '_> {
     }
 }
 
+impl Games<'_, '_> {
+    fn count(&self, number: u64, result: &GameResult, sentence: &str) {
+        let slot = (self.slot)(number);
+        let mut standings = lock(&self.event.standings);
+        standings.add(slot, result);
+        standings.scoreboard.add(number, slot.players, result, sentence);
+    }
+}
+
 impl Watcher for &Games<'_, '_> {
     fn recall(&mut self, number: u64, result: &GameResult) {
-        lock(&self.event.standings).add(self.schedule.slot(number), result);
+        self.count(number, result, &result.ending);
     }
 
     fn started(&mut self, number: u64, fixture: &Fixture) -> Result<()> {
@@ -81,9 +98,18 @@ impl Watcher for &Games<'_, '_> {
     }
 
     fn finished(&mut self, played: &Played, result: &GameResult) -> Result<()> {
-        self.recall(played.number, result);
+        let config = &self.event.tournament.config;
+        self.count(played.number, result, &played.verdict.describe_as(config.peer));
+
+        let mut standings = lock(&self.event.standings);
+        if config.peer.is_some() && played.verdict.is_crash() && config.recover != Some(true) {
+            standings.halt = Some(End::Crash);
+        } else if self.event.tournament.is_strict() && (result.culprit.is_some() || !played.remarks.is_empty()) {
+            standings.halt = Some(End::Warning);
+        }
+
         let Some(commentary) = &self.event.commentary else { return Ok(()) };
-        lock(commentary).finished(self.event.tournament, played, &lock(&self.event.standings))
+        lock(commentary).finished(self.event.tournament, played, (self.slot)(played.number).players, &standings)
     }
 
     fn is_decided(&self) -> bool {
@@ -93,15 +119,85 @@ impl Watcher for &Games<'_, '_> {
 
 impl<'a> Event<'a> {
     pub(super) fn new(tournament: &'a Tournament, commentary: Option<Commentary<'a>>) -> Event<'a> {
-        let standings = Mutex::new(Standings::new(tournament.conditions.engines.len()));
+        let players = tournament.conditions.engines.len();
+        let scoreboard = Scoreboard::new(players, tournament.is_pentanomial(), tournament.config.carried);
+        let standings = Mutex::new(Standings::new(players, scoreboard));
         Event { tournament, commentary: commentary.map(Mutex::new), standings }
     }
 
     fn early_end(&self) -> Option<End> {
-        let test = self.tournament.sprt?;
+        let tournament = self.tournament;
         let standings = lock(&self.standings);
+        if standings.halt.is_some() {
+            return standings.halt;
+        }
+
+        let test = tournament.sprt?;
+        if let Some(peer) = tournament.config.peer {
+            return test.verdict_at(tournament.peers_llr(peer, &standings)?).map(End::Verdict);
+        }
         let stale = standings.tally.is_stale().then_some(End::Stale);
-        test.verdict(&standings.tally.scores()).map(End::Verdict).or(stale)
+        test.verdict(&tournament.evidence(&standings)).map(End::Verdict).or(stale)
+    }
+
+    fn play_games(
+        &self,
+        rounds: &mut dyn Rounds,
+        numbers: Range<u64>,
+        slot: &(dyn Fn(u64) -> Slot + Sync),
+    ) -> Result<Option<End>, Halt> {
+        let games = Games { event: self, slot, numbers };
+        rounds.play_watched(&games, &mut &games)?;
+        Ok(self.early_end())
+    }
+
+    fn play_swiss(&self, rounds: &mut dyn Rounds) -> Result<Option<End>, Halt> {
+        let mut schedule = self.tournament.schedule.clone();
+        let mut swiss = Swiss::new(self.tournament.conditions.engines.len());
+        let size = schedule.round_games();
+
+        for first in (1..=schedule.total()).step_by(size as usize) {
+            let mut standings = lock(&self.standings);
+            schedule.pairings = swiss.pair(&standings.half_points_with_byes(schedule.games));
+            standings.byes.clone_from(&swiss.byes);
+            drop(standings);
+
+            if let Some(end) = self.play_games(rounds, first..first + size, &|number| schedule.slot(number))? {
+                return Ok(Some(end));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Plays one tie after another, each time with the games that it is sure to need.
+    fn play_knockout(&self, rounds: &mut dyn Rounds) -> Result<Option<End>, Halt> {
+        let Tournament { config, conditions, schedule, .. } = self.tournament;
+        let mut draw = Rng::new(conditions.openings.seed());
+        let mut bracket = Bracket::new(conditions.engines.len(), config.seeds.unwrap_or(0), &mut draw);
+        let mut slots: Vec<Slot> = Vec::new();
+
+        loop {
+            lock(&self.standings).bracket = bracket.clone();
+            let Some((round, tie)) = bracket.next_tie(schedule.games) else { return Ok(None) };
+            let players = [tie.first, tie.second.unwrap_or(tie.first)];
+            let first = slots.len() as u64 + 1;
+            let numbers = first..first + tie.games_due(schedule.games);
+            for (number, turn) in numbers.clone().zip(tie.played()..) {
+                slots.push(schedule.slot_in_tie(number, round, players, turn, slots.last().copied()));
+            }
+
+            let slot = |number: u64| slots[number as usize - 1];
+            if let Some(end) = self.play_games(rounds, numbers.clone(), &slot)? {
+                return Ok(Some(end));
+            }
+            for number in numbers {
+                let outcome = rounds.result(number).ok_or(Halt::Unfinished)?.outcome;
+                for (half_points, player) in tie.half_points.iter_mut().zip(players) {
+                    *half_points +=
+                        u64::from(outcome.half_points(Color::from_white(slot(number).players[0] == player)));
+                }
+            }
+        }
     }
 }
 
@@ -113,24 +209,15 @@ impl Plan for Event<'_> {
     }
 
     fn play(&self, rounds: &mut dyn Rounds) -> Result<End, Halt> {
-        let mut schedule = self.tournament.schedule.clone();
-        let mut swiss = Swiss::new(self.tournament.conditions.engines.len());
-        let is_swiss = schedule.system == System::Swiss;
-        let size = if is_swiss { schedule.round_games() } else { schedule.total() };
-
-        for first in (1..=schedule.total()).step_by(size as usize) {
-            if is_swiss {
-                let mut standings = lock(&self.standings);
-                schedule.pairings = swiss.pair(&standings.half_points_with_byes(schedule.games));
-                standings.byes.clone_from(&swiss.byes);
+        let schedule = &self.tournament.schedule;
+        let early_end = match schedule.system {
+            System::Swiss => self.play_swiss(rounds)?,
+            System::Knockout => self.play_knockout(rounds)?,
+            _ => {
+                let carried = self.tournament.config.carried.total().min(schedule.total());
+                self.play_games(rounds, carried + 1..schedule.total() + 1, &|number| schedule.slot(number))?
             }
-
-            let games = Games { event: self, schedule: &schedule, numbers: first..first + size };
-            rounds.play_watched(&games, &mut &games)?;
-            if let Some(end) = self.early_end() {
-                return Ok(end);
-            }
-        }
-        Ok(End::AllPlayed)
+        };
+        Ok(early_end.unwrap_or(End::AllPlayed))
     }
 }

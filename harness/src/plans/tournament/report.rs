@@ -2,15 +2,17 @@
 
 use std::fmt::Write;
 
-use assay_stats::{RatingOptions, Ratings, Sprt};
+use assay_stats::{RatingOptions, Ratings, Scores, Sprt};
 
-use super::config::Dialect;
+use super::config::System;
 use super::plan::End;
 use super::standings::Standings;
 use super::{REPEAT_ADVICE, Tournament};
+use crate::game::clock::Limits;
+use crate::game::peer::Peer;
 use crate::plan::PairTally;
 
-const RULE: &str = "--------------------------------------------------";
+pub(super) const RULE: &str = "--------------------------------------------------";
 
 /// How a tournament ended, for a list of runs.
 pub struct MatchSummary {
@@ -33,7 +35,7 @@ fn percent(part: u64, whole: u64) -> Option<f64> {
 
 impl Tournament {
     /// Whether one program's lines are printed. Unless one is chosen, those of both are.
-    pub(super) fn speaks(&self, dialect: Dialect) -> bool {
+    pub(super) fn speaks(&self, dialect: Peer) -> bool {
         self.config
             .output
             .as_ref()
@@ -44,6 +46,15 @@ impl Tournament {
 
     pub(super) fn name(&self, player: usize) -> &str {
         &self.conditions.engines[player].name
+    }
+
+    /// The first player's results in a match, less the games that only repeat others.
+    pub(super) fn evidence(&self, standings: &Standings) -> Scores {
+        if self.config.allows_pairs() { standings.tally.scores() } else { Scores::games(standings.tally.games) }
+    }
+
+    pub(super) fn bracket(&self, standings: &Standings) -> String {
+        standings.bracket.draw(self.schedule.games, |player| self.name(player))
     }
 
     pub(super) fn score_line(&self, standings: &Standings) -> String {
@@ -59,8 +70,12 @@ impl Tournament {
 
     /// The ratings so far, and what could make them false.
     pub(super) fn rating_report(&self, standings: &Standings) -> String {
-        let figures =
-            if self.conditions.engines.len() > 2 { self.ranking(standings) } else { self.match_report(standings) };
+        let figures = match self.conditions.engines.len() {
+            _ if self.schedule.system == System::Knockout => self.bracket(standings),
+            2 => self.match_report(standings),
+            _ if self.config.resultformat.is_some() => self.cutechess_table(standings),
+            _ => self.ranking(standings),
+        };
         self.warnings(standings).iter().fold(figures, |text, warning| format!("{text}\nWarning: {warning}"))
     }
 
@@ -83,7 +98,7 @@ impl Tournament {
     }
 
     pub(super) fn match_summary(&self, standings: &Standings, end: Option<End>) -> MatchSummary {
-        let scores = standings.tally.scores();
+        let scores = self.evidence(standings);
         let is_match = self.conditions.engines.len() == 2;
         MatchSummary {
             players: self.conditions.engines.iter().map(|engine| engine.name.clone()).collect(),
@@ -95,7 +110,8 @@ impl Tournament {
     }
 
     fn match_report(&self, standings: &Standings) -> String {
-        let scores = standings.tally.scores();
+        let scores = self.evidence(standings);
+        let is_paired = self.schedule.is_paired() && self.config.allows_pairs();
         let mut lines = Vec::new();
         let [losses, draws, wins] = standings.totals(0);
         let games = standings.games;
@@ -107,17 +123,17 @@ impl Tournament {
             (llr, 100.0 * llr / if llr < 0.0 { -lower } else { upper }, lower, upper)
         };
 
-        if self.speaks(Dialect::Fastchess) {
+        if self.speaks(Peer::Fastchess) {
             let normalised = scores.normalised_elo();
             let [elo, margin, nelo, nelo_margin] =
                 [scores.elo(), scores.elo_margin(), normalised.map(|n| n.elo()), normalised.map(|n| n.margin())]
                     .map(|value| figure(value, 2));
             lines.extend([
                 RULE.into(),
-                format!("Results of {} vs {} ({}):", self.name(0), self.name(1), self.setting()),
+                format!("Results of {} vs {} ({}):", self.name(0), self.name(1), self.setting(Limits::to_string)),
             ]);
             lines.push(format!("Elo: {elo} +/- {margin}, nElo: {nelo} +/- {nelo_margin}"));
-            lines.push(if self.schedule.is_paired() {
+            lines.push(if is_paired {
                 let ratio = figure(Some((pairs[3] + pairs[4]) as f64 / (pairs[0] + pairs[1]) as f64), 2);
                 format!(
                     "LOS: {superiority} %, DrawRatio: {} %, PairsRatio: {ratio}",
@@ -132,7 +148,7 @@ impl Tournament {
             lines.push(format!(
                 "Games: {games}, Wins: {wins}, Losses: {losses}, Draws: {draws}, Points: {points:.1} ({rate} %)"
             ));
-            if self.schedule.is_paired() {
+            if is_paired {
                 lines.push(format!(
                     "Ptnml(0-2): {pairs:?}, WL/DD Ratio: {}",
                     figure(Some(standings.even_pairs[0] as f64 / standings.even_pairs[1] as f64), 2)
@@ -147,7 +163,7 @@ impl Tournament {
 
             lines.push(RULE.into());
         }
-        if self.speaks(Dialect::Cutechess) {
+        if self.speaks(Peer::Cutechess) {
             let [elo, margin, superiority, draws] = [
                 scores.elo(),
                 scores.elo_margin(),
@@ -169,14 +185,16 @@ impl Tournament {
     }
 
     /// The limits, threads, hash and book of a match, with both engines' values where they differ.
-    fn setting(&self) -> String {
+    pub(super) fn setting(&self, describe_limits: fn(&Limits) -> String) -> String {
         let both = |describe: &dyn Fn(usize) -> String| {
             if describe(0) == describe(1) { describe(0) } else { format!("{} - {}", describe(0), describe(1)) }
         };
 
         let option = |player: usize, name: &str, unit: &str| {
-            let set = self.conditions.engines[player].options.iter().find(|option| option.0.eq_ignore_ascii_case(name));
-            set.map_or("NULL".into(), |option| format!("{}{unit}", option.1))
+            let engine = &self.conditions.engines[player];
+            let set = engine.options.iter().find(|option| option.0.eq_ignore_ascii_case(name)).map(|option| &option.1);
+            let offer = self.offers.get(&engine.name).filter(|_| self.config.peer.is_some());
+            set.or_else(|| offer?.defaults.get(name)).map_or("NULL".into(), |value| format!("{value}{unit}"))
         };
 
         let book = self
@@ -186,7 +204,7 @@ impl Tournament {
             .and_then(|openings| openings.file.as_ref()?.file_name())
             .map(|name| name.to_string_lossy().into());
         let parts = [
-            both(&|player| self.conditions.engines[player].limits.to_string()),
+            both(&|player| describe_limits(&self.conditions.engines[player].limits)),
             both(&|player| option(player, "Threads", "t")),
             both(&|player| option(player, "Hash", "MB")),
         ];
@@ -201,7 +219,7 @@ impl Tournament {
         order
     }
 
-    fn name_width(&self) -> usize {
+    pub(super) fn name_width(&self) -> usize {
         self.conditions.engines.iter().map(|engine| engine.name.chars().count()).fold(25, usize::max)
     }
 

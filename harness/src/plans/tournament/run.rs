@@ -1,14 +1,16 @@
 //! Handing a tournament to the runner, with the record that its flags ask for.
 
-use std::io::Write;
+use std::io::{BufRead, Write};
 use std::path::Path;
+use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use assay_rules::Rng;
 
 use super::commentary::Commentary;
 use super::plan::{End, Event, lock};
 use super::{REPEAT_ADVICE, Tournament};
+use crate::game::peer::Peer;
 use crate::plan::{Listener, RunEvent};
 use crate::record::{Manifest, Record, RunFolder};
 use crate::runner::{Runner, survey};
@@ -45,7 +47,31 @@ impl Tournament {
     }
 
     fn empties_pgn(&self) -> bool {
-        self.config.pgnout.as_ref().is_some_and(|pgnout| pgnout.append == Some(false))
+        self.config.pgnout.as_ref().is_some_and(|pgnout| self.empties(pgnout.append))
+    }
+
+    /// A file keeps the games that `-config` goes on from.
+    fn empties(&self, append: Option<bool>) -> bool {
+        append == Some(false) && self.config.carried.total() == 0
+    }
+
+    /// Whether any warning ends it.
+    pub(super) fn is_strict(&self) -> bool {
+        self.config.peer.is_some() && self.config.strict == Some(true)
+    }
+
+    fn checksum(&self) -> Result<Option<crc32fast::Hasher>> {
+        let is_wanted = self.config.crc32.as_ref().is_some_and(|checksums| checksums.pgn);
+        let Some(path) = self.pgn_file().filter(|path| is_wanted && path.is_file()) else { return Ok(None) };
+
+        let mut checksum = crc32fast::Hasher::new();
+        let mut file = std::io::BufReader::new(std::fs::File::open(path)?);
+        while let bytes @ [_, ..] = file.fill_buf().with_context(|| format!("cannot read {}", path.display()))? {
+            checksum.update(bytes);
+            let length = bytes.len();
+            file.consume(length);
+        }
+        Ok(Some(checksum))
     }
 
     /// Gives the openings the seed of the stored games, or else the one asked for, or else a new one.
@@ -55,7 +81,8 @@ impl Tournament {
         Ok(())
     }
 
-    /// A folder's tournament is resumed or extended. One in a `-pgnout` file is resumed unless it has ended.
+    /// A folder's tournament is resumed or extended. One in a `-pgnout` file is resumed unless it has ended, or a
+    /// peer is followed: those go on only from `-config`.
     fn open_record(&mut self) -> Result<Record> {
         let id = self.config.fingerprint()?;
         let mut record = match (self.folder(), self.pgn_file()) {
@@ -65,7 +92,8 @@ impl Tournament {
         };
         self.take_seed(&record)?;
 
-        if self.folder().is_none() && survey(&Event::new(self, None), &record)?.is_some() {
+        let is_new = self.config.peer.is_some() && record.games() > 0;
+        if self.folder().is_none() && (is_new || survey(&Event::new(self, None), &record)?.is_some()) {
             record = record.next_series();
             self.take_seed(&record)?;
         }
@@ -76,13 +104,16 @@ impl Tournament {
         let pgn_copy =
             self.folder().and(self.pgn_file()).map(|path| assay_files::open_to_append(path, self.empties_pgn()));
         let epd =
-            self.config.epdout.as_ref().map(|epd| assay_files::open_to_append(&epd.file, epd.append == Some(false)));
+            self.config.epdout.as_ref().map(|epd| assay_files::open_to_append(&epd.file, self.empties(epd.append)));
         Ok(Commentary {
             out,
             prints_pgn: self.config.pgnout.is_some() && self.pgn_file().is_none(),
             is_recorded: self.folder().or(self.pgn_file()).is_some(),
             pgn_copy: pgn_copy.transpose()?,
             epd: epd.transpose()?,
+            checksum: self.checksum()?,
+            began: Instant::now(),
+            saved: Instant::now(),
             reported: 0,
             has_begun: false,
         })
@@ -99,16 +130,37 @@ impl Tournament {
         self.session.stop = stop.clone();
         self.config.clashes().into_iter().for_each(|warning| listener(RunEvent::Note(warning)));
         let record = self.open_record()?;
-        let offers = std::mem::take(&mut self.offers);
 
-        let event = Event::new(&self, Some(self.commentary(out)?));
-        let mut runner = Runner::new(&self.conditions, &self.session, listener).with_offers(offers);
-        let end = runner.run(&event, record)?.findings;
+        let mut commentary = self.commentary(out)?;
+        let warnings = self.option_warnings();
+        warnings.iter().try_for_each(|warning| commentary.warn(&self, warning))?;
+        ensure!(warnings.is_empty() || !self.is_strict(), "-strict: {}", warnings[0]);
+
+        let event = Event::new(&self, Some(commentary));
+        let end = {
+            let mut listener = |event: RunEvent| listener(event);
+            let mut runner =
+                Runner::new(&self.conditions, &self.session, &mut listener).with_offers(self.offers.clone());
+            runner.run(&event, record)?.findings
+        };
 
         let standings = lock(&event.standings);
         if let Some(commentary) = &event.commentary {
             lock(commentary).conclude(&self, &standings, end)?;
         }
+        if let Some(peer) = self.config.peer {
+            // A peer's figures count repeated games as evidence.
+            let repeats = standings.tally.repeats;
+            if repeats > 0 {
+                listener(RunEvent::Note(format!(
+                    "{repeats} of {} games repeat earlier ones move for move, so these margins are too narrow; {REPEAT_ADVICE}",
+                    standings.games
+                )));
+            }
+            let is_over = matches!(end, Some(End::AllPlayed | End::Verdict(_)));
+            ensure!(is_over || peer == Peer::Cutechess, "the tournament was stopped before its end");
+        }
+
         if end == Some(End::Stale) {
             bail!("the test has no verdict, because the engines only repeat their games; {REPEAT_ADVICE}");
         }

@@ -2,27 +2,32 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::config::{Dialect, System, TournamentConfig};
+use super::config::{Policy, System, TournamentConfig};
+use crate::game::peer::Peer;
 use crate::plan::MAX_GAMES;
 use crate::settings::Scalar;
 
-/// The steps that the search for Swiss pairings without a rematch may take.
-const SWISS_STEPS: u32 = 100_000;
+/// What fastchess plays for `-rounds 0` with a test.
+const FASTCHESS_OPEN_ROUNDS: u64 = 500_000;
 
 #[derive(Clone)]
 pub(super) struct Schedule {
     pub(super) system: System,
+    peer: Option<Peer>,
     pub(super) rounds: u64,
     /// Games in each encounter.
     pub(super) games: u64,
     /// Games on each opening.
     repeat: u64,
+    policy: Policy,
     swaps: bool,
     reversed: bool,
     /// Whether only a test ends it.
     pub(super) is_open_ended: bool,
     /// The encounters of each round; in a Swiss, of the current one.
     pub(super) pairings: Vec<[usize; 2]>,
+    /// CuteChess parts a round into steps, and calls those rounds. This has each encounter's, or is empty.
+    steps: Vec<u64>,
 }
 
 /// One game of the schedule.
@@ -37,12 +42,54 @@ pub(super) struct Slot {
     pub(super) pair: Option<u64>,
 }
 
+/// A round robin by the circle method, in steps in which nobody plays twice.
+fn circle(players: usize) -> Vec<Vec<[usize; 2]>> {
+    let seats = players.next_multiple_of(2);
+    let mut ring: Vec<usize> = (0..seats).collect();
+    let step = |_| {
+        let facing = (0..seats / 2).map(|seat| [ring[seat], ring[seats - 1 - seat]]);
+        let pairings = facing.filter(|pairing| !pairing.contains(&players)).collect();
+        ring[1..].rotate_right(1);
+        pairings
+    };
+    (1..seats).map(step).collect()
+}
+
+/// The encounters of a round, in CuteChess's steps.
+fn encounters(config: &TournamentConfig) -> Result<Vec<Vec<[usize; 2]>>> {
+    let players = config.engine.len();
+    let system = config.tournament.unwrap_or_default();
+    let is_seeded = match system {
+        System::Gauntlet => config.seeds.is_none_or(|seeds| (1..players).contains(&seeds)),
+        System::Knockout => true,
+        _ => config.seeds.is_none(),
+    };
+    ensure!(
+        is_seeded || config.peer.is_some(),
+        "-seeds needs -tournament gauntlet or knockout, and a number below that of the engines"
+    );
+
+    let seeds = config.seeds.unwrap_or(1).clamp(1, players - 1);
+    let in_order = |firsts: usize, least_second: usize| -> Vec<[usize; 2]> {
+        (0..firsts).flat_map(|a| (least_second.max(a + 1)..players).map(move |b| [a, b])).collect()
+    };
+    Ok(match system {
+        System::Roundrobin if config.peer == Some(Peer::Cutechess) => circle(players),
+        System::Roundrobin => vec![in_order(players, 0)],
+        // In CuteChess the seeds of a gauntlet do not meet each other.
+        System::Gauntlet if config.dialect == Some(Peer::Cutechess) => vec![in_order(seeds, seeds)],
+        System::Gauntlet => vec![in_order(seeds, 0)],
+        System::Pyramid => (1..players).map(|newer| (0..newer).map(|older| [newer, older]).collect()).collect(),
+        // Of these only the number is known in advance.
+        System::Swiss => vec![vec![[0, 1]; players / 2]],
+        System::Knockout => vec![vec![[0, 1]; players - 1]],
+    })
+}
+
 impl Schedule {
     pub(super) fn new(config: &TournamentConfig) -> Result<Schedule> {
-        let players = config.engine.len();
         let system = config.tournament.unwrap_or_default();
-        let is_fastchess = config.dialect.unwrap_or_default() == Dialect::Fastchess;
-        let usual = if is_fastchess { 2 } else { 1 };
+        let usual = if config.dialect == Some(Peer::Cutechess) { 1 } else { 2 };
         let games = config.games.unwrap_or(usual);
         let repeat = match config.repeat {
             None | Some(Scalar::Bool(false)) => games.min(usual),
@@ -51,36 +98,41 @@ impl Schedule {
             _ => bail!("-repeat takes a number of games, or nothing"),
         };
 
-        let seeds = if system == System::Gauntlet { config.seeds.unwrap_or(1) } else { players };
-        ensure!(
-            config.seeds.is_none() || (system == System::Gauntlet && (1..players).contains(&seeds)),
-            "-seeds needs -tournament gauntlet, and a number below that of the engines"
-        );
-
-        // In CuteChess the seeds of a gauntlet do not meet each other.
-        let first_opponent =
-            |player: usize| if system == System::Gauntlet && !is_fastchess { seeds } else { player + 1 };
-        let mut pairings: Vec<_> = (0..seeds).flat_map(|a| (first_opponent(a)..players).map(move |b| [a, b])).collect();
-        if system == System::Swiss {
-            pairings.truncate(players / 2);
-        }
+        let encounters = encounters(config)?;
+        let pairings = encounters.concat();
+        let steps = encounters.iter().zip(0..).flat_map(|(pairings, step)| vec![step; pairings.len()]);
 
         let round_games = games.saturating_mul(pairings.len() as u64);
-        let is_open_ended = config.sprt.is_some() && config.rounds.is_none();
-        let rounds = config.rounds.unwrap_or(if is_open_ended { MAX_GAMES / round_games.max(1) } else { usual });
+        let is_open_ended = config.sprt.is_some() && config.rounds.is_none() && config.peer.is_none();
+        ensure!(
+            system != System::Knockout || config.rounds.is_none(),
+            "a knockout takes no -rounds; -games sets the length of a tie"
+        );
+        let rounds = match config.rounds {
+            None if system == System::Knockout => 1,
+            None if is_open_ended => MAX_GAMES / round_games.max(1),
+            Some(0) if config.sprt.is_some() => FASTCHESS_OPEN_ROUNDS,
+            rounds => rounds.unwrap_or(usual),
+        };
         ensure!(
             (1..=MAX_GAMES).contains(&rounds.saturating_mul(round_games)),
             "-rounds and -games must make from 1 to {MAX_GAMES} games"
         );
+
+        // The peers' own rules are for the systems that they have.
+        let peer = config.peer.filter(|_| system != System::Swiss);
         Ok(Schedule {
             system,
+            peer,
             rounds,
             games,
             repeat,
+            policy: if peer == Some(Peer::Fastchess) { Policy::Default } else { config.policy.unwrap_or_default() },
             swaps: config.noswap != Some(true),
             reversed: config.reverse == Some(true),
             is_open_ended,
             pairings,
+            steps: if peer == Some(Peer::Cutechess) { steps.collect() } else { Vec::new() },
         })
     }
 
@@ -94,75 +146,97 @@ impl Schedule {
 
     /// Whether games come in pairs: one opening, colours swapped.
     pub(super) fn is_paired(&self) -> bool {
-        self.swaps && self.repeat.is_multiple_of(2) && (self.games.is_multiple_of(2) || self.system != System::Swiss)
+        let is_whole = self.games.is_multiple_of(2);
+        // A pair may span two rounds, if the same players go on with the same opening.
+        let can_span = match (self.system, self.peer) {
+            (System::Swiss | System::Knockout, _) | (_, Some(Peer::Fastchess)) => false,
+            (_, Some(Peer::Cutechess)) => self.pairings.len() == 1,
+            (_, None) => true,
+        };
+
+        let shares_openings = match self.policy {
+            Policy::Default => self.repeat.is_multiple_of(2) && (is_whole || can_span),
+            Policy::Encounter | Policy::Round => is_whole,
+        };
+        self.swaps && shares_openings
     }
 
-    /// Every pairing goes through the same openings in the same order.
-    pub(super) fn slot(&self, number: u64) -> Slot {
-        let round = (number - 1) / self.round_games();
-        let within = (number - 1) % self.round_games();
-        let pairing = within / self.games;
-        let own_game = round * self.games + within % self.games;
-        let [a, b] = self.pairings[pairing as usize];
+    /// White and Black in the game of two players that has so many before it.
+    fn seated(&self, [a, b]: [usize; 2], turn: u64, is_reversed: bool) -> [usize; 2] {
+        if (self.swaps && turn % 2 == 1) != is_reversed { [b, a] } else { [a, b] }
+    }
 
-        // A Swiss pairing lasts one round, and comes with its colours.
-        let turn = if self.system == System::Swiss { within % self.games } else { own_game };
+    /// Under our own rules, every pairing goes through the same openings in the same order.
+    pub(super) fn slot(&self, number: u64) -> Slot {
+        let index = number - 1;
+        let encounter = index / self.games;
+        let in_encounter = index % self.games;
+        let round = index / self.round_games();
+        let pairing = encounter % self.pairings.len() as u64;
+        let own_game = round * self.games + in_encounter;
+        let is_match = self.pairings.len() == 1;
+
+        let named_round = match (self.peer, self.steps.last()) {
+            (Some(Peer::Fastchess), _) => encounter,
+            (_, Some(last)) => round * (last + 1) + self.steps[pairing as usize],
+            _ => round,
+        };
+        let opening = match (self.policy, self.peer) {
+            // fastchess cuts its book to one opening for each round.
+            (_, Some(Peer::Fastchess)) => encounter % self.rounds,
+            (Policy::Round, _) => named_round,
+            (Policy::Encounter, _) => {
+                if is_match {
+                    0
+                } else {
+                    encounter
+                }
+            }
+            (Policy::Default, Some(Peer::Cutechess)) if !is_match => {
+                encounter * self.games.div_ceil(self.repeat) + in_encounter / self.repeat
+            }
+            (Policy::Default, _) => own_game / self.repeat,
+        };
+
+        let turn = match self.peer {
+            Some(Peer::Fastchess) => index,
+            // A Swiss pairing lasts one round, and comes with its colours.
+            _ if self.system == System::Swiss => in_encounter,
+            _ => own_game,
+        };
+        // CuteChess turns a pairing round each time that it comes up after another.
+        let is_turned_back = self.peer == Some(Peer::Cutechess) && !is_match && round % 2 == 1;
+
         let first_of_pair = own_game - own_game % 2;
         Slot {
-            round,
-            players: if (self.swaps && turn % 2 == 1) != self.reversed { [b, a] } else { [a, b] },
-            opening: own_game / self.repeat,
+            round: named_round,
+            players: self.seated(self.pairings[pairing as usize], turn, self.reversed && !is_turned_back),
+            opening,
             pair: self.is_paired().then(|| {
                 first_of_pair / self.games * self.round_games() + pairing * self.games + first_of_pair % self.games + 1
             }),
         }
     }
-}
 
-/// The state of a Swiss tournament between its rounds.
-pub(super) struct Swiss {
-    /// Games with White less games with Black, counted by round.
-    colours: Vec<i64>,
-    meetings: Vec<Vec<u32>>,
-    pub(super) byes: Vec<u64>,
-}
-
-impl Swiss {
-    pub(super) fn new(players: usize) -> Swiss {
-        Swiss { colours: vec![0; players], meetings: vec![vec![0; players]; players], byes: vec![0; players] }
-    }
-
-    /// Pairs players of near scores who have met least often. The lowest of those with the fewest byes sits out.
-    pub(super) fn pair(&mut self, half_points: &[u64]) -> Vec<[usize; 2]> {
-        let mut ranking: Vec<usize> = (0..half_points.len()).collect();
-        ranking.sort_by_key(|&player| std::cmp::Reverse(half_points[player]));
-        if ranking.len() % 2 == 1
-            && let Some(place) = (0..ranking.len()).rev().min_by_key(|&place| self.byes[ranking[place]])
-        {
-            self.byes[ranking.remove(place)] += 1;
+    /// A game of a knockout's tie, which has so many before it. `last` is the tournament's game before this one.
+    pub(super) fn slot_in_tie(
+        &self,
+        number: u64,
+        round: u64,
+        players: [usize; 2],
+        turn: u64,
+        last: Option<Slot>,
+    ) -> Slot {
+        let is_fresh = |last: &Slot| match self.policy {
+            Policy::Default => turn.is_multiple_of(self.repeat),
+            Policy::Encounter => turn == 0,
+            Policy::Round => round > last.round,
+        };
+        Slot {
+            round,
+            players: self.seated(players, turn, self.reversed),
+            opening: last.map_or(0, |last| last.opening + u64::from(is_fresh(&last))),
+            pair: self.is_paired().then_some(number - turn % 2),
         }
-
-        let mut pairings =
-            (0..).find_map(|allowed| self.search(&ranking, allowed, &mut { SWISS_STEPS })).unwrap_or_default();
-        for pairing in &mut pairings {
-            pairing.sort_by_key(|&player| self.colours[player]);
-            let [white, black] = *pairing;
-            (self.colours[white], self.colours[black]) = (self.colours[white] + 1, self.colours[black] - 1);
-            self.meetings[white][black] += 1;
-            self.meetings[black][white] += 1;
-        }
-
-        pairings.reverse();
-        pairings
-    }
-
-    /// Pairs the ranking from the top, with no two players who have met more than `allowed` times.
-    fn search(&self, ranking: &[usize], allowed: u32, steps: &mut u32) -> Option<Vec<[usize; 2]>> {
-        let Some((&leader, others)) = ranking.split_first() else { return Some(Vec::new()) };
-        others.iter().filter(|&&other| self.meetings[leader][other] <= allowed).find_map(|&opponent| {
-            *steps = steps.checked_sub(1)?;
-            let rest: Vec<usize> = others.iter().copied().filter(|&other| other != opponent).collect();
-            self.search(&rest, allowed, steps).map(|pairings| [pairings, vec![[leader, opponent]]].concat())
-        })
     }
 }

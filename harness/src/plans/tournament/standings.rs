@@ -5,10 +5,13 @@ use std::collections::{BTreeMap, HashMap};
 use assay_rules::Color;
 use assay_stats::Encounter;
 
+use super::knockout::Bracket;
+use super::peer::Scoreboard;
+use super::plan::End;
 use super::schedule::Slot;
 use crate::plan::{GameResult, PairTally};
 
-pub(super) struct Standings {
+pub(crate) struct Standings {
     /// Each player's losses, draws and wins against each other.
     pub(super) results: Vec<Vec<[u64; 3]>>,
     /// The evidence: each pair or single game once, however often it was played, from the side of the earlier player.
@@ -21,6 +24,10 @@ pub(super) struct Standings {
     pub(super) endings: BTreeMap<String, u64>,
     /// How often each player committed each kind of fault.
     pub(super) faults: BTreeMap<(usize, String), u64>,
+    pub(super) scoreboard: Scoreboard,
+    pub(super) bracket: Bracket,
+    /// Why a peer would have stopped.
+    pub(super) halt: Option<End>,
     closed: BTreeMap<(u32, u32, u8, Option<u8>), u32>,
     /// Games whose twin has not ended yet, with White and Black.
     open: HashMap<u64, ([usize; 2], GameResult)>,
@@ -31,7 +38,7 @@ fn white_points(game: &GameResult) -> u8 {
 }
 
 impl Standings {
-    pub(super) fn new(players: usize) -> Standings {
+    pub(super) fn new(players: usize, scoreboard: Scoreboard) -> Standings {
         Standings {
             results: vec![vec![[0; 3]; players]; players],
             tally: PairTally::default(),
@@ -40,6 +47,9 @@ impl Standings {
             byes: vec![0; players],
             endings: BTreeMap::new(),
             faults: BTreeMap::new(),
+            scoreboard,
+            bracket: Bracket::default(),
+            halt: None,
             closed: BTreeMap::new(),
             open: HashMap::new(),
         }

@@ -19,7 +19,7 @@ use crate::game::thought::{Score, Thought};
 use crate::game::verdict::{Fault, Verdict};
 use crate::players::log::Log;
 use crate::players::process::Process;
-use crate::players::spec::{EngineSpec, Options, Protocol};
+use crate::players::spec::{EngineSpec, Options, Protocol, is_threads};
 
 /// What a player is told when it is to move.
 pub(crate) struct Turn<'a> {
@@ -47,6 +47,10 @@ impl Line {
     fn patience(&self) -> Instant {
         Instant::now() + self.spec.stall
     }
+
+    fn new_game_deadline(&self) -> Instant {
+        Instant::now() + self.spec.manners.new_game.unwrap_or(self.spec.stall)
+    }
 }
 
 pub(crate) struct Player {
@@ -65,7 +69,8 @@ fn legal_move(position: &Position, word: &str) -> Result<Move, Fault> {
 impl Player {
     /// Starts an engine. An error here is ours or the user's, and not the engine's.
     pub(crate) fn spawn(spec: &Arc<EngineSpec>, log: Option<&Arc<Log>>) -> anyhow::Result<Player> {
-        let line = Line { process: Process::spawn(spec, log)?, spec: spec.clone(), offer: Offer::default() };
+        let offer = Offer { takes_fractions: spec.manners.skips_bad_options, ..Offer::default() };
+        let line = Line { process: Process::spawn(spec, log)?, spec: spec.clone(), offer };
         let dialect = match spec.protocol {
             Protocol::Uci => Dialect::Uci(Uci::default()),
             Protocol::Xboard => Dialect::XBoard(Box::default()),
@@ -75,6 +80,11 @@ impl Player {
 
     /// Hears its introduction.
     pub(crate) async fn greet(&mut self) -> Result<(), Fault> {
+        let Line { process, spec, .. } = &mut self.line;
+        for init in &spec.manners.init {
+            process.send(&format!("{init}\n"), Instant::now() + spec.startup).await?;
+        }
+
         let greeted = match &mut self.dialect {
             Dialect::Uci(_) => uci::greet(&mut self.line).await,
             Dialect::XBoard(xboard) => xboard.greet(&mut self.line).await,
@@ -84,6 +94,21 @@ impl Player {
 
     pub(crate) fn spec(&self) -> &Arc<EngineSpec> {
         &self.line.spec
+    }
+
+    /// The process, for what no game would ask of it.
+    pub(crate) fn process(&mut self) -> &mut Process {
+        &mut self.line.process
+    }
+
+    /// All that it said in its last search, if it is overheard.
+    pub(crate) fn transcript(&self) -> &[u8] {
+        self.line.process.transcript.as_deref().unwrap_or_default()
+    }
+
+    /// The `info` line that its last score is from, if it speaks UCI.
+    pub(crate) fn main_line(&self) -> Option<&[u8]> {
+        if let Dialect::Uci(uci) = &self.dialect { Some(&uci.info) } else { None }
     }
 
     /// The name that the engine gave itself.
@@ -170,14 +195,21 @@ impl Player {
         let mut commands = String::new();
         let rules =
             self.rule_file.as_ref().map(|path| (offer::RULE_FILE.to_owned(), path.to_string_lossy().into_owned()));
-        for (name, value) in rules.iter().chain(&implied).chain(&self.line.spec.options).chain(extra) {
+        // An engine may use its threads to clear its hash, and may make a new one when they change.
+        let mut options = Vec::from_iter(rules.iter().chain(&implied).chain(&self.line.spec.options).chain(extra));
+        options.sort_by_key(|option| !is_threads(&option.0));
+
+        for (name, value) in options {
             match self.applied.iter_mut().find(|known| known.0 == *name) {
                 Some(known) if known.1 == *value => continue,
                 Some(known) => known.1.clone_from(value),
                 None => self.applied.push((name.clone(), value.clone())),
             }
 
-            commands += &self.option_command(name, value)?;
+            match self.option_command(name, value) {
+                Err(_) if self.line.spec.manners.skips_bad_options => {}
+                command => commands += &command?,
+            }
         }
 
         self.line.process.forget_stderr();
@@ -189,6 +221,7 @@ impl Player {
 
     /// Asks for a move. `None` is a resignation.
     pub(crate) async fn think(&mut self, turn: &Turn<'_>) -> Result<(Option<Move>, Thought), Fault> {
+        self.line.process.transcript.iter_mut().for_each(Vec::clear);
         let (m, mut thought) = match &mut self.dialect {
             Dialect::Uci(uci) => uci.think(&mut self.line, turn).await.map(|(m, thought)| (Some(m), thought)),
             Dialect::XBoard(xboard) => xboard.think(&mut self.line, turn).await,

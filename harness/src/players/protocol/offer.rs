@@ -35,6 +35,8 @@ pub(crate) struct Offer {
     pub(crate) defaults: std::collections::HashMap<String, String>,
     /// In its own spelling.
     pub(super) variants: Vec<String>,
+    /// Whether a spin may be given a fraction, which tuners send and most engines cut off.
+    pub(super) takes_fractions: bool,
 }
 
 impl Offer {
@@ -64,6 +66,12 @@ impl Offer {
             Kind::Check => truth.map(Value::Check).ok_or_else(|| "true or false".into()),
             Kind::Button => truth.map(Value::Button).ok_or_else(|| "true or false".into()),
             Kind::Spin(min, max) if value.parse().is_ok_and(|number| (*min..=*max).contains(&number)) => {
+                Ok(Value::Text(value.into()))
+            }
+            Kind::Spin(min, max)
+                if self.takes_fractions
+                    && value.parse().is_ok_and(|number| (*min as f64..=*max as f64).contains(&number)) =>
+            {
                 Ok(Value::Text(value.into()))
             }
             Kind::Spin(min, max) => Err(format!("a whole number from {min} to {max}")),

@@ -1,9 +1,7 @@
 //! What an XBoard engine's line means, in today's words and in the older ones that the protocol still allows.
 
-use std::time::Duration;
-
 use assay_protocol::Tokens;
-use assay_rules::Color;
+use assay_rules::{Color, Outcome};
 
 use crate::game::thought::{Score, Thought};
 
@@ -21,7 +19,7 @@ pub(super) enum Reply<'a> {
     Move(&'a str),
     Resignation,
     /// It says that the game is won or drawn.
-    Claim,
+    Claim(Outcome),
     IllegalMove,
     /// It could not take an option or the position.
     SetupError,
@@ -44,7 +42,7 @@ fn thinking(line: &str) -> Option<Reply<'static>> {
         false => Score::Centipawns(score as i32),
     };
     let is_bound = line.ends_with(['?', '!']) || ply.ends_with(['+', '-']);
-    Some(Reply::Thinking(Thought { score: Some(score), depth, nodes, time: Duration::ZERO }, !is_bound))
+    Some(Reply::Thinking(Thought { score: Some(score), depth, nodes, ..Thought::default() }, !is_bound))
 }
 
 impl Reply<'_> {
@@ -55,7 +53,7 @@ impl Reply<'_> {
         let mentions = |commands: &[&str]| {
             line.split(':').skip(1).any(|rest| Tokens::new(rest).next().is_some_and(|word| commands.contains(&word)))
         };
-        let wins = |winner: Color| if winner == own { Reply::Claim } else { Reply::Resignation };
+        let wins = |winner: Color| if winner == own { Reply::Claim(Outcome::Win(own)) } else { Reply::Resignation };
 
         match (first, tokens.next().unwrap_or_default()) {
             ("move", word) => Reply::Move(word),
@@ -65,7 +63,7 @@ impl Reply<'_> {
             ("resign", _) | ("computer", "resigns") => Reply::Resignation,
             ("1-0", _) | ("Black", "resigns") | ("White", "mates") => wins(Color::White),
             ("0-1", _) | ("White", "resigns") | ("Black", "mates") => wins(Color::Black),
-            ("1/2-1/2", _) => Reply::Claim,
+            ("1/2-1/2", _) => Reply::Claim(Outcome::Draw),
             ("Illegal" | "illegal" | "Error", _) if mentions(&SETUP_COMMANDS) => Reply::SetupError,
             ("tellusererror", "Illegal") => Reply::SetupError,
             ("Illegal" | "illegal", word) if word.starts_with("move") && !mentions(&OPTIONAL_COMMANDS) => {

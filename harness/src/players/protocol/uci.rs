@@ -39,7 +39,8 @@ pub(super) struct Uci {
     pondering: Option<Move>,
     /// Buffers that are kept from move to move.
     commands: String,
-    info: Vec<u8>,
+    /// The line that the last score is from.
+    pub(super) info: Vec<u8>,
 }
 
 /// The options that select a position's variant, or why the engine cannot play it.
@@ -152,6 +153,10 @@ pub(super) async fn greet(line: &mut Line) -> Result<(), Fault> {
             _ => {}
         }
     }
+
+    if line.spec.manners.debug {
+        line.process.send("debug on\n", deadline).await?;
+    }
     Ok(())
 }
 
@@ -163,6 +168,7 @@ fn read_info(line: &str) -> Thought {
         match word {
             "depth" => thought.depth = tokens.number().map_or(0, |depth| small(depth).max(0) as u32),
             "nodes" => thought.nodes = tokens.number().and_then(|nodes| nodes.try_into().ok()),
+            "time" => thought.reported_time = Duration::from_millis(tokens.number().unwrap_or(0).max(0) as u64),
             "cp" => thought.score = tokens.number().map(small).map(Score::Centipawns),
             "mate" => thought.score = tokens.number().map(small).map(Score::Mate),
             _ => {}
@@ -174,8 +180,8 @@ fn read_info(line: &str) -> Thought {
 
 impl Uci {
     pub(super) async fn new_game(&mut self, line: &mut Line, start: &Position, options: String) -> Result<(), Fault> {
-        let deadline = line.patience();
-        let has_options = !options.is_empty();
+        let deadline = line.new_game_deadline();
+        let heeds_complaints = !options.is_empty() && !line.spec.manners.skips_bad_options;
         self.commands.clear();
         line.process.send(&(options + "ucinewgame\nisready\n"), deadline).await?;
         self.chess960 = start.needs_chess960()
@@ -192,7 +198,7 @@ impl Uci {
             let said = text::decode(line.process.line(deadline).await?);
             if said == "readyok" {
                 return Ok(());
-            } else if has_options && let Some(error) = complaint(&said) {
+            } else if heeds_complaints && let Some(error) = complaint(&said) {
                 return Err(Fault::Refused(format!("reports: {}", text::one_line(error))));
             }
         }
@@ -269,7 +275,7 @@ impl Uci {
 
     pub(super) async fn think(&mut self, line: &mut Line, turn: &Turn<'_>) -> Result<(Move, Thought), Fault> {
         self.commands.clear();
-        if self.pondering.is_some() && self.pondering == turn.game.moves().last().copied() {
+        if self.pondering.is_some_and(|guess| turn.game.moves()[self.position.1..] == [guess]) {
             self.pondering = None;
             self.commands.push_str("ponderhit\n");
         } else {

@@ -264,7 +264,7 @@ impl XBoard {
         self.period = line.spec.limits.tc.as_ref().map(|tc| tc.first_period());
         self.chess960 = start.needs_chess960();
 
-        let deadline = line.patience();
+        let deadline = line.new_game_deadline();
         let commands = options + &self.setup(line, start)?;
         line.process.send(&commands, deadline).await?;
         if !self.features.contains("ping") {
@@ -351,6 +351,12 @@ impl XBoard {
     pub(super) async fn think(&mut self, line: &mut Line, turn: &Turn<'_>) -> Result<(Option<Move>, Thought), Fault> {
         let mut commands = String::new();
         let position = turn.game.position();
+        // A move from the player's own book has been made for the engine, which must not answer the one before it.
+        if self.is_playing && self.known.is_some_and(|(plies, _)| plies + 1 < turn.game.moves().len()) {
+            commands += "force\n";
+            self.is_playing = false;
+        }
+
         if std::mem::replace(&mut self.is_playing, true) {
             self.write_clocks(turn, &mut commands);
             self.write_moves(self.known, turn.game, &mut commands);
@@ -374,7 +380,7 @@ impl XBoard {
                 }
                 Reply::Resignation => return Ok((None, thought)),
                 // The referee has found no ending, so the only claim that stands is a concession.
-                Reply::Claim => return refusal("makes a false claim"),
+                Reply::Claim(outcome) => return Err(Fault::FalseClaim(outcome, text::excerpt(&said))),
                 Reply::IllegalMove => return refusal("rejects a legal move"),
                 Reply::SetupError => return refusal("reports"),
                 Reply::Thinking(newer, is_exact) if is_exact || !has_exact_score => {
