@@ -36,7 +36,7 @@ fn run(command: fn() -> anyhow::Result<()>) -> ExitCode {
 
 /// `assay`.
 pub fn main() -> ExitCode {
-    run(|| commands::links::as_peer().unwrap_or_else(|| commands::Command::parse().run()))
+    run(|| commands::links::as_peer().unwrap_or_else(|| commands::Command::read().run()))
 }
 
 /// `assay-engine`.

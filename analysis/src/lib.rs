@@ -25,14 +25,15 @@ pub use options::{FeatureProbe, Filters, Options};
 pub mod report {
     pub use crate::matches::{Fault, MatchDetails, sections as match_sections};
     pub use crate::model::Elo;
+    pub use crate::read::EXTENSIONS as PGN_EXTENSIONS;
     pub use crate::render::charts::{Mark, heat_map, intervals};
     pub use crate::render::curves::Curve;
     pub use crate::render::data::{write_json, write_table};
     pub use crate::render::document::{Cell, Document, Section};
-    pub use crate::render::html::{SCRIPT, STYLE};
+    pub use crate::render::html::{SCRIPT, STYLE, fragment};
     pub use crate::render::plain::terminal;
     pub use crate::render::write_document;
-    pub use crate::stored::stored_title;
+    pub use crate::stored::{has_effects, stored_title};
 }
 
 /// The results of some PGN: a report for each variant in it, the most played first.

@@ -47,10 +47,16 @@ pub(crate) struct Stored {
 pub fn stored_title(folder: &Path) -> Option<String> {
     let run = Stored::read(&folder.join("results.json")).ok()?;
     let subject = if run.marginals.is_empty() { "Ratings" } else { "What wins" };
+    let games = assay_text::counted(run.games, "game");
     Some(match run.variant() {
-        "" => format!("Results by variant: {} games", run.games),
-        variant => format!("{subject} in {variant}: {} games", run.games),
+        "" => format!("Results by variant: {games}"),
+        variant => format!("{subject} in {variant}: {games}"),
     })
+}
+
+/// Whether the results in a folder can be compared with others.
+pub fn has_effects(folder: &Path) -> bool {
+    Stored::load(folder).is_ok()
 }
 
 impl Stored {

@@ -21,7 +21,7 @@ use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const PARTS: [Part; 17] = [
+const PARTS: [Part; 19] = [
     ("search", search::run),
     ("rules", search::rule_files),
     ("fairy", search::fairy),
@@ -29,6 +29,8 @@ const PARTS: [Part; 17] = [
     ("training", learning::training),
     ("setup", setup::run),
     ("web", web::run),
+    ("home", web::home),
+    ("play", web::play),
     ("lab", harness::lab),
     ("study", harness::study),
     ("tournament", harness::tournament),

@@ -10,6 +10,7 @@ use crate::write::cannot_write;
 /// [`is_locked`] holds a lock for an instant, so a writer asks a few times before it gives up.
 const ATTEMPTS: u32 = 10;
 const PAUSE: Duration = Duration::from_millis(10);
+const FOLDER_LOCK: &str = ".lock";
 
 #[cfg(not(windows))]
 fn try_alone(path: &Path, options: &mut OpenOptions) -> io::Result<Option<File>> {
@@ -67,7 +68,12 @@ impl Lock {
         std::fs::create_dir_all(folder).map_err(|error| {
             io::Error::new(error.kind(), format!("cannot create the folder {}: {error}", folder.display()))
         })?;
-        Lock::take(folder.join(".lock")).map_err(|error| cannot_write(folder, error))
+        Lock::take(folder.join(FOLDER_LOCK)).map_err(|error| cannot_write(folder, error))
+    }
+
+    /// Whether some process is writing a folder's reports.
+    pub fn is_on_folder(folder: &Path) -> bool {
+        is_locked(&folder.join(FOLDER_LOCK))
     }
 
     fn take(path: PathBuf) -> io::Result<Lock> {

@@ -39,8 +39,8 @@ pub mod lab {
     pub use crate::game::openings::walk::GOOD_MARGIN;
     pub use crate::game::peer::Peer;
     pub use crate::plan::{
-        Conditions, Course, Exploration, Fixture, GameResult, Halt, LEAD, Listener, Numbers, Opening, PairTally, Plan,
-        Played, Round, Rounds, Seat, Watcher,
+        Conditions, Course, Exploration, Fixture, GameResult, Halt, LEAD, Listener, Numbers, Opening, Outlook,
+        PairTally, Plan, Played, Reading, Round, Rounds, Seat, Watcher,
     };
     pub use crate::plans::book::{Book, BookConfig, BookFindings, BookLine};
     pub use crate::plans::duel::{Gate, Match, Measurement, gate_folder};
@@ -55,8 +55,10 @@ pub mod lab {
     pub use crate::plans::tournament::{MatchSummary, configured_engines};
     pub use crate::plans::tuning::{Listing, Parameter, Tuning, TuningConfig, TuningFindings};
     pub use crate::players::compliance::{Check, Compliance};
-    pub use crate::players::spec::{EngineSpec, Options};
-    pub use crate::record::{Manifest, Record, RunFolder, Seal, games_file, is_playing, parse_shard};
-    pub use crate::runner::{Ran, Runner, Session, SlurmJob, Stored, every_core, run_array, submit, survey};
+    pub use crate::players::spec::{EngineSpec, Options, find_program};
+    pub use crate::record::{Invocation, Manifest, Record, RunFolder, Seal, games_file, is_playing, parse_shard};
+    pub use crate::runner::{
+        GameInProgress, Ran, Runner, Session, SlurmJob, Stored, Window, every_core, outlook, run_array, submit, survey,
+    };
     pub use crate::settings::{SettingError, choose_variant, fingerprint, load};
 }

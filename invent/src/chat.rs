@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use assay_harness::Stop;
 use assay_text as text;
 use serde_json::Value;
 use ureq::http::{HeaderMap, StatusCode, Uri};
@@ -26,6 +27,7 @@ pub struct Model {
     url: Uri,
     key: Option<String>,
     timeout: Duration,
+    stop: Stop,
 }
 
 /// Why a request failed.
@@ -81,7 +83,13 @@ impl Model {
             url: url.context("OPENAI_BASE_URL is not an address such as http://127.0.0.1:8080/v1")?,
             key,
             timeout,
+            stop: Stop::default(),
         })
+    }
+
+    /// The model, which is sent no further request once `stop` has been requested.
+    pub fn until(self, stop: &Stop) -> Model {
+        Model { stop: stop.clone(), ..self }
     }
 
     /// Text from the server, which may quote the key.
@@ -155,6 +163,7 @@ impl Model {
     ) -> Result<Value> {
         let mut attempt = 1;
         loop {
+            ensure!(!self.stop.is_requested(), "the question was withdrawn");
             let Failure { error, wait, complaint } = match self.post(&body(dialect)) {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use assay_analysis::report::{Cell, Elo};
+use assay_analysis::report::{Cell, Elo, Section};
 use assay_analysis::{Analysis, FeatureProbe, Options};
-use assay_harness::lab::{self, Seal, Stored};
+use assay_harness::lab::{self, Record, Seal, Stored};
 use assay_harness::{Experiment, Tournament};
 
 use crate::Kind;
@@ -33,6 +33,11 @@ pub struct Written {
 pub trait Reported: Stored {
     /// Writes the report's files into the plan's folder.
     fn write(&self, findings: Self::Findings) -> Result<Written>;
+
+    /// Tables of what its games show before it has all of them.
+    fn so_far(&self, _record: &Record) -> Vec<Section> {
+        Vec::new()
+    }
 }
 
 /// The one way in which a folder gets its report: under its lock, and then sealed as being on these games. Gives the

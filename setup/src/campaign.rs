@@ -4,7 +4,7 @@
 //! by running again from the start, and finding its games already played.
 
 use anyhow::{Result, ensure};
-use assay_harness::lab::{Conditions, Halt, Listener, Plan, Rounds, Runner, Seal};
+use assay_harness::lab::{Conditions, Halt, Listener, Plan, Rounds, Seal};
 use assay_rules::{Army, Rng};
 use serde::Serialize;
 
@@ -283,7 +283,7 @@ impl Campaign {
             host: Host { arena: &arena, payoffs: self.payoffs, draft_nodes: 0, seed: self.seed },
             solved: &|solution| report::write(solution, &arena.folder.path, is_shard),
         };
-        let summary = Runner::new(&arena.conditions, &venue.session, listener).run_in(&plan, &arena.folder)?.findings;
+        let summary = venue.play(&plan, &arena, listener)?;
         if summary.is_some() && !is_shard {
             Seal::write(&arena.folder.path, Some(SETTINGS), "Setup Chess campaign".into())?;
         }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, ensure};
 use assay_analysis::report::{Cell, Document, Section, terminal};
-use assay_harness::lab::{Conditions, Halt, Listener, Plan, Rounds, Runner, Seal};
+use assay_harness::lab::{Conditions, Halt, Listener, Plan, Rounds, Seal};
 use assay_stats::{EloModel, Sprt};
 use serde::Serialize;
 
@@ -132,8 +132,8 @@ impl Gate {
         let arena = venue.arena("gate", &keys, self.seed, listener)?;
         let host = Host { arena: &arena, payoffs: self.payoffs, draft_nodes: self.draft_nodes, seed: self.seed };
         let plan = GatePlan { gate: self, test, host };
-        let ran = Runner::new(&arena.conditions, &venue.session, listener).run_in(&plan, &arena.folder)?;
-        ran.findings.map(|(outcomes, verdict)| self.report(&arena, test, &outcomes, verdict)).transpose()
+        let findings = venue.play(&plan, &arena, listener)?;
+        findings.map(|(outcomes, verdict)| self.report(&arena, test, &outcomes, verdict)).transpose()
     }
 
     fn report(

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use assay_harness::lab::{
-    self, Adjudication, Conditions, DrawRule, EngineSpec, Limits, Listener, Manifest, Openings, ResignRule, RunFolder,
-    Runner, Session,
+    self, Adjudication, Conditions, DrawRule, EngineSpec, Invocation, Limits, Listener, Manifest, Openings, Plan,
+    ResignRule, RunFolder, Runner, Session,
 };
 use assay_rules::Position;
 use serde::{Deserialize, Serialize};
@@ -60,6 +60,23 @@ pub(crate) struct Arena {
 }
 
 impl Venue {
+    /// Plays what an arena's folder lacks of a plan. Its settings do not tell how far it is to go, so the command is noted.
+    pub(crate) fn play<P: Plan>(
+        &self,
+        plan: &P,
+        arena: &Arena,
+        listener: &mut Listener,
+    ) -> Result<Option<P::Findings>> {
+        let mut is_noted = self.session.shard.is_some();
+        let mut listener = |event: RunEvent| {
+            if matches!(event, RunEvent::Progress { .. }) && !std::mem::replace(&mut is_noted, true) {
+                Invocation::note_in(&arena.folder.path);
+            }
+            listener(event);
+        };
+        Ok(Runner::new(&arena.conditions, &self.session, &mut listener).run_in(plan, &arena.folder)?.findings)
+    }
+
     /// The arena of the plan with these keys. Without `out`, its folder is under `runs` and named after its `kind`.
     pub(crate) fn arena(&self, kind: &str, keys: &impl Serialize, seed: u64, listener: &mut Listener) -> Result<Arena> {
         let engine = |(contender, name): (&Contender, &str)| {

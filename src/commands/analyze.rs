@@ -150,7 +150,11 @@ fn report(inputs: &[PathBuf], options: &Options, out: Option<&Path>, is_strict: 
     let analysis = Analysis::of(inputs, options, &mut |games| progress.update(games, None))?;
     drop(progress);
     match out {
-        Some(folder) => say(assay_reports::report_games(&analysis, folder)?)?,
+        Some(folder) => {
+            let summary = assay_reports::report_games(&analysis, folder)?;
+            assay_harness::lab::Invocation::note_in(folder);
+            say(summary)?;
+        }
         None => say(analysis.summary().trim_end())?,
     }
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use assay_analysis::AtlasRuns;
-use assay_harness::lab::{AtlasConfig, Purpose};
+use assay_harness::lab::{AtlasConfig, Invocation, Purpose};
 
 use super::session::{self, Part};
 use super::submit::SlurmFlags;
@@ -41,6 +41,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
 
     let stop = interrupt::on_signal()?;
+    std::fs::create_dir_all(&out).with_context(|| format!("cannot create the folder {}", out.display()))?;
+    Invocation::note_in(&out);
+
     let mut folders = AtlasRuns::default();
     for ((purpose, experiment), number) in runs.iter().zip(1..) {
         let folder = experiment.folder().to_owned();

@@ -10,6 +10,7 @@ mod datagen;
 mod duel;
 pub(crate) mod engine;
 mod features;
+mod help;
 mod history;
 mod init;
 mod learn;
@@ -29,36 +30,49 @@ mod train;
 mod tune;
 mod variants;
 
+/// The headings of the help, each with the first of its commands. Those follow in the order of [`Command`].
+const JOBS: [(&str, &str); 5] = [
+    ("Make your engine stronger", "test"),
+    ("Understand a variant", "variants"),
+    ("Rate an archive", "analyze"),
+    ("Teach assay's own engine", "learn"),
+    ("Play, and the rest", "serve"),
+];
+
 /// A laboratory for chess and its variants: which parts of an engine win games, by how much, and which work together
 #[derive(clap::Parser)]
 #[command(name = "assay", version, after_help = "Example:\n  assay run --variant atomic")]
 pub(crate) enum Command {
-    Init(init::Args),
-    Run(run::Args),
     Test(test::Args),
     Optimize(optimize::Args),
-    History(history::Args),
-    Match(duel::Args),
+    Run(run::Args),
     Tournament(tournament::Args),
+    History(history::Args),
+    Init(init::Args),
     Links(links::Args),
-    Ordo(assay_analysis::ordo::Args),
-    #[command(alias = "analyse")]
-    Analyze(analyze::Args),
-    Compare(compare::Args),
-    Atlas(atlas::Args),
-    Submit(submit::Args),
-    Features(features::Args),
+
     Variants(variants::Args),
     Book(book::Args),
-    Play(play::Args),
-    Engine(engine::Args),
+    Atlas(atlas::Args),
+    Features(features::Args),
+    #[command(subcommand)]
+    Setup(setup::Command),
+
+    #[command(alias = "analyse")]
+    Analyze(analyze::Args),
+    Ordo(assay_analysis::ordo::Args),
+    Compare(compare::Args),
+
     Learn(learn::Args),
     Datagen(datagen::Args),
     Tune(tune::Args),
     Train(train::Args),
-    #[command(subcommand)]
-    Setup(setup::Command),
+
     Serve(serve::Args),
+    Play(play::Args),
+    Match(duel::Args),
+    Engine(engine::Args),
+    Submit(submit::Args),
     Completions(completions::Args),
 }
 

@@ -64,7 +64,7 @@ impl Settings {
     }
 }
 
-/// Tune any engine's numeric options by games, and measure the gain. The same command resumes it
+/// Find the best values of any engine's numeric options by playing games. The same command resumes it
 #[derive(clap::Args)]
 #[command(after_help = "Without a limit, games are at 8+0.08.\n\nExamples:\n  \
     assay optimize --engine ./my-engine --tune 'Lmr*,RazorMargin' --tc 2+0.02\n  \

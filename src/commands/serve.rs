@@ -3,17 +3,19 @@
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use assay_engine::Weights;
 use assay_rules::RuleFile;
-use assay_web::Server;
+use assay_web::{GivenEngine, Server};
 
 use crate::output::{note, say};
 use crate::{catalogue, interrupt, values};
 
 /// Open the lab in a browser
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  assay serve --port 8000")]
+#[command(
+    after_help = "Examples:\n  assay serve --port 8000\n  assay serve --engine stockfish --engine mine=./build/my-engine"
+)]
 pub(crate) struct Args {
     /// 0 for any that is free
     #[arg(long, value_name = "N", default_value_t = 8000)]
@@ -36,8 +38,25 @@ pub(crate) struct Args {
     /// Use this file of `assay learn` or `assay tune` as its variant's tuned weights, and offer that variant
     #[arg(long, value_name = "FILE")]
     weights: Vec<PathBuf>,
+    /// A UCI engine for the pages' matches and tunings; may be repeated
+    #[arg(long = "engine", value_name = "[NAME=]PROGRAM")]
+    engines: Vec<String>,
+    /// Let the pages resume and extend runs that build revisions of this git repository
+    #[arg(long, value_name = "DIR")]
+    repo: Option<PathBuf>,
     #[command(flatten)]
     model: values::ModelFlags,
+}
+
+fn engine(word: &str) -> Result<GivenEngine> {
+    let (name, program) = match word.split_once('=') {
+        Some((name, program)) if !name.contains(['/', '\\']) => (name.trim(), program),
+        _ => ("", word),
+    };
+    let program = assay_harness::lab::find_program(program.as_ref()).with_context(|| format!("--engine {word}"))?;
+
+    let name = if name.is_empty() { program.file_stem().unwrap_or_default().to_string_lossy() } else { name.into() };
+    Ok(GivenEngine { name: assay_text::one_line(&name), program })
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -51,6 +70,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
         catalogue: catalogue::catalogue()?,
         rule_file: args.variant_file.map(|path| RuleFile::load(&path)).transpose().map_err(|error| anyhow!(error))?,
         weights: args.weights.into_iter().map(with_variant).collect::<Result<_>>()?,
+        engines: args.engines.iter().map(|word| engine(word)).collect::<Result<_>>()?,
+        repository: args.repo.map(|path| anyhow::Ok(assay_harness::lab::Repository::open(&path)?.root)).transpose()?,
         model: args.model.model().map_err(|error| error.to_string()),
     };
 

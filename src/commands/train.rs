@@ -9,7 +9,7 @@ use crate::output::{note, say};
 use crate::progress::{Progress, Stages};
 use crate::values;
 
-/// Train a network on data sets, or by self-play. The same command resumes it
+/// Train a neural network for assay on data sets, or by self-play. The same command resumes it
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  assay train atomic.data --hidden 128 --out atomic.net\n  assay train --self-play --variant atomic --generations 5 --out atomic.net"

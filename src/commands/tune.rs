@@ -9,7 +9,7 @@ use assay_train::{Data, Tuning};
 
 use crate::output::{note, say};
 
-/// Fit the feature weights and piece-square tables to data sets
+/// Fit assay's feature weights and piece-square tables to data sets, without playing
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  assay tune atomic.data --out atomic-weights.toml")]
 pub(crate) struct Args {

@@ -193,3 +193,16 @@ fn each_form_of_a_reply_is_understood() {
         assert!(!succeeded && said.contains(words), "{said}");
     }
 }
+
+/// A small model may write poor rules. But the server must take our schema, and hold the reply to it.
+#[test]
+#[ignore = "it needs the server of scripts/local-model, at OPENAI_BASE_URL"]
+fn the_server_of_llama_cpp_takes_our_schema() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.assay("variants new 'chess without castling' --timeout 900");
+    let output = command.env("OPENAI_BASE_URL", std::env::var("OPENAI_BASE_URL").unwrap()).output().unwrap();
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+
+    assert!(output.status.success() || said.contains("rules are still wrong"), "{said}");
+    assert!(!said.contains("older form") && !said.contains("not the JSON"), "{said}");
+}

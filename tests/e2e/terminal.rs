@@ -61,17 +61,16 @@ fn lists_have_a_line_each_and_every_command_an_example() {
     assert_eq!(sandbox.run("features").matches(" classic ").count(), 12);
     let help = sandbox.run("--help");
     let commands: Vec<&str> = help
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap()
         .lines()
-        .take_while(|line| !line.is_empty())
+        .skip_while(|line| *line != "Make your engine stronger:")
+        .take_while(|line| *line != "Options:")
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .collect();
-    assert!(commands.len() > 10);
+    assert!(commands.len() > 20);
+    assert_has(&help, "\n\nTeach assay's own engine:\n  learn ");
     let inner = ["setup solve", "setup gate", "setup duel", "setup play", "variants check", "variants new"];
 
-    for command in commands.into_iter().chain(inner).filter(|command| !["", "help"].contains(command)) {
+    for command in commands.into_iter().chain(inner).filter(|command| !command.is_empty()) {
         assert_has(&sandbox.run(&format!("{command} --help")), &format!("\n  assay {command}"));
     }
 }

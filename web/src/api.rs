@@ -12,10 +12,13 @@ use utoipa_axum::routes;
 
 use crate::error::Refusal;
 use crate::jobs::Progress;
-use crate::{Lab, board, catalogue, folders, games, rules, runs, upload};
+use crate::{
+    Lab, board, catalogue, games, home, lines, live, manage, programs, reports, rules, runs, saved, starts, trash,
+    upload,
+};
 
 const REFUSALS: &str = "400 bad input, 401 no token, 403 another site, 404 no such thing, 409 a conflict, 413 too large, \
-                        422 a game that cannot be replayed, 429 busy, 502 the language model failed";
+                        422 games that cannot be read, 429 busy, 502 the language model failed";
 
 #[derive(OpenApi)]
 #[openapi(
@@ -48,16 +51,29 @@ pub(crate) fn routes() -> Router<Arc<Lab>> {
     let (router, document) = OpenApiRouter::with_openapi(Api::openapi())
         .routes(routes!(catalogue::health))
         .routes(routes!(catalogue::features))
-        .routes(routes!(catalogue::variants, rules::save))
+        .routes(routes!(catalogue::variants, saved::save))
+        .routes(routes!(catalogue::variant))
+        .routes(routes!(saved::delete))
+        .routes(routes!(programs::engines))
         .routes(routes!(runs::estimate))
         .routes(routes!(runs::start))
-        .routes(routes!(runs::list))
+        .routes(routes!(starts::experiment))
+        .routes(routes!(starts::tournament))
+        .routes(routes!(starts::tuning))
+        .routes(routes!(starts::study))
+        .routes(routes!(home::runs))
+        .routes(routes!(home::results))
         .routes(routes!(runs::show))
         .routes(routes!(runs::follow))
-        .routes(routes!(runs::live))
-        .routes(routes!(runs::stop))
-        .routes(routes!(runs::resume))
-        .routes(routes!(folders::download))
+        .routes(routes!(live::live))
+        .routes(routes!(live::playing))
+        .routes(routes!(manage::stop))
+        .routes(routes!(manage::resume))
+        .routes(routes!(manage::extend))
+        .routes(routes!(manage::rename))
+        .routes(routes!(manage::delete))
+        .routes(routes!(trash::undo))
+        .routes(routes!(reports::download))
         .routes(routes!(games::list))
         .routes(routes!(games::show))
         .routes(routes!(runs::compare))
@@ -65,6 +81,7 @@ pub(crate) fn routes() -> Router<Arc<Lab>> {
         .routes(routes!(board::position))
         .routes(routes!(board::think))
         .routes(routes!(board::explain))
+        .routes(routes!(lines::lines))
         .routes(routes!(rules::format))
         .routes(routes!(rules::check))
         .routes(routes!(rules::ask))

@@ -5,19 +5,23 @@ use std::time::Duration;
 
 use assay_engine::{Engine, Limits, Silent};
 use assay_rules::pgn::Writer;
-use assay_rules::{Game, Move, Position, Rng};
+use assay_rules::{Game, Position, Rng};
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::error::{Answer, Body, Refusal, within};
+use crate::lanes::Lane;
 use crate::request::Weights;
-use crate::views::{View, role_name};
+use crate::views::{Kit, LegalMove, View};
 use crate::{Lab, Shared};
 
 const MAX_MOVES: usize = 5000;
 const MAX_MILLISECONDS: u64 = 5000;
+const USUAL_MILLISECONDS: u64 = 500;
+const MAX_DEPTH: u32 = 100;
+const MAX_SKILL: u8 = 20;
 
 /// A game, and who is to judge it. Without features or weights that is the full engine.
 #[derive(Deserialize, ToSchema)]
@@ -60,7 +64,17 @@ impl Request {
         Ok(game)
     }
 
-    fn engine(&self, lab: &Lab) -> Answer<Engine> {
+    pub(crate) fn limits(&self) -> Answer<Limits> {
+        within("movetime", self.movetime, 1, MAX_MILLISECONDS)?;
+        within("depth", self.depth, 1, MAX_DEPTH)?;
+
+        let usual = if self.depth.is_some() { MAX_MILLISECONDS } else { USUAL_MILLISECONDS };
+        let limits = Limits::time(Duration::from_millis(self.movetime.unwrap_or(usual)));
+        Ok(if let Some(depth) = self.depth { limits.with_depth(depth) } else { limits })
+    }
+
+    pub(crate) fn engine(&self, lab: &Lab) -> Answer<Engine> {
+        within("skill", self.skill, 0, MAX_SKILL)?;
         let mut engine = Engine::default();
         engine.set_game(self.game(lab)?);
         for (option, value) in lab.settings.catalogue.agent_options(self.features.as_deref(), self.depth.is_some()) {
@@ -89,16 +103,8 @@ impl Request {
 }
 
 #[derive(Serialize, ToSchema)]
-pub(crate) struct LegalMove {
-    uci: String,
-    from: Option<String>,
-    to: Option<String>,
-    drop: Option<String>,
-    promotion: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
 pub(crate) struct GameState {
+    kit: Kit,
     position: View,
     legal: Vec<LegalMove>,
     sans: Vec<String>,
@@ -115,37 +121,25 @@ pub(crate) struct GameState {
     responses((status = 200, description = "Done", body = GameState))
 )]
 pub(crate) async fn position(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<GameState>> {
-    let game = request.game(&lab)?;
-    let position = game.position();
-    if position.variant().is_fairy() {
-        let name = position.variant().name();
-        let problem = format!("the board here cannot take moves of {name}; play it in a terminal with assay play");
-        return Err(Refusal::field("variant", problem));
-    }
+    lab.work(Lane::Board, move |lab| {
+        let game = request.game(lab)?;
+        let position = game.position();
+        let ending = game.ending();
+        let chess960 = game.start().needs_chess960();
+        let legal = position.legal_moves().into_iter().filter(|_| ending.is_none());
 
-    let ending = game.ending();
-    let chess960 = game.start().needs_chess960();
-    let legal = position.legal_moves().into_iter().filter(|_| ending.is_none()).map(|m| {
-        let uci = m.uci(chess960);
-        let is_step = m != Move::PASS && m.dropped().is_none();
-        LegalMove {
-            uci: uci.to_string(),
-            from: is_step.then(|| uci[..2].into()),
-            to: (m != Move::PASS).then(|| uci[2..4].into()),
-            drop: m.dropped().map(role_name),
-            promotion: m.promotion().map(role_name),
-        }
-    });
-
-    let players = request.players.as_ref().map_or(["?"; 2], |names| names.each_ref().map(String::as_str));
-    Ok(Json(GameState {
-        position: View::new(position, game.steps().last()),
-        legal: legal.collect(),
-        sans: game.steps().map(|(before, m)| before.san(m).to_string()).collect(),
-        result: ending.map(|ending| ending.0.as_str()),
-        ending: ending.map(|ending| ending.1.as_str()),
-        pgn: Writer::casual(&game, players, ending.map(|ending| ending.0)),
-    }))
+        let players = request.players.as_ref().map_or(["?"; 2], |names| names.each_ref().map(String::as_str));
+        Ok(Json(GameState {
+            kit: Kit::of(position.variant()),
+            position: View::new(position, game.steps().last()),
+            legal: legal.map(|m| LegalMove::new(position, m, chess960)).collect(),
+            sans: game.steps().map(|(before, m)| before.san(m).to_string()).collect(),
+            result: ending.map(|ending| ending.0.as_str()),
+            ending: ending.map(|ending| ending.1.as_str()),
+            pgn: Writer::casual(&game, players, ending.map(|ending| ending.0)),
+        }))
+    })
+    .await
 }
 
 #[derive(Serialize, ToSchema)]
@@ -163,18 +157,9 @@ pub(crate) struct BestMove {
     responses((status = 200, description = "Done", body = BestMove))
 )]
 pub(crate) async fn think(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<BestMove>> {
-    within("movetime", request.movetime, 1, MAX_MILLISECONDS)?;
-    within("depth", request.depth, 1, 100)?;
-    lab.work(move |lab| {
+    let limits = request.limits()?;
+    lab.work(Lane::Board, move |lab| {
         let mut engine = request.engine(lab)?;
-        let mut limits = Limits::time(Duration::from_millis(request.movetime.unwrap_or(if request.depth.is_some() {
-            MAX_MILLISECONDS
-        } else {
-            500
-        })));
-        if let Some(depth) = request.depth {
-            limits = limits.with_depth(depth);
-        }
         let result = engine.game().ending().is_none().then(|| engine.think(&limits, &mut Silent));
         let (best, score) = result
             .and_then(|result| Some((result.best?, result.score)))
@@ -207,13 +192,17 @@ pub(crate) struct Explanation {
     responses((status = 200, description = "Done", body = Explanation))
 )]
 pub(crate) async fn explain(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<Explanation>> {
-    let mut engine = request.engine(&lab)?;
-    let (rows, total) = engine.explain();
-    let sign = engine.game().position().turn().fold_wb(1, -1);
-    let row = |(name, raw, share): (&'static str, f32, f32)| Contribution {
-        name,
-        raw: raw * sign as f32,
-        contribution: share * sign as f32,
-    };
-    Ok(Json(Explanation { features: rows.into_iter().map(row).collect(), total: total * sign }))
+    lab.work(Lane::Board, move |lab| {
+        let mut engine = request.engine(lab)?;
+        let (rows, total) = engine.explain();
+        let sign = engine.game().position().turn().fold_wb(1, -1);
+
+        let row = |(name, raw, share): (&'static str, f32, f32)| Contribution {
+            name,
+            raw: raw * sign as f32,
+            contribution: share * sign as f32,
+        };
+        Ok(Json(Explanation { features: rows.into_iter().map(row).collect(), total: total * sign }))
+    })
+    .await
 }

@@ -5,23 +5,22 @@ use std::path::PathBuf;
 use assay_engine::{FEATURES, FeatureSet};
 use assay_rules::{RuleFile, Variant};
 use axum::Json;
-use axum::extract::{Query, State};
+use axum::extract::{Path, Query, State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::error::{Address, Answer, Refusal};
+use crate::error::{Address, Answer, Id, Refusal};
+use crate::lanes::Lane;
 use crate::{Lab, Shared};
 
-impl Lab {
-    /// Where the variants that were made in the browser are kept, a rule file each.
-    pub(crate) fn variants_folder(&self) -> PathBuf {
-        self.settings.runs.join("variants")
-    }
+/// The folder, among the runs, of the variants that were made in the browser.
+pub(crate) const VARIANTS: &str = "variants";
 
+impl Lab {
     /// The playable variants of the server's rule file and weights, and then the saved ones. A file is read only when its turn
     /// comes, and the one that is named after `wanted` comes first.
     fn own_variants(&self, wanted: &str) -> impl Iterator<Item = &'static Variant> {
-        let entries = std::fs::read_dir(self.variants_folder()).into_iter().flatten().flatten();
+        let entries = std::fs::read_dir(self.settings.runs.join(VARIANTS)).into_iter().flatten().flatten();
         let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "ini") && !path.is_symlink());
         paths.sort_by_cached_key(|path| (path.file_stem().is_none_or(|stem| stem != wanted), path.clone()));
@@ -100,7 +99,7 @@ pub(crate) async fn features(
     State(lab): Shared,
     Address(Query(query)): Address<Query<InVariant>>,
 ) -> Answer<Json<Vec<Feature>>> {
-    let variant = query.variant.map(|name| lab.variant(Some(&name))).transpose()?;
+    let variant = lab.work(Lane::Desk, |lab| query.variant.map(|name| lab.variant(Some(&name))).transpose()).await?;
     let offered = variant.map_or(FeatureSet::ALL, |variant| FeatureSet::ALL.offered_in(variant));
     let describe = |index: usize| Feature {
         name: FEATURES[index].name(),
@@ -117,16 +116,37 @@ pub(crate) struct Listed {
     description: &'static str,
     rules: Vec<String>,
     rule_file: Option<String>,
+    /// The text of its file, if it was saved in the lab.
+    saved: Option<String>,
 }
 
-/// The variants.
+impl Listed {
+    fn new(lab: &Lab, variant: &'static Variant) -> Listed {
+        let saved = lab.saved_file(variant.name()).and_then(|path| assay_files::read_file(&path).ok());
+        Listed {
+            name: variant.name(),
+            description: variant.summary(),
+            rules: variant.in_words(),
+            rule_file: variant.rule_file(),
+            saved,
+        }
+    }
+}
+
+/// The built-in variants and the lab's own. /api/rules names those of the library.
 #[utoipa::path(get, path = "/api/variants", responses((status = 200, description = "Done", body = Vec<Listed>)))]
-pub(crate) async fn variants(State(lab): Shared) -> Json<Vec<Listed>> {
-    let describe = |variant: &'static Variant| Listed {
-        name: variant.name(),
-        description: variant.summary(),
-        rules: variant.in_words(),
-        rule_file: variant.rule_file(),
-    };
-    Json(lab.variants().into_iter().map(describe).collect())
+pub(crate) async fn variants(State(lab): Shared) -> Answer<Json<Vec<Listed>>> {
+    lab.work(Lane::Desk, |lab| Ok(Json(lab.variants().into_iter().map(|variant| Listed::new(lab, variant)).collect())))
+        .await
+}
+
+/// One variant, which may be of the library.
+#[utoipa::path(
+    get,
+    path = "/api/variants/{name}",
+    params(("name" = String, Path)),
+    responses((status = 200, description = "Done", body = Listed))
+)]
+pub(crate) async fn variant(State(lab): Shared, Address(Path(name)): Id) -> Answer<Json<Listed>> {
+    lab.work(Lane::Desk, move |lab| Ok(Json(Listed::new(lab, lab.variant(Some(&name))?)))).await
 }

@@ -8,9 +8,15 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_path_to_error::Segment;
 use utoipa::ToSchema;
 
+use crate::wording::misfit;
+
 pub(crate) type Answer<T> = Result<T, Refusal>;
+/// The name of a run or a variant, from the address.
+pub(crate) type Id = Address<axum::extract::Path<String>>;
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Error)]
@@ -21,18 +27,44 @@ pub(crate) struct Refusal {
     #[serde(rename = "error")]
     message: String,
     field: Option<String>,
+    /// What is wrong with the field, to be shown beside it.
+    problem: Option<String>,
 }
 
 impl Refusal {
     pub(crate) fn new(status: StatusCode, message: impl ToString) -> Refusal {
-        Refusal { status, message: message.to_string(), field: None }
+        Refusal { status, message: message.to_string(), field: None, problem: None }
     }
 
     /// Bad input in one field, which the message then names.
     pub(crate) fn field(field: &str, problem: impl std::fmt::Display) -> Refusal {
         let problem = format!("{problem:#}");
-        let message = if problem.starts_with(field) { problem } else { format!("{field}: {problem}") };
-        Refusal { status: StatusCode::BAD_REQUEST, message, field: Some(field.into()) }
+        let (message, problem) = match problem.strip_prefix(&format!("{field} must ")) {
+            Some(rest) => (problem.clone(), format!("it must {rest}")),
+            None => (format!("{field}: {problem}"), problem),
+        };
+        Refusal { status: StatusCode::BAD_REQUEST, message, field: Some(field.into()), problem: Some(problem) }
+    }
+
+    /// The refusal of a config's key, for a request that has another name for it.
+    pub(crate) fn renamed(self, key: &str, field: &str) -> Refusal {
+        match &self.problem {
+            Some(problem) if self.field.as_deref() == Some(key) => Refusal::field(field, problem),
+            _ => self,
+        }
+    }
+
+    pub(crate) fn conflict(message: impl ToString) -> Refusal {
+        Refusal::new(StatusCode::CONFLICT, message)
+    }
+
+    /// A field's refusal, where its value is only wrong for what is there already.
+    pub(crate) fn with_conflict(self) -> Refusal {
+        Refusal { status: StatusCode::CONFLICT, ..self }
+    }
+
+    pub(crate) fn into_message(self) -> String {
+        self.message
     }
 
     pub(crate) fn missing(what: impl std::fmt::Display) -> Refusal {
@@ -82,14 +114,19 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
             serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes)).map_err(|error| {
                 Refusal::field("body", format!("expected a JSON object: {}", text::excerpt(&error.to_string())))
             })?;
-        serde_path_to_error::deserialize(serde_json::Value::Object(whole)).map(Body).map_err(|error| {
-            let path = text::excerpt(&error.path().to_string());
+
+        let whole = Value::Object(whole);
+        serde_path_to_error::deserialize(&whole).map(Body).map_err(|error| {
             let message = error.inner().to_string();
-            let mut quoted = message.split('`').skip(1).step_by(2);
-            match (message.split(" `").next(), quoted.next()) {
-                (Some("unknown field"), Some(name)) => Refusal::field(&path, text::unknown("field", name, quoted)),
-                (Some("missing field"), Some(name)) => Refusal::field(name, "it is missing"),
-                _ => Refusal::field(&path, text::excerpt(&message)),
+            let value = error.path().iter().fold(&whole, |value, segment| match segment {
+                Segment::Seq { index } => &value[index],
+                Segment::Map { key } => &value[key],
+                _ => value,
+            });
+
+            match message.strip_prefix("missing field `") {
+                Some(name) => Refusal::field(name.trim_end_matches('`'), "it is missing"),
+                None => Refusal::field(&text::excerpt(&error.path().to_string()), misfit(&message, value)),
             }
         })
     }

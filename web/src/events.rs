@@ -3,8 +3,6 @@
 //! Each listener looks at the run when it is ready for more. Nothing is queued for it, so one that never reads costs
 //! the run nothing.
 
-use std::convert::Infallible;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -14,7 +12,9 @@ use axum::response::{IntoResponse, Response, Sse};
 use serde_json::json;
 
 use crate::error::{Answer, Refusal};
-use crate::jobs::{End, Job, lock};
+use crate::jobs::{End, Job};
+use crate::lanes::Lane;
+use crate::{Lab, lock};
 
 const MAX_LISTENERS: usize = 200;
 const INTERVAL: Duration = Duration::from_millis(500);
@@ -30,12 +30,19 @@ impl Drop for Listener {
 
 /// A run, and whether its last event is to carry all of `results.json`.
 pub(crate) struct Subject {
+    pub(crate) lab: Arc<Lab>,
     pub(crate) id: String,
-    pub(crate) folder: PathBuf,
     pub(crate) with_results: bool,
 }
 
 impl Subject {
+    async fn results(&self) -> Answer<String> {
+        let (run, written) = self.lab.reported(self.id.clone()).await?;
+        written?;
+        let read = move |lab: &Arc<Lab>| Ok(std::fs::read_to_string(run.file(lab, "results.json")?)?);
+        self.lab.clone().work(Lane::Desk, read).await
+    }
+
     async fn last_event(&self, end: End) -> Event {
         let id = json!(self.id);
         let (kind, data) = match end {
@@ -43,23 +50,40 @@ impl Subject {
             End::Failed(message) => ("error", json!({ "id": id, "error": message }).to_string()),
             End::Complete if !self.with_results => ("complete", json!({ "id": id }).to_string()),
             // A line break in JSON can only be white space, so the file needs no parsing to go on one line.
-            End::Complete => match tokio::fs::read_to_string(self.folder.join("results.json")).await {
+            End::Complete => match self.results().await {
                 Ok(results) => (
                     "complete",
                     results.replacen('{', &format!("{{\"id\":{id},"), 1).lines().map(str::trim_start).collect(),
                 ),
-                Err(error) => {
-                    ("error", json!({ "id": id, "error": format!("cannot read results.json: {error}") }).to_string())
-                }
+                Err(refusal) => ("error", json!({ "id": id, "error": refusal.into_message() }).to_string()),
             },
         };
 
         Event::default().event(kind).data(data)
     }
 
-    /// The one event of a run that is not being played.
-    pub(crate) async fn ended(self, end: End) -> Response {
-        Sse::new(futures_util::stream::iter([Ok::<_, Infallible>(self.last_event(end).await)])).into_response()
+    /// The events of a run that is not the lab's to play: any progress of another process, and then its end.
+    pub(crate) fn watch(self) -> Response {
+        let events = futures_util::stream::unfold(Some((self, Duration::ZERO)), async |state| {
+            let (subject, pause) = state?;
+            tokio::time::sleep(pause).await;
+
+            let id = subject.id.clone();
+            let described = subject.lab.clone().work(Lane::Desk, move |lab| Ok(lab.run(&id)?.describe(lab))).await;
+            let end = match described {
+                Ok(run) if run.end().is_none() => {
+                    return Some((
+                        Event::default().event("progress").json_data(run.progress),
+                        Some((subject, INTERVAL)),
+                    ));
+                }
+                Ok(run) => run.end()?,
+                Err(refusal) => End::Failed(refusal.into_message()),
+            };
+            Some((Ok(subject.last_event(end).await), None))
+        });
+
+        Sse::new(events).into_response()
     }
 
     /// `progress` at once and then twice a second, and last `complete`, `stopped` or `error`.

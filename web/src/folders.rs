@@ -1,23 +1,22 @@
-//! The folders of runs, and the files in them.
+//! The results below the folder of runs, and their files.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
-use assay_harness::{Experiment, ExperimentConfig};
-use assay_reports::State as RunState;
+use assay_analysis::report::PGN_EXTENSIONS;
+use assay_harness::lab::{self, Invocation};
+use assay_reports::Kind;
 use assay_text as text;
-use axum::extract::{self, State};
-use axum::http::header;
-use axum::response::IntoResponse;
-use serde::Serialize;
-use utoipa::ToSchema;
 
+use crate::Lab;
 use crate::assets::media_type;
-use crate::error::{Address, Answer, Refusal};
-use crate::jobs::{End, Progress, lock};
-use crate::{Lab, Shared};
+use crate::error::{Answer, Refusal};
+use crate::memo::Stamp;
 
 pub(crate) const GAMES: &str = "games.pgn";
-const REPORT: &str = "report.html";
+pub(crate) const REPORT: &str = "report.html";
+pub(crate) const ATLAS: &str = "atlas.html";
 
 /// A path that exists below `root`, and stays there when its links are followed.
 pub(crate) fn inside(root: &Path, relative: &str) -> Option<PathBuf> {
@@ -27,130 +26,143 @@ pub(crate) fn inside(root: &Path, relative: &str) -> Option<PathBuf> {
     is_plain.then(|| root.join(relative).canonicalize().ok())?.filter(|path| path.starts_with(root))
 }
 
-fn modified(path: &Path) -> Option<std::time::SystemTime> {
-    path.metadata().and_then(|file| file.modified()).ok()
+/// The ending of a PGN file's name, as it is spelt there.
+pub(crate) fn pgn_ending(name: &str) -> Option<&str> {
+    let own = |ending: &&str| {
+        name.get(name.len().checked_sub(ending.len())?..).filter(|own| own.eq_ignore_ascii_case(ending))
+    };
+    PGN_EXTENSIONS.iter().find_map(own)
 }
 
-#[derive(Serialize, ToSchema)]
-#[schema(as = Run)]
-pub(crate) struct Description {
-    /// The name of its folder.
-    id: String,
-    /// `queued`, `running`, `analysing`, `complete`, `stopped` or `failed`.
-    state: &'static str,
-    error: Option<String>,
-    progress: Option<Progress>,
-    title: Option<String>,
-    /// Its experiment.toml.
-    #[schema(value_type = Option<Object>)]
-    config: Option<ExperimentConfig>,
-    /// Seconds since 1970.
-    changed: Option<u64>,
-    /// Only when one run is asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) files: Option<Vec<String>>,
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sort {
+    /// A folder with the settings of a run.
+    Run(Kind),
+    Atlas,
+    /// A folder with games or a report, and no settings.
+    Analysis,
+    /// A PGN file.
+    Loose,
 }
 
-/// One run's folder.
+impl Sort {
+    /// What a folder is, by whether it has files of certain names.
+    pub(crate) fn of_folder(folder: &Path, kind: Option<Kind>, has: impl Fn(&str) -> bool) -> Option<Sort> {
+        let is_begun_atlas = || {
+            has(Invocation::FILE)
+                && Invocation::read(folder).is_some_and(|made| made.words.get(1).is_some_and(|verb| verb == "atlas"))
+        };
+
+        match kind {
+            Some(kind) => Some(Sort::Run(kind)),
+            None if has(ATLAS) || is_begun_atlas() => Some(Sort::Atlas),
+            None => (has(GAMES) || has(REPORT)).then_some(Sort::Analysis),
+        }
+    }
+
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Sort::Run(kind) => kind.traits().noun,
+            Sort::Atlas => "atlas",
+            Sort::Analysis => "analysis",
+            Sort::Loose => "PGN file",
+        }
+    }
+}
+
+/// One result.
+#[derive(Clone)]
 pub(crate) struct Run {
+    /// Its path below the folder of runs.
     pub(crate) id: String,
     pub(crate) path: PathBuf,
+    pub(crate) sort: Sort,
 }
 
 impl Lab {
     pub(crate) fn run(&self, id: &str) -> Answer<Run> {
-        let is_run = |path: &PathBuf| [Experiment::CONFIG, GAMES, REPORT].iter().any(|file| path.join(file).is_file());
-        let path = inside(&self.settings.runs, id).filter(|path| !id.contains(['/', '\\']) && is_run(path));
-        Ok(Run { id: id.into(), path: path.ok_or_else(|| Refusal::missing(format!("run '{}'", text::excerpt(id))))? })
+        let sort_of = |path: &Path| match path.is_dir() {
+            true => Sort::of_folder(path, Kind::of(path).map(|(kind, _)| kind), |name| path.join(name).is_file()),
+            false => pgn_ending(id).filter(|_| path.is_file()).map(|_| Sort::Loose),
+        };
+        let run = inside(&self.settings.runs, id)
+            .and_then(|path| Some(Run { id: self.id_of(&path), sort: sort_of(&path)?, path }));
+        run.ok_or_else(|| Refusal::missing(format!("run '{}'", text::excerpt(id))))
     }
 
-    /// Every run, the newest first.
-    pub(crate) fn runs(&self) -> Answer<Vec<Run>> {
-        let entries = std::fs::read_dir(&self.settings.runs)?.flatten();
-        let mut runs: Vec<Run> = entries.filter_map(|entry| self.run(entry.file_name().to_str()?).ok()).collect();
-        runs.sort_by_cached_key(|run| std::cmp::Reverse(run.changed()));
-        Ok(runs)
+    pub(crate) fn id_of(&self, path: &Path) -> String {
+        let parts = path.strip_prefix(&self.settings.runs).unwrap_or(path).iter();
+        Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/")
     }
 }
 
 impl Run {
-    pub(crate) fn file(&self, name: &str) -> Answer<PathBuf> {
-        let path = inside(&self.path, name).filter(|path| path.is_file());
-        path.ok_or_else(|| Refusal::missing(format!("file '{}' in this run", text::excerpt(name))))
+    pub(crate) fn games(&self) -> Answer<PathBuf> {
+        if self.sort == Sort::Loose { Ok(self.path.clone()) } else { file_in(&self.path, GAMES) }
     }
 
-    fn changed(&self) -> Option<std::time::SystemTime> {
-        [GAMES, REPORT, Experiment::CONFIG].iter().filter_map(|file| modified(&self.path.join(file))).max()
+    /// The files whose changes are changes to it.
+    fn own_files(&self) -> Vec<PathBuf> {
+        let names = match self.sort {
+            Sort::Run(kind) => vec![GAMES, REPORT, kind.traits().settings],
+            Sort::Atlas => vec![ATLAS, Invocation::FILE],
+            Sort::Analysis => vec![GAMES, REPORT],
+            Sort::Loose => return vec![self.path.clone()],
+        };
+        names.into_iter().map(|name| self.path.join(name)).collect()
     }
 
-    /// How it has ended; `None` while some process plays it.
-    pub(crate) fn end(&self, lab: &Lab) -> Option<End> {
-        match (assay_reports::state(&self.path, &lab.settings.catalogue), lab.jobs.failure(&self.id)) {
-            (RunState::Playing, _) => None,
-            (RunState::Complete, _) => Some(End::Complete),
-            (RunState::Stopped | RunState::ReportOutOfDate, failure) => Some(failure.map_or(End::Stopped, End::Failed)),
+    pub(crate) fn changed(&self) -> Option<SystemTime> {
+        self.own_files().iter().filter_map(|path| path.metadata().ok()?.modified().ok()).max()
+    }
+
+    /// The runs that an atlas is made of.
+    fn parts(&self) -> impl Iterator<Item = PathBuf> {
+        std::fs::read_dir(&self.path).into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+
+    /// Whether some process is adding to its games.
+    pub(crate) fn is_playing(&self) -> bool {
+        match self.sort {
+            Sort::Loose => assay_files::is_locked(&self.path),
+            Sort::Atlas => self.parts().any(|part| lab::is_playing(&part) || assay_files::Lock::is_on_folder(&part)),
+            _ => lab::is_playing(&self.path),
         }
     }
 
-    pub(crate) fn config(&self) -> Option<anyhow::Result<ExperimentConfig>> {
-        self.file(Experiment::CONFIG).ok().map(|path| ExperimentConfig::load(&path))
-    }
-
-    pub(crate) fn describe(&self, lab: &Lab) -> Description {
-        let progress = lab.jobs.find(&self.id).map(|job| lock(&job.progress).clone());
-        let (state, error) = match &progress {
-            Some(progress) => (progress.state, None),
-            None => match self.end(lab) {
-                None => ("running", None),
-                Some(End::Complete) => ("complete", None),
-                Some(End::Stopped) => ("stopped", None),
-                Some(End::Failed(error)) => ("failed", Some(error)),
-            },
-        };
-
-        let changed = self.changed().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-        Description {
-            id: self.id.clone(),
-            state,
-            error,
-            progress,
-            title: assay_reports::title(&self.path),
-            config: self.config().and_then(Result::ok),
-            changed: changed.map(|since| since.as_secs()),
-            files: None,
+    pub(crate) fn stamp(&self) -> Stamp {
+        // A folder changes when a file is added to it, as a shard's or a seal is.
+        if self.is_playing() {
+            Stamp::Playing
+        } else {
+            Stamp::Resting(fingerprint(self.own_files().iter().chain([&self.path])))
         }
-    }
-
-    /// The files that can be downloaded, from the folder and those directly in it.
-    pub(crate) fn files(&self) -> Vec<String> {
-        let names = |folder: &str| -> Vec<String> {
-            let entries = std::fs::read_dir(self.path.join(folder)).into_iter().flatten().flatten();
-            entries.filter_map(|entry| Some(format!("{folder}{}", entry.file_name().to_str()?))).collect()
-        };
-        let mut files: Vec<String> =
-            names("").into_iter().flat_map(|name| [names(&format!("{name}/")), vec![name]].concat()).collect();
-        files.retain(|name| media_type(name).is_some() && self.file(name).is_ok());
-        files.sort_by(|a, b| (a.contains('/'), a).cmp(&(b.contains('/'), b)));
-        files
     }
 }
 
-/// Download one of a run's files.
-#[utoipa::path(
-    get,
-    path = "/api/runs/{id}/files/{*path}",
-    params(("id" = String, Path), ("path" = String, Path)),
-    responses((status = 200, description = "Done", content_type = "*/*"))
-)]
-pub(crate) async fn download(
-    State(lab): Shared,
-    Address(extract::Path((id, name))): Address<extract::Path<(String, String)>>,
-) -> Answer<impl IntoResponse> {
-    let path = lab.run(&id)?.file(&name)?;
-    let kind = media_type(&name).ok_or_else(|| Refusal::missing("download of that kind"))?;
-    let stream = tokio_util::io::ReaderStream::with_capacity(tokio::fs::File::open(path).await?, 1 << 16);
-    Ok((
-        [(header::CONTENT_TYPE, kind), (header::CONTENT_DISPOSITION, "attachment")],
-        axum::body::Body::from_stream(stream),
-    ))
+/// A number that changes when any of some files does.
+pub(crate) fn fingerprint<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for path in paths {
+        path.metadata().ok().map(|file| (file.len(), file.modified().ok())).hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+pub(crate) fn file_in(folder: &Path, name: &str) -> Answer<PathBuf> {
+    let path = inside(folder, name).filter(|path| path.is_file());
+    path.ok_or_else(|| Refusal::missing(format!("file '{}' in this run", text::excerpt(name))))
+}
+
+/// The files that can be downloaded from a folder and from those directly in it.
+pub(crate) fn files_in(folder: &Path) -> Vec<String> {
+    let names = |below: &str| -> Vec<String> {
+        let entries = std::fs::read_dir(folder.join(below)).into_iter().flatten().flatten();
+        entries.filter_map(|entry| Some(format!("{below}{}", entry.file_name().to_str()?))).collect()
+    };
+
+    let mut files: Vec<String> =
+        names("").into_iter().flat_map(|name| [names(&format!("{name}/")), vec![name]].concat()).collect();
+    files.retain(|name| media_type(name).is_some() && file_in(folder, name).is_ok());
+    files
 }

@@ -1,5 +1,7 @@
 //! The games of a run: a list of them, and one to replay.
 
+use std::io::{Seek, SeekFrom};
+
 use assay_engine::Engine;
 use assay_rules::pgn::{self, RawGame, tags};
 use assay_rules::{Game, Outcome};
@@ -13,20 +15,51 @@ use utoipa::ToSchema;
 
 use crate::Shared;
 use crate::error::{Address, Answer, Refusal};
-use crate::folders::{GAMES, Run};
+use crate::folders::Run;
+use crate::lanes::Lane;
 use crate::request::Weights;
-use crate::views::View;
+use crate::views::{Kit, View};
 
 const PAGE: u64 = 50;
 /// A longer game is shown up to here.
 const MAX_PLIES: usize = 5000;
+/// The last game is looked for in this much of the end of a file.
+const TAIL_BYTES: u64 = 128 << 10;
+/// What `score_of_comment` gives for a mate.
+const MATE: i32 = 10_000;
 
 /// Shows `take` each game with its number, from 1, until it says to stop.
 fn each(run: &Run, mut take: impl FnMut(u64, &RawGame, &[u8]) -> bool) -> Answer<()> {
     let mut numbers = 1..;
-    Ok(pgn::each_game(pgn::open(&run.file(GAMES)?)?, |raw, text, _| {
+    Ok(pgn::each_game(pgn::open(&run.games()?)?, |raw, text, _| {
         std::io::Result::Ok(numbers.next().is_some_and(|number| take(number, raw, text)))
     })?)
+}
+
+fn players(raw: &RawGame) -> [String; 2] {
+    ["White", "Black"].map(|side| text::one_line(&raw.tag(side).unwrap_or("?".into())))
+}
+
+/// The last whole game of a file that is being written, with its players.
+pub(crate) fn last(run: &Run) -> Option<(Game, [String; 2])> {
+    let mut file = std::fs::File::open(run.games().ok()?).ok()?;
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL_BYTES))).ok()?;
+
+    let mut last = None;
+    let read = pgn::each_game(file, |raw, _, _| {
+        if raw.is_closed() && raw.tag("Event").is_some() {
+            let game = raw.variant().ok().and_then(|variant| raw.replay(variant, MAX_PLIES).ok());
+            last = game.map(|game| (game, players(raw)));
+        }
+        std::io::Result::Ok(true)
+    });
+    read.ok().and(last)
+}
+
+/// Whether a game is of the variant that a report has this name for.
+fn is_of_variant(raw: &RawGame, name: &str) -> bool {
+    let is_named = raw.tag("Variant").is_some_and(|own| text::same_name(&own, name));
+    is_named || raw.variant().is_ok_and(|variant| variant.name() == name)
 }
 
 /// The factors that White's and Black's names list.
@@ -53,7 +86,8 @@ pub(crate) struct Page {
 
 /// A page of a run's games.
 ///
-/// Each `player` must be in the game, and one side must have every `feature`.
+/// Each `player` must be in the game, and one side must have every `feature`. The `stage` called `final` is all but
+/// an experiment's screen.
 #[utoipa::path(
     get,
     path = "/api/runs/{id}/games",
@@ -61,6 +95,8 @@ pub(crate) struct Page {
         ("id" = String, Path),
         ("player" = Option<Vec<String>>, Query),
         ("feature" = Option<Vec<String>>, Query),
+        ("variant" = Option<String>, Query),
+        ("stage" = Option<String>, Query),
         ("offset" = Option<u64>, Query),
     ),
     responses((status = 200, description = "Done", body = Page))
@@ -70,17 +106,23 @@ pub(crate) async fn list(
     Address(Path(id)): Address<Path<String>>,
     Address(Query(query)): Address<Query<Vec<(String, String)>>>,
 ) -> Answer<Json<Page>> {
-    lab.work(move |lab| {
+    lab.work(Lane::Work, move |lab| {
         let all = |key: &str| Vec::from_iter(query.iter().filter(|pair| pair.0 == key).map(|pair| pair.1.as_str()));
-        let players = all("player");
-        let features = all("feature");
+        let [wanted, features, variants, stages] = ["player", "feature", "variant", "stage"].map(all);
         let offset = all("offset").first().map_or(Ok(0), |offset| offset.parse());
         let offset: u64 = offset.map_err(|error| Refusal::field("offset", error))?;
 
         let mut page = Page { total: 0, offset, page_size: PAGE, games: Vec::new() };
         each(&lab.run(&id)?, |number, raw, _| {
-            let names = ["White", "Black"].map(|side| text::one_line(&raw.tag(side).unwrap_or("?".into())));
-            let has_players = players.iter().all(|player| names.iter().any(|name| name == player));
+            let names = players(raw);
+            let stage = raw.tag(tags::STAGE).unwrap_or_default();
+            let is_in_stage =
+                stages.iter().all(|&name| if name == "final" { stage != tags::SCREEN } else { stage == name });
+            if !is_in_stage || !variants.iter().all(|name| is_of_variant(raw, name)) {
+                return true;
+            }
+
+            let has_players = wanted.iter().all(|player| names.iter().any(|name| name == player));
             let has_features =
                 |own: &Vec<String>| features.iter().all(|feature| own.iter().any(|name| name == feature));
             if !has_players || !(features.is_empty() || factors(raw).iter().flatten().any(has_features)) {
@@ -132,9 +174,12 @@ pub(crate) struct Replay {
     variant: &'static str,
     /// White and Black, where they are agents of an experiment.
     agents: Vec<Option<Agent>>,
+    kit: Kit,
     positions: Vec<View>,
     /// White's centipawns in each position.
     scores: Vec<Option<i32>>,
+    /// Whether each of those stands for a mate.
+    mates: Vec<bool>,
     scored_by: &'static str,
     pgn: String,
 }
@@ -145,6 +190,12 @@ fn describe(raw: &RawGame, source: &[u8]) -> Result<Replay, String> {
     let named =
         raw.raw_tags().iter().map(|(name, value)| (RawGame::decode(name).into(), RawGame::decode(value).into()));
     let (scores, scored_by) = scores(&game, raw);
+    let comments = [String::new()].into_iter().chain(raw.comments()).chain(std::iter::repeat(String::new()));
+    let is_mate = |(score, comment): (&Option<i32>, String)| {
+        score.is_some_and(|score| score.abs() == MATE) && comment.contains(['M', '#'])
+    };
+    let mates = scores.iter().zip(comments).map(is_mate).collect();
+
     let has_equal_weights = raw.tag(tags::OPTIONS).is_none_or(|options| options.contains("Weights=equal"));
     let agents = factors(raw).map(|names| {
         let features = names?.into_iter().filter(|name| assay_engine::Feature::find(name).is_ok()).collect::<Vec<_>>();
@@ -156,8 +207,10 @@ fn describe(raw: &RawGame, source: &[u8]) -> Result<Replay, String> {
         tags: named.collect(),
         variant: variant.definition(),
         agents: agents.into(),
+        kit: Kit::of(variant),
         positions: View::all(&game),
         scores,
+        mates,
         scored_by,
         pgn: text::decode(source).into(),
     })
@@ -174,7 +227,7 @@ pub(crate) async fn show(
     State(lab): Shared,
     Address(Path((id, wanted))): Address<Path<(String, u64)>>,
 ) -> Answer<Json<Replay>> {
-    lab.work(move |lab| {
+    lab.work(Lane::Work, move |lab| {
         let mut found = None;
         each(&lab.run(&id)?, |number, raw, source| {
             found = (number == wanted).then(|| describe(raw, source));

@@ -12,7 +12,7 @@ use crate::Shared;
 use crate::error::Refusal;
 
 const COOKIE: &str = "assay_token";
-/// The board places its men with inline styles and draws them from data addresses.
+/// Bars get their sizes from inline styles, and men their pictures from data addresses.
 const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'";
 
 fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {

@@ -1,37 +1,38 @@
 //! The runs that are being played or wait their turn. One plays at a time, on all of the lab's workers.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use assay_harness::{Experiment, RunEvent, Stop};
+use assay_harness::lab::{self, Outlook, Window};
+use assay_harness::{RunEvent, Stop};
+use assay_reports::{Audience, Playable};
 use assay_rules::Game;
 use serde::Serialize;
 
 use crate::error::{Answer, Refusal};
+use crate::folders::{GAMES, Run, fingerprint};
+use crate::{Lab, lock};
 
 /// Running or waiting.
 const MAX_JOBS: usize = 8;
-/// A run that nobody has followed for this long stops. It is time enough to reload a page.
+/// A run that was started as a stream stops once nobody has followed it for this long.
 const UNWATCHED: Duration = Duration::from_secs(5);
 const GLANCE: Duration = Duration::from_millis(100);
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 #[derive(Clone, Serialize, utoipa::ToSchema)]
 pub(crate) struct Progress {
     pub(crate) id: String,
     /// `queued`, `running` or `analysing`.
     pub(crate) state: &'static str,
-    stage: String,
-    done: u64,
-    total: u64,
-    games_per_second: Option<f64>,
+    pub(crate) stage: String,
+    pub(crate) done: u64,
+    pub(crate) total: u64,
+    pub(crate) games_per_second: Option<f64>,
 }
 
 /// How a job ended.
@@ -49,49 +50,76 @@ pub(crate) struct Job {
     pub(crate) latest: Mutex<Option<(Game, [String; 2])>>,
     pub(crate) end: tokio::sync::watch::Sender<Option<End>>,
     pub(crate) listeners: AtomicUsize,
-    /// The answer to `live` as it was last worked out, and when it may be again.
-    pub(crate) live: Mutex<Option<(Instant, axum::body::Bytes)>>,
+    pub(crate) window: Window,
     /// When somebody last followed it, unless it runs on regardless.
     last_watched: Mutex<Option<Instant>>,
 }
 
 impl Job {
-    fn play(&self, experiment: &Experiment) -> Result<End> {
+    fn play(&self, run: Box<dyn Playable>) -> Result<End> {
         lock(&self.progress).state = "running";
+        let mut outlook = Outlook::default();
         let mut first = None::<(Instant, u64)>;
-        let summary = experiment.run(None, &self.stop, &mut |event| match event {
-            RunEvent::Progress { stage, done, total } => {
-                let mut progress = lock(&self.progress);
-                if progress.stage != stage {
-                    progress.stage = stage.into();
-                    first = None;
+
+        let mut listener = |event: RunEvent| {
+            outlook.follow(&event);
+            match event {
+                RunEvent::Progress { stage, .. } => {
+                    let mut progress = lock(&self.progress);
+                    if progress.stage != stage {
+                        progress.stage = stage.into();
+                        first = None;
+                    }
+
+                    let Outlook { done, total, .. } = outlook;
+                    let (since, before) = *first.get_or_insert((Instant::now(), done));
+                    progress.done = done;
+                    progress.total = total;
+                    progress.games_per_second =
+                        (done > before).then(|| (done - before) as f64 / since.elapsed().as_secs_f64());
                 }
-                let (since, before) = *first.get_or_insert((Instant::now(), done));
-                progress.done = done;
-                progress.total = total;
-                progress.games_per_second =
-                    (done > before).then(|| (done - before) as f64 / since.elapsed().as_secs_f64());
+                RunEvent::Game { game, players } => {
+                    *lock(&self.latest) = Some((game.clone(), players.map(String::from)))
+                }
+                _ => {}
             }
-            RunEvent::Game { game, players } => *lock(&self.latest) = Some((game.clone(), players.map(String::from))),
-            _ => {}
-        })?;
+        };
 
-        if !summary.is_complete {
-            return Ok(End::Stopped);
+        let on_last_game = &|| lock(&self.progress).state = "analysing";
+        match run.play_out(Audience { stop: &self.stop, window: &self.window, listener: &mut listener, on_last_game }) {
+            Ok(true) => Ok(End::Complete),
+            // A stop breaks off a build.
+            Err(error) if !self.stop.is_requested() => Err(error),
+            _ => Ok(End::Stopped),
         }
-
-        lock(&self.progress).state = "analysing";
-        assay_reports::report(experiment, ())?;
-        Ok(End::Complete)
     }
+}
+
+/// Why a run failed. That holds until its games change.
+struct Failure {
+    message: String,
+    games: u64,
+}
+
+fn fingerprint_of_games(folder: &Path) -> u64 {
+    fingerprint([&folder.join(GAMES)])
 }
 
 #[derive(Default)]
 pub(crate) struct Jobs {
     /// In the order of their turns.
     active: Arc<Mutex<Vec<Arc<Job>>>>,
-    /// Why each run that failed did so, until it is started again.
-    failures: Arc<Mutex<BTreeMap<String, String>>>,
+    failures: Arc<Mutex<BTreeMap<String, Failure>>>,
+}
+
+impl Lab {
+    /// Queues a run that is likely to have so many games, unless it is queued already. Its folder is made at once, so
+    /// that a restart keeps it.
+    pub(crate) fn submit(&self, run: Box<dyn Playable>, games: u64, keeps_running: bool) -> Answer<Arc<Job>> {
+        let job = self.jobs.submit(self.id_of(run.folder()), run, games, keeps_running)?;
+        self.refresh_index();
+        Ok(job)
+    }
 }
 
 impl Jobs {
@@ -99,53 +127,52 @@ impl Jobs {
         lock(&self.active).iter().find(|job| lock(&job.progress).id == id).cloned()
     }
 
-    pub(crate) fn failure(&self, id: &str) -> Option<String> {
-        lock(&self.failures).get(id).cloned()
+    pub(crate) fn failure(&self, run: &Run) -> Option<String> {
+        let failures = lock(&self.failures);
+        let failure = failures.get(&run.id).filter(|failure| failure.games == fingerprint_of_games(&run.path));
+        failure.map(|failure| failure.message.clone())
     }
 
-    /// Queues an experiment, unless it is queued already. Its folder is made at once, so that a restart keeps it.
-    pub(crate) fn submit(&self, experiment: Experiment, keeps_running: bool) -> Answer<Arc<Job>> {
-        let id = experiment.folder().file_name().unwrap_or_default().to_string_lossy().into_owned();
+    fn submit(&self, id: String, run: Box<dyn Playable>, total: u64, keeps_running: bool) -> Answer<Arc<Job>> {
         let mut active = lock(&self.active);
-        if let Some(job) = active.iter().find(|job| lock(&job.progress).id == id && !job.stop.is_requested()) {
+        let mut twins = active.iter().filter(|job| lock(&job.progress).id == id).peekable();
+        let is_ours = twins.peek().is_some();
+        if let Some(job) = twins.find(|job| !job.stop.is_requested()) {
+            lock(&job.last_watched).take_if(|_| keeps_running);
             return Ok(job.clone());
+        } else if !is_ours && lab::is_playing(run.folder()) {
+            return Err(Refusal::conflict("another process is playing this run"));
         } else if active.len() >= MAX_JOBS {
             return Err(Refusal::busy(format!("{MAX_JOBS} runs are playing or waiting; stop one, or try again later")));
         }
 
-        experiment.create_folder()?;
+        run.claim_folder().map_err(|error| Refusal::conflict(format!("{error:#}")))?;
         lock(&self.failures).remove(&id);
-        let progress = Progress {
-            id: id.clone(),
-            state: "queued",
-            stage: String::new(),
-            done: 0,
-            total: experiment.planned_games(),
-            games_per_second: None,
-        };
-
+        let progress =
+            Progress { id: id.clone(), state: "queued", stage: String::new(), done: 0, total, games_per_second: None };
         let job = Arc::new(Job {
             stop: Stop::default(),
             progress: progress.into(),
             latest: None.into(),
+            window: Window::default(),
             end: tokio::sync::watch::Sender::new(None),
             listeners: 0.into(),
-            live: None.into(),
             last_watched: (!keeps_running).then(Instant::now).into(),
         });
 
         let own = job.clone();
         let queue = self.active.clone();
         let failures = self.failures.clone();
-        std::thread::Builder::new().spawn(move || {
+        std::thread::Builder::new().stack_size(assay_engine::STACK_BYTES).spawn(move || {
             while !own.stop.is_requested() && !lock(&queue).first().is_some_and(|first| Arc::ptr_eq(first, &own)) {
                 std::thread::sleep(GLANCE);
             }
 
-            let end = if own.stop.is_requested() { Ok(End::Stopped) } else { own.play(&experiment) };
+            let folder = run.folder().to_owned();
+            let end = if own.stop.is_requested() { Ok(End::Stopped) } else { own.play(run) };
             let end = end.unwrap_or_else(|error| End::Failed(format!("{error:#}")));
             if let End::Failed(message) = &end {
-                lock(&failures).insert(id, message.clone());
+                lock(&failures).insert(id, Failure { message: message.clone(), games: fingerprint_of_games(&folder) });
             }
 
             lock(&queue).retain(|job| !Arc::ptr_eq(job, &own));

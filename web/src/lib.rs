@@ -12,16 +12,30 @@ mod events;
 mod folders;
 mod games;
 mod guard;
+mod home;
+mod index;
 mod jobs;
+mod lanes;
+mod lines;
+mod live;
+mod manage;
+mod memo;
+mod programs;
+mod reports;
 mod request;
 mod rules;
 mod runs;
+mod saved;
+mod starts;
+mod status;
+mod trash;
 mod upload;
 mod views;
+mod wording;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use assay_harness::{Catalogue, Stop};
@@ -29,14 +43,11 @@ use assay_invent::Model;
 use assay_rules::RuleFile;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use tokio::sync::Semaphore;
-
-use crate::error::{Answer, Refusal};
+pub use programs::GivenEngine;
 
 const MAX_JSON_BYTES: usize = 256 << 10;
-/// Searches, playtests, analyses and scans of games that may run at once, and that may wait for that.
-const TASKS_AT_ONCE: usize = 4;
-const WAITING_TASKS: usize = 100;
+const KEPT_FACTS: usize = 10_000;
+const KEPT_SNAPSHOTS: usize = 64;
 const MIN_TOKEN_CHARS: usize = 16;
 
 /// The settings of a server.
@@ -53,6 +64,10 @@ pub struct Server {
     pub rule_file: Option<RuleFile>,
     /// Weights files, each with its variant. They stand for `tuned` in it, and it is offered.
     pub weights: Vec<(&'static assay_rules::Variant, PathBuf)>,
+    /// The engines that may play beside assay's own.
+    pub engines: Vec<GivenEngine>,
+    /// The git repository whose revisions may be built.
+    pub repository: Option<PathBuf>,
     /// The model that writes rule files, or why there is none.
     pub model: Result<Model, String>,
 }
@@ -61,28 +76,18 @@ pub struct Server {
 struct Lab {
     settings: Server,
     jobs: jobs::Jobs,
-    admitted: Arc<Semaphore>,
-    working: Arc<Semaphore>,
+    lanes: lanes::Lanes,
+    index: index::Index,
+    trash: trash::Trash,
+    facts: memo::Memo<Arc<status::Facts>>,
+    /// The answers of `live`.
+    snapshots: memo::Memo<axum::body::Bytes>,
 }
 
 type Shared = axum::extract::State<Arc<Lab>>;
 
-impl Lab {
-    fn admit(&self) -> Answer<tokio::sync::OwnedSemaphorePermit> {
-        self.admitted.clone().try_acquire_owned().map_err(|_| Refusal::busy("the lab is busy; try again in a moment"))
-    }
-
-    /// Does work that takes a while, off the server's thread and within the limits.
-    async fn work<T: Send + 'static>(
-        self: Arc<Lab>,
-        work: impl FnOnce(&Arc<Lab>) -> Answer<T> + Send + 'static,
-    ) -> Answer<T> {
-        let place = self.admit()?;
-        let turn = self.working.clone().acquire_owned().await.map_err(anyhow::Error::from)?;
-        // The permits go with the work, which a closed connection does not end.
-        let task = tokio::task::spawn_blocking(move || (work(&self), place, turn).0);
-        task.await.map_err(anyhow::Error::from)?
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn routes(lab: Arc<Lab>) -> Router {
@@ -111,15 +116,26 @@ impl Server {
             "{} is not loopback, so it needs --token or ASSAY_TOKEN",
             self.address.ip()
         );
+        programs::check_names(&self.engines)?;
+
         let listener =
             std::net::TcpListener::bind(self.address).with_context(|| format!("cannot listen on {}", self.address))?;
         listener.set_nonblocking(true)?;
         let made = std::fs::create_dir_all(&self.runs).and_then(|()| self.runs.canonicalize());
         self.runs = made.with_context(|| format!("cannot create the folder {}", self.runs.display()))?;
         upload::add_sample(&self.runs)?;
-        let admitted = Semaphore::new(TASKS_AT_ONCE + WAITING_TASKS).into();
-        let working = Semaphore::new(TASKS_AT_ONCE).into();
-        let lab = Arc::new(Lab { settings: self, jobs: jobs::Jobs::default(), admitted, working });
+
+        let lab = Arc::new(Lab {
+            jobs: jobs::Jobs::default(),
+            lanes: lanes::Lanes::new(),
+            index: index::Index::default(),
+            trash: trash::Trash::open(&self.runs),
+            facts: memo::Memo::of_at_most(KEPT_FACTS),
+            snapshots: memo::Memo::of_at_most(KEPT_SNAPSHOTS),
+            settings: self,
+        });
+        lab.keep_index()?;
+
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .thread_stack_size(assay_engine::STACK_BYTES)

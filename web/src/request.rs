@@ -8,10 +8,11 @@ use utoipa::ToSchema;
 
 use crate::Lab;
 use crate::error::{Answer, Refusal, within};
+use crate::wording::shell_line;
 
-const MAX_GAMES: u64 = 1_000_000;
-const MAX_DEPTH: u32 = 12;
-const MAX_NODES: u64 = 10_000_000;
+pub(crate) const MAX_GAMES: u64 = 1_000_000;
+pub(crate) const MAX_DEPTH: u32 = 12;
+pub(crate) const MAX_NODES: u64 = 10_000_000;
 const MAX_PLIES: usize = 2000;
 /// A narrower margin would take more than [`MAX_GAMES`].
 const MIN_PRECISION: f64 = 2.0;
@@ -54,13 +55,13 @@ pub(crate) struct RunRequest {
     top_k: Option<usize>,
     seed: Option<u32>,
     workers: Option<usize>,
-    /// The run goes on when nobody follows it.
+    /// For /api/tournament: the run goes on when nobody follows it.
     #[serde(default, skip_serializing)]
     pub(crate) keep_running: bool,
 }
 
 /// An error of the harness, in the field that it is about.
-fn refusal(error: anyhow::Error) -> Refusal {
+pub(crate) fn refusal(error: anyhow::Error) -> Refusal {
     let field = error.downcast_ref::<SettingError>().and_then(SettingError::key).unwrap_or("body");
     Refusal::field(field, &error)
 }
@@ -111,14 +112,9 @@ impl RunRequest {
             let plain = |value: &serde_json::Value| value.as_str().map_or(value.to_string(), String::from);
             let value =
                 value.as_array().map_or(plain(value), |names| names.iter().map(plain).collect::<Vec<_>>().join(","));
-            let is_plain =
-                !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_,.+-".contains(&byte));
-            words.extend([
-                format!("--{}", key.replace('_', "-")),
-                if is_plain { value } else { shlex::try_quote(&value)?.into() },
-            ]);
+            words.extend([format!("--{}", key.replace('_', "-")), value]);
         }
 
-        Ok(words.join(" "))
+        shell_line(words.iter().map(String::as_str)).ok_or_else(|| Refusal::field("body", "it has a null character"))
     }
 }

@@ -1,9 +1,10 @@
-//! Making a variant in the browser.
+//! Checking and writing the rules of a variant.
 
 use std::num::NonZeroU32;
 
+use assay_harness::Stop;
 use assay_invent::{EXAMPLES, Playtest, Proposal};
-use assay_rules::{KeyKind, RULE_KEYS, RuleFile, RuleKey, Variant};
+use assay_rules::{KeyKind, Position, RULE_KEYS, RuleError, RuleFile, RuleKey, Variant};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -12,9 +13,10 @@ use utoipa::ToSchema;
 
 use crate::Shared;
 use crate::error::{Answer, Body, Refusal, within};
+use crate::lanes::Lane;
+use crate::views::Kit;
 
 const MAX_PLAYTEST_GAMES: u32 = 1000;
-const MAX_SAVED: usize = 200;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct Key {
@@ -28,6 +30,8 @@ pub(crate) struct Key {
 pub(crate) struct RuleFormat {
     keys: Vec<Key>,
     parents: Vec<&'static str>,
+    /// The variants that need no rule file.
+    library: Vec<&'static str>,
     examples: Vec<&'static str>,
     /// Why no sentence can be turned into rules.
     model_problem: Option<String>,
@@ -43,6 +47,7 @@ pub(crate) async fn format(State(lab): Shared) -> Json<RuleFormat> {
     Json(RuleFormat {
         keys: RULE_KEYS.iter().filter(|key| !key.is_rare).map(key).collect(),
         parents: RuleFile::parents(),
+        library: Variant::names().collect(),
         examples: EXAMPLES.to_vec(),
         model_problem: lab.settings.model.as_ref().err().cloned(),
     })
@@ -57,18 +62,28 @@ pub(crate) struct Rules {
     games: Option<u32>,
 }
 
-impl Rules {
-    fn variant(&self) -> Answer<&'static Variant> {
-        let variant = RuleFile::parse("text", &self.text).and_then(|file| file.variant(file.names().last().copied()));
-        variant.map_err(|error| Refusal::field("text", error))
-    }
+/// A rule file, and the variant of its last section.
+pub(crate) fn read(text: &str) -> Answer<(RuleFile, &'static Variant)> {
+    let refuse = |error| match error {
+        RuleError::AtLine { line, problem, .. } => Refusal::field("text", format!("line {line}: {problem}")),
+        whole => Refusal::field("text", whole),
+    };
+    let file = RuleFile::try_parse("the rule file", text).map_err(refuse)?;
+    let variant = file.try_variant(file.names().last().copied()).map_err(refuse)?;
+    Ok((file, variant))
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
 pub(crate) enum Checked {
     Playtest(Box<Playtest>),
-    Words { name: &'static str, words: Vec<String> },
+    Words {
+        name: &'static str,
+        words: Vec<String>,
+        kit: Kit,
+        /// The FEN of its start.
+        start: String,
+    },
 }
 
 /// A rule file in plain words; with games, a playtest too.
@@ -80,51 +95,30 @@ pub(crate) enum Checked {
 )]
 pub(crate) async fn check(State(lab): Shared, Body(rules): Body<Rules>) -> Answer<Json<Checked>> {
     within("games", rules.games, 0, MAX_PLAYTEST_GAMES)?;
-    let variant = rules.variant()?;
-    match rules.games.and_then(NonZeroU32::new) {
-        Some(games) => {
-            lab.work(move |lab| {
-                let playtest = Playtest::of(variant, games, 1, &lab.settings.catalogue)?;
-                Ok(Json(Checked::Playtest(playtest.into())))
-            })
-            .await
-        }
-        None => Ok(Json(Checked::Words { name: variant.name(), words: variant.in_words() })),
-    }
+    let games = rules.games.and_then(NonZeroU32::new);
+
+    lab.work(if games.is_some() { Lane::Work } else { Lane::Desk }, move |lab| {
+        let (_, variant) = read(&rules.text)?;
+        Ok(Json(match games {
+            Some(games) => Checked::Playtest(Playtest::of(variant, games, 1, &lab.settings.catalogue)?.into()),
+            None => Checked::Words {
+                name: variant.name(),
+                words: variant.in_words(),
+                kit: Kit::of(variant),
+                start: Position::start(variant).fen(),
+            },
+        }))
+    })
+    .await
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct Saved {
-    name: &'static str,
-}
+/// Requests a stop when it is dropped, as a request's work is when its client has gone.
+struct Withdrawal(Stop);
 
-/// Save a variant, so that it can be named.
-///
-/// A saved variant is never replaced, so that no rules are lost.
-#[utoipa::path(
-    post,
-    path = "/api/variants",
-    request_body = Rules,
-    responses((status = 200, description = "Done", body = Saved))
-)]
-pub(crate) async fn save(State(lab): Shared, Body(rules): Body<Rules>) -> Answer<Json<Saved>> {
-    let variant = rules.variant()?;
-    let known = lab.variants();
-    let path = lab.variants_folder().join(format!("{}.ini", variant.name()));
-    if !known.contains(&variant) {
-        if path.exists() || known.iter().any(|other| other.is_called(variant.name())) {
-            return Err(Refusal::new(
-                StatusCode::CONFLICT,
-                format!("text: there are other rules called {}; choose another name", variant.name()),
-            ));
-        } else if known.len() >= Variant::all().len() + MAX_SAVED {
-            return Err(Refusal::busy(format!("the lab keeps {MAX_SAVED} variants")));
-        }
-        std::fs::create_dir_all(lab.variants_folder())?;
-        assay_files::write_file(&path, &rules.text)?;
+impl Drop for Withdrawal {
+    fn drop(&mut self) {
+        self.0.request();
     }
-
-    Ok(Json(Saved { name: variant.name() }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -142,8 +136,12 @@ pub(crate) struct Wish {
 )]
 pub(crate) async fn ask(State(lab): Shared, Body(wish): Body<Wish>) -> Answer<Json<Proposal>> {
     within("sentence", Some(wish.sentence.trim().chars().count()), 1, assay_invent::MAX_SENTENCE_CHARS)?;
-    let model = lab.settings.model.clone().map_err(|problem| Refusal::new(StatusCode::CONFLICT, problem))?;
-    let propose = move || assay_invent::propose(&model, &wish.sentence, &mut drop);
-    lab.work(move |_| propose().map(Json).map_err(|error| Refusal::new(StatusCode::BAD_GATEWAY, format!("{error:#}"))))
-        .await
+    let withdrawal = Withdrawal(Stop::default());
+    let model = lab.settings.model.clone().map_err(Refusal::conflict)?.until(&withdrawal.0);
+
+    lab.work(Lane::Model, move |_| {
+        let proposal = assay_invent::propose(&model, &wish.sentence, &mut drop);
+        proposal.map(Json).map_err(|error| Refusal::new(StatusCode::BAD_GATEWAY, format!("{error:#}")))
+    })
+    .await
 }

@@ -1,33 +1,23 @@
-//! The routes that start, follow, stop and compare runs.
+//! The routes that forecast, stream, describe and compare runs.
 
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-use assay_analysis::{Analysis, Options};
-use assay_harness::{Estimate, Experiment};
-use assay_rules::Game;
+use assay_harness::Estimate;
 use axum::Json;
-use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::Shared;
-use crate::error::{Address, Answer, Body, Refusal};
+use crate::error::{Address, Answer, Body, Id, Refusal, within};
 use crate::events::Subject;
-use crate::folders::{Description, GAMES, Run};
-use crate::jobs::{End, lock};
+use crate::lanes::Lane;
 use crate::request::RunRequest;
-use crate::views::View;
+use crate::status::Description;
+use crate::{Lab, Shared, lock};
 
-/// The standings are worked out again after this many times as long as that took, so that watching costs a run little.
-const REST_FACTOR: u32 = 40;
-const LEAST_REST: Duration = Duration::from_millis(700);
-const MAX_LISTED: usize = 1000;
-
-type Id = Address<Path<String>>;
+const MAX_COMPARED: usize = 100;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -37,8 +27,8 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    fn of(&self, run: Run) -> Subject {
-        Subject { id: run.id, folder: run.path, with_results: self.results.unwrap_or(true) }
+    fn of(&self, lab: Arc<Lab>, id: String) -> Subject {
+        Subject { lab, id, with_results: self.results.unwrap_or(true) }
     }
 }
 
@@ -63,7 +53,7 @@ pub(crate) struct Forecast {
     responses((status = 200, description = "Done", body = Forecast))
 )]
 pub(crate) async fn estimate(State(lab): Shared, Body(request): Body<RunRequest>) -> Answer<Json<Forecast>> {
-    lab.work(move |lab| {
+    lab.work(Lane::Work, move |lab| {
         let experiment = request.experiment(lab)?;
         let estimate = experiment.estimate()?;
         let Estimate { games, seconds, is_lower_bound, margin, margin_of, .. } = estimate;
@@ -73,7 +63,7 @@ pub(crate) async fn estimate(State(lab): Shared, Body(request): Body<RunRequest>
     .await
 }
 
-/// Start or resume a run, and follow it.
+/// Start or resume an experiment, and follow it. Without `keep_running` it stops once nobody does.
 ///
 /// The events are `progress`, with a Progress, and last `complete`, `stopped` or `error`.
 #[utoipa::path(
@@ -88,9 +78,15 @@ pub(crate) async fn start(
     Address(Query(stream)): Address<Query<Stream>>,
     Body(request): Body<RunRequest>,
 ) -> Answer<Response> {
-    let job = lab.jobs.submit(request.experiment(&lab)?, request.keep_running)?;
+    let submit = move |lab: &Arc<Lab>| {
+        let experiment = request.experiment(lab)?;
+        let games = experiment.planned_games();
+        lab.submit(Box::new(experiment), games, request.keep_running)
+    };
+    let job = lab.clone().work(Lane::Desk, submit).await?;
+
     let id = lock(&job.progress).id.clone();
-    stream.of(lab.run(&id)?).follow(job)
+    stream.of(lab, id).follow(job)
 }
 
 /// Follow a run.
@@ -105,24 +101,14 @@ pub(crate) async fn follow(
     Address(Path(id)): Id,
     Address(Query(stream)): Address<Query<Stream>>,
 ) -> Answer<Response> {
-    let run = lab.run(&id)?;
-
+    let id = lab.run(&id)?.id;
     match lab.jobs.find(&id) {
-        Some(job) => stream.of(run).follow(job),
-        None => {
-            let end = run.end(&lab).unwrap_or(End::Stopped);
-            Ok(stream.of(run).ended(end).await)
-        }
+        Some(job) => stream.of(lab, id).follow(job),
+        None => Ok(stream.of(lab, id).watch()),
     }
 }
 
-/// The runs, the newest first.
-#[utoipa::path(get, path = "/api/runs", responses((status = 200, description = "Done", body = Vec<Description>)))]
-pub(crate) async fn list(State(lab): Shared) -> Answer<Json<Vec<Description>>> {
-    lab.work(|lab| Ok(Json(lab.runs()?.iter().take(MAX_LISTED).map(|run| run.describe(lab)).collect()))).await
-}
-
-/// One run, with its files.
+/// One run, with its files. A report that is out of date is written first.
 #[utoipa::path(
     get,
     path = "/api/runs/{id}",
@@ -130,109 +116,17 @@ pub(crate) async fn list(State(lab): Shared) -> Answer<Json<Vec<Description>>> {
     responses((status = 200, description = "Done", body = Description))
 )]
 pub(crate) async fn show(State(lab): Shared, Address(Path(id)): Id) -> Answer<Json<Description>> {
-    let run = lab.run(&id)?;
-    let mut described = run.describe(&lab);
-    described.files = Some(run.files());
-    Ok(Json(described))
-}
-
-/// Stop a run. Its finished games are kept.
-#[utoipa::path(
-    post,
-    path = "/api/runs/{id}/stop",
-    params(("id" = String, Path)),
-    responses((status = 200, description = "Done", body = Description))
-)]
-pub(crate) async fn stop(State(lab): Shared, Address(Path(id)): Id) -> Answer<Json<Description>> {
-    let run = lab.run(&id)?;
-    while let Some(job) = lab.jobs.find(&id) {
-        job.stop.request();
-        job.end.subscribe().wait_for(Option::is_some).await?;
-    }
-    Ok(Json(run.describe(&lab)))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(crate) struct Resumption {
-    #[serde(default)]
-    keep_running: bool,
-}
-
-/// Resume a run.
-#[utoipa::path(
-    post,
-    path = "/api/runs/{id}/resume",
-    params(("id" = String, Path), Resumption),
-    responses((status = 200, description = "Done", body = Description))
-)]
-pub(crate) async fn resume(
-    State(lab): Shared,
-    Address(Path(id)): Id,
-    Address(Query(how)): Address<Query<Resumption>>,
-) -> Answer<Json<Description>> {
-    let run = lab.run(&id)?;
-    let refuse = |why: String| Refusal::new(StatusCode::CONFLICT, why);
-    let config = run.config().ok_or_else(|| refuse("this is no experiment, so it cannot be resumed".into()))?;
-    let config = config.map_err(|error| refuse(format!("{error:#}")))?;
-    if lab.jobs.find(&id).is_none() && run.end(&lab).is_none() {
-        return Err(refuse("another process is playing this run".into()));
-    } else if config.names_an_engine() {
-        return Err(refuse("this run has an engine of its own, so only `assay run` resumes it".into()));
-    }
-
-    let config = config.overridden(&json!({ "out": run.path, "workers": lab.settings.workers }))?;
-    let experiment = Experiment::new(config, &lab.settings.catalogue).map_err(|error| refuse(format!("{error:#}")))?;
-    lab.jobs.submit(experiment, how.keep_running)?;
-    Ok(Json(run.describe(&lab)))
-}
-
-#[derive(Serialize, ToSchema)]
-pub(crate) struct LastGame {
-    players: [String; 2],
-    positions: Vec<View>,
-}
-
-#[derive(Serialize, ToSchema)]
-pub(crate) struct Live {
-    /// A part of a page.
-    standings: String,
-    game: Option<LastGame>,
-}
-
-/// The standings of the games so far, which are empty until there is one, and a game.
-fn snapshot(run: &Run, latest: Option<(Game, [String; 2])>) -> Bytes {
-    let analysis = run.file(GAMES).ok().and_then(|games| Analysis::of(&[games], &Options::default(), &mut |_| ()).ok());
-    let standings = analysis.and_then(|analysis| analysis.standings_html().ok()).unwrap_or_default();
-    let game = latest.map(|(game, players)| LastGame { players, positions: View::all(&game) });
-    json!(Live { standings, game }).to_string().into()
-}
-
-/// The standings so far, and the last game to end.
-#[utoipa::path(
-    get,
-    path = "/api/runs/{id}/live",
-    params(("id" = String, Path)),
-    responses((status = 200, description = "Done", body = Live))
-)]
-pub(crate) async fn live(State(lab): Shared, Address(Path(id)): Id) -> Answer<impl IntoResponse> {
-    let answer = lab.work(move |lab| {
-        let run = lab.run(&id)?;
-        let Some(job) = lab.jobs.find(&id) else { return Ok(snapshot(&run, None)) };
-        let mut kept = lock(&job.live);
-        let (_, answer) = match kept.take().filter(|(due, _)| Instant::now() < *due) {
-            Some(fresh) => kept.insert(fresh),
-            None => {
-                let started = Instant::now();
-                let latest = lock(&job.latest).clone();
-                let answer = snapshot(&run, latest);
-                kept.insert((Instant::now() + LEAST_REST.max(started.elapsed() * REST_FACTOR), answer))
-            }
-        };
-        Ok(answer.clone())
-    });
-
-    Ok(([(header::CONTENT_TYPE, "application/json")], answer.await?))
+    let (run, written) = lab.reported(id).await?;
+    lab.work(Lane::Desk, move |lab| {
+        let mut described = run.describe(lab);
+        described.files = Some(run.files(lab));
+        if let Err(refusal) = written {
+            described.state = "failed";
+            described.error = Some(refusal.into_message());
+        }
+        Ok(Json(described))
+    })
+    .await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -258,10 +152,29 @@ pub(crate) struct Compared {
     responses((status = 200, description = "Done", body = Compared))
 )]
 pub(crate) async fn compare(State(lab): Shared, Body(request): Body<Comparison>) -> Answer<Json<Compared>> {
-    lab.work(move |lab| {
-        let results = |id: &String| lab.run(id).and_then(|run| run.file("results.json").map(|_| run.path));
-        let paths = request.runs.iter().map(results).collect::<Answer<Vec<_>>>()?;
+    within("runs", Some(request.runs.len()), 0, MAX_COMPARED)?;
+    let mut runs = Vec::new();
+    for id in request.runs {
+        let (run, written) = lab.reported(id).await?;
+        runs.push(written.map(|()| run)?);
+    }
+
+    lab.work(Lane::Work, move |lab| {
+        // A run is called after the folder of its results.
         let out = tempfile::tempdir()?;
+        let mut paths = Vec::new();
+        for run in runs {
+            let results = run.file(lab, "results.json")?;
+            if !assay_analysis::report::has_effects(&results) {
+                return Err(Refusal::field("runs", format!("{} has no effects to compare", run.id)));
+            }
+
+            let folder = out.path().join("runs").join(&run.id);
+            std::fs::create_dir_all(&folder)?;
+            std::fs::copy(results, folder.join("results.json"))?;
+            paths.push(folder);
+        }
+
         assay_analysis::compare(&paths, Some(out.path())).map_err(|error| Refusal::field("runs", error))?;
         let results = serde_json::from_slice(&std::fs::read(out.path().join("compare.json"))?)?;
         Ok(Json(Compared { results, html: std::fs::read_to_string(out.path().join("compare.html"))? }))

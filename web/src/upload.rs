@@ -15,8 +15,11 @@ use tokio::io::AsyncWriteExt;
 
 use crate::Shared;
 use crate::error::{Address, Answer, Refusal};
-use crate::folders::{Description, GAMES};
+use crate::folders::GAMES;
+use crate::lanes::Lane;
+use crate::status::Description;
 
+pub(crate) const SAMPLE: &str = "sample";
 /// As it is sent, and again once it is unpacked.
 const MAX_UPLOAD_BYTES: u64 = 256 << 20;
 /// An upload that pauses for this long is given up.
@@ -35,11 +38,7 @@ fn add_run(runs: &Path, name: &str, games: impl Read) -> Result<()> {
 }
 
 pub(crate) fn add_sample(runs: &Path) -> Result<()> {
-    if runs.join("sample").exists() {
-        Ok(())
-    } else {
-        add_run(runs, "sample", &include_bytes!("../../pgn/sample.pgn")[..])
-    }
+    if runs.join(SAMPLE).exists() { Ok(()) } else { add_run(runs, SAMPLE, &include_bytes!("../../pgn/sample.pgn")[..]) }
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -74,7 +73,7 @@ pub(crate) async fn analyze(
         return Err(too_large());
     }
 
-    let place = lab.admit()?;
+    let place = lab.lanes.admit(Lane::Work)?;
     let received = tempfile::Builder::new().prefix(".upload-").tempfile_in(&lab.settings.runs)?;
     let mut file = tokio::fs::File::from_std(received.reopen()?);
     let mut body = request.into_body().into_data_stream();
@@ -105,11 +104,12 @@ pub(crate) async fn analyze(
         .filter(|word| !word.is_empty());
     let stem: String = ["pgn"].into_iter().chain(words).collect::<Vec<_>>().join("-").chars().take(40).collect();
     let id = format!("{stem}-{:08x}", fingerprint.value() >> 32);
-    lab.work(move |lab| {
+    lab.work(Lane::Work, move |lab| {
         let added = pgn::open(received.path())
             .map_err(anyhow::Error::from)
             .and_then(|games| add_run(&lab.settings.runs, &id, games));
         added.map_err(|error| Refusal::field("body", error))?;
+        lab.refresh_index();
         Ok(Json(lab.run(&id)?.describe(lab)))
     })
     .await

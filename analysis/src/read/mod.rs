@@ -25,7 +25,8 @@ use crate::model::Reading;
 /// The most problems that are named one by one.
 const MAX_NAMED_PROBLEMS: usize = 100;
 const MAX_VARIANTS: usize = 100;
-const EXTENSIONS: [&str; 4] = [".pgn", ".pgn.gz", ".pgn.zst", ".pgn.zstd"];
+/// The endings of the names of PGN files.
+pub const EXTENSIONS: [&str; 4] = [".pgn", ".pgn.gz", ".pgn.zst", ".pgn.zstd"];
 
 /// Each file once, and whether the user named it.
 fn files(inputs: &[PathBuf]) -> Result<Vec<(PathBuf, bool)>> {

@@ -11,11 +11,13 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::document::{Filter, signed};
 use super::html::games_attribute;
+use super::labels::wrapped;
 use crate::model::Elo;
 
 pub(super) const WIDTH: u32 = 440;
 pub(super) const AXIS_HEIGHT: u32 = 26;
 const ROW_HEIGHT: u32 = 24;
+const LINE_HEIGHT: u32 = 16;
 const LABEL_WIDTH: u32 = 150;
 /// About how wide a character of a label is.
 const CHAR_WIDTH: u32 = 7;
@@ -25,7 +27,7 @@ pub(super) const INK: RGBColor = RGBColor(0, 0, 1);
 pub(super) const MUTED: RGBColor = RGBColor(0, 0, 2);
 pub(super) const GRID: RGBColor = RGBColor(0, 0, 3);
 pub(super) const GAIN: RGBColor = RGBColor(0, 0, 4);
-const LOSS: RGBColor = RGBColor(0, 0, 5);
+pub(super) const LOSS: RGBColor = RGBColor(0, 0, 5);
 const PAPER: RGBColor = RGBColor(0, 0, 6);
 const VARIABLES: [&str; 6] = ["ink", "muted", "grid", "gain", "loss", "paper"];
 
@@ -125,13 +127,16 @@ pub fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Result<Optio
     };
 
     let pad = if high > low { (high - low) / 15.0 } else { 3.0 };
-    let row_height = if from_zero { ROW_HEIGHT } else { 36 };
+    let labels = Vec::from_iter(marks.iter().map(|mark| wrapped(&mark.label, WIDTH - 4)));
+    let lines = labels.iter().map(Vec::len).max().unwrap_or(1) as u32;
+    let row_height = if from_zero { ROW_HEIGHT } else { ROW_HEIGHT + LINE_HEIGHT * lines };
     figure(caption, (WIDTH, AXIS_HEIGHT + row_height * marks.len() as u32), |area| {
         let mut chart = row_chart(area, if from_zero { LABEL_WIDTH } else { 16 }, low - pad..high + pad, marks.len())?;
         chart.draw_series(from_zero.then(|| PathElement::new([(0.0, 0.0), (0.0, marks.len() as f64)], MUTED)))?;
 
         for (row, mark) in marks.iter().enumerate() {
-            let y = row as f64 + if from_zero { 0.5 } else { 0.72 };
+            let y =
+                row as f64 + if from_zero { 0.5 } else { 1.0 - f64::from(ROW_HEIGHT / 2 + 2) / f64::from(row_height) };
             let Mean { value, low, high } = mark.mean;
             let color = if from_zero && value < 0.0 { LOSS } else { GAIN };
             chart.draw_series([PathElement::new([(low, y), (high, y)], color.stroke_width(2))])?;
@@ -148,7 +153,9 @@ pub fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Result<Optio
                     (LABEL_WIDTH as i32 - 6, height),
                 )?;
             } else {
-                area.draw_text(&shortened(&mark.label, WIDTH), &font(14, &INK, HPos::Left), (2, height - 15))?;
+                for (line, above) in labels[row].iter().rev().zip(1..) {
+                    area.draw_text(line, &font(14, &INK, HPos::Left), (2, height - above * LINE_HEIGHT as i32))?;
+                }
             }
         }
 

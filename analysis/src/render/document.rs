@@ -60,7 +60,7 @@ impl Section {
     }
 }
 
-/// `player` or `feature`, and a name.
+/// `player`, `feature`, `variant` or `stage`, and a name.
 pub(crate) type Filter = (&'static str, String);
 
 pub struct Cell {

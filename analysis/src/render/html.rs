@@ -42,7 +42,7 @@ fn board(caption: &str, ranks: &[String]) -> Markup {
 fn table(section: &Section) -> Markup {
     let class = |column: usize| section.is_text(column).then_some("text");
     html! {
-        div.scroll {
+        div.scroll tabindex="0" {
             table {
                 thead { tr {
                     @for (column, name) in section.columns.iter().enumerate() {
@@ -69,7 +69,12 @@ fn table(section: &Section) -> Markup {
     }
 }
 
-pub(super) fn section(section: &Section) -> Markup {
+/// Sections as a part of a page.
+pub fn fragment(sections: &[Section]) -> String {
+    sections.iter().map(|part| section(part).into_string()).collect()
+}
+
+fn section(section: &Section) -> Markup {
     let is_long = section.rows.len() > OPEN_ROWS || section.columns.len() > OPEN_ROWS;
     html! {
         section {
@@ -87,7 +92,7 @@ pub(super) fn section(section: &Section) -> Markup {
             }
             @for (caption, text) in &section.listings {
                 h3 { (caption) }
-                pre { (text) }
+                pre tabindex="0" { (text) }
             }
         }
         "\n"

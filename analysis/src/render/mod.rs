@@ -5,6 +5,7 @@ pub(crate) mod curves;
 pub(crate) mod data;
 pub(crate) mod document;
 pub(crate) mod html;
+mod labels;
 pub(crate) mod plain;
 mod sections;
 
@@ -45,7 +46,10 @@ pub(crate) fn write(reports: &[Report], reading: &Reading, folder: &Path) -> Res
         let is_ours = assay_rules::Variant::find(&report.variant).is_ok();
         let name = if is_ours { letters } else { format!("variant-{}-{letters}", index + 1) };
         write_report(report, &folder.join(&name))?;
-        links.push((format!("{}: {} games", report.variant, report.games), format!("{name}/report")));
+        links.push((
+            format!("{}: {}", report.variant, assay_text::counted(report.games, "game")),
+            format!("{name}/report"),
+        ));
         entries.push(serde_json::json!({ "variant": report.variant, "games": report.games, "folder": name }));
     }
 
@@ -79,5 +83,5 @@ pub(crate) fn terminal(report: &Report) -> String {
 }
 
 pub(crate) fn standings(report: &Report) -> Result<String> {
-    Ok(sections::standings(report)?.iter().map(|section| html::section(section).into_string()).collect())
+    Ok(html::fragment(&sections::standings(report)?))
 }

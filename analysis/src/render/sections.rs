@@ -1,6 +1,7 @@
 //! Which tables and charts a report has.
 
 use anyhow::Result;
+use assay_text::counted;
 
 use super::charts::{self, Mark};
 use super::curves::Curve;
@@ -14,7 +15,7 @@ const TERMINAL_ROWS: usize = 10;
 pub(super) fn heading(report: &Report) -> Document {
     let summary = &report.summary;
     let subject = if report.marginals.is_empty() { "Ratings" } else { "What wins" };
-    let mut facts = vec![format!("{} games", summary.games), format!("{} players", summary.players)];
+    let mut facts = vec![counted(summary.games, "game"), counted(summary.players as u64, "player")];
     if summary.screening_games > 0 {
         facts[1] = format!("{} in the screen", summary.screening_games);
     }
@@ -88,14 +89,23 @@ fn label(row: &Standing, report: &Report) -> String {
     name + &group
 }
 
-fn filters<const N: usize>(kind: &'static str, names: [&String; N]) -> Vec<Filter> {
-    names.map(|name| (kind, name.clone())).into()
+/// Whether the leaderboard is that of a final, whose games follow a screen.
+fn has_final(report: &Report) -> bool {
+    (1..report.games).contains(&report.summary.screening_games)
+}
+
+/// What picks the games behind a row about some players or features.
+fn filters<const N: usize>(report: &Report, kind: &'static str, names: [&String; N]) -> Vec<Filter> {
+    let mut filters = Vec::from(names.map(|name| (kind, name.clone())));
+    filters.push(("variant", report.variant.clone()));
+    filters.extend((kind == "player" && has_final(report)).then(|| ("stage", "final".into())));
+    filters
 }
 
 /// What a page shows while a run is being played. A screen's agents have too few games each to be ranked.
 pub(super) fn standings(report: &Report) -> Result<Vec<Section>> {
     let mut sections = vec![Section {
-        explanation: format!("After {} games.", report.games),
+        explanation: format!("After {}.", counted(report.games, "game")),
         columns: Vec::new(),
         ..effects(report)?
     }];
@@ -162,7 +172,7 @@ fn effects(report: &Report) -> Result<Section> {
             Cell::points(row.marginal),
             Cell::percent(row.top_k_frequency),
         ];
-        [Cell::text(&row.feature).of_games(filters("feature", [&row.feature]))]
+        [Cell::text(&row.feature).of_games(filters(report, "feature", [&row.feature]))]
             .into_iter()
             .chain(Cell::finding(row.finding))
             .chain(classic)
@@ -208,7 +218,7 @@ fn synergies(report: &Report) -> Result<Section> {
         MOST_ROWS,
         |row| {
             [&row.a, &row.b]
-                .map(|name| Cell::text(name).of_games(filters("feature", [&row.a, &row.b])))
+                .map(|name| Cell::text(name).of_games(filters(report, "feature", [&row.a, &row.b])))
                 .into_iter()
                 .chain(Cell::finding(row.finding))
                 .chain([Cell::percent(row.score_both), Cell::points(row.synergy)])
@@ -226,7 +236,7 @@ fn synergies(report: &Report) -> Result<Section> {
 
     let chart =
         charts::linked_heat_map("Synergy in Elo; framed if clearly real", &names, names.len(), tile, |a, b| {
-            filters("feature", [&names[a], &names[b]])
+            filters(report, "feature", [&names[a], &names[b]])
         })?;
     Ok(Section { charts: chart.into_iter().collect(), ..section })
 }
@@ -270,8 +280,7 @@ fn positions(report: &Report) -> Section {
 }
 
 fn leaderboard(report: &Report) -> Result<Section> {
-    let source =
-        if (1..report.games).contains(&report.summary.screening_games) { "The final, on fresh openings. " } else { "" };
+    let source = if has_final(report) { "The final, on fresh openings. " } else { "" };
     let explanation = format!(
         "{source}Ratings are fitted jointly, and centred on 0 unless anchored. LOS is the likelihood of being stronger than the next row."
     );
@@ -280,7 +289,7 @@ fn leaderboard(report: &Report) -> Result<Section> {
         let record = row.agent.record;
         let head = [
             Cell::count(row.rank as u64),
-            Cell::text(label(row, report)).of_games(filters("player", [&row.agent.name])),
+            Cell::text(label(row, report)).of_games(filters(report, "player", [&row.agent.name])),
             Cell::elo(row.elo),
             Cell::interval(row.elo),
             Cell::percent(row.los_next),
@@ -304,7 +313,8 @@ fn leaderboard(report: &Report) -> Result<Section> {
 fn matchups(report: &Report) -> Result<Section> {
     let rates = &report.matchup_matrix.score_rates;
     let names: Vec<String> = report.leaderboard.iter().take(rates.len()).map(|row| label(row, report)).collect();
-    let games = |a: usize, b: usize| filters("player", [a, b].map(|player| &report.matchup_matrix.players[player]));
+    let games =
+        |a: usize, b: usize| filters(report, "player", [a, b].map(|player| &report.matchup_matrix.players[player]));
     let tile = |a: usize, b: usize| rates[a][b].map(|rate| (rate - 0.5, format!("{:.0}", 100.0 * rate), false));
     let chart =
         charts::linked_heat_map("Score of each row against each column, in %", &names, names.len(), tile, games)?;

@@ -13,6 +13,7 @@ const OVERRUN: u32 = 4;
 /// So many increments, or overheads if those are less, are not planned with. A game that lives on its increment would
 /// otherwise keep so little on the clock that one late wake-up loses it.
 const CUSHION: u32 = 8;
+const SHORT: Duration = Duration::from_millis(10);
 
 /// The clock of the side to move.
 #[derive(Clone, Copy, Debug, Default)]
@@ -123,6 +124,9 @@ impl Timer {
             let usable = clock.left.saturating_sub(overhead);
             let cushion = overhead.min(clock.increment).saturating_mul(CUSHION);
             let share = clock.share(overhead.saturating_add(cushion), expected_moves);
+
+            // A clock that has eaten into its cushion must fill up again, although iterations overrun their share.
+            let share = if usable < cushion { share.mul_f64(usable.div_duration_f64(cushion)) } else { share };
             timer.share = Some(share);
             timer.hard = share.saturating_mul(OVERRUN).min(usable / 2);
         }
@@ -138,6 +142,11 @@ impl Timer {
         self.running_since.get_or_insert_with(Instant::now);
     }
 
+    /// Whether the usual pause between two looks at the clock would be much of its time.
+    pub(super) fn is_short(&self) -> bool {
+        self.hard < SHORT
+    }
+
     pub(super) fn is_up(&self) -> bool {
         self.running_since.is_some_and(|since| since.elapsed() >= self.hard)
     }
@@ -147,4 +156,14 @@ impl Timer {
         let (Some(since), Some(share)) = (self.running_since, self.share) else { return false };
         since.elapsed().as_secs_f64() >= share.as_secs_f64() * need
     }
+}
+
+#[test]
+fn a_clock_that_is_nearly_empty_spends_less_than_its_increment() {
+    let milliseconds = Duration::from_millis;
+    let hard = |left| {
+        let clock = Clock { left: milliseconds(left), increment: milliseconds(1), moves_to_go: None };
+        Timer::new(&Limits { clock: Some(clock), ..Limits::default() }, milliseconds(5), 20, Instant::now()).hard
+    };
+    assert_eq!([hard(13), hard(7), hard(5)], [milliseconds(2), Duration::from_micros(500), Duration::ZERO]);
 }

@@ -19,6 +19,7 @@ use super::techniques::{Technique, Techniques};
 use crate::eval::MAX_EVAL;
 
 const NODES_BETWEEN_CHECKS: u64 = 1024;
+const NODES_BETWEEN_HASTY_CHECKS: u64 = 128;
 /// A search this short is over before the observer is disturbed, which spares the lab's games a thread hand-over.
 const FIRST_POLL: Duration = Duration::from_millis(2);
 /// How far back a repetition is looked for.
@@ -40,6 +41,12 @@ pub(super) struct Shared<'a, G: Geometry> {
 pub(super) struct Main<'a> {
     pub(super) timer: Timer,
     pub(super) observer: &'a mut dyn Observer,
+}
+
+impl Main<'_> {
+    fn nodes_between_checks(&self) -> u64 {
+        if self.timer.is_short() { NODES_BETWEEN_HASTY_CHECKS } else { NODES_BETWEEN_CHECKS }
+    }
 }
 
 #[derive(Default)]
@@ -95,7 +102,10 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             ![Technique::History, Technique::CaptureHistory, Technique::EvalCache, Technique::Correction]
                 .into_iter()
                 .any(|technique| job.techniques.has(technique));
-        let next_check = job.limits.nodes.filter(|_| main.is_some()).unwrap_or(u64::MAX).min(NODES_BETWEEN_CHECKS);
+        let next_check = match &main {
+            Some(main) => job.limits.nodes.unwrap_or(u64::MAX).min(main.nodes_between_checks()),
+            None => NODES_BETWEEN_CHECKS,
+        };
         let counts = Counts::default();
         let probes_tablebases = job.tablebases.is_some();
         Searcher {
@@ -177,7 +187,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
         }
 
         let nodes_left = self.job.limits.nodes.map_or(u64::MAX, |limit| limit.saturating_sub(nodes));
-        self.next_check = self.counts.nodes + nodes_left.min(NODES_BETWEEN_CHECKS);
+        self.next_check = self.counts.nodes + nodes_left.min(main.nodes_between_checks());
         self.stopped |= nodes_left == 0 || main.timer.is_up();
     }
 

@@ -169,7 +169,7 @@ impl Scrutiny {
         let position = search.game.position();
         let mut last = None;
         for (line, info) in transcript.lines().filter_map(|line| Some((line, Info::read(line)?))) {
-            if let Some(flaw) = self.flaw_of(search.game, &info) {
+            if let Some(flaw) = self.flaw_of(search, &info) {
                 note(flaw, line);
             }
             if info.is_first {
@@ -198,12 +198,12 @@ impl Scrutiny {
         }
     }
 
-    fn flaw_of(&self, game: &Game, info: &Info) -> Option<Flaw> {
+    fn flaw_of(&self, &Search { game, best, .. }: &Search, info: &Info) -> Option<Flaw> {
         let mate = info.mate.filter(|_| self.rigour == Rigour::Mates && !info.is_bound);
         let length = info.pv().count();
         let first = info.pv().next()?;
-        if length == 1 && mate.is_none() {
-            return game.position().parse_move(first).is_err().then(|| Flaw::IllegalMove(text::excerpt(first)));
+        if length == 1 && mate.is_none() && first == best.uci(false).as_str() {
+            return None;
         }
 
         let mut game = game.clone();

@@ -3,6 +3,7 @@
 
 mod course;
 mod fixture;
+mod outlook;
 mod pairs;
 mod result;
 mod series;
@@ -17,6 +18,7 @@ use assay_rules::{Game, Position, Variant};
 pub use course::{Course, LEAD};
 pub use fixture::{Exploration, Fixture, Opening, Played, Seat};
 pub(crate) use fixture::{Postmortem, Style};
+pub use outlook::{Outlook, Reading};
 pub(crate) use pairs::{Pairs, Stage};
 pub use result::GameResult;
 pub(crate) use series::Series;
@@ -203,6 +205,9 @@ pub trait Rounds {
 
     /// Passes news on to the user.
     fn tell(&mut self, _event: RunEvent) {}
+
+    /// Offers the figures that the plan follows. They are worked out only for one who draws their course.
+    fn offer(&mut self, _readings: &dyn Fn() -> Vec<Reading>) {}
 }
 
 /// News of a run.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use assay_rules::pgn::tags;
 use assay_stats::Sprt;
 
-use super::{Fixture, GameResult, Halt, Numbers, Opening, PairTally, Round, Rounds, RunEvent, Seat};
+use super::{Fixture, GameResult, Halt, Numbers, Opening, PairTally, Reading, Round, Rounds, RunEvent, Seat};
 use crate::players::spec::EngineSpec;
 
 /// The least pairs between two looks at a sequential test, unless the settings say otherwise.
@@ -143,6 +143,10 @@ impl Stage {
             let done = 2 * self.pairs;
             let total = (done + test.games_to_go(&tally.scores())).min(2 * most_pairs);
             rounds.tell(RunEvent::Standing { stage: &self.name, line: test.standing(&tally.scores()), done, total });
+            rounds.offer(&|| {
+                let subject = format!("{} against {}, {}", seats[0].name, seats[1].name, self.name);
+                vec![Reading::llr(&subject, done, test.llr(&tally.scores()), test.bounds())]
+            });
 
             let count = self.next_round().min(most_pairs - self.pairs);
             self.play_match(rounds, seats, count, &mut tally)?;

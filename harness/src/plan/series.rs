@@ -86,6 +86,11 @@ impl<'a> Series<'a> {
         self.places.clone().map(|place| rounds.result(self.base + place + 1).ok_or(Halt::Unfinished)).collect()
     }
 
+    /// The results that it has so far, each found by its game's number.
+    pub(crate) fn results_so_far(&self, result: impl Fn(u64) -> Option<GameResult>) -> Vec<GameResult> {
+        self.places.clone().filter_map(|place| result(self.base + place + 1)).collect()
+    }
+
     /// The first seat's tally of pairs that have been played, without those that had a fault.
     pub(crate) fn tally(&self, rounds: &dyn Rounds) -> Result<PairTally, Halt> {
         let mut tally = PairTally::default();

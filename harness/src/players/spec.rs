@@ -30,6 +30,14 @@ pub(crate) fn is_threads(option: &str) -> bool {
     option.eq_ignore_ascii_case("Threads") || option.eq_ignore_ascii_case("cores")
 }
 
+/// The absolute path of a program in the working folder, or else of the one that the shell would run.
+pub fn find_program(command: &Path) -> Result<PathBuf> {
+    match command.is_file() {
+        true => Ok(std::path::absolute(command)?),
+        false => which::which(command).ok().context("there is no such program"),
+    }
+}
+
 /// A program that has to be made before it can play.
 pub(crate) trait Source: Send + Sync {
     /// Makes it, unless that has been done, and gives its path. `note` hears of work that takes a while.
@@ -148,11 +156,8 @@ impl EngineSpec {
             ensure!(dir.is_dir(), "there is no folder {}", dir.display());
         }
 
-        let nearby = self.dir.iter().map(|dir| dir.join(&self.command)).chain([self.command.clone()]);
-        match { nearby }.find(|path| path.is_file()) {
-            Some(path) => Ok(std::path::absolute(path)?),
-            None => which::which(&self.command).ok().context("there is no such program"),
-        }
+        let own = self.dir.as_ref().map(|dir| dir.join(&self.command)).filter(|path| path.is_file());
+        find_program(own.as_ref().unwrap_or(&self.command))
     }
 
     /// Finds or builds its program, and hashes all that decides its play. The work is done once.

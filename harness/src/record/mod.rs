@@ -2,6 +2,7 @@
 
 mod file;
 mod folder;
+mod invocation;
 mod pgn;
 mod provenance;
 mod results;
@@ -13,6 +14,7 @@ use anyhow::Result;
 use assay_rules::pgn::tags;
 use file::{GameFile, Stored};
 pub use folder::{Manifest, RunFolder, games_file, is_playing};
+pub use invocation::Invocation;
 pub(crate) use pgn::Heading;
 pub(crate) use provenance::Provenance;
 pub(crate) use results::Results;

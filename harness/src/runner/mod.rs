@@ -10,6 +10,7 @@ mod slurm;
 mod survey;
 mod suspension;
 mod trial;
+mod window;
 mod worker;
 
 use std::collections::HashMap;
@@ -22,8 +23,9 @@ pub(crate) use cores::{Affinity, parse_cores};
 use pool::Pool;
 pub use session::Session;
 pub use slurm::{SlurmJob, Submission, run_array, submit};
-pub use survey::survey;
+pub use survey::{outlook, survey};
 pub(crate) use trial::about_how_long;
+pub use window::{GameInProgress, Window};
 
 use crate::plan::{Conditions, Fixture, GameResult, Halt, Listener, Plan, Played, Round, Rounds, RunEvent, Watcher};
 use crate::players::inspect::inspect;
@@ -50,6 +52,11 @@ pub trait Stored: Plan {
     /// Work that is done once, before the first game, wherever the games are then played.
     fn prepare(&self, _session: &Session, _listener: &mut Listener) -> Result<()> {
         Ok(())
+    }
+
+    /// Creates its folder before it starts, or checks that an existing one belongs to the same run.
+    fn claim_folder(&self) -> Result<()> {
+        self.job().folder.claim(self.conditions().variant).map(drop)
     }
 }
 

@@ -112,7 +112,8 @@ impl<'a> Pool<'a> {
         clerk: &mut dyn Watcher,
     ) -> Result<()> {
         while (self.crew.len() as u64) < count.min(self.workers as u64) {
-            self.crew.push((Worker::new(self.conditions, self.session), runtime()?));
+            let window = self.session.window.as_ref().filter(|_| self.crew.is_empty());
+            self.crew.push((Worker::new(self.conditions, self.session, window), runtime()?));
         }
 
         let is_timed = self.conditions.engines.iter().chain(&round.engines()).any(|engine| engine.limits.is_timed());

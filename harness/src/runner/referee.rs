@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use assay_rules::{Color, Game, Move, Outcome, Rng};
 
+use super::window::Window;
 use crate::game::adjudication::Streaks;
 use crate::game::clock::Clock;
 use crate::game::peer::Peer;
@@ -16,11 +17,20 @@ use crate::players::protocol::{Player, Turn};
 use crate::players::spec::{EngineSpec, Protocol};
 
 /// What is noted as a game goes on.
-#[derive(Default)]
-pub(crate) struct Minutes {
+pub(crate) struct Minutes<'a> {
     /// One for each move played.
     pub(crate) thoughts: Vec<Thought>,
     pub(crate) remarks: Vec<Remark>,
+    pub(crate) window: Option<&'a Window>,
+}
+
+impl Minutes<'_> {
+    fn note(&mut self, m: Move, thought: Thought) {
+        if let Some(window) = self.window {
+            window.play(m, &thought);
+        }
+        self.thoughts.push(thought);
+    }
 }
 
 /// The seeds of what is left to chance in a game.
@@ -124,7 +134,7 @@ pub(crate) async fn play(
     luck: Luck,
     game: &mut Game,
     conditions: &Conditions,
-    minutes: &mut Minutes,
+    minutes: &mut Minutes<'_>,
 ) -> Verdict {
     let Conditions { adjudication, scrutiny, .. } = conditions;
     let specs = [players[0].spec().clone(), players[1].spec().clone()];
@@ -144,7 +154,7 @@ pub(crate) async fn play(
             clocks[us as usize].iter_mut().for_each(Clock::count_move);
             game.play(m);
             verdict = by_rules(game).or_else(|| adjudication.judge(game, &thought, false, &mut streaks));
-            minutes.thoughts.push(thought);
+            minutes.note(m, thought);
             continue;
         }
 
@@ -178,7 +188,7 @@ pub(crate) async fn play(
 
         game.play(m);
         verdict = by_rules(game).or_else(|| adjudication.judge(game, &thought, spec.manners.is_trusted, &mut streaks));
-        minutes.thoughts.push(thought);
+        minutes.note(m, thought);
         if verdict.is_none()
             && let Err(fault) = player.ponder(&Turn { game, clocks: &clocks, nodes, deadline }).await
         {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::cores::Affinity;
+use super::window::Window;
 use crate::players::log::Log;
 use crate::settings::Common;
 use crate::stop::Stop;
@@ -19,6 +20,8 @@ pub struct Session {
     /// Go on although a player or the book has changed.
     pub accepts_changes: bool,
     pub stop: Stop,
+    /// Where the first worker shows its game.
+    pub window: Option<Window>,
     pub(crate) affinity: Affinity,
     /// The pause between a worker's games.
     pub(crate) wait: Duration,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use crate::plan::{GameResult, Halt, Plan, Round, Rounds, Watcher};
+use crate::plan::{GameResult, Halt, Outlook, Plan, Reading, Round, Rounds, RunEvent, Watcher};
 use crate::record::Record;
 
 /// The shard, from 1, that plays a game. The two games of a pair stay together.
@@ -31,11 +31,13 @@ pub(super) struct Survey<'a> {
     pub(super) rounds: u64,
     /// The shards that lack games of the last one.
     pub(super) lacking: BTreeSet<u32>,
+    /// Kept only if it is asked for.
+    outlook: Option<Outlook>,
 }
 
 impl<'a> Survey<'a> {
     pub(super) fn new(record: &'a Record, shards: u32) -> Survey<'a> {
-        Survey { record, shards, rounds: 0, lacking: BTreeSet::new() }
+        Survey { record, shards, rounds: 0, lacking: BTreeSet::new(), outlook: None }
     }
 
     pub(super) fn findings<P: Plan>(&mut self, plan: &P) -> Result<Option<P::Findings>> {
@@ -55,6 +57,11 @@ impl Rounds for Survey<'_> {
             return Ok(());
         }
 
+        self.tell(RunEvent::Progress {
+            stage: round.stage(),
+            done: stored.len() as u64,
+            total: round.numbers().count(),
+        });
         for index in (0..round.numbers().count()).filter(|index| stored.binary_search(index).is_err()) {
             self.lacking.insert(shard_of(round, index, self.shards));
             if self.lacking.len() == self.shards as usize {
@@ -67,6 +74,24 @@ impl Rounds for Survey<'_> {
     fn result(&self, number: u64) -> Option<GameResult> {
         self.record.results.get(number)
     }
+
+    fn tell(&mut self, event: RunEvent) {
+        self.outlook.iter_mut().for_each(|outlook| outlook.follow(&event));
+    }
+
+    fn offer(&mut self, readings: &dyn Fn() -> Vec<Reading>) {
+        self.outlook.iter_mut().for_each(|outlook| outlook.readings.extend(readings()));
+    }
+}
+
+/// How far a plan has come by its record.
+pub fn outlook<P: Plan>(plan: &P, record: &Record) -> Result<Outlook> {
+    let mut survey = Survey { outlook: Some(Outlook::default()), ..Survey::new(record, 1) };
+    let is_whole = survey.findings(plan)?.is_some();
+
+    let mut outlook = survey.outlook.unwrap_or_default();
+    outlook.is_whole = is_whole;
+    Ok(outlook)
 }
 
 /// A plan's findings, if the record has all its games.

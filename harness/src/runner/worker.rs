@@ -9,6 +9,7 @@ use assay_rules::{Color, Game, Outcome, Position, Rng};
 
 use super::referee::{Luck, Minutes};
 use super::session::Session;
+use super::window::Window;
 use super::{referee, suspension};
 use crate::game::openings::walk::Walk;
 use crate::game::thought::Judgement;
@@ -22,13 +23,14 @@ const SIGNAL_LAG: Duration = Duration::from_millis(100);
 pub(super) struct Worker<'a> {
     conditions: &'a Conditions,
     session: &'a Session,
+    window: Option<&'a Window>,
     /// The players of its last games, the latest last.
     idle: Vec<Player>,
 }
 
 impl<'a> Worker<'a> {
-    pub(super) fn new(conditions: &'a Conditions, session: &'a Session) -> Worker<'a> {
-        Worker { conditions, session, idle: Vec::new() }
+    pub(super) fn new(conditions: &'a Conditions, session: &'a Session, window: Option<&'a Window>) -> Worker<'a> {
+        Worker { conditions, session, window, idle: Vec::new() }
     }
 
     pub(super) async fn dismiss(self) {
@@ -130,9 +132,12 @@ impl<'a> Worker<'a> {
         let book_plies = whole.moves().len();
         let known_plies = game.moves().len();
         let began = SystemTime::now();
-        let mut minutes = Minutes { thoughts: Vec::with_capacity(128), ..Minutes::default() };
+        let mut minutes = Minutes { thoughts: Vec::with_capacity(128), remarks: Vec::new(), window: self.window };
         let mut engine_names = ["?", "?"].map(String::from);
         let mut postmortem = None;
+        if let Some(window) = self.window {
+            window.begin(&game, fixture.seats.each_ref().map(|seat| seat.name.clone()));
+        }
 
         let verdict = if let Some((outcome, ending)) = whole.ending() {
             Verdict { outcome, cause: Cause::Rules(ending) }
@@ -170,7 +175,7 @@ impl<'a> Worker<'a> {
 
         game.moves()[known_plies..].iter().for_each(|&m| whole.play(m));
         let pgn = String::new();
-        let Minutes { thoughts, remarks } = minutes;
+        let Minutes { thoughts, remarks, .. } = minutes;
         Ok(Played {
             number,
             fixture,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use assay_analysis::report::{self, Cell, Document, Mark, Section};
-use assay_harness::lab::{FIGURES, Figure, GOOD_MARGIN, LEAD, PieceValue, Study, Unit, VariantFindings};
+use assay_harness::lab::{FIGURES, Figure, GOOD_MARGIN, LEAD, Level, PieceValue, Study, Unit, VariantFindings};
 use assay_stats::Mean;
 use assay_text::{counted, listed};
 
@@ -46,6 +46,23 @@ fn figures(title: &'static str, shown: &[Figure], findings: &[VariantFindings], 
     };
     let columns = Vec::from_iter(["Variant", "Strength"].into_iter().chain(shown.iter().map(|figure| figure.heading)));
     Section::new(title, "", &columns, &places(findings), usize::MAX, row)
+}
+
+/// The figures of games that are still being played, without that of the match against half the thought.
+pub(super) fn so_far(levels: &[(&str, Level)]) -> Option<Section> {
+    let shown = || FIGURES.iter().filter(|figure| figure.unit != Unit::Elo);
+    let row = |(label, level): &(&str, Level)| {
+        let figures = shown().map(|figure| mean_cell(figure.unit, (figure.measure)(level).ok(), false));
+        [Cell::text(*label), Cell::text(&level.strength), Cell::count(level.games())]
+            .into_iter()
+            .chain(figures)
+            .collect()
+    };
+
+    let columns =
+        Vec::from_iter(["Variant", "Strength", "Games"].into_iter().chain(shown().map(|figure| figure.heading)));
+    (!levels.is_empty())
+        .then(|| Section::new("Figures so far", "Intervals are 95%.", &columns, levels, usize::MAX, row))
 }
 
 fn pieces(findings: &[VariantFindings]) -> Section {

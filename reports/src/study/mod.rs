@@ -9,14 +9,18 @@ mod warnings;
 mod words;
 
 use anyhow::Result;
-use assay_analysis::report::{self, Fault};
-use assay_harness::lab::{self, Stored, Study, VariantFindings};
+use assay_analysis::report::{self, Fault, Section};
+use assay_harness::lab::{self, Record, Stored, Study, VariantFindings};
 use differences::Comparison;
 use results::{Results, VariantRow};
 
 use crate::report::{FORMAT, Reported, Written};
 
 impl Reported for Study {
+    fn so_far(&self, record: &Record) -> Vec<Section> {
+        Vec::from_iter(document::so_far(&self.levels_so_far(record)))
+    }
+
     fn write(&self, findings: Vec<VariantFindings>) -> Result<Written> {
         let comparison = Comparison::of(&findings);
         let results = Results {

@@ -67,7 +67,7 @@ pub(super) fn complete(document: &mut Document, results: &Results, findings: &Tu
         marks: [("start", &row.start), ("found", &row.found)]
             .map(|(label, at)| (label, at.as_f64().unwrap_or(0.0)))
             .into(),
-        has_dots: false,
+        ..Curve::default()
     });
     let explanation =
         "Each value's Elo against the one that was found, with its 95% band, over the range that was played.";

@@ -1,31 +1,44 @@
 // The server's API. /api/openapi.json describes it.
 
+import { FieldError, withdrawComplaint } from "./dom.js";
+
 /** @typedef {{ name: string, description: string, classic: boolean }} Feature */
-/** @typedef {{ name: string, description: string, rules: string[] }} Variant */
-/** @typedef {{ id: string, state: string, stage: string, done: number, total: number, games_per_second: number | null }} Progress */
+/** @typedef {{ name: string, description: string, rules: string[], saved: string | null }} Variant */
+/** @typedef {{ stage: string, done: number, total: number, games_per_second?: number | null }} Progress */
 /**
  * @typedef {object} Run
  * @property {string} id
+ * @property {string} kind
  * @property {string} state
  * @property {string | null} error
  * @property {string | null} title
- * @property {{ variant: string, design: string } | null} config
+ * @property {Progress | null} progress
+ * @property {Progress | null} played
  * @property {number | null} changed
+ * @property {string | null} command
+ * @property {boolean} is_own
+ * @property {boolean} has_games
+ * @property {boolean} is_comparable
+ * @property {{ key: string, value: number | null } | null} extent
+ * @property {string | null} hindrance
  * @property {string[]} [files]
  */
-
-/** A browser opens only a few connections to one server, and pages need some of them. */
-const MAX_FOLLOWED = 3;
 
 /**
  * @param {string} path
  * @param {RequestInit} init
  */
 export async function send(path, init = {}) {
+  const began = performance.now();
   const response = await fetch(path, init).catch((error) => {
-    throw init.signal?.aborted ? error : new Error("The lab does not answer. Is `assay serve` still running?");
+    throw init.signal?.aborted ? error : new Error("The lab does not answer. Is assay serve still running?");
   });
-  if (!response.ok) throw new Error((await response.json().catch(() => ({}))).error ?? response.statusText);
+
+  if (!response.ok) {
+    const { error, field, problem } = await response.json().catch(() => ({}));
+    throw field ? new FieldError(field, problem) : new Error(error ?? response.statusText);
+  }
+  if (init.method === "POST") withdrawComplaint(began);
   return response;
 }
 
@@ -40,15 +53,6 @@ export async function get(path, signal) {
 }
 
 /**
- * @param {unknown} body
- * @param {AbortSignal} [signal]
- * @returns {RequestInit}
- */
-function asJson(body, signal) {
-  return { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal };
-}
-
-/**
  * @template T
  * @param {string} path
  * @param {unknown} body
@@ -56,7 +60,8 @@ function asJson(body, signal) {
  * @returns {Promise<T>}
  */
 export async function post(path, body, signal) {
-  return (await send(`/api/${path}`, asJson(body, signal))).json();
+  const headers = { "Content-Type": "application/json" };
+  return (await send(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body), signal })).json();
 }
 
 /** @param {string} id */
@@ -64,46 +69,18 @@ export function runPath(id) {
   return `runs/${encodeURIComponent(id)}`;
 }
 
-/**
- * Starts a run, and gives its name, which its first event has.
- * @param {unknown} config
- * @returns {Promise<string>}
- */
-export async function startRun(config) {
-  const response = await send("/api/tournament?results=false", asJson(config));
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let text = "";
-  while (reader && !text.includes("\n\n")) {
-    const { done, value } = await reader.read();
-    if (done) break;
-    text += value;
-  }
-  await reader?.cancel();
-  return JSON.parse(
-    text
-      .split("\n")
-      .find((line) => line.startsWith("data:"))
-      ?.slice(5) ?? "",
-  ).id;
+/** @param {string} name */
+export function variantPath(name) {
+  return `variants/${encodeURIComponent(name)}`;
 }
 
-/** @type {Map<string, EventSource>} */
-const followed = new Map();
-
 /**
- * The events of a run. The tab goes on listening on its other pages, since a run that nobody follows stops.
- * @param {string} id
+ * Starts a run that belongs to the server, and goes to its page.
+ * @param {string} route
+ * @param {unknown} request
  */
-export function follow(id) {
-  const known = followed.get(id);
-  if (known && known.readyState !== EventSource.CLOSED) return known;
-  const source = new EventSource(`/api/${runPath(id)}/events?results=false`);
-  for (const kind of ["complete", "stopped", "error"]) {
-    // An error without data is a lost connection, which the browser mends.
-    source.addEventListener(kind, (event) => event instanceof MessageEvent && source.close());
-  }
-  followed.set(id, source);
-  const open = Array.from(followed.values()).filter((other) => other.readyState !== EventSource.CLOSED);
-  open.slice(0, -MAX_FOLLOWED).forEach((oldest) => oldest.close());
-  return source;
+export async function startRun(route, request) {
+  /** @type {Run} */
+  const run = await post(route, request);
+  location.hash = `/${runPath(run.id)}`;
 }

@@ -1,53 +1,60 @@
 // Which page the address names.
 
-import { complain, fill, h } from "./dom.js";
-import { experimentPage } from "./experiment.js";
-import { gamesPage } from "./games.js";
-import { homePage } from "./home.js";
-import { runPage } from "./live.js";
+import { complain, fill, h, withdrawComplaint } from "./dom.js";
+import { inventPage } from "./invent/page.js";
 import { playPage } from "./play.js";
 import { replayPage } from "./replay.js";
-import { comparePage } from "./results.js";
-import { rulesPage } from "./rules.js";
+import { gamesPage } from "./runs/games.js";
+import { homePage } from "./runs/home.js";
+import { runPage } from "./runs/live.js";
+import { comparePage } from "./runs/results.js";
+import { experimentPage } from "./start/experiment.js";
+import { matchPage, studyPage, tuningPage } from "./start/others.js";
 
 /** @type {[RegExp, (visit: import("./dom.js").Visit) => Promise<void>][]} */
 const PAGES = [
   [/^\/?$/, homePage],
   [/^\/new$/, experimentPage],
+  [/^\/new\/match$/, matchPage],
+  [/^\/new\/tuning$/, tuningPage],
+  [/^\/new\/study$/, studyPage],
   [/^\/runs\/([^/]+)$/, runPage],
   [/^\/runs\/([^/]+)\/games$/, gamesPage],
   [/^\/runs\/([^/]+)\/games\/(\d+)$/, replayPage],
   [/^\/compare$/, comparePage],
   [/^\/play$/, playPage],
-  [/^\/rules$/, rulesPage],
+  [/^\/rules$/, inventPage],
 ];
 
-const banner = document.getElementById("problem");
 let leaving = new AbortController();
 
 async function visit() {
   leaving.abort();
   leaving = new AbortController();
+  const { signal } = leaving;
   const [path, query] = location.hash.slice(1).split("?");
-  const [main, signal] = [h("main"), leaving.signal];
+
+  const main = h("main");
   document.querySelector("main")?.replaceWith(main);
-  banner?.toggleAttribute("hidden", true);
-  document
-    .querySelectorAll("nav a")
-    .forEach((link) => (link.ariaCurrent = link.getAttribute("href") === `#${path}` ? "page" : null));
+  withdrawComplaint();
+  for (const link of document.querySelectorAll("body > nav a")) {
+    link.ariaCurrent = link.getAttribute("href") === `#/${path.split("/")[1] ?? ""}` ? "page" : null;
+  }
+
   try {
     const [pattern, page] = PAGES.find(([pattern]) => pattern.test(path)) ?? [];
     if (!pattern || !page) throw new Error("There is no such page.");
+
     const parts = (pattern.exec(path) ?? []).slice(1).map(decodeURIComponent);
     await page({ main, parts, query: new URLSearchParams(query), signal });
     document.title = `${main.querySelector("h1")?.textContent} · assay`;
   } catch (error) {
     if (signal.aborted) return;
     complain(error);
-    if (!main.hasChildNodes()) fill(main, h("a", { href: "#/" }, "Back to the start"));
+    fill(main, h("h1", {}, "This page cannot be shown"), h("p", {}, h("a", { href: "#/" }, "Back to the start")));
   }
 }
 
-banner?.addEventListener("click", () => (banner.hidden = true));
+document.getElementById("problem")?.addEventListener("click", () => withdrawComplaint());
 addEventListener("hashchange", visit);
 await visit();

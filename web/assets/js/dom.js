@@ -1,8 +1,29 @@
 // Building pages. Text only ever becomes text nodes, so names from a PGN cannot turn into markup.
 
+import { sentence } from "./words.js";
+
 /** @typedef {Node | string | number | null | undefined | false} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: Event) => unknown)>} Attributes */
 /** @typedef {{ main: HTMLElement, parts: string[], query: URLSearchParams, signal: AbortSignal }} Visit */
+
+/** Bad input in one field of a form or a request. */
+export class FieldError extends Error {
+  /**
+   * @param {string} field
+   * @param {string} problem
+   */
+  constructor(field, problem) {
+    super(problem);
+    this.field = field;
+  }
+}
+
+let complainedAt = 0;
+
+/** @param {unknown} error */
+export function isAbort(error) {
+  return error instanceof DOMException && error.name === "AbortError";
+}
 
 /**
  * Shows what went wrong above the page.
@@ -10,9 +31,38 @@
  */
 export function complain(error) {
   const banner = document.getElementById("problem");
-  if (!banner || (error instanceof DOMException && error.name === "AbortError")) return;
-  banner.textContent = error instanceof Error ? error.message : String(error);
+  if (!banner || isAbort(error)) return;
+
+  banner.textContent = sentence(error instanceof Error ? error.message : String(error));
   banner.hidden = false;
+  complainedAt = performance.now();
+}
+
+/**
+ * Takes away a complaint that is older than something which has since succeeded.
+ * @param {number} began
+ */
+export function withdrawComplaint(began = Infinity) {
+  if (complainedAt <= began) document.getElementById("problem")?.toggleAttribute("hidden", true);
+}
+
+/**
+ * Says what has been done, above this page and the next, with a button that undoes it.
+ * @param {Child | Child[]} news
+ * @param {() => Promise<unknown>} [undo]
+ */
+export function announce(news, undo) {
+  const notice = document.getElementById("notice");
+  if (!notice) return;
+
+  const close = () => fill(notice);
+  const undoing = undo && button("Undo", () => undo().then(close));
+  fill(notice, h("div", { class: "row panel" }, h("span", {}, news), undoing, button("Close", close)));
+}
+
+/** Shows the page of the address afresh. */
+export function revisit() {
+  dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
 /**
@@ -87,37 +137,6 @@ export function button(label, onclick, more = {}) {
   return h("button", { type: "button", class: "button", onclick, ...more }, label);
 }
 
-/**
- * @param {string} name
- * @param {(string | [string, string])[]} options Values, or values with their labels.
- * @param {string | null} [chosen]
- */
-export function select(name, options, chosen) {
-  const pairs = options.map((option) => (typeof option === "string" ? [option, option] : option));
-  return h(
-    "select",
-    { name },
-    pairs.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
-  );
-}
-
-/**
- * @param {string} label
- * @param {HTMLElement} control
- */
-export function field(label, control) {
-  return h("label", { class: "field" }, h("span", {}, label), control);
-}
-
-/**
- * @param {string} name
- * @param {number} value
- * @param {number} min
- */
-export function numberInput(name, value, min) {
-  return h("input", { type: "number", name, value, min, required: true });
-}
-
 /** @param {string[]} items */
 export function list(items) {
   return h(
@@ -125,17 +144,6 @@ export function list(items) {
     {},
     items.map((item) => h("li", {}, item)),
   );
-}
-
-/**
- * A check box for each feature, with the classic ones ticked.
- * @param {import("./api.js").Feature[]} features
- */
-export function featureChecks(features) {
-  return features.map(({ name, description, classic }) => {
-    const box = h("input", { type: "checkbox", name: "feature", value: name, checked: classic });
-    return h("label", { class: "check" }, box, name, h("small", {}, description));
-  });
 }
 
 /**
@@ -178,7 +186,31 @@ export function settled(milliseconds, until, action) {
   };
 }
 
-/** @param {string} name */
-export function playerLabel(name) {
-  return name.startsWith("Agent_") ? name.slice(6).replaceAll("__", ", ") || "no features" : name;
+/**
+ * Does something again and again, with a pause between, while the page is there and in sight.
+ * @param {number} milliseconds
+ * @param {AbortSignal} until
+ * @param {() => Promise<unknown>} action
+ */
+export async function repeatedly(milliseconds, until, action) {
+  let hasFailed = false;
+  while (!until.aborted) {
+    try {
+      if (!document.hidden) await action();
+      if (hasFailed) withdrawComplaint();
+      hasFailed = false;
+    } catch (error) {
+      hasFailed = true;
+      if (!until.aborted) complain(error);
+    }
+    await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  }
+}
+
+/**
+ * Text for a shell, which a click selects.
+ * @param {Child} text
+ */
+export function commandLine(text = "") {
+  return h("pre", { class: "command" }, text);
 }

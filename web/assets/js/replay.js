@@ -1,188 +1,220 @@
-// One game, move by move, with its scores and what each feature says.
+// One game on an analysis board. The address holds the move and those tried after it, so a reload keeps them.
 
 import { get, post, runPath } from "./api.js";
-import { Board, moveRows } from "./board.js";
-import { button, field, fill, h, playerLabel, save, select, settled, svg } from "./dom.js";
+import { Board } from "./board/board.js";
+import { moveForm, moveRows } from "./board/moves.js";
+import { contributions, graph, lineRows } from "./board/scores.js";
+import { button, fill, h, save, settled } from "./dom.js";
+import { field, select } from "./form.js";
+import { playerLabel, signed } from "./words.js";
 
 /**
  * @typedef {object} Game
  * @property {Record<string, string>} tags
  * @property {string} variant
  * @property {({ features: string[], weights: string } | null)[]} agents
- * @property {import("./board.js").View[]} positions
+ * @property {import("./board/men.js").Kit} kit
+ * @property {import("./board/board.js").View[]} positions
  * @property {(number | null)[]} scores
+ * @property {boolean[]} mates
  * @property {string} scored_by
  * @property {string} pgn
  */
-/** @typedef {{ features: { name: string, raw: number, contribution: number }[], total: number }} Explanation */
 
-/** Scores flatten out around this many centipawns, so that a mate leaves room for the rest. */
-const GRAPH_SCALE = 400;
+const THINKING_TIME = 500;
+/** @type {[string, string][]} */
+const JUDGES = [
+  ["0", "White's agent"],
+  ["1", "Black's agent"],
+  ["2", "Every feature, tuned"],
+];
 
-/** @param {number} centipawns */
-function signed(centipawns) {
-  return `${Math.round(centipawns) > 0 ? "+" : ""}${Math.round(centipawns) || 0}`;
+class Analysis {
+  board = new Board((uci) => this.tryMove(uci));
+  entry = moveForm(
+    () => this.#legal,
+    (uci) => this.tryMove(uci),
+  );
+  score = h("span");
+  trial = h("div", { class: "row", id: "trial", "aria-live": "polite" });
+  lines = h("div", { id: "lines" });
+  features = h("div", { class: "scroll", tabindex: 0 });
+
+  ply = 0;
+  /** @type {string[]} */
+  #tried = [];
+  /** @type {import("./board/board.js").Move[]} */
+  #legal = [];
+  #isFlipped = false;
+  #game;
+  #moves;
+  #look;
+  #think;
+
+  /**
+   * @param {Game} game
+   * @param {AbortSignal} signal
+   */
+  constructor(game, signal) {
+    this.#game = game;
+    this.#look = settled(40, signal, (signal) => this.#lookAtPosition(signal));
+    this.#think = settled(300, signal, (signal) => this.#askForLines(signal));
+
+    const judges = JUDGES.filter((_, side) => game.agents[side] !== null);
+    this.judge = select("judge", judges);
+    this.judge.addEventListener("change", this.#look);
+
+    this.#moves = game.positions
+      .slice(1)
+      .map(({ san }, index) => h("button", { onclick: () => this.go(index + 1) }, san));
+    this.list = h("div", { class: "moves" }, moveRows(game.positions[0].fen, this.#moves));
+    this.curve = graph(game.scores, (ply) => this.go(ply));
+  }
+
+  get #request() {
+    return { variant: this.#game.variant, fen: this.#game.positions[this.ply].fen, moves: this.#tried };
+  }
+
+  /** @param {import("./board/board.js").View} view */
+  #draw(view) {
+    const { kit, tags } = this.#game;
+    const players = [tags.White ?? "?", tags.Black ?? "?"].map(playerLabel);
+    this.board.show({ kit, view, players, bottom: this.#isFlipped ? "black" : "white", legal: this.#legal });
+  }
+
+  /** @param {AbortSignal} signal */
+  async #lookAtPosition(signal) {
+    /** @type {import("./board/moves.js").State} */
+    const { position, legal, sans, result, ending } = await post("position", this.#request, signal);
+    this.#legal = legal;
+    this.#draw(sans.length > 0 ? position : this.#game.positions[this.ply]);
+
+    const end = result ? ` (${result}, ${ending})` : "";
+    const back = button("Back to the game", () => this.go(this.ply));
+    fill(this.trial, sans.length > 0 && [h("span", {}, `Tried: ${sans.join(" ")}${end}`), back]);
+
+    const agent = this.#game.agents[Number(this.judge.value)];
+    fill(this.features, contributions(await post("explain", { ...this.#request, ...agent }, signal)));
+  }
+
+  /** @param {AbortSignal} signal */
+  async #askForLines(signal) {
+    /** @type {import("./board/scores.js").Line[]} */
+    const lines = await post("lines", { ...this.#request, movetime: THINKING_TIME }, signal);
+    fill(
+      this.lines,
+      lineRows(lines, (uci) => this.tryMove(uci)),
+    );
+  }
+
+  #scoreHere() {
+    const score = this.#game.scores[this.ply] ?? null;
+    if (score === null || this.#tried.length > 0) return "";
+    return ` Here: ${this.#game.mates[this.ply] ? `${score > 0 ? "White" : "Black"} has a forced win` : signed(score)}.`;
+  }
+
+  /**
+   * @param {number} ply
+   * @param {string[]} tried The moves that leave the game there.
+   */
+  go(ply, tried = []) {
+    const { positions } = this.#game;
+    this.ply = Math.max(0, Math.min(positions.length - 1, Math.trunc(ply) || 0));
+    this.#tried = tried;
+    this.#legal = [];
+
+    const query = new URLSearchParams({ ply: String(this.ply), ...(tried.length > 0 && { tried: tried.join(" ") }) });
+    history.replaceState(null, "", `${location.hash.split("?")[0]}?${query}`);
+
+    if (tried.length === 0) this.#draw(positions[this.ply]);
+    this.#moves.forEach((move, index) => (move.ariaCurrent = index + 1 === this.ply ? "step" : null));
+    this.list.scrollTop = (this.#moves[this.ply - 1]?.offsetTop ?? 0) - this.list.clientHeight / 2;
+    this.curve.point(this.ply);
+    fill(this.score, this.#scoreHere());
+    fill(this.lines, h("p", { class: "muted" }, "Thinking…"));
+
+    this.#look();
+    this.#think();
+  }
+
+  /** @param {string} uci */
+  tryMove(uci) {
+    if (this.#legal.some((move) => move.uci === uci)) this.go(this.ply, [...this.#tried, uci]);
+  }
+
+  back() {
+    if (this.#tried.length > 0) this.go(this.ply, this.#tried.slice(0, -1));
+    else this.go(this.ply - 1);
+  }
+
+  flip() {
+    this.#isFlipped = !this.#isFlipped;
+    this.go(this.ply, this.#tried);
+  }
 }
 
 /**
- * @param {(number | null)[]} scores
- * @param {(ply: number) => void} go
+ * The buttons that step through a game. Their keys do the same.
+ * @param {Analysis} analysis
+ * @param {AbortSignal} signal
  */
-function graph(scores, go) {
-  const width = Math.max(scores.length - 1, 1);
-  const points = scores.flatMap((score, ply) => (score === null ? [] : [`${ply},${-Math.tanh(score / GRAPH_SCALE)}`]));
-  const cursor = svg("line", { class: "cursor", y1: -2, y2: 2 });
-  const onclick = (/** @type {Event} */ event) => {
-    const { left, width: pixels } = element.getBoundingClientRect();
-    if (event instanceof MouseEvent) go(Math.round(((event.clientX - left) / pixels) * width));
-  };
-  const frame = {
-    class: "graph",
-    viewBox: `0 -1.1 ${width} 2.2`,
-    preserveAspectRatio: "none",
-    role: "img",
-    "aria-label": "The score by ply",
-    onclick,
-  };
-  /** @type {SVGElement} */
-  const element = svg(
-    "svg",
-    frame,
-    svg("line", { class: "zero", x2: width }),
-    svg("polyline", { points: points.join(" ") }),
-    cursor,
-  );
-  return {
-    element,
-    point: (/** @type {number} */ ply) => ["x1", "x2"].forEach((end) => cursor.setAttribute(end, String(ply))),
-  };
-}
-
-/** @param {Explanation} explanation */
-function contributions({ features, total }) {
-  const largest = Math.max(20, ...features.map(({ contribution }) => Math.abs(contribution)));
-  const rows = features.map(({ name, raw, contribution }) => {
-    const [share, isGain] = [(50 * Math.abs(contribution)) / largest, contribution > 0];
-    const bar = h("div", {
-      style: `width: ${share}%; margin-left: ${isGain ? 50 : 50 - share}%; background: var(--${isGain ? "gain" : "loss"})`,
-    });
-    return h(
-      "tr",
-      {},
-      h("td", { class: "text" }, name),
-      h("td", {}, raw.toFixed(1)),
-      h("td", {}, signed(contribution)),
-      h("td", { class: "share" }, bar),
-    );
-  });
-  const head = h(
-    "tr",
-    {},
-    h("th", { class: "text" }, "Feature"),
-    h("th", {}, "Raw"),
-    h("th", {}, "For White"),
-    h("th"),
-  );
-  const sum = h(
-    "tr",
-    {},
-    h("th", { class: "text" }, "Total, in centipawns"),
-    h("td"),
-    h("th", {}, signed(total)),
-    h("td"),
-  );
-  return h("table", { id: "contributions", style: "width: 100%" }, h("tbody", {}, head, rows, sum));
-}
-
-/** @param {import("./dom.js").Visit} visit */
-export async function replayPage({ main, parts: [id, number], signal }) {
-  /** @type {Game} */
-  const game = await get(`${runPath(id)}/games/${number}`, signal);
-  const { tags, positions, scores, agents } = game;
-  const players = [tags.White ?? "?", tags.Black ?? "?"].map(playerLabel);
-  const state = { ply: 0, isFlipped: false };
-  const [board, table, score] = [new Board(), h("div"), h("span")];
-
-  /** @type {[string, string][]} */
-  const judges = [
-    ["0", "White's agent"],
-    ["1", "Black's agent"],
-    ["2", "Every feature, tuned"],
-  ];
-  const judge = select(
-    "judge",
-    judges.filter((_, side) => agents[side] !== null),
-  );
-  const explain = settled(60, signal, async (signal) => {
-    const request = { variant: game.variant, fen: positions[state.ply].fen, ...agents[Number(judge.value)] };
-    fill(table, contributions(await post("explain", request, signal)));
-  });
-  judge.addEventListener("change", explain);
-
-  const go = (/** @type {number} */ wanted) => {
-    const ply = (state.ply = Math.max(0, Math.min(positions.length - 1, wanted)));
-    board.show(positions[ply], { players, bottom: state.isFlipped ? "black" : "white" });
-    moves.forEach((move, index) => (move.ariaCurrent = index + 1 === ply ? "step" : null));
-    list.scrollTop = (moves[ply - 1]?.offsetTop ?? 0) - list.clientHeight / 2;
-    curve.point(ply);
-    const now = scores[ply] ?? null;
-    fill(score, now !== null && ` Here: ${signed(now)}.`);
-    explain();
-  };
-  const flip = () => {
-    state.isFlipped = !state.isFlipped;
-    go(state.ply);
-  };
+function controls(analysis, signal) {
   /** @type {[string, string, string, () => void][]} */
   const steps = [
-    ["Home", "«", "First", () => go(0)],
-    ["ArrowLeft", "‹", "Back", () => go(state.ply - 1)],
-    ["ArrowRight", "›", "Forward", () => go(state.ply + 1)],
-    ["End", "»", "Last", () => go(Infinity)],
-    ["f", "Flip", "Flip", flip],
+    ["Home", "«", "First", () => analysis.go(0)],
+    ["ArrowLeft", "‹", "Back", () => analysis.back()],
+    ["ArrowRight", "›", "Forward", () => analysis.go(analysis.ply + 1)],
+    ["End", "»", "Last", () => analysis.go(Infinity)],
+    ["f", "Flip", "Flip", () => analysis.flip()],
   ];
+
   const onKey = (/** @type {KeyboardEvent} */ event) => {
     const step = steps.find(([key]) => key === event.key);
-    if (!step || event.ctrlKey || event.altKey || event.metaKey || event.target === judge) return;
+    const isTyped = event.target instanceof Element && event.target.matches("input, select");
+    if (!step || isTyped || event.ctrlKey || event.altKey || event.metaKey) return;
+
     event.preventDefault();
     step[3]();
   };
   document.addEventListener("keydown", onKey, { signal });
+  return steps.map(([, label, name, step]) => button(label, step, { "aria-label": name }));
+}
 
-  /** @type {HTMLElement[]} */
-  const moves = positions.slice(1).map(({ san }, index) => h("button", { onclick: () => go(index + 1) }, san));
-  const [list, curve] = [h("div", { class: "moves" }, moveRows(positions[0].fen, moves)), graph(scores, go)];
-  const controls = steps.map(([, label, name, step]) => button(label, step, { "aria-label": name }));
+/** @param {import("./dom.js").Visit} visit */
+export async function replayPage({ main, parts: [id, number], query, signal }) {
+  /** @type {Game} */
+  const game = await get(`${runPath(id)}/games/${number}`, signal);
+  const analysis = new Analysis(game, signal);
+
+  const download = button("PGN", () => save(`game-${number}.pgn`, `${game.pgn}\n`));
+  const left = h(
+    "div",
+    {},
+    analysis.board.element,
+    h("div", { class: "row" }, controls(analysis, signal), download),
+    analysis.trial,
+    analysis.entry,
+    h("p", { class: "muted wide" }, "Make a move to try it. Keys: ← → Home End, and F to flip."),
+  );
+  const right = h(
+    "div",
+    {},
+    analysis.list,
+    analysis.curve.element,
+    h("p", { class: "muted" }, `White's score, as given by ${game.scored_by}.`, analysis.score),
+    h("h2", {}, "The engine's lines"),
+    analysis.lines,
+    field("The position as judged by", analysis.judge),
+    analysis.features,
+  );
+
+  const { tags } = game;
   const facts = [tags.Variant, tags.Result, tags.AssayEnding ?? tags.Termination].filter(Boolean).join(", ");
   fill(
     main,
     h("h1", {}, `Game ${number}`),
     h("p", { class: "muted" }, `${facts}, in `, h("a", { href: `#/${runPath(id)}` }, id)),
-    h(
-      "div",
-      { class: "columns" },
-      h(
-        "div",
-        {},
-        board.element,
-        h(
-          "div",
-          { class: "row" },
-          controls,
-          button("PGN", () => save(`game-${number}.pgn`, `${game.pgn}\n`)),
-        ),
-        h("p", { class: "muted wide" }, "Keys: ← → Home End, and F to flip."),
-      ),
-      h(
-        "div",
-        {},
-        list,
-        curve.element,
-        h("p", { class: "muted" }, `White's score, as given by ${game.scored_by}.`, score),
-        field("The position as judged by", judge),
-        table,
-      ),
-    ),
+    h("div", { class: "columns" }, left, right),
   );
-  go(0);
+  analysis.go(Number(query.get("ply")), (query.get("tried") ?? "").split(" ").filter(Boolean));
 }

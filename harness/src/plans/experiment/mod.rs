@@ -124,7 +124,7 @@ impl Experiment {
 
     /// Creates the run's folder before it starts, or checks that an existing one belongs to the same run.
     pub fn create_folder(&self) -> Result<()> {
-        self.folder.claim(self.variant()).map(drop)
+        self.claim_folder()
     }
 
     /// The run's folder.

@@ -3,7 +3,7 @@
 use assay_stats::{Estimate, Observations, Scores, Sprt};
 
 use super::design::Set;
-use crate::plan::{GameResult, Halt, PairTally, Pairs, Rounds, RunEvent, Seat, Stage};
+use crate::plan::{GameResult, Halt, PairTally, Pairs, Reading, Rounds, RunEvent, Seat, Stage};
 
 /// A pair of games: the two sets that met, and their results.
 type Meeting = ([Set; 2], [GameResult; 2]);
@@ -78,6 +78,12 @@ impl Screen<'_> {
         let to_go = scores.iter().map(|(_, scores)| self.test_for(scores).games_to_go(scores)).max().unwrap_or(0);
         let total = done.saturating_add(to_go).min(2 * self.most_pairs);
         rounds.tell(RunEvent::Standing { stage: self.stage.name(), line, done, total });
+
+        let reading = |(patch, scores): &(usize, Scores)| {
+            let subject = format!("{}, {}", self.names[*patch], self.stage.name());
+            Reading::llr(&subject, done, self.test.llr(scores), self.test_for(scores).bounds())
+        };
+        rounds.offer(&|| scores.iter().map(reading).collect());
     }
 
     /// Plays every row of the design equally often. A row's pairs follow each other, so that its engines keep running.

@@ -7,6 +7,7 @@ use super::{Balance, Fairness, Level, PieceValues, Study, Subject, strengths};
 use crate::game::clock::Limits;
 use crate::game::thought::Score;
 use crate::plan::{Conditions, Exploration, GameResult, Halt, Plan, Rounds, Seat, Series};
+use crate::record::Record;
 
 /// A win that the engine sees from the start position.
 pub struct ForcedWin {
@@ -113,6 +114,20 @@ impl Study {
         let mut level = Level::new(limits.to_string(), self.self_play(subject, limits).results(rounds)?);
         level.against_half = self.against_half(subject, limits).map(|series| series.tally(rounds)).transpose()?;
         Ok(level)
+    }
+
+    /// Each variant's label with its games so far at each strength, where it has any.
+    pub fn levels_so_far(&self, record: &Record) -> Vec<(&str, Level)> {
+        let mut levels = Vec::new();
+        for subject in &self.subjects {
+            for limits in &self.strengths {
+                let results = self.self_play(subject, limits).results_so_far(|number| record.results.get(number));
+                levels.push((subject.label.as_str(), Level::new(limits.to_string(), results)));
+            }
+        }
+
+        levels.retain(|(_, level)| level.games() > 0);
+        levels
     }
 
     /// Reads a variant's fixed games, and plays those that follow from them.

@@ -17,14 +17,19 @@ use super::schedule::Slot;
 use super::standings::Standings;
 use super::swiss::Swiss;
 use crate::plan::{
-    Conditions, Fixture, GameResult, Halt, Numbers, Opening, Plan, Played, Round, Rounds, Seat, Watcher,
+    Conditions, Fixture, GameResult, Halt, Numbers, Opening, Plan, Played, Reading, Round, Rounds, Seat, Watcher,
 };
+
+/// A test is read again once its games have grown by one in so many.
+const READING_SHARE: u64 = 50;
 
 /// A tournament, with where its news goes. The standings are kept for the summary, which a stopped one gets too.
 pub(super) struct Event<'a> {
     pub(super) tournament: &'a Tournament,
     pub(super) commentary: Option<Mutex<Commentary<'a>>>,
     pub(super) standings: Mutex<Standings>,
+    /// The course of a test through the stored games, if that is wanted.
+    pub(super) readings: Option<Mutex<Vec<Reading>>>,
 }
 
 /// How a tournament ended.
@@ -84,6 +89,12 @@ impl Games<'_, '_> {
 impl Watcher for &Games<'_, '_> {
     fn recall(&mut self, number: u64, result: &GameResult) {
         self.count(number, result, &result.ending);
+        let Some(mut readings) = self.event.readings.as_ref().map(lock) else { return };
+
+        let games = lock(&self.event.standings).games;
+        if readings.last().is_none_or(|last| games > last.games + last.games / READING_SHARE) {
+            readings.extend(self.event.reading());
+        }
     }
 
     fn started(&mut self, number: u64, fixture: &Fixture) -> Result<()> {
@@ -122,7 +133,21 @@ impl<'a> Event<'a> {
         let players = tournament.conditions.engines.len();
         let scoreboard = Scoreboard::new(players, tournament.is_pentanomial(), tournament.config.carried);
         let standings = Mutex::new(Standings::new(players, scoreboard));
-        Event { tournament, commentary: commentary.map(Mutex::new), standings }
+        Event { tournament, commentary: commentary.map(Mutex::new), standings, readings: None }
+    }
+
+    /// The LLR by which the test is decided, if there is one.
+    pub(super) fn reading(&self) -> Option<Reading> {
+        let tournament = self.tournament;
+        let test = tournament.sprt?;
+        let standings = lock(&self.standings);
+
+        let llr = match tournament.config.peer {
+            Some(peer) => tournament.peers_llr(peer, &standings)?,
+            None => test.llr(&tournament.evidence(&standings)),
+        };
+        let subject = format!("{} against {}", tournament.name(0), tournament.name(1));
+        Some(Reading::llr(&subject, standings.games, llr, test.bounds()))
     }
 
     fn early_end(&self) -> Option<End> {

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, Write};
 use std::path::Path;
+use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -11,9 +12,9 @@ use super::commentary::Commentary;
 use super::plan::{End, Event, lock};
 use super::{REPEAT_ADVICE, Tournament};
 use crate::game::peer::Peer;
-use crate::plan::{Listener, RunEvent};
+use crate::plan::{Listener, Outlook, RunEvent};
 use crate::record::{Manifest, Record, RunFolder};
-use crate::runner::{Runner, survey};
+use crate::runner::{Runner, Window, outlook, survey};
 use crate::stop::Stop;
 
 impl Tournament {
@@ -167,13 +168,45 @@ impl Tournament {
         Ok(end.is_some() || (self.is_shard() && !stop.is_requested()))
     }
 
-    /// Reads a tournament's folder, without its engines. Gives its summary, and whether it has ended.
+    /// Creates the folder that `-out` names, or checks that it belongs to the same tournament.
     #[doc(hidden)]
-    pub fn standing_in(folder: &Path) -> Result<(super::MatchSummary, bool)> {
+    pub fn claim_folder(&self) -> Result<()> {
+        self.folder().map_or(Ok(()), |path| self.run_folder(path)?.claim(self.conditions.variant).map(drop))
+    }
+
+    /// The tournament with a window on one of its games.
+    #[doc(hidden)]
+    pub fn seen_through(mut self, window: &Window) -> Tournament {
+        self.session.window = Some(window.clone());
+        self
+    }
+
+    /// Reads a tournament's folder, without its engines.
+    fn stored_in(folder: &Path) -> Result<(Tournament, Record)> {
         let mut tournament = Tournament::unchecked(super::TournamentConfig::stored(folder)?)?;
         let record = tournament.run_folder(folder)?.read()?;
         tournament.take_seed(&record)?;
+        Ok((tournament, record))
+    }
 
+    /// How far the tournament in a folder has come.
+    #[doc(hidden)]
+    pub fn outlook_in(folder: &Path) -> Result<Outlook> {
+        let (tournament, record) = Tournament::stored_in(folder)?;
+        let event = Event { readings: Some(Mutex::default()), ..Event::new(&tournament, None) };
+        let mut outlook = outlook(&event, &record)?;
+
+        outlook.done = record.games();
+        outlook.total = tournament.schedule.total().max(outlook.done);
+        outlook.readings = event.readings.iter().flat_map(|readings| lock(readings).clone()).collect();
+        outlook.readings.extend(event.reading());
+        Ok(outlook)
+    }
+
+    /// The summary of the tournament in a folder, and whether it has ended.
+    #[doc(hidden)]
+    pub fn standing_in(folder: &Path) -> Result<(super::MatchSummary, bool)> {
+        let (tournament, record) = Tournament::stored_in(folder)?;
         let event = Event::new(&tournament, None);
         let end = survey(&event, &record)?;
         let summary = tournament.match_summary(&lock(&event.standings), end);

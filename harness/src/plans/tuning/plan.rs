@@ -6,7 +6,7 @@ use assay_stats::Estimate;
 use assay_stats::tuning::{Barrier, Climb, Coupling, Crashes, Profile, Search, Spsa, is_borne_out};
 
 use super::Tuning;
-use crate::plan::{Conditions, GameResult, Halt, PairTally, Pairs, Plan, Rounds, RunEvent, Seat, Stage};
+use crate::plan::{Conditions, GameResult, Halt, PairTally, Pairs, Plan, Reading, Rounds, RunEvent, Seat, Stage};
 
 /// The most places of the search that are kept for its path.
 const PATH_POINTS: u64 = 100;
@@ -108,6 +108,13 @@ impl Tuning {
         }
     }
 
+    /// The values at the end of a path.
+    fn readings(&self, path: &[(u64, Vec<f64>)]) -> Vec<Reading> {
+        let Some((games, values)) = path.last() else { return Vec::new() };
+        let named = self.parameters.iter().map(|parameter| parameter.name.clone()).zip(values);
+        named.map(|(name, &value)| Reading { name, games: *games, value, bounds: None }).collect()
+    }
+
     fn search(&self, rounds: &mut dyn Rounds) -> Result<TuningFindings, Halt> {
         let all_pairs = self.config.games.unwrap_or_default().div_ceil(2);
         let dimensions = Vec::from_iter(self.parameters.iter().map(|parameter| parameter.dimension));
@@ -116,6 +123,7 @@ impl Tuning {
         let mut search = self.new_search();
         let mut stage = Stage::first("search");
         let mut path = vec![(0, self.start())];
+        rounds.offer(&|| self.readings(&path));
 
         while stage.pairs < all_pairs {
             let done = stage.pairs;
@@ -142,6 +150,7 @@ impl Tuning {
 
             if stage.pairs * PATH_POINTS / all_pairs > done * PATH_POINTS / all_pairs {
                 path.push((2 * stage.pairs, search.values()));
+                rounds.offer(&|| self.readings(&path));
             }
         }
 

@@ -252,9 +252,9 @@ impl Uci {
             for (letter, color) in [('w', Color::White), ('b', Color::Black)] {
                 let clock = turn.clocks[color as usize].as_ref().unwrap_or(own);
                 // Some engines take a time of zero for no limit.
-                let _ = write!(out, " {letter}time {}", clock.left.as_millis().max(1));
+                let _ = write!(out, " {letter}time {}", clock.left.as_millis().max(1) as u64);
                 if !clock.period().increment.is_zero() {
-                    let _ = write!(out, " {letter}inc {}", clock.period().increment.as_millis());
+                    let _ = write!(out, " {letter}inc {}", clock.period().increment.as_millis() as u64);
                 }
             }
         }

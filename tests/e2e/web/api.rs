@@ -1,82 +1,15 @@
-//! `assay serve`, through its API and in Chromium.
+//! The routes: runs as streams, boards, refusals, and who may ask.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
+use super::Lab;
 use crate::invent;
-use crate::sandbox::{Owned, Sandbox, assert_has, browser, python, succeeds, wait_until};
+use crate::sandbox::{Sandbox, assert_has, python, succeeds, wait_until};
 
 const LONG_RUN: &str = r#"{"variant": "atomic", "games": 1000000, "workers": 1}"#;
-
-struct Lab {
-    server: Owned,
-    /// `127.0.0.1:PORT`.
-    host: String,
-}
-
-impl Lab {
-    fn start(mut command: Command) -> Lab {
-        let mut server = Owned(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-        let line = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Lab { server, host: line.split('/').nth(2).unwrap().into() }
-    }
-
-    fn new(sandbox: &Sandbox) -> Lab {
-        Lab::start(sandbox.assay("serve --port 0"))
-    }
-
-    /// The status and the body of `METHOD PATH`.
-    fn open(&self, line: &str, headers: &[[&str; 2]], body: &[u8]) -> (u16, impl Read + use<>) {
-        let (method, path) = line.split_once(' ').unwrap();
-        let request = ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.host));
-        let request = headers.iter().fold(request, |request, [name, value]| request.header(*name, *value));
-        let agent = ureq::Agent::config_builder()
-            .proxy(None)
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .allow_non_standard_methods(true)
-            .build()
-            .new_agent();
-        let response =
-            if method == "GET" { agent.run(request.body(()).unwrap()) } else { agent.run(request.body(body).unwrap()) }
-                .unwrap();
-        (response.status().as_u16(), response.into_body().into_reader())
-    }
-
-    fn ask(&self, line: &str, body: &str) -> (u16, String) {
-        let (status, body) = self.open(line, &[], body.as_bytes());
-        (status, std::io::read_to_string(body).unwrap())
-    }
-
-    #[track_caller]
-    fn json(&self, line: &str, body: &str) -> Value {
-        let (status, text) = self.ask(line, body);
-        assert_eq!(status, 200, "{line}: {text}");
-        serde_json::from_str(&text).unwrap()
-    }
-
-    /// Starts a run, and gives its name and its open stream.
-    fn begin(&self, config: &str) -> (String, impl Read + use<>) {
-        let mut stream = BufReader::new(self.open("POST /api/tournament", &[], config.as_bytes()).1);
-        let first: Value =
-            serde_json::from_str(&(&mut stream).lines().nth(1).unwrap().unwrap()["data:".len()..]).unwrap();
-        (first["id"].as_str().unwrap().into(), stream)
-    }
-
-    fn state(&self, id: &str) -> Value {
-        self.json(&format!("GET /api/runs/{id}"), "")["state"].clone()
-    }
-
-    fn children(&self) -> usize {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", self.server.0.id())).into_iter().flatten().flatten();
-        threads
-            .filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok())
-            .map(|list| list.split_whitespace().count())
-            .sum()
-    }
-}
 
 #[test]
 fn a_run_streams_its_progress_and_equals_the_command_lines() {
@@ -114,7 +47,7 @@ fn a_run_streams_its_progress_and_equals_the_command_lines() {
 }
 
 #[test]
-fn a_fairy_game_is_replayed_with_its_features_but_not_played() {
+fn a_fairy_game_is_replayed_with_its_features() {
     let sandbox = Sandbox::new();
     sandbox.run("run --variant capablanca --features material,mobility --design round-robin --games 2 --out runs/wide");
     let lab = Lab::new(&sandbox);
@@ -125,10 +58,7 @@ fn a_fairy_game_is_replayed_with_its_features_but_not_played() {
     let request = json!({"variant": game["variant"], "fen": fen, "features": ["material"], "depth": 2}).to_string();
     assert!(lab.json("POST /api/explain", &request)["total"].as_i64().unwrap() > 0);
     assert_eq!(lab.json("POST /api/move", &request)["san"], "Cxg2");
-
-    let (status, refusal) = lab.ask("POST /api/position", &request);
-    assert_eq!(status, 400);
-    assert_has(&refusal, "assay play");
+    assert_eq!(game["kit"]["files"], 10);
 }
 
 #[test]
@@ -149,7 +79,7 @@ fn a_file_of_weights_brings_its_variant_and_is_what_tuned_means() {
 }
 
 #[test]
-fn a_closed_tab_leaves_no_engine_and_a_killed_server_loses_no_game() {
+fn a_dropped_stream_leaves_no_engine_and_a_killed_server_loses_no_game() {
     let sandbox = Sandbox::new();
     let lab = Lab::new(&sandbox);
     let (id, stream) = lab.begin(LONG_RUN);
@@ -198,6 +128,12 @@ fn bad_input_gets_a_4xx_that_names_the_field() {
         ("tournament", r#"{"out": "elsewhere"}"#, "out"),
         ("tournament", r#"{"variant_file": "my.ini"}"#, "variant_file"),
         ("tournament", "[1", "body"),
+        ("matches", r#"{"engines": ["assay", "/bin/true"]}"#, "engines"),
+        ("matches", r#"{"engines": ["assay", "assay"], "play": {"tc": "1 cmd=true"}}"#, "tc"),
+        ("tunings", r#"{"engine": "true", "tune": ["Hash"]}"#, "engine"),
+        ("tunings", r#"{"engine": "assay", "tune": ["Nothing*"]}"#, "tune"),
+        ("studies", r#"{"play": {"variant": "my.ini"}}"#, "variant"),
+        ("runs/sample/rename", r#"{"name": "../out"}"#, "name"),
         ("position", r#"{"moves": ["e4", "e4"]}"#, "moves[1]"),
         ("position", r#"{"fen": "x"}"#, "fen"),
         ("move", r#"{"movetime": 600000}"#, "movetime"),
@@ -270,7 +206,7 @@ fn the_openapi_document_is_valid_and_has_every_route() {
     let lab = Lab::new(&sandbox);
     let document = lab.json("GET /api/openapi.json", "");
     let described: Vec<&str> = document["paths"].as_object().unwrap().keys().map(String::as_str).collect();
-    for released in include_str!("../fixtures/routes.txt").lines() {
+    for released in include_str!("../../fixtures/routes.txt").lines() {
         assert!(described.contains(&released), "{released}");
     }
     assert!(
@@ -283,15 +219,97 @@ fn the_openapi_document_is_valid_and_has_every_route() {
 }
 
 #[test]
-fn the_lab_works_in_chromium() {
-    let (sandbox, Some(mut browser)) = (Sandbox::new(), browser("web_lab.py")) else { return };
-    let (_model, address) = invent::mock_model(&sandbox, &[invent::answer(&[["doubleStep", "false"]])]).unwrap();
-    let mut command = sandbox.assay("serve --port 0 --workers 1");
+fn messages_are_in_the_users_words() {
+    let sandbox = Sandbox::new();
+    let lab = Lab::new(&sandbox);
+    for (route, body, problem) in [
+        ("experiments", r#"{"depth": 2.5}"#, "it must be a whole number, 0 or more, not 2.5"),
+        ("experiments", r#"{"nodes": "5,000"}"#, r#"it must be a whole number, 0 or more, not "5,000""#),
+        ("experiments", r#"{"seed": 99999999999}"#, "99999999999 is too large"),
+        ("move", r#"{"skill": 25}"#, "it must be from 0 to 20 here, not 25"),
+        ("position", r#"{"moves": [4]}"#, "it must be text, not 4"),
+        ("rules/check", r#"{"text": "[a:chess]\ncastling = perhaps"}"#, "line 2: "),
+    ] {
+        let answer: Value = serde_json::from_str(&lab.ask(&format!("POST /api/{route}"), body).1).unwrap();
+        assert!(answer["problem"].as_str().unwrap().starts_with(problem), "{answer}");
+    }
+}
+
+/// Each move's squares lead back to it, in every variant that needs no rule file.
+#[test]
+fn every_variant_has_a_board_and_moves() {
+    let sandbox = Sandbox::new();
+    let lab = Lab::new(&sandbox);
+    for variant in lab.json("GET /api/rules", "")["library"].as_array().unwrap() {
+        let mut moves = Vec::new();
+        for turn in 0..8 {
+            let state = lab.json("POST /api/position", &json!({ "variant": variant, "moves": moves }).to_string());
+            let men = state["kit"]["men"].as_array().unwrap();
+            let legal = state["legal"].as_array().unwrap();
+            let placement = state["position"]["fen"].as_str().unwrap().split(' ').next().unwrap().to_lowercase();
+            for letter in placement.matches(char::is_alphabetic) {
+                assert!(men.iter().any(|man| man["letter"] == letter), "{variant} {letter}");
+            }
+
+            for m in legal.iter().filter(|m| m["uci"] != "0000") {
+                let squares = format!("{}{}", m["from"].as_str().unwrap_or("@"), m["to"].as_str().unwrap());
+                assert_has(m["uci"].as_str().unwrap(), &squares);
+                assert!(m["from"].is_string() != men.iter().any(|man| man["name"] == m["drop"]), "{variant} {m}");
+            }
+            moves.extend(legal.get(7 * turn % legal.len().max(1)).map(|m| m["uci"].clone()));
+        }
+    }
+}
+
+#[test]
+fn lines_are_from_whites_side() {
+    let sandbox = Sandbox::new();
+    let lines = Lab::new(&sandbox).json("POST /api/lines", r#"{"moves": ["f3", "e5", "g4"], "depth": 4}"#);
+    assert_eq!((&lines[0]["score"], &lines[0]["sans"]), (&json!("-M1"), &json!(["Qh4#"])));
+    assert_eq!(lines.as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn a_saved_variant_changes_only_when_it_is_replaced() {
+    let sandbox = Sandbox::new();
+    let lab = Lab::new(&sandbox);
+    let save = |text: &str, replace: bool| {
+        lab.ask("POST /api/variants", &json!({ "text": text, "replace": replace }).to_string()).0
+    };
+    let saved = || lab.json("GET /api/variants/calm", "")["saved"].clone();
+    let [first, second] = ["castling", "doubleStep"].map(|key| format!("[calm:chess]\n{key} = false\n"));
+
+    assert_eq!([save(&first, false), save(&first, false), save(&second, false)], [200, 200, 409]);
+    for parent in ["calm", "capablanca"] {
+        assert_eq!(save(&format!("[{parent}:chess]\nmustCapture = true\n[a:{parent}]\n"), true), 409);
+    }
+    assert_eq!(saved(), first);
+    assert_eq!(save(&second, true), 200);
+
+    let deleted = lab.json("POST /api/variants/calm/delete", "");
+    assert_eq!(lab.ask("GET /api/variants/calm", "").0, 400);
+    lab.json(&format!("POST /api/undo/{}", deleted["undo"].as_str().unwrap()), "");
+    assert_eq!(saved(), second);
+}
+
+#[test]
+fn a_move_does_not_wait_for_a_model_that_hangs() {
+    let sandbox = Sandbox::new();
+    let Some((_model, address)) = invent::mock_model(&sandbox, &[json!({ "delay": 1000 })]) else { return };
+    let mut command = sandbox.assay("serve --port 0");
     command.env("OPENAI_BASE_URL", address);
     let lab = Lab::start(command);
-    sandbox.write(
-        "my games.pgn",
-        "[White \"<img src=x onerror=alert(1)>\"]\n[Black \"b\"]\n[Result \"1-0\"]\n\n1. e4 e5 1-0\n",
-    );
-    succeeds(browser.arg(format!("http://{}/", lab.host)).arg(sandbox.path("my games.pgn")));
+
+    let body = r#"{"sentence": "pawns fly"}"#;
+    let ask = |_| {
+        let mut socket = std::net::TcpStream::connect(&lab.host).unwrap();
+        let head = format!("POST /api/rules/ask HTTP/1.1\r\nHost: {}\r\nContent-Length: {}", lab.host, body.len());
+        write!(socket, "{head}\r\n\r\n{body}").unwrap();
+        socket
+    };
+    let _waiting = Vec::from_iter((0..20).map(ask));
+    wait_until("the model has every sentence", || sandbox.read("requests").lines().count() == 20);
+
+    assert!(lab.json("POST /api/move", r#"{"depth": 1}"#)["uci"].is_string());
+    assert_eq!(sandbox.read("requests").lines().count(), 20, "the first sentences have timed out meanwhile");
 }

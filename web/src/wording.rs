@@ -1,0 +1,42 @@
+//! Text for people: commands for their shell, and what is wrong with a value in their own words.
+
+use assay_text as text;
+use serde_json::Value;
+
+/// Words as a shell needs them, unless one has a null character.
+pub(crate) fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let quote = |word: &'a str| {
+        let is_plain =
+            !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_,.+-/".contains(&byte));
+        if is_plain { Some(word.into()) } else { shlex::try_quote(word).ok() }
+    };
+    Some(words.into_iter().map(quote).collect::<Option<Vec<_>>>()?.join(" "))
+}
+
+/// What serde expected, by its name for it.
+fn expectation(expected: &str) -> &str {
+    match expected {
+        "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number, 0 or more",
+        "f32" | "f64" => "a number",
+        "a string" => "text",
+        "a boolean" => "true or false",
+        "a sequence" => "a list",
+        "an array of length 2" => "a list of two",
+        _ if expected.starts_with("struct ") => "an object",
+        _ => "one of its choices",
+    }
+}
+
+/// What serde found wrong with a value, without the names of types.
+pub(crate) fn misfit(message: &str, value: &Value) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let shown = text::excerpt(&value.to_string());
+
+    match (message.split(" `").next(), quoted.next(), message.rsplit_once(", expected ")) {
+        (Some("unknown field"), Some(name), _) => text::unknown("field", name, quoted),
+        (Some("unknown variant"), Some(name), _) => text::unknown("value", name, quoted),
+        (Some("invalid value: integer"), ..) if value.is_u64() => format!("{shown} is too large"),
+        (.., Some((_, expected))) => format!("it must be {}, not {shown}", expectation(expected)),
+        _ => text::excerpt(message),
+    }
+}
