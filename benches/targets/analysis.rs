@@ -85,10 +85,14 @@ fn write_archive(path: &Path, pool: Pool) {
     file.into_inner().unwrap().sync_all().unwrap();
 }
 
-/// Sees every tag, and skips the moves.
-struct TagsAlone(usize);
+/// Reads every tag and every move, as the analysis does, and plays none.
+#[derive(Default)]
+struct Reading {
+    tag_bytes: usize,
+    plies: usize,
+}
 
-impl pgn_reader::Visitor for TagsAlone {
+impl pgn_reader::Visitor for Reading {
     type Tags = ();
     type Movetext = ();
     type Output = ();
@@ -98,30 +102,39 @@ impl pgn_reader::Visitor for TagsAlone {
     }
 
     fn tag(&mut self, (): &mut (), _: &[u8], value: pgn_reader::RawTag) -> ControlFlow<()> {
-        self.0 += value.as_bytes().len();
+        self.tag_bytes += value.as_bytes().len();
         ControlFlow::Continue(())
     }
 
     fn begin_movetext(&mut self, (): ()) -> ControlFlow<()> {
-        ControlFlow::Break(())
+        ControlFlow::Continue(())
+    }
+
+    fn san(&mut self, (): &mut (), _: pgn_reader::SanPlus) -> ControlFlow<()> {
+        self.plies += 1;
+        ControlFlow::Continue(())
     }
 
     fn end_game(&mut self, (): ()) {}
 }
 
-fn tags_pass(path: &Path) -> f64 {
+fn reading_pass(path: &Path) -> f64 {
     let started = Instant::now();
     let mut reader = pgn_reader::Reader::new(File::open(path).unwrap());
-    let mut visitor = TagsAlone(0);
+    let mut visitor = Reading::default();
     while reader.read_game(&mut visitor).unwrap().is_some() {}
-    assert!(visitor.0 > 0);
+    assert!(visitor.tag_bytes > 0 && visitor.plies > 0);
     started.elapsed().as_secs_f64()
 }
 
-/// The largest difference between our ratings and Ordo's, with its scale set to the logistic Elo's.
-fn distance_from_ordo(folder: &Path, ordo: &Path) -> f64 {
+/// Ordo's ratings of the smaller archive, on the logistic Elo's scale and without simulations. Gives the seconds that they took.
+fn rate_with_ordo(folder: &Path, ordo: &Path) -> f64 {
     let scale = 400.0 * (0.76f64 / 0.24).log10();
-    measure(folder, &format!("'{}' -q -W -a 0 -z {scale} -N 3 -p tenth.pgn -c ordo.csv", ordo.display()));
+    measure(folder, &format!("'{}' -q -W -a 0 -z {scale} -N 3 -p tenth.pgn -c ordo.csv", ordo.display())).seconds
+}
+
+/// The largest difference between our ratings of the smaller archive and those that Ordo has written.
+fn distance_from_ordo(folder: &Path) -> f64 {
     let ours: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.join("tenth/results.json")).unwrap()).unwrap();
     let table = std::fs::read_to_string(folder.join("ordo.csv")).unwrap();
@@ -143,8 +156,8 @@ pub(crate) fn many_players(folder: &Path) {
 
     let analyze = || measure(folder, "assay analyze pool.pgn --out pool");
     let ours = best_of_three(&|| analyze().seconds);
-    let reading = best_of_three(&|| tags_pass(&path));
-    ratio("Rating 5,000 players in a million games", ours, "pgn-reader on tags", reading, "s", Target::AtMost(5.0));
+    let reading = best_of_three(&|| reading_pass(&path));
+    ratio("Rating 5,000 players in a million games", ours, "pgn-reader", reading, "s", Target::AtMost(5.0));
     amount("Memory for that", analyze().memory[0], " MB", Target::AtMost(500.0));
 }
 
@@ -162,8 +175,8 @@ pub(crate) fn run(folder: &Path) {
     ratio(
         "Analysis of 1 GB, with its reports",
         MB / whole,
-        "pgn-reader on tags",
-        MB / best_of_three(&|| tags_pass(&folder.join("whole.pgn"))),
+        "pgn-reader",
+        MB / best_of_three(&|| reading_pass(&folder.join("whole.pgn"))),
         "MB/s",
         Target::AtLeast(1.5),
     );
@@ -177,9 +190,11 @@ pub(crate) fn run(folder: &Path) {
     }
 
     if let Some(ordo) = outside::program("ordo") {
+        let theirs = best_of_three(&|| rate_with_ordo(folder, &ordo));
+        ratio("Analysis of 0.1 GB, with its reports", tenth, "Ordo, without errors", theirs, "s", Target::AtMost(1.0));
         amount(
             "Largest difference from Ordo's ratings, 0.1 GB",
-            distance_from_ordo(folder, &ordo),
+            distance_from_ordo(folder),
             " Elo",
             Target::AtMost(1.0),
         );

@@ -12,6 +12,8 @@ mod fixtures;
 mod invent;
 mod learn;
 mod learning;
+#[cfg(unix)]
+mod manual;
 mod ordo;
 #[path = "../support/outside.rs"]
 mod outside;

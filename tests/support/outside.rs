@@ -8,11 +8,15 @@ use std::process::Command;
 pub(crate) fn or_skip<T>(found: Option<T>, what: &str) -> Option<T> {
     if found.is_none() {
         assert!(std::env::var_os("CI").is_none(), "{what} is missing, and CI may not skip");
-        // Not `eprintln!`, which the test runner would swallow.
-        let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        std::io::stderr().write_all(format!("SKIPPED {test}: {what} is missing\n").as_bytes()).unwrap();
+        say_skipped(what);
     }
     found
+}
+
+fn say_skipped(what: &str) {
+    // Not `eprintln!`, which the test runner would swallow.
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    std::io::stderr().write_all(format!("SKIPPED {test}: {what} is missing\n").as_bytes()).unwrap();
 }
 
 pub(crate) fn repository() -> PathBuf {
@@ -20,9 +24,13 @@ pub(crate) fn repository() -> PathBuf {
     folders.find(|folder| folder.join("Cargo.lock").exists()).unwrap().to_owned()
 }
 
-/// A path in the shared folder: `ASSAY_SHARED`, or `shared` beside the repository.
+/// A path in the shared folder: `ASSAY_SHARED`, or `shared` beside the repository. `none` is for a CI that has no such folder.
 pub(crate) fn shared(path: &str) -> Option<PathBuf> {
     let root = std::env::var_os("ASSAY_SHARED").map_or_else(|| repository().join("../shared"), PathBuf::from);
+    if root == Path::new("none") {
+        say_skipped("the shared folder");
+        return None;
+    }
     or_skip(root.join(path).canonicalize().ok(), &format!("shared/{path}"))
 }
 
