@@ -100,11 +100,7 @@ impl Model {
 
     fn post(&self, body: &Value) -> Result<Value, Failure> {
         let host = self.url.host().unwrap_or_default();
-        // ring compiles far sooner than aws-lc, which ureq would choose.
-        let cryptography = rustls::crypto::ring::default_provider();
-        let tls = ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(cryptography.into()).build();
         let config = ureq::Agent::config_builder()
-            .tls_config(tls)
             .timeout_global(Some(self.timeout))
             .http_status_as_error(false)
             .max_redirects(0);

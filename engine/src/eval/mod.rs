@@ -26,7 +26,12 @@ const EQUAL_CLAMP: i32 = 10 * ONE;
 
 /// Gives `take` the index and raw value of each feature in `set`, for the side to move.
 pub fn raw_values(position: &Position, set: FeatureSet, mut take: impl FnMut(usize, f32)) {
-    with_board!(position, |board| each_raw(board, set, |index, raw| take(index, raw as f32 / ONE as f32)));
+    // The features of three geometries are much code, which would be compiled again for each caller.
+    #[inline(never)]
+    fn once(position: &Position, set: FeatureSet, take: &mut dyn FnMut(usize, f32)) {
+        with_board!(position, |board| each_raw(board, set, |index, raw| take(index, raw as f32 / ONE as f32)));
+    }
+    once(position, set, &mut take);
 }
 
 /// The middlegame's share of a tapered weight, from 1 at the start to 0 with no pieces left.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use assay_protocol::Tokens;
+use assay_protocol::{Info, Tokens};
 use assay_rules::{Color, Ending, Game, Move, Outcome};
 use assay_text as text;
 use regex_lite::Regex;
@@ -78,40 +78,6 @@ pub(crate) struct Scrutiny {
     pub(crate) rigour: Rigour,
 }
 
-/// An `info` line with a score.
-struct Info<'a> {
-    mate: Option<i64>,
-    is_bound: bool,
-    is_first: bool,
-    after_pv: Tokens<'a>,
-}
-
-impl<'a> Info<'a> {
-    fn read(line: &'a str) -> Option<Info<'a>> {
-        let mut tokens = Tokens::new(line.strip_prefix("info ")?);
-        let mut info = Info { mate: None, is_bound: false, is_first: true, after_pv: Tokens::new("") };
-        let mut has_score = false;
-        while let Some(word) = tokens.next() {
-            match word {
-                "string" => return None,
-                "score" => has_score = true,
-                "mate" => info.mate = tokens.number(),
-                "multipv" => info.is_first = tokens.number() == Some(1),
-                "lowerbound" | "upperbound" => info.is_bound = true,
-                "pv" => break,
-                _ => {}
-            }
-        }
-        has_score.then_some(Info { after_pv: tokens, ..info })
-    }
-
-    /// The moves end at a null move or the next field.
-    fn pv(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let is_move = |word: &&str| word.contains(|c: char| c.is_ascii_digit()) && word.contains(char::is_alphabetic);
-        self.after_pv.clone().take_while(is_move)
-    }
-}
-
 fn seconds(milliseconds: i64) -> String {
     format!("{:.3}s", milliseconds as f64 / 1000.0)
 }
@@ -152,7 +118,7 @@ impl Scrutiny {
                     write!(out, ", {label}={}", value.unwrap_or(0))
                 }
                 Field::Pv => {
-                    let moves = Vec::from_iter(Info::read(&main_line).iter().flat_map(Info::pv));
+                    let moves = Info::read(&main_line).map(|info| info.pv()).unwrap_or_default();
                     write!(out, ", pv=\"{}\"", moves.join(" "))
                 }
             };
@@ -172,7 +138,7 @@ impl Scrutiny {
             if let Some(flaw) = self.flaw_of(search, &info) {
                 note(flaw, line);
             }
-            if info.is_first {
+            if !info.is_alternative {
                 last = Some((line, info));
             }
         }
@@ -187,7 +153,7 @@ impl Scrutiny {
             }
             return;
         };
-        if !info.is_bound && info.pv().next().is_some_and(|first| position.parse_move(first).ok() != Some(search.best))
+        if !info.is_bound && info.pv().first().is_some_and(|first| position.parse_move(first).ok() != Some(search.best))
         {
             note(Flaw::OtherMove(search.best.uci(search.game.start().needs_chess960()).to_string()), line);
         }
@@ -200,14 +166,13 @@ impl Scrutiny {
 
     fn flaw_of(&self, &Search { game, best, .. }: &Search, info: &Info) -> Option<Flaw> {
         let mate = info.mate.filter(|_| self.rigour == Rigour::Mates && !info.is_bound);
-        let length = info.pv().count();
-        let first = info.pv().next()?;
-        if length == 1 && mate.is_none() && first == best.uci(false).as_str() {
+        let pv = info.pv();
+        if pv.is_empty() || (mate.is_none() && pv == [best.uci(false).as_str()]) {
             return None;
         }
 
         let mut game = game.clone();
-        for word in info.pv() {
+        for word in &pv {
             if self.rigour >= Rigour::Sound
                 && let Some((_, ending)) = game.ending()
                 && ending != Ending::InsufficientMaterial
@@ -219,7 +184,7 @@ impl Scrutiny {
         }
 
         let plies = mate?.unsigned_abs().saturating_mul(2) - u64::from(mate? > 0);
-        match (length as u64).cmp(&plies) {
+        match (pv.len() as u64).cmp(&plies) {
             std::cmp::Ordering::Less => Some(Flaw::ShortMate),
             std::cmp::Ordering::Greater => Some(Flaw::LongMate),
             std::cmp::Ordering::Equal => (!matches!(game.ending(), Some((Outcome::Win(_), _)))).then_some(Flaw::NoMate),

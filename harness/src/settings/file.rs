@@ -33,14 +33,20 @@ pub(crate) fn overridden<T: DeserializeOwned>(mut table: toml::Table, keys: toml
     for (key, value) in keys {
         // Each key is checked alone, so that an error can name it.
         let alone = toml::Table::from_iter([(key.clone(), value.clone())]);
-        alone.try_into::<T>().map_err(|error| SettingError::invalid(&key, explain(&error)))?;
+        from_table::<T>(&alone).map_err(|problem| SettingError::invalid(&key, problem))?;
 
         match table.get_mut(&key) {
             Some(old) if key == "engine" => merge(old, value),
             _ => _ = table.insert(key, value),
         }
     }
-    Ok(table.try_into()?)
+    from_table(&table).map_err(anyhow::Error::msg)
+}
+
+/// Reads settings from their keys, or says what is wrong with them. It goes by way of text, since each config would
+/// otherwise be compiled with a second reader.
+pub(crate) fn from_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T, String> {
+    toml::from_str(&table.to_string()).map_err(|error| explain(&error))
 }
 
 fn merge(old: &mut toml::Value, new: toml::Value) {
@@ -55,7 +61,7 @@ fn merge(old: &mut toml::Value, new: toml::Value) {
 }
 
 /// Rewrites serde's complaint about an unknown name as a suggestion.
-pub(crate) fn explain(error: &toml::de::Error) -> String {
+fn explain(error: &toml::de::Error) -> String {
     let message = error.message();
     let mut quoted = message.split('`').skip(1).step_by(2);
     match (message.split(" `").next(), quoted.next()) {

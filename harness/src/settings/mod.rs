@@ -8,5 +8,5 @@ pub use common::choose_variant;
 pub(crate) use common::{Common, Config, EngineConfig, MOST_OPENING_PLIES, portable, run_config};
 pub use error::SettingError;
 pub(crate) use error::within;
-pub(crate) use file::{Scalar, anchor, check_format, explain, overridden};
+pub(crate) use file::{Scalar, anchor, check_format, from_table, overridden};
 pub use file::{fingerprint, load};

@@ -8,6 +8,9 @@ use crate::{Game, Move, Outcome, Position};
 
 const LINE_WIDTH: usize = 79;
 
+/// Writes a ply's comment.
+type Commentator<'a> = dyn FnMut(usize, &mut String) + 'a;
+
 /// How moves are written.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -65,6 +68,10 @@ impl Writer {
 
     /// Adds a tag. Whatever the value holds stays inside it.
     pub fn tag(&mut self, name: &str, value: impl Display) -> &mut Writer {
+        self.write_tag(name, &value)
+    }
+
+    fn write_tag(&mut self, name: &str, value: &dyn Display) -> &mut Writer {
         self.scratch.clear();
         let _ = write!(self.scratch, "{value}");
         self.text.extend(["[", name, " \""]);
@@ -105,12 +112,11 @@ impl Writer {
 
     /// Adds the moves and the result. `comment` may write a comment for each ply, and is then asked once more if
     /// the game has no moves.
-    pub fn finish(
-        mut self,
-        game: &Game,
-        result: Option<Outcome>,
-        mut comment: impl FnMut(usize, &mut String),
-    ) -> String {
+    pub fn finish(self, game: &Game, result: Option<Outcome>, mut comment: impl FnMut(usize, &mut String)) -> String {
+        self.write_moves(game, result, &mut comment)
+    }
+
+    fn write_moves(mut self, game: &Game, result: Option<Outcome>, comment: &mut Commentator) -> String {
         self.text.push('\n');
         self.line_start = self.text.len();
         let mut word = String::new();
@@ -132,19 +138,19 @@ impl Writer {
                 Notation::Uci => word.push_str(&m.uci(game.start().needs_chess960())),
             }
             self.word(&word);
-            self.comment(ply, &mut comment, &mut word);
+            self.comment(ply, comment, &mut word);
             follows_move = self.scratch.is_empty();
         }
 
         if game.moves().is_empty() {
-            self.comment(0, &mut comment, &mut word);
+            self.comment(0, comment, &mut word);
         }
 
         self.word(result.map_or("*", Outcome::as_str));
         self.text + "\n\n"
     }
 
-    fn comment(&mut self, ply: usize, comment: &mut impl FnMut(usize, &mut String), word: &mut String) {
+    fn comment(&mut self, ply: usize, comment: &mut Commentator, word: &mut String) {
         self.scratch.clear();
         comment(ply, &mut self.scratch);
         if !self.scratch.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use assay_text as text;
 use toml::{Table, Value};
 
@@ -247,7 +247,7 @@ impl Reader {
         }
 
         ensure!(!self.table.is_empty(), "a tournament needs engines; see `assay tournament --help`");
-        let mut config: TournamentConfig = self.table.try_into().map_err(|error| anyhow!(settings::explain(&error)))?;
+        let mut config: TournamentConfig = settings::from_table(&self.table).map_err(anyhow::Error::msg)?;
         config.carried = self.carried;
         config.peer = self.peer.or(config.peer);
         config.dialect = config.peer.or(config.dialect);
@@ -257,8 +257,8 @@ impl Reader {
 
 /// Each flag is checked alone, so that an error can name it.
 fn check(name: &str, value: Value) -> Result<()> {
-    let alone = Table::from_iter([(name.to_owned(), value)]).try_into::<TournamentConfig>();
-    alone.map(drop).map_err(|error| anyhow!(settings::explain(&error)))
+    let alone = Table::from_iter([(name.to_owned(), value)]);
+    settings::from_table::<TournamentConfig>(&alone).map(drop).map_err(anyhow::Error::msg)
 }
 
 impl TournamentConfig {

@@ -1,9 +1,8 @@
 //! The client's side of UCI.
 
-use std::fmt::Write;
 use std::time::{Duration, Instant};
 
-use assay_protocol::Tokens;
+use assay_protocol::{Info, Tokens};
 use assay_rules::{Color, Game, Move, Position};
 use assay_text as text;
 
@@ -113,24 +112,6 @@ fn read_option(mut tokens: Tokens, offer: &mut Offer) {
     offer.add_option(name, kind, default);
 }
 
-/// For a line that gives the score of the best line: whether that is exact, and not a bound. This is asked of every
-/// line, so it does not parse.
-fn main_score_is_exact(line: &[u8]) -> Option<bool> {
-    let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-    let mut has_score = false;
-    let mut is_exact = true;
-    while let Some(word) = words.next() {
-        match word {
-            b"string" | b"pv" => break,
-            b"multipv" if words.next() != Some(b"1") => return None,
-            b"score" => has_score = true,
-            b"lowerbound" | b"upperbound" => is_exact = false,
-            _ => {}
-        }
-    }
-    has_score.then_some(is_exact)
-}
-
 /// The complaint in a line that an engine has sent in answer to its options, if it is one.
 fn complaint(said: &str) -> Option<&str> {
     let said = said.strip_prefix("info string").unwrap_or(said).trim_start_matches([' ', '[']);
@@ -160,22 +141,16 @@ pub(super) async fn greet(line: &mut Line) -> Result<(), Fault> {
     Ok(())
 }
 
-fn read_info(line: &str) -> Thought {
-    let mut tokens = Tokens::new(line);
-    let mut thought = Thought::default();
+fn thought_of(info: &Info) -> Thought {
     let small = |number: i64| number.clamp(-1_000_000, 1_000_000) as i32;
-    while let Some(word) = tokens.next().filter(|&word| word != "pv" && word != "string") {
-        match word {
-            "depth" => thought.depth = tokens.number().map_or(0, |depth| small(depth).max(0) as u32),
-            "nodes" => thought.nodes = tokens.number().and_then(|nodes| nodes.try_into().ok()),
-            "time" => thought.reported_time = Duration::from_millis(tokens.number().unwrap_or(0).max(0) as u64),
-            "cp" => thought.score = tokens.number().map(small).map(Score::Centipawns),
-            "mate" => thought.score = tokens.number().map(small).map(Score::Mate),
-            _ => {}
-        }
+    let centipawns = info.centipawns.map(small).map(Score::Centipawns);
+    Thought {
+        score: info.mate.map(small).map(Score::Mate).or(centipawns),
+        depth: info.depth.map_or(0, |depth| small(depth).max(0) as u32),
+        nodes: info.nodes.and_then(|nodes| nodes.try_into().ok()),
+        reported_time: Duration::from_millis(info.milliseconds.unwrap_or(0).max(0) as u64),
+        ..Thought::default()
     }
-
-    thought
 }
 
 impl Uci {
@@ -241,33 +216,40 @@ impl Uci {
         self.write_position(game);
 
         let out = &mut self.commands;
-        let _ = match guess {
-            Some(m) => write!(out, " {}\ngo ponder", m.uci(self.chess960)),
-            None => write!(out, "\ngo"),
+        match guess {
+            Some(m) => out.extend([" ", &m.uci(self.chess960), "\ngo ponder"]),
+            None => out.push_str("\ngo"),
+        }
+
+        let mut write_field = |name: &str, number: u64| {
+            out.push_str(name);
+            out.push_str(itoa::Buffer::new().format(number));
         };
 
         let limits = &line.spec.limits;
         let us = game.position().turn() ^ guess.is_some();
         if let Some(own) = &turn.clocks[us as usize] {
-            for (letter, color) in [('w', Color::White), ('b', Color::Black)] {
+            for (color, time, increment) in [(Color::White, " wtime ", " winc "), (Color::Black, " btime ", " binc ")] {
                 let clock = turn.clocks[color as usize].as_ref().unwrap_or(own);
                 // Some engines take a time of zero for no limit.
-                let _ = write!(out, " {letter}time {}", clock.left.as_millis().max(1) as u64);
+                write_field(time, clock.left.as_millis().max(1) as u64);
                 if !clock.period().increment.is_zero() {
-                    let _ = write!(out, " {letter}inc {}", clock.period().increment.as_millis() as u64);
+                    write_field(increment, clock.period().increment.as_millis() as u64);
                 }
             }
         }
 
         let numbers = [
-            ("movestogo", turn.clocks[us as usize].as_ref().and_then(|clock| clock.moves_to_go).map(u64::from)),
-            ("movetime", limits.move_time.map(|time| time.as_millis().max(1) as u64)),
-            ("depth", limits.depth.map(u64::from)),
-            ("nodes", turn.nodes),
+            (" movestogo ", turn.clocks[us as usize].as_ref().and_then(|clock| clock.moves_to_go).map(u64::from)),
+            (" movetime ", limits.move_time.map(|time| time.as_millis().max(1) as u64)),
+            (" depth ", limits.depth.map(u64::from)),
+            (" nodes ", turn.nodes),
         ];
 
-        for (name, number) in numbers.into_iter().filter_map(|(name, number)| Some((name, number?))) {
-            let _ = write!(out, " {name} {number}");
+        for (name, number) in numbers {
+            if let Some(number) = number {
+                write_field(name, number);
+            }
         }
 
         out.push('\n');
@@ -285,21 +267,23 @@ impl Uci {
 
         line.process.send(&self.commands, turn.deadline).await?;
         self.info.clear();
+        let mut thought = Thought::default();
         let mut has_exact_score = false;
         loop {
-            let said = line.process.line(turn.deadline).await?;
-            if let Some(answer) = said.strip_prefix(b"bestmove") {
-                let answer = text::decode(answer);
-                let mut tokens = Tokens::new(&answer);
+            let bytes = line.process.line(turn.deadline).await?;
+            let said = text::decode_verbatim(bytes);
+            if let Some(answer) = said.strip_prefix("bestmove") {
+                let mut tokens = Tokens::new(answer);
                 let m = legal_move(turn.game.position(), tokens.next().unwrap_or_default())?;
                 tokens.nth(1).unwrap_or_default().clone_into(&mut self.expected);
-                return Ok((m, read_info(&text::decode(&self.info))));
-            } else if said.starts_with(b"info")
-                && let Some(is_exact) = main_score_is_exact(said)
-                && (is_exact || !has_exact_score)
+                return Ok((m, thought));
+            } else if let Some(info) = Info::read(&said)
+                && !info.is_alternative
+                && !(info.is_bound && has_exact_score)
             {
-                has_exact_score = is_exact;
-                said.clone_into(&mut self.info);
+                has_exact_score = !info.is_bound;
+                thought = thought_of(&info);
+                bytes.clone_into(&mut self.info);
             }
         }
     }
@@ -338,10 +322,11 @@ fn lines_that_strict_parsers_refuse() {
     assert!(offer.check("Contempt", "-100").is_ok() && offer.check("Contempt", "101").is_err());
 
     let line = "info depth 7 multipv 1 score mate -2 wdl 0 0 1000 nodes 9 pv N@e4 0000";
-    let thought = read_info(line);
+    let info = Info::read(line).unwrap();
+    let thought = thought_of(&info);
     assert_eq!((thought.depth, thought.score, thought.nodes), (7, Some(Score::Mate(-2)), Some(9)));
-    assert_eq!(main_score_is_exact(line.as_bytes()), Some(true));
-    assert_eq!(main_score_is_exact(b"info score mate 9 lowerbound"), Some(false));
-    assert_eq!(main_score_is_exact(b"info multipv 12 score cp 1"), None);
-    assert_eq!(main_score_is_exact(b"info string score cp 1"), None);
+    assert!(!info.is_bound && !info.is_alternative && info.pv() == ["N@e4"]);
+    assert!(Info::read("info score mate 9 lowerbound").unwrap().is_bound);
+    assert!(Info::read("info multipv 12 score cp 1").unwrap().is_alternative);
+    assert!(Info::read("info string score cp 1").is_none());
 }
