@@ -3,6 +3,8 @@
 #[path = "../../tests/support/outside.rs"]
 mod outside;
 
+use std::collections::HashMap;
+
 use assay_rules::{Color, Ending, Game, Move, MoveError, Outcome, PolyglotBook, Position, Rng, Variant};
 use proptest::prelude::*;
 use shakmaty::variant::VariantPosition;
@@ -18,8 +20,23 @@ fn played(variant: &str, moves: &str) -> Game {
     game
 }
 
+/// Perft that counts each transposition once, which also tries the keys.
+fn hashed_perft(position: &Position, depth: u32, known: &mut HashMap<(u64, u32), u64>) -> u64 {
+    if let Some(&nodes) = known.get(&(position.key(), depth)) {
+        return nodes;
+    }
+
+    let nodes = if depth <= 2 || position.perft(1) == 0 {
+        position.perft(depth)
+    } else {
+        position.legal_moves().iter().map(|&m| hashed_perft(&position.after(m), depth - 1, known)).sum()
+    };
+    known.insert((position.key(), depth), nodes);
+    nodes
+}
+
 /// Checks every published count up to `max_nodes`.
-fn perft_files(max_nodes: u64) {
+fn perft_files(max_nodes: u64, perft: impl Fn(&Position, u32) -> u64) {
     let Some(folder) = outside::shared("data/public/perft") else { return };
     let mut checked = 0;
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
@@ -31,7 +48,7 @@ fn perft_files(max_nodes: u64) {
             } else if let Some((depth, nodes)) = line.strip_prefix("perft ").and_then(|rest| rest.split_once(' ')) {
                 let nodes: u64 = nodes.parse().unwrap();
                 if nodes <= max_nodes || (name != "chess960" && nodes <= 10 * max_nodes) {
-                    assert_eq!(current.unwrap().perft(depth.parse().unwrap()), nodes, "{current:?} at depth {depth}");
+                    assert_eq!(perft(&current.unwrap(), depth.parse().unwrap()), nodes, "{current:?} at depth {depth}");
                     checked += 1;
                 }
             }
@@ -43,13 +60,13 @@ fn perft_files(max_nodes: u64) {
 
 #[test]
 fn published_perft_counts() {
-    perft_files(1_000_000);
+    perft_files(1_000_000, Position::perft);
 }
 
 #[test]
 #[ignore = "counts some 400 billion nodes"]
 fn published_perft_counts_at_every_depth() {
-    perft_files(u64::MAX);
+    perft_files(u64::MAX, |position, depth| hashed_perft(position, depth, &mut HashMap::new()));
 }
 
 #[test]
