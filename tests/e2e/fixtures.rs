@@ -217,7 +217,7 @@ fn a_campaign_of_format_1_replays_to_its_pool() {
 #[test]
 fn a_game_with_its_rules_of_format_1_opens() {
     let sandbox = Sandbox::new();
-    assert_has(&sandbox.run("analyze REPO/tests/fixtures/rules-1.pgn --verify --strict"), "in queen-hunt (1 games");
+    assert_has(&sandbox.run("analyze REPO/tests/fixtures/rules-1.pgn --verify --strict"), "in queen-hunt (1 game");
 }
 
 /// Its plan must ask for the very games that the folder has, and come to the same figures.

@@ -4,7 +4,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
 use crate::repository::{self, branch, git};
-use crate::sandbox::{ENGINE, Sandbox, succeeds};
+use crate::sandbox::{ENGINE, Sandbox};
 use crate::{outside, sandbox};
 
 /// The flags that make each command small, in place of its own or beside them. The first row that fits counts.
@@ -40,6 +40,7 @@ while read -r line; do
     case $line in
         uci) printf 'option name %s type spin default 50 min 0 max 100\n' LmrBase RazorMargin >&3; echo uci ;;
         *LmrBase* | *RazorMargin*) ;;
+        quit) echo quit; break ;;
         *) echo "$line" ;;
     esac
 done | ENGINE
@@ -132,12 +133,18 @@ fn the_commands_run() {
     let inherited = std::env::var_os("PATH").unwrap();
     let path = std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&inherited))).unwrap();
     let mut ran = 0;
+    let mut failures = Vec::new();
 
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
         let sandbox = project();
-        let run = |words: &[String]| {
-            succeeds(sandbox.assay("").args(words).current_dir(sandbox.path("repo")).env("PATH", &path));
+        let mut run = |words: &[String]| {
+            let output =
+                sandbox.assay("").args(words).current_dir(sandbox.path("repo")).env("PATH", &path).output().unwrap();
+            if !output.status.success() {
+                let error = String::from_utf8_lossy(&output.stderr);
+                failures.push(format!("{page:?}: assay {}\n{error}", words.join(" ")));
+            }
         };
 
         // The page on analysis starts from the main job's run.
@@ -157,6 +164,7 @@ fn the_commands_run() {
             }
         }
     }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
     assert!(ran > 50, "{ran}");
 }
 

@@ -153,8 +153,8 @@ pub fn intervals(caption: &str, marks: &[Mark], from_zero: bool) -> Result<Optio
                     (LABEL_WIDTH as i32 - 6, height),
                 )?;
             } else {
-                for (line, above) in labels[row].iter().rev().zip(1..) {
-                    area.draw_text(line, &font(14, &INK, HPos::Left), (2, height - above * LINE_HEIGHT as i32))?;
+                for (line, above) in labels[row].iter().zip((1..=labels[row].len()).rev()) {
+                    area.draw_text(line, &font(14, &INK, HPos::Left), (2, height - above as i32 * LINE_HEIGHT as i32))?;
                 }
             }
         }
