@@ -88,8 +88,8 @@ fn made_small(mut words: Vec<String>) -> Vec<String> {
     words
 }
 
-/// A reader's repository, with the files that the manual supposes.
-fn project() -> Sandbox {
+/// A reader's repository, with the files that a page supposes.
+fn project(page: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     repository::create(&sandbox);
     for name in ["my-engine", "engine", "new", "old"] {
@@ -107,8 +107,8 @@ fn project() -> Sandbox {
         symlink(outside::repository().join(folder), sandbox.path("repo").join(folder)).unwrap();
     }
 
-    let guide = read("docs/guide-variant.md");
-    let rules = blocks(&guide).find(|block| block.0 == "ini").unwrap().1;
+    let own_rules = blocks(page).map(|block| block.1).find(|text| text.starts_with("[mine:"));
+    let rules = own_rules.unwrap_or("[mine:chess]\ndoubleStep = false\n");
     ["my.ini", "variants.ini"].iter().for_each(|name| write(name, rules));
 
     let after_e4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1";
@@ -137,7 +137,7 @@ fn the_commands_run() {
 
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
-        let sandbox = project();
+        let sandbox = project(&text);
         let mut run = |words: &[String]| {
             let output =
                 sandbox.assay("").args(words).current_dir(sandbox.path("repo")).env("PATH", &path).output().unwrap();
