@@ -135,8 +135,8 @@ impl Builder {
         let make_folder = [sources.to_owned(), sources.join("src")].into_iter().find(has_makefile);
 
         let (mut command, shown) = if let Some(line) = &self.command {
-            let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
-            shell.args([if cfg!(windows) { "/C" } else { "-c" }, line]).current_dir(sources);
+            let mut shell = command::shell(line);
+            shell.current_dir(sources);
             (shell, line.clone())
         } else if let Some(folder) = make_folder {
             let mut make = Command::new("make");

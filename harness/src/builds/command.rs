@@ -36,6 +36,23 @@ impl Finished {
     }
 }
 
+#[cfg(not(windows))]
+pub(super) fn shell(line: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", line]);
+    shell
+}
+
+/// `cmd` does not undo the usual escapes of an argument's quotes. With `/S` it takes off the outer pair and no more.
+#[cfg(windows)]
+pub(super) fn shell(line: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+
+    let mut shell = Command::new("cmd");
+    shell.raw_arg(format!("/S /C \"{line}\""));
+    shell
+}
+
 pub(super) fn run(command: &mut Command, limit: Duration, stop: &Stop) -> Result<Finished> {
     let mut log = tempfile::Builder::new().append(true).tempfile()?.into_file();
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);

@@ -105,10 +105,11 @@ def a_shell_plays_and_its_results_are_known():
     visit("/runs/copy")
     chart = find("svg[aria-label^=Elo]")
     assert LONG_NAME in " ".join(chart.get_property("textContent").split())
+    # The chart is 440 wide, and Firefox pads each box by two.
     assert page.execute_script(
         """const boxes = Array.from(arguments[0].querySelectorAll("text"), (text) => text.getBBox());
         const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && Math.abs(a.y - b.y) < 13;
-        return boxes.every((a) => a.x + a.width <= 441 && a.y >= 0 && !boxes.some((b) => a !== b && meet(a, b)));""",
+        return boxes.every((a) => a.x + a.width <= 442 && a.y >= 0 && !boxes.some((b) => a !== b && meet(a, b)));""",
         chart,
     )
     look_at("tournament")
