@@ -80,7 +80,9 @@ fn what_cannot_be_rated_is_refused() {
     let sandbox = with_games();
     sandbox.write("apart.pgn", "[White \"x\"]\n[Black \"y\"]\n\n1/2-1/2\n");
     sandbox.write("bad.csv", "\"Bo\",2300\n\"Di\",high\n");
+    sandbox.write("sheet.csv", "Bee;Bo;Di\n");
     for (flags, message) in [
+        ("-Y sheet.csv", "sheet.csv: line 1: expected names with commas"),
         ("apart.pgn", "-g FILE lists the groups"),
         ("-m bad.csv", "bad.csv: line 2: 'high' is not a number"),
         ("-A Bob", "did you mean 'Bo'"),

@@ -121,6 +121,8 @@ impl Pool {
     pub(super) fn read(args: &Args, files: &[PathBuf], warn: &mut dyn FnMut(String)) -> Result<Pool> {
         let mut pool = Pool::default();
         each_row(args.synonyms.as_deref(), |names| {
+            ensure!(names.len() > 1 || !names[0].contains([';', '\t']), "expected names with commas between them");
+
             let player = pool.enrol(names[0]);
             for &name in &names[1..] {
                 let known = *pool.players.entry(name.into()).or_insert(player);
