@@ -90,6 +90,11 @@ export function tokenOf(kit, name, color) {
  */
 export function manButton(kit, token, attributes, figure) {
   const { picture, label } = manOf(kit, token);
-  const named = { type: "button", class: "man cg-wrap", "aria-label": figure === undefined ? label : `${label}, ${figure}`, title: label };
+  const named = {
+    type: "button",
+    class: "man cg-wrap",
+    "aria-label": figure === undefined ? label : `${label}, ${figure}`,
+    title: label,
+  };
   return h("button", { ...named, ...attributes }, picture, figure !== undefined && h("small", {}, figure));
 }
