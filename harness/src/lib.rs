@@ -6,6 +6,7 @@
 
 mod guard;
 mod stop;
+mod sync;
 
 mod game;
 

@@ -3,7 +3,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use assay_rules::pgn::tags;
@@ -17,6 +17,7 @@ use crate::plan::{
 use crate::players::spec::EngineSpec;
 use crate::record::{Manifest, RunFolder};
 use crate::settings;
+use crate::sync::lock;
 
 /// Whether a candidate is stronger than a champion, by SPRT.
 pub struct Gate {
@@ -133,7 +134,7 @@ impl Round for Match<'_> {
 
 impl Watcher for &Match<'_> {
     fn finished(&mut self, played: &Played, _: &GameResult) -> Result<()> {
-        let mut out = self.out.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut out = lock(&self.out);
         out.write_all(played.pgn.as_bytes()).map_err(anyhow::Error::msg).context("cannot print the games")
     }
 }

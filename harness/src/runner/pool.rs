@@ -3,7 +3,7 @@
 //! A worker is a thread with a runtime and engine processes of its own, which last from round to round. It draws its
 //! next game and stores its last one itself, so nothing has to wake on another core.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow};
 use tokio::runtime::Runtime;
@@ -15,16 +15,13 @@ use super::worker::Worker;
 use crate::plan::{Conditions, Round, Watcher};
 use crate::record::Heading;
 use crate::stop::Stop;
+use crate::sync::lock;
 
 /// Planning a game may take a search, as drafting does.
 const WORKER_STACK_BYTES: usize = 16 << 20;
 
 pub(super) fn runtime() -> Result<Runtime> {
     tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start a worker")
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) struct Pool<'a> {

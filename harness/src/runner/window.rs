@@ -1,10 +1,11 @@
 //! A view of one worker's game while it is being played.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use assay_rules::{Game, Move};
 
 use crate::game::thought::{Score, Thought};
+use crate::sync::lock;
 
 #[derive(Clone)]
 pub struct GameInProgress {
@@ -20,20 +21,16 @@ pub struct GameInProgress {
 pub struct Window(Arc<Mutex<Option<GameInProgress>>>);
 
 impl Window {
-    fn lock(&self) -> MutexGuard<'_, Option<GameInProgress>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn look(&self) -> Option<GameInProgress> {
-        self.lock().clone()
+        lock(&self.0).clone()
     }
 
     pub(super) fn begin(&self, game: &Game, players: [String; 2]) {
-        *self.lock() = Some(GameInProgress { game: game.clone(), players, scores: [None, None] });
+        *lock(&self.0) = Some(GameInProgress { game: game.clone(), players, scores: [None, None] });
     }
 
     pub(super) fn play(&self, m: Move, thought: &Thought) {
-        let Some(shown) = &mut *self.lock() else { return };
+        let Some(shown) = &mut *lock(&self.0) else { return };
         let side = shown.game.position().turn();
 
         shown.scores[side.fold_wb(0, 1)] = thought.score.map(|score| match score.for_white(side) {

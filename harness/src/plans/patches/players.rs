@@ -1,7 +1,7 @@
 //! The builds of a test, as players.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
@@ -12,6 +12,7 @@ use crate::builds::{Builder, Content};
 use crate::plan::Seat;
 use crate::players::spec::EngineSpec;
 use crate::settings::Common;
+use crate::sync::lock;
 
 const JOIN: &str = " + ";
 /// What follows the names of the second stage, whose players have another limit.
@@ -68,7 +69,7 @@ impl Players {
     }
 
     pub(super) fn seat(&self, set: Set, stage: usize) -> Seat {
-        let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut made = lock(&self.made);
         Seat::of(made.entry((set, stage)).or_insert_with(|| Arc::new(self.make(set, stage))))
     }
 

@@ -1,7 +1,7 @@
 //! A tournament's rounds: all its games at once, or in a Swiss or a knockout one round after another.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use assay_rules::pgn::tags;
@@ -19,6 +19,7 @@ use super::swiss::Swiss;
 use crate::plan::{
     Conditions, Fixture, GameResult, Halt, Numbers, Opening, Plan, Played, Reading, Round, Rounds, Seat, Watcher,
 };
+use crate::sync::lock;
 
 /// A test is read again once its games have grown by one in so many.
 const READING_SHARE: u64 = 50;
@@ -44,10 +45,6 @@ pub(crate) enum End {
     Crash,
     /// There was a warning, and a peer was told to be strict.
     Warning,
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Some games, with the slot of each number.

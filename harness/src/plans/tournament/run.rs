@@ -9,13 +9,14 @@ use anyhow::{Context, Result, bail, ensure};
 use assay_rules::Rng;
 
 use super::commentary::Commentary;
-use super::plan::{End, Event, lock};
+use super::plan::{End, Event};
 use super::{REPEAT_ADVICE, Tournament};
 use crate::game::peer::Peer;
 use crate::plan::{Listener, Outlook, RunEvent};
 use crate::record::{Manifest, Record, RunFolder};
 use crate::runner::{Runner, Window, outlook, survey};
 use crate::stop::Stop;
+use crate::sync::lock;
 
 impl Tournament {
     /// The name of the settings in a tournament's folder.
