@@ -63,6 +63,7 @@ fn a_bad_section_is_refused_by_name_and_line_and_blocks_no_other() {
         ("[bad:3check]\nchecking = false", "my.ini:3: checkCounting contradicts"),
         ("[bad:chess]\npromotionPieceTypes = qk", "my.ini:3: pawns cannot promote to a king"),
         ("[bad:chess]\ncapturesToHand = true", "needs pieceDrops"),
+        ("[bad:seirawan]\ncastlingRookPieces = rn", "my.ini:3: a man of castlingRookPieces has a gate"),
         ("[bad:chess]\nqueen = -", "the start position has a queen"),
         ("[bad]\nking = k", "the start position has a pawn"),
         ("[bad:chess]\nflagRegionWhite = *1", "my.ini:3: the start position is already over: 1-0"),

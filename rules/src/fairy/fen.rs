@@ -180,6 +180,13 @@ impl<F: Fairy> Board<F> {
         self.rules().gates.is_some_and(|gates| gates != Gates::Seirawan || self.may_gate(color))
     }
 
+    /// Whether a man has a gate that a FEN without `K` or `Q` would turn into a right to castle.
+    pub(crate) fn has_ambiguous_gate(&self, color: Color) -> bool {
+        let has_unmoved_king = self.find_castler(color).is_some_and(|king| self.extra.gates.contains(king));
+        let rooks = self.by_kinds(self.rules().castling.rooks[color as usize]) & self.side(color);
+        has_unmoved_king && (rooks & self.extra.gates & !self.castling).any()
+    }
+
     fn read_rights(&mut self, field: &str) -> Result<(), String> {
         if let Some(stray) = field.chars().find(|&c| c != '-' && !c.is_ascii_alphabetic()) {
             return Err(format!("'{}' is no castling right", stray.escape_debug()));

@@ -5,6 +5,7 @@ use shakmaty::{Color, File, Role};
 use super::reader::Reader;
 use super::settings::{Problem, with_letters};
 use super::{KeyKind, RULE_KEYS, values};
+use crate::board::AnyBoard;
 use crate::fairy::{Counting, Rules};
 use crate::men::{Kind, Kinds, ORTHODOX_MEN};
 use crate::{Position, Variant, board};
@@ -173,6 +174,17 @@ pub(super) fn check_start(reader: &Reader, variant: &'static Variant, kinds: Kin
     };
     let is_ambiguous = !variant.is_fairy() && Color::ALL.into_iter().any(is_ambiguous);
     reader.refuse(is_ambiguous, &["startFen"], "a commoner can castle only from the e-file")?;
+
+    let has_ambiguous_gate = |color: Color| match start.board() {
+        AnyBoard::Classic(_) => false,
+        AnyBoard::Small(board) => board.has_ambiguous_gate(color),
+        AnyBoard::Large(board) => board.has_ambiguous_gate(color),
+    };
+    reader.refuse(
+        Color::ALL.into_iter().any(has_ambiguous_gate),
+        &["castlingRookPieces", "startFen", "gating"],
+        "a man of castlingRookPieces has a gate and may not castle, which a FEN cannot always tell apart",
+    )?;
 
     let ending = start.ending().map(|(outcome, ending)| format!("{} by {}", outcome.as_str(), ending.as_str()));
     let keys = ["startFen", "flagRegion", "flagPiece", "extinctionPieceTypes", "extinctionPieceCount", "connectN"];
