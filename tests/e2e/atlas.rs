@@ -46,6 +46,37 @@ fn an_atlas_measures_repeats_and_resumes() {
 }
 
 #[test]
+fn an_atlas_of_one_depth_compares_no_depths() {
+    let sandbox = Sandbox::new();
+    let effects = "features = 'material,negative_material,mobility'\ngames = 1600\nfinal_games = 0\nmax_plies = 100";
+    sandbox.write("atlas.toml", format!("variants = ['chess']\ndepths = [2]\n[effects]\n{effects}"));
+
+    let said = sandbox.run("atlas atlas.toml");
+    assert_has(&said, "(1 variant, ");
+    assert_has(&said, "The largest that are real.");
+    assert!(!said.contains("both depths") && !said.contains("with depth"), "{said}");
+}
+
+#[test]
+fn the_shipped_atlases_run_and_a_picture_has_ten_variants() {
+    let sandbox = Sandbox::new();
+    for (name, config) in [
+        ("sharp", include_str!("../../configs/atlas/sharp.toml")),
+        ("strong", include_str!("../../configs/atlas/strong.toml")),
+    ] {
+        let is_size = |line: &&str| ["games", "precision", "max_plies"].iter().any(|key| line.starts_with(key));
+        let kept: Vec<&str> = config.lines().filter(|line| !is_size(line)).collect();
+        sandbox.write("atlas.toml", format!("{}\ngames = 80\nmax_plies = 10", kept.join("\n")));
+        sandbox.run(&format!("atlas atlas.toml --out {name}"));
+    }
+
+    let [first, second] = ["sharp/atlas.svg", "sharp/atlas-2.svg"].map(|path| sandbox.read(path));
+    assert!(first.contains("racingkings") && first.contains("king_advance") && !first.contains("losalamos"));
+    assert!(second.contains("minishogi") && !second.contains("racingkings") && !second.contains("king_advance"));
+    assert_has(&sandbox.read("strong/atlas.svg"), "at depth 4");
+}
+
+#[test]
 fn init_writes_a_config_that_runs_and_overwrites_nothing() {
     let sandbox = Sandbox::new();
     sandbox.run("init");
