@@ -276,6 +276,9 @@ pub(crate) struct ModelFit {
     pub(crate) games: u64,
     /// The most factors in one term.
     pub(crate) order: usize,
+    /// Whether each agent met its opposite.
+    #[serde(skip)]
+    pub(crate) is_mirrored: bool,
     /// The share of the variance of held-out results that is explained, with terms up to order 1, 2 and 3.
     pub(crate) held_out_r2: Vec<Option<f64>>,
     pub(crate) widest_margin: Option<f64>,

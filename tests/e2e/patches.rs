@@ -180,6 +180,8 @@ fn an_experiment_takes_revisions_and_levels_in_mirrored_pairs() {
         "{results}"
     );
     assert_has(&sandbox.read("run/report.html"), "Skill");
+    let report = sandbox.read("run/report.md");
+    assert!(report.contains("met its opposite") && !report.contains("## Synergies"), "{report}");
     assert!(
         sandbox
             .games("run/games.pgn")

@@ -57,9 +57,9 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
         |game: &Encounter| (levels[game.white as usize] ^ levels[game.black as usize]) & switches == switches;
     let is_mirrored = is_random && switches.count_ones() > 1 && encounters.iter().all(is_opposed);
     if is_mirrored {
-        report
-            .notes
-            .push("Each agent met its opposite, so the effects are clear of synergies and say nothing of them.".into());
+        let note = "Each agent met its opposite, so the effects are clear of synergies and say nothing of them. Elo adds up \
+                    less well across such wide gaps, so a factorial's figures can differ by more than the margins.";
+        report.notes.push(note.into());
     }
 
     let wanted_order = if is_mirrored { 1 } else { options.order };
@@ -136,6 +136,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
     report.model = Some(ModelFit {
         games: fitted_games,
         order,
+        is_mirrored,
         held_out_r2,
         widest_margin: widest.map(|widest| rounded(widest.margin())),
         wanted_margin: options.precision,

@@ -208,7 +208,9 @@ fn levels(report: &Report) -> Result<Section> {
 fn synergies(report: &Report) -> Result<Section> {
     let explanation = "A synergy is how much more one factor gains when the other is on. The largest come first, either way. The last two \
         columns are descriptive: the mean score of the agents with both, and how many points that is above the sum of the parts.";
-    let mut rows: Vec<_> = report.synergies.iter().collect();
+    // Between opposites even the descriptive synergies are zero, whatever the factors do.
+    let is_mirrored = report.model.as_ref().is_some_and(|model| model.is_mirrored);
+    let mut rows = if is_mirrored { Vec::new() } else { Vec::from_iter(&report.synergies) };
     rows.sort_by(|a, b| b.finding.elo.elo.unwrap_or(0.0).abs().total_cmp(&a.finding.elo.elo.unwrap_or(0.0).abs()));
     let section = Section::new(
         "Synergies",
