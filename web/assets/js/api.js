@@ -1,6 +1,6 @@
 // The server's API. /api/openapi.json describes it.
 
-import { FieldError, withdrawComplaint } from "./dom.js";
+import { FieldError, announce, revisit, withdrawComplaint } from "./dom.js";
 
 /** @typedef {{ name: string, description: string, classic: boolean }} Feature */
 /** @typedef {{ name: string, description: string, rules: string[], saved: string | null }} Variant */
@@ -62,6 +62,17 @@ export async function get(path, signal) {
 export async function post(path, body, signal) {
   const headers = { "Content-Type": "application/json" };
   return (await send(`/api/${path}`, { method: "POST", headers, body: JSON.stringify(body), signal })).json();
+}
+
+/**
+ * Deletes a run or a variant, and offers to undo that.
+ * @param {string} path
+ * @param {string} name
+ */
+export async function discard(path, name) {
+  /** @type {{ undo: string }} */
+  const { undo } = await post(`${path}/delete`, {});
+  announce(`${name} is deleted.`, () => post(`undo/${undo}`, {}).then(revisit));
 }
 
 /** @param {string} id */

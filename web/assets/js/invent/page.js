@@ -1,6 +1,6 @@
 // Inventing a variant: from forms and editors, from the text of a rule file, or from a sentence.
 
-import { get, post, variantPath } from "../api.js";
+import { discard, get, post, variantPath } from "../api.js";
 import { announce, button, fill, h, list, revisit, save, settled } from "../dom.js";
 import { blame, clearFaults, field } from "../form.js";
 import { BLANK, Draft, nameIn } from "./draft.js";
@@ -143,9 +143,7 @@ function open(draft, text) {
  */
 function savedVariants(variants, draft) {
   const remove = async (/** @type {string} */ name) => {
-    /** @type {{ undo: string }} */
-    const { undo } = await post(`${variantPath(name)}/delete`, {});
-    announce(`${name} is deleted.`, () => post(`undo/${undo}`, {}).then(revisit));
+    await discard(variantPath(name), name);
     revisit();
   };
   const row = (/** @type {import("../api.js").Variant} */ { name, saved }) =>

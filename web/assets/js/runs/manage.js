@@ -1,6 +1,6 @@
 // What can be done with a result: its command, and the forms that rename, extend and delete it.
 
-import { post, runPath } from "../api.js";
+import { discard, post, runPath } from "../api.js";
 import { announce, button, commandLine, h, revisit } from "../dom.js";
 import { field, numberInput, submitting, textOf, wholeNumber } from "../form.js";
 import { sentence } from "../words.js";
@@ -68,9 +68,7 @@ function extendForm({ id, kind, extent, hindrance }) {
 
 /** @param {Run} run */
 async function remove({ id }) {
-  /** @type {{ undo: string }} */
-  const { undo } = await post(`${runPath(id)}/delete`, {});
-  announce(`${id} is deleted.`, () => post(`undo/${undo}`, {}).then(revisit));
+  await discard(runPath(id), id);
   moveOn(id, null);
 }
 
