@@ -12,7 +12,8 @@ use super::file::{self, GameFile, Stored};
 use super::{Record, Shard};
 use crate::settings::{self, Config};
 
-const USUAL_PARENT: &str = "runs";
+/// Where a run goes that names no folder.
+pub(crate) const USUAL_PARENT: &str = "runs";
 const GAMES: &str = "games.pgn";
 const SHARD_PREFIX: &str = "games.shard-";
 /// A copy of the rules of a variant that is not built in, for other programs.

@@ -13,6 +13,7 @@ use std::path::Path;
 use anyhow::Result;
 use assay_rules::pgn::tags;
 use file::{GameFile, Stored};
+pub(crate) use folder::USUAL_PARENT;
 pub use folder::{Manifest, RunFolder, games_file, is_playing};
 pub use invocation::Invocation;
 pub(crate) use pgn::Heading;

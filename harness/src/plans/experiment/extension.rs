@@ -6,11 +6,10 @@ use anyhow::Result;
 use toml::Table;
 
 use super::config::ExperimentConfig;
-use crate::record::{Manifest, RunFolder};
+use crate::record::{Manifest, RunFolder, USUAL_PARENT};
 use crate::settings;
 
 pub(super) const CONFIG: &str = "experiment.toml";
-const USUAL_PARENT: &str = "runs";
 
 /// The keys that decide the games, but for how far the run goes.
 fn without_extent(settings: &Table) -> Table {

@@ -18,13 +18,12 @@ use super::experiment::Catalogue;
 use crate::builds::{Builder, Content};
 use crate::plan::{Conditions, Listener};
 use crate::players::spec::EngineSpec;
-use crate::record::{Manifest, RunFolder};
+use crate::record::{Manifest, RunFolder, USUAL_PARENT};
 use crate::runner::{Runner, Session, SlurmJob, Stored};
 use crate::settings;
 use crate::stop::Stop;
 
 const EVENT: &str = "assay optimize";
-const USUAL_PARENT: &str = "runs";
 /// The keys that extend a tuning when they rise.
 const GROWING: [&str; 2] = ["games", "final_games"];
 
