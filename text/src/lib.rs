@@ -49,6 +49,17 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
+/// Words as a shell needs them, unless one has a null character. shlex alone would also quote commas and `=`.
+pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_,.+-/=".contains(&byte);
+    let quote = |word: &'a str| {
+        // zsh expands a leading `=`.
+        let needs_quotes = word.is_empty() || word.starts_with('=') || !word.bytes().all(is_plain);
+        if needs_quotes { shlex::try_quote(word).ok() } else { Some(word.into()) }
+    };
+    Some(words.into_iter().map(quote).collect::<Option<Vec<_>>>()?.join(" "))
+}
+
 /// The known name that was probably meant: one that a slip or two would turn into `name`, or that has it as a part.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = excerpt(name).to_lowercase();

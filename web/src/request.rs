@@ -3,12 +3,12 @@
 use assay_harness::lab::SettingError;
 use assay_harness::{Experiment, ExperimentConfig};
 use assay_rules::Variant;
+use assay_text::shell_line;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::Lab;
 use crate::error::{Answer, Refusal, within};
-use crate::wording::shell_line;
 
 pub(crate) const MAX_GAMES: u64 = 1_000_000;
 pub(crate) const MAX_DEPTH: u32 = 12;

@@ -7,13 +7,13 @@ use assay_analysis::report::has_effects;
 use assay_harness::ExperimentConfig;
 use assay_harness::lab::{self, Invocation};
 use assay_reports::{Kind, State, StoredRun};
+use assay_text::shell_line;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::folders::{ATLAS, Run, Sort};
 use crate::jobs::{End, Progress};
 use crate::memo::Stamp;
-use crate::wording::shell_line;
 use crate::{Lab, lock};
 
 /// The setting that extends a run when it rises.

@@ -1,17 +1,7 @@
-//! Text for people: commands for their shell, and what is wrong with a value in their own words.
+//! What is wrong with a value, in its user's words.
 
 use assay_text as text;
 use serde_json::Value;
-
-/// Words as a shell needs them, unless one has a null character.
-pub(crate) fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let quote = |word: &'a str| {
-        let is_plain =
-            !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_,.+-/".contains(&byte));
-        if is_plain { Some(word.into()) } else { shlex::try_quote(word).ok() }
-    };
-    Some(words.into_iter().map(quote).collect::<Option<Vec<_>>>()?.join(" "))
-}
 
 /// What serde expected, by its name for it.
 fn expectation(expected: &str) -> &str {

@@ -3,7 +3,7 @@
 mod document;
 mod words;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use assay_analysis::report::{self, Elo, Fault};
 use assay_harness::lab::{self, Plan, Tuning, TuningFindings};
 use serde::Serialize;
@@ -133,15 +133,14 @@ fn pastes(tuning: &Tuning, findings: &TuningFindings) -> Result<[(String, &'stat
     let values = recommended(tuning, findings);
     let all = || tuning.parameters().iter().zip(values.iter().copied());
     let flags: Vec<String> = all().map(|(parameter, value)| format!("option.{}={value}", parameter.name)).collect();
-    let is_plain = |flag: &str| flag.chars().all(|c| c.is_ascii_alphanumeric() || "._=-+".contains(c));
-    let quoted = flags.iter().map(|flag| if is_plain(flag) { Ok(flag.into()) } else { shlex::try_quote(flag) });
+    let flags = assay_text::shell_line(flags.iter().map(String::as_str)).context("a name has a null character")?;
     let object: Map<String, Value> =
         all().map(|(parameter, value)| (parameter.name.clone(), parameter.json(value))).collect();
 
     let listing = tuning.listing();
     let [flags_file, listing_file, json_file] = Tuning::BEST_FILES;
     Ok([
-        ("As flags".into(), flags_file, quoted.collect::<Result<Vec<_>, _>>()?.join(" ") + "\n"),
+        ("As flags".into(), flags_file, flags + "\n"),
         (format!("For {}", listing.name()), listing_file, listing.write(tuning.parameters(), &values)?),
         ("As JSON".into(), json_file, serde_json::to_string(&object)? + "\n"),
     ])
