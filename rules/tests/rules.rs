@@ -53,6 +53,8 @@ fn perft_files(max_nodes: u64, perft: impl Fn(&Position, u32) -> u64) {
                 }
             }
         }
+
+        println!("{name} agrees; {checked} counts so far");
     }
 
     assert!(checked > 3000);
@@ -64,7 +66,7 @@ fn published_perft_counts() {
 }
 
 #[test]
-#[ignore = "counts some 400 billion nodes"]
+#[ignore = "counts over 500 billion nodes"]
 fn published_perft_counts_at_every_depth() {
     perft_files(u64::MAX, |position, depth| hashed_perft(position, depth, &mut HashMap::new()));
 }
