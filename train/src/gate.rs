@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use assay_harness::lab::{
@@ -17,6 +18,8 @@ pub(crate) const WANTED_GAIN: f64 = 25.0;
 /// No gate plays more pairs than this.
 pub(crate) const MAX_PAIRS: u64 = 512;
 const OPENING_PLIES: usize = 8;
+/// A busy machine keeps a process waiting for longer than a fast clock has left, and that says nothing of the player.
+const TIME_MARGIN: Duration = Duration::from_millis(250);
 const ADJUDICATION: Adjudication = Adjudication {
     draw: Some(DrawRule { movenumber: 40, movecount: 5, score: 8 }),
     resign: Some(ResignRule { movecount: 3, score: 1000, twosided: true }),
@@ -35,7 +38,7 @@ pub(crate) fn conditions(
 ) -> Result<Conditions> {
     let player = |name: &str, mut options: Options| {
         options.push(("Hash".into(), "1".into()));
-        Arc::new(EngineSpec::new(name, engine.clone(), options, limits.clone()))
+        Arc::new(EngineSpec::new(name, engine.clone(), options, limits.clone()).with_margin(TIME_MARGIN))
     };
 
     let players = vec![player("candidate", candidate), player("champion", champion)];

@@ -134,6 +134,11 @@ impl EngineSpec {
         }
     }
 
+    /// The same player, which may overstep its time by this much.
+    pub fn with_margin(self, margin: Duration) -> EngineSpec {
+        EngineSpec { margin, ..self }
+    }
+
     /// Another player with the same settings.
     pub(crate) fn renamed(&self, name: &str) -> EngineSpec {
         EngineSpec { name: assay_text::one_line(name), identity: OnceLock::new(), ..self.clone() }
