@@ -50,8 +50,8 @@ pub(super) fn section(runs: &[&Stored]) -> Result<Section> {
 }
 
 /// Writes `atlas.svg`, `atlas-2.svg` and so on.
-pub(super) fn write_pictures(figures: &[Figure], out: &Path) -> Result<()> {
-    for (figure, number) in figures.iter().zip(1..) {
+pub(super) fn write_pictures<'a>(figures: impl Iterator<Item = &'a Figure>, out: &Path) -> Result<()> {
+    for (figure, number) in figures.zip(1..) {
         let name = if number == 1 { "atlas.svg".into() } else { format!("atlas-{number}.svg") };
         assay_files::write_file(&out.join(name), charts::standalone(figure))?;
     }

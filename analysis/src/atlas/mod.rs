@@ -227,8 +227,6 @@ pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
 
     anyhow::ensure!(!ends.is_empty(), "the atlas has no runs");
     let grid = grid::section(&Vec::from_iter(ends.iter().map(|ends| ends[1])))?;
-    grid::write_pictures(&grid.charts, out)?;
-
     let [shallow, deep] = ends[0].map(Stored::limits);
     let real_changes = |ends| changes(ends).into_iter().filter(|row| row.1[2].significant).collect();
     let recommendations: Vec<Recommendation> = ends.iter().filter_map(|ends| recommendation(ends[1])).collect();
@@ -279,6 +277,7 @@ pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
     let effects: Vec<Effect> =
         runs.iter().flat_map(|run| run.marginals.iter().filter_map(move |row| effect(run, &row.feature))).collect();
     render::write_document(&document, out, "atlas")?;
+    grid::write_pictures(document.sections.iter().flat_map(|section| &section.charts), out)?;
     data::write_table(&out.join("effects.csv"), &effects)?;
     data::write_json(
         &out.join("atlas.json"),
