@@ -10,7 +10,8 @@ use assay_rules::Variant;
 pub(crate) fn feature_names(list: &str, variant: &Variant) -> Result<Vec<String>, String> {
     let listed = FeatureSet::parse(list)?;
     let offered = listed.offered_in(variant);
-    match listed.indices().find(|&index| listed != FeatureSet::ALL && !offered.contains(index)) {
+    let has_all = list.split(',').any(|word| word.trim().eq_ignore_ascii_case("all"));
+    match listed.indices().find(|&index| !has_all && listed != FeatureSet::ALL && !offered.contains(index)) {
         Some(index) => Err(format!("the feature {} means nothing in {}", FEATURES[index].name(), variant.name())),
         None => Ok(offered.indices().map(|index| FEATURES[index].name().into()).collect()),
     }
@@ -25,6 +26,7 @@ pub(crate) fn catalogue() -> Result<Catalogue> {
         command: (own_program()?, vec!["engine".into()]),
         features: feature_names,
         search_options: assay_engine::search_options().collect(),
+        has_learned: assay_engine::has_learned,
     })
 }
 

@@ -37,6 +37,12 @@ impl Rules {
         Ok(assay_harness::lab::choose_variant(self.variant.as_deref(), self.variant_file.as_deref())?)
     }
 
+    /// Every variant of the rule file, unless a flag picks one.
+    pub(crate) fn sections(&self) -> anyhow::Result<Vec<&'static Variant>> {
+        let Some(path) = self.variant_file.as_ref().filter(|_| self.variant.is_none()) else { return Ok(Vec::new()) };
+        Ok(assay_rules::RuleFile::load(path).map_err(anyhow::Error::msg)?.playable())
+    }
+
     /// The variant, if a flag names one.
     pub(crate) fn given(&self) -> anyhow::Result<Option<&'static Variant>> {
         (self.variant.is_some() || self.variant_file.is_some()).then(|| self.variant()).transpose()
@@ -100,7 +106,7 @@ pub(crate) struct SelfPlayFlags {
     #[command(flatten)]
     #[serde(flatten)]
     limit: Limit,
-    /// Longer games are cut off as draws [default: 600]
+    /// Longer games are cut off as draws [default: 5000]
     #[arg(long, value_name = "N")]
     max_plies: Option<usize>,
     #[command(flatten)]
@@ -131,10 +137,10 @@ pub(crate) struct MatchFlags {
     /// The least games in a round. Raise it for many workers, and on Slurm
     #[arg(long, value_name = "N")]
     round_games: Option<u64>,
-    /// Longer games are cut off as draws [default: 600]
+    /// Longer games are cut off as draws [default: 5000]
     #[arg(long, value_name = "N")]
     max_plies: Option<usize>,
-    /// Play games out, whatever the engines' scores
+    /// Play every game to its end
     #[arg(long = "no-adjudication", action = clap::ArgAction::SetFalse)]
     #[serde(skip_serializing_if = "Clone::clone")]
     adjudicate: bool,

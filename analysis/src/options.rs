@@ -49,6 +49,8 @@ impl Filters {
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Options {
+    /// The variants of a rule file, by which games' tags are read before the library.
+    pub variants: Vec<&'static Variant>,
     pub filters: Filters,
     /// Replay every move and check each result.
     pub verify: bool,
@@ -84,6 +86,7 @@ impl Options {
 impl Default for Options {
     fn default() -> Options {
         Options {
+            variants: Vec::new(),
             filters: Filters::default(),
             verify: false,
             positions: None,

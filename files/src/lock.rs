@@ -1,6 +1,6 @@
 //! Keeping a second writer out. The system drops a lock with its process, so none is ever stale.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -15,9 +15,23 @@ const FOLDER_LOCK: &str = ".lock";
 #[cfg(not(windows))]
 fn try_alone(path: &Path, options: &mut OpenOptions) -> io::Result<Option<File>> {
     let file = options.open(path)?;
-    // A file system without locks, as some clusters have, is no reason to refuse.
-    let is_taken = matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock));
-    Ok((!is_taken).then_some(file))
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(_)) => try_record_lock(file),
+    }
+}
+
+/// Some clusters' file systems have no `flock`, and only POSIX's locks.
+#[cfg(not(windows))]
+fn try_record_lock(file: File) -> io::Result<Option<File>> {
+    use rustix::io::Errno;
+
+    match rustix::fs::fcntl_lock(&file, rustix::fs::FlockOperation::NonBlockingLockExclusive) {
+        Err(Errno::AGAIN | Errno::ACCESS) => Ok(None),
+        // With no locks at all, a run is still safe from its shards, which share no file.
+        Ok(()) | Err(_) => Ok(Some(file)),
+    }
 }
 
 /// A lock would keep readers out too on Windows, so there the file is shared for all but writing.
@@ -48,7 +62,7 @@ pub fn is_locked(path: &Path) -> bool {
         return matches!(try_alone(path, File::options().read(true)), Ok(None));
     }
 
-    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock)))
+    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// The right to write an output that is replaced whole, and so cannot carry a lock itself.
@@ -80,6 +94,10 @@ impl Lock {
         loop {
             let file = open_alone(&path, File::options().write(true).create(true).truncate(false))?;
             let file = file.ok_or_else(|| io::Error::other("another process is writing it"))?;
+
+            if file.metadata()?.len() > 0 {
+                return Err(io::Error::other(format!("{} is in the way of its lock", path.display())));
+            }
 
             // Its last holder may have removed it between our opening and our locking it.
             let ours = same_file::Handle::from_file(file.try_clone()?)?;

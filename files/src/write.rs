@@ -1,7 +1,7 @@
 //! Writing files whole or not at all, and never over an input.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -89,16 +89,17 @@ pub fn open_to_append(path: &Path, empties: bool) -> io::Result<File> {
     check_appendable(path)?;
     let open = || {
         let mut options = File::options();
-        options.append(true).create(true);
         if path.metadata().is_ok_and(|found| !found.is_file()) {
-            return options.open(path);
+            return options.append(true).open(path);
         }
 
-        let file = crate::open_alone(path, &mut options)?;
-        let file = file.ok_or_else(|| io::Error::other("another process is writing it"))?;
+        // Windows lets a file that is opened to append be neither cut nor opened again.
+        let file = crate::open_alone(path, options.write(true).append(!cfg!(windows)).create(true).truncate(false))?;
+        let mut file = file.ok_or_else(|| io::Error::other("another process is writing it"))?;
         if empties {
-            File::create(path)?;
+            file.set_len(0)?;
         }
+        file.seek(SeekFrom::End(0))?;
         Ok(file)
     };
     open().map_err(|error| cannot_write(path, error))

@@ -25,9 +25,10 @@ mod runner;
 mod plans;
 
 pub use plan::RunEvent;
-pub use plans::experiment::{Catalogue, Estimate, Experiment, ExperimentConfig, RunSummary};
+pub use plans::experiment::{Estimate, Experiment, ExperimentConfig, RunSummary};
 pub use plans::tournament::{Tournament, TournamentConfig};
 pub use runner::Submission;
+pub use settings::Catalogue;
 pub use stop::Stop;
 
 /// What assay's own programs need besides. It is no part of the public interface.
@@ -47,17 +48,20 @@ pub mod lab {
     pub use crate::plans::duel::{Gate, Match, Measurement, gate_folder};
     pub use crate::plans::experiment::{AtlasConfig, Purpose};
     pub use crate::plans::patches::{
-        Duel, Patch, PatchBench, PatchFindings, PatchOutcome, PatchTest, TestConfig, Verdict, test_folders,
+        Duel, Flaw, Patch, PatchBench, PatchFindings, PatchOutcome, PatchTest, TestConfig, Verdict, remember,
+        test_folders,
     };
     pub use crate::plans::study::{
-        Balance, FAIR_MARGIN, FIGURES, Fairness, Figure, ForcedWin, HasLearned, Level, PieceValue, PieceValues, Study,
-        StudyConfig, Unit, ValueRound, VariantFindings,
+        Balance, FAIR_MARGIN, FIGURES, Fairness, Figure, ForcedWin, Level, PieceValue, PieceValues, Study, StudyConfig,
+        Unit, ValueRound, VariantFindings,
     };
     pub use crate::plans::tournament::{MatchSummary, configured_engines};
     pub use crate::plans::tuning::{Listing, Parameter, Tuning, TuningConfig, TuningFindings};
     pub use crate::players::compliance::{Check, Compliance};
     pub use crate::players::spec::{EngineSpec, Options, find_program};
-    pub use crate::record::{Invocation, Manifest, Record, RunFolder, Seal, games_file, is_playing, parse_shard};
+    pub use crate::record::{
+        Invocation, Manifest, REPORT, Record, RunFolder, Seal, games_file, is_playing, parse_shard, shard_files,
+    };
     pub use crate::runner::{
         GameInProgress, Ran, Runner, Session, SlurmJob, Stored, Window, every_core, outlook, run_array, submit, survey,
     };

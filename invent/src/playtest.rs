@@ -60,7 +60,7 @@ fn perft(start: &Position) -> Vec<u64> {
 fn study(variant: &'static Variant, games: u32, seed: u64, catalogue: &Catalogue) -> Result<VariantFindings> {
     let stop = Stop::default();
     let config = StudyConfig::playtest(variant, games.into(), GAME_NODES, MAX_PLIES, (seed ^ (seed >> 32)) as u32);
-    let study = Study::new(config, catalogue, assay_engine::has_learned, &stop)?;
+    let study = Study::new(config, catalogue, &stop)?;
 
     // Several playtests may run at once, so none claims cores of its own.
     let session = Session::new(None, &stop);

@@ -199,8 +199,8 @@ fn as_pgn((line, round): (&BookLine, u64)) -> String {
 }
 
 impl Reported for Book {
-    fn write(&self, findings: BookFindings) -> Result<Written> {
-        let [epd, pgn] = Book::FILES.map(|name| self.folder().join(name));
+    fn write(&self, findings: BookFindings, out: &Path) -> Result<Written> {
+        let [epd, pgn] = Book::FILES.map(|name| out.join(name));
         let lines = findings.lines.iter();
         assay_files::write_file(&epd, String::from_iter(lines.clone().map(|line| line.game.position().fen() + "\n")))?;
         assay_files::write_file(&pgn, String::from_iter(lines.zip(1..).map(as_pgn)))?;
@@ -217,9 +217,9 @@ impl Reported for Book {
         let summary = report::terminal(&document);
         document.sections.extend(report::match_sections(&[], &results.faults));
 
-        report::write_document(&document, self.folder(), "report")?;
-        report::write_json(&self.folder().join("results.json"), &results)?;
-        let tables = self.folder().join("csv");
+        report::write_document(&document, out, "report")?;
+        report::write_json(&out.join("results.json"), &results)?;
+        let tables = out.join("csv");
         std::fs::create_dir_all(&tables)?;
         report::write_table(&tables.join("matches.csv"), &results.matches)?;
         Ok(Written { title: format!("{}: {}", document.title, document.subtitle), summary })

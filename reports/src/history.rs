@@ -1,4 +1,4 @@
-//! The tests of a project: patch tests, and tournaments that have a folder.
+//! The tests of a project: patch tests, tunings, and tournaments that have a folder.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ use crate::{Kind, State, state};
 /// How many folders deep runs are looked for.
 const DEPTH: usize = 3;
 
-/// A revision in a test, or the first player of a tournament.
+/// A revision in a test, the engine of a tuning, or the first player of a tournament.
 #[derive(Clone, Default, Serialize)]
 pub struct Entry {
     /// Of its first game.
@@ -35,11 +35,49 @@ pub struct Entry {
     elo: Elo,
     games: u64,
     folder: String,
+    /// `patch test`, `tuning` or `tournament`.
+    kind: &'static str,
+    /// On each move, such as `8+0.08`.
+    limit: String,
+    /// Those that the engines were given, as `NAME=VALUE`.
+    options: Vec<String>,
 }
 
 #[derive(Deserialize)]
 struct StoredResults {
     patches: Vec<PatchRow>,
+}
+
+#[derive(Deserialize)]
+struct StoredTuning {
+    recommends: String,
+    gain: Elo,
+    games: u64,
+}
+
+/// The limit and the options in a run's settings.
+fn conditions(settings: &toml::Table) -> (String, Vec<String>) {
+    let plain = |value: &toml::Value| value.as_str().map_or(value.to_string(), String::from);
+    let engines = match settings.get("engine") {
+        Some(toml::Value::Array(engines)) => Vec::from_iter(engines.iter().filter_map(toml::Value::as_table)),
+        other => Vec::from_iter(other.and_then(toml::Value::as_table)),
+    };
+
+    let mut limits = Vec::new();
+    let mut options = Vec::new();
+    for keys in [settings].into_iter().chain(settings.get("each").and_then(toml::Value::as_table)).chain(engines) {
+        for (key, label) in [("tc", ""), ("st", "seconds "), ("nodes", "nodes "), ("depth", "depth ")] {
+            limits.extend(keys.get(key).map(|value| format!("{label}{}", plain(value))));
+        }
+        for (name, value) in keys.get("options").and_then(toml::Value::as_table).into_iter().flatten() {
+            options.push(format!("{name}={}", plain(value)));
+        }
+    }
+
+    limits.dedup();
+    options.sort();
+    options.dedup();
+    (limits.join(", "), options)
 }
 
 /// The date of a folder's first game, and the number of its games if `counts`.
@@ -83,6 +121,25 @@ fn of_test(folder: &Path, is_complete: bool, model: Entry) -> Result<Vec<Entry>>
     Ok(config.patches().iter().map(entry).collect())
 }
 
+fn of_tuning(folder: &Path, settings: &toml::Table, is_complete: bool, model: Entry) -> Result<Entry> {
+    let text = |value: Option<&toml::Value>| value.and_then(toml::Value::as_str).map(String::from);
+    let program = text(settings.get("engine").and_then(|engine| engine.get("cmd")));
+    let program = program.and_then(|path| Some(Path::new(&path).file_stem()?.to_string_lossy().into()));
+    let entry = Entry {
+        revision: text(settings.get("revision")).or(program).unwrap_or("assay".into()),
+        commit: text(settings.get("commit")),
+        base: "its start".into(),
+        ..model
+    };
+    if !is_complete {
+        return Ok(entry);
+    }
+
+    let StoredTuning { recommends, gain, games } =
+        serde_json::from_reader(assay_files::open(&folder.join("results.json"))?)?;
+    Ok(Entry { verdict: if recommends == "found" { "tuned" } else { "no gain" }.into(), elo: gain, games, ..entry })
+}
+
 fn of_tournament(folder: &Path, model: Entry) -> Result<Entry> {
     let (summary, has_ended) = Tournament::standing_in(folder)?;
     let verdict = match summary.bounds {
@@ -106,7 +163,12 @@ fn entries(folder: &Path, kind: Kind, catalogue: &Catalogue) -> Result<Vec<Entry
     let state = state(folder, catalogue);
     let (date, games) = scan(folder, state != State::Complete)?;
     let here = std::env::current_dir()?.canonicalize()?;
+    let settings = lab::load(&folder.join(kind.traits().settings))?;
+    let (limit, options) = conditions(&settings);
     let model = Entry {
+        kind: kind.traits().noun,
+        limit,
+        options,
         verdict: if state == State::Playing { "playing" } else { "stopped" }.into(),
         folder: folder.strip_prefix(here).unwrap_or(folder).display().to_string(),
         date,
@@ -116,8 +178,17 @@ fn entries(folder: &Path, kind: Kind, catalogue: &Catalogue) -> Result<Vec<Entry
 
     match kind {
         Kind::PatchTest => of_test(folder, state == State::Complete, model),
+        Kind::Tuning => Ok(vec![of_tuning(folder, &settings, state == State::Complete, model)?]),
         _ => Ok(vec![of_tournament(folder, model)?]),
     }
+}
+
+/// Tells the repository of a test or a tuning where that has been moved to. Any other folder is passed over.
+pub fn follow_move(folder: &Path) {
+    let Some((Kind::PatchTest | Kind::Tuning, file)) = Kind::of(folder) else { return };
+    let settings: toml::Table = lab::load(&folder.join(file)).unwrap_or_default();
+    let repository = settings.get("repo").and_then(toml::Value::as_str).unwrap_or(".");
+    let _ = lab::remember(Path::new(repository), folder);
 }
 
 /// The tests in and under some folders, the oldest first. One that cannot be read is passed to `warn`.
@@ -129,7 +200,9 @@ pub fn history(places: &[PathBuf], catalogue: &Catalogue, warn: &mut dyn FnMut(S
     for folder in BTreeSet::from_iter(folders) {
         // A user's own config may have the name of a run's, but has no games beside it.
         let is_run = lab::games_file(&folder).exists() || folder.join("slurm").exists();
-        let Some((kind @ (Kind::PatchTest | Kind::Tournament), file)) = Kind::of(&folder).filter(|_| is_run) else {
+        let Some((kind @ (Kind::PatchTest | Kind::Tuning | Kind::Tournament), file)) =
+            Kind::of(&folder).filter(|_| is_run)
+        else {
             continue;
         };
         let begun = folder.join(file).metadata().and_then(|found| found.modified()).ok();
@@ -152,11 +225,12 @@ pub fn history_table(entries: &[Entry]) -> String {
         let mut cells =
             Vec::from([&entry.date, &entry.revision, &commit, &entry.base, &bounds, &entry.verdict].map(Cell::text));
         cells.extend(elo_cells(entry.elo));
-        cells.push(Cell::count(entry.games));
+        cells.extend([Cell::count(entry.games), Cell::text(&entry.limit), Cell::text(entry.options.join(" "))]);
         cells
     };
 
-    let columns = ["Date", "Revision", "Commit", "Base", "Bounds", "Verdict", "Elo", "95% interval", "Games"];
+    let columns =
+        ["Date", "Revision", "Commit", "Base", "Bounds", "Verdict", "Elo", "95% interval", "Games", "Limit", "Options"];
     report::terminal(&Document {
         title: "History".into(),
         subtitle: counted(entries.len() as u64, "test"),

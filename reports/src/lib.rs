@@ -3,10 +3,12 @@
 //! It serves assay's own programs, and is no part of the public interface.
 #![doc(hidden)]
 
+mod adjudicated;
 mod book;
 mod course;
 mod history;
 mod kind;
+mod own_files;
 mod patches;
 mod report;
 mod state;
@@ -15,8 +17,9 @@ mod study;
 mod tuning;
 
 pub use course::course;
-pub use history::{history, history_table};
+pub use history::{follow_move, history, history_table};
 pub use kind::Kind;
-pub use report::{Reported, report, report_experiment, report_games, report_tournament};
+pub use own_files::own_files;
+pub use report::{AnalysisFolder, Reported, report, report_experiment, report_tournament};
 pub use state::{State, state, title};
 pub use stored::{Audience, Playable, StoredRun};

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use assay_analysis::report::{Cell, Elo, Section};
 use assay_analysis::{Analysis, FeatureProbe, Options};
+use assay_files::Outputs;
 use assay_harness::lab::{self, Record, Seal, Stored};
 use assay_harness::{Experiment, Tournament};
 
@@ -31,8 +32,8 @@ pub struct Written {
 
 /// A plan whose findings make a report.
 pub trait Reported: Stored {
-    /// Writes the report's files into the plan's folder.
-    fn write(&self, findings: Self::Findings) -> Result<Written>;
+    /// Writes the report's files into `out`, from where they go into the plan's folder.
+    fn write(&self, findings: Self::Findings, out: &Path) -> Result<Written>;
 
     /// Tables of what its games show before it has all of them.
     fn so_far(&self, _record: &Record) -> Vec<Section> {
@@ -40,14 +41,22 @@ pub trait Reported: Stored {
     }
 }
 
-/// The one way in which a folder gets its report: under its lock, and then sealed as being on these games. Gives the
-/// text for a terminal.
-fn publish(folder: &Path, settings: Option<&str>, write: impl FnOnce() -> Result<Written>) -> Result<String> {
+/// The one way in which a folder gets its report: under its lock and the rule for outputs, and then sealed as being on
+/// these games. `purpose` is the noun of its kind of run. Gives the text for a terminal.
+fn publish(
+    folder: &Path,
+    settings: Option<&str>,
+    purpose: &str,
+    write: impl FnOnce(&Path) -> Result<Written>,
+) -> Result<String> {
     let _lock = assay_files::Lock::of_folder(folder)?;
-    let Written { title, summary } = write()?;
-    // Someone else's analysis in a run's folder says nothing about that run.
+    let outputs = Outputs::of_result(folder, purpose);
+    let Written { title, summary } = outputs.publish(&crate::study::EXPORTS, write)?;
+
+    // An analysis in a run's folder says nothing about how far that run is.
     if Kind::of(folder).map(|(_, file)| file) == settings {
         Seal::write(folder, settings, title)?;
+        outputs.adopt(&[Seal::FILE])?;
     }
     Ok(format!("{}\n\nThe full report: {}", summary.trim_end(), folder.join("report.html").display()))
 }
@@ -65,35 +74,65 @@ fn analyse_own_games(folder: &Path, options: &Options) -> Result<Analysis> {
 /// Reports on a plan that has come to its end.
 pub fn report<P: Reported>(plan: &P, findings: P::Findings) -> Result<String> {
     let folder = plan.job().folder;
-    publish(&folder.path, Some(folder.manifest.file), || plan.write(findings))
+    publish(&folder.path, Some(folder.manifest.file), folder.manifest.noun, |out| plan.write(findings, out))
 }
 
-fn write_experiment(experiment: &Experiment, positions: Option<FeatureProbe>) -> Result<Written> {
+fn write_experiment(experiment: &Experiment, positions: Option<FeatureProbe>, out: &Path) -> Result<Written> {
     let mut options = Options::of_run(experiment.top_k(), experiment.precision());
     options.positions = positions;
     let mut analysis = analyse_own_games(experiment.folder(), &options)?;
     analysis.warn(lab::Plan::conditions(experiment).warnings());
-    write_analysis(&analysis, experiment.folder())
+    write_analysis(&analysis, out)
 }
 
 impl Reported for Experiment {
-    fn write(&self, (): ()) -> Result<Written> {
-        write_experiment(self, None)
+    fn write(&self, (): (), out: &Path) -> Result<Written> {
+        write_experiment(self, None, out)
     }
 }
 
 /// Like [`report`], with a fit on the games' positions if there is a probe.
 pub fn report_experiment(experiment: &Experiment, positions: Option<FeatureProbe>) -> Result<String> {
-    publish(experiment.folder(), Some(Experiment::CONFIG), || write_experiment(experiment, positions))
-}
-
-pub fn report_tournament(folder: &Path) -> Result<String> {
-    publish(folder, Some(Tournament::CONFIG), || {
-        write_analysis(&analyse_own_games(folder, &Options::default())?, folder)
+    publish(experiment.folder(), Some(Experiment::CONFIG), Kind::Experiment.traits().noun, |out| {
+        write_experiment(experiment, positions, out)
     })
 }
 
-/// Writes an analysis of any games into a folder.
-pub fn report_games(analysis: &Analysis, folder: &Path) -> Result<String> {
-    publish(folder, None, || write_analysis(analysis, folder))
+pub fn report_tournament(folder: &Path) -> Result<String> {
+    publish(folder, Some(Tournament::CONFIG), Kind::Tournament.traits().noun, |out| {
+        write_analysis(&analyse_own_games(folder, &Options::default())?, out)
+    })
+}
+
+/// The folder for an analysis of any games.
+pub struct AnalysisFolder<'a> {
+    path: &'a Path,
+    purpose: &'static str,
+}
+
+impl<'a> AnalysisFolder<'a> {
+    /// Fails if the report would replace what is not ours. The report of an experiment or a tournament is an analysis
+    /// of its games, and so may be made again with other options.
+    pub fn claim(path: &'a Path, inputs: &[PathBuf]) -> Result<AnalysisFolder<'a>> {
+        let own_games = lab::games_file(path).canonicalize().ok();
+        let is_own = |input: &PathBuf| {
+            input.canonicalize().ok().is_some_and(|input| {
+                Some(&input) == own_games.as_ref() || path.canonicalize().is_ok_and(|path| path == input)
+            })
+        };
+
+        let purpose = match Kind::of(path).filter(|_| own_games.is_some()) {
+            None => "analysis",
+            Some((kind @ (Kind::Experiment | Kind::Tournament), _)) if inputs.iter().all(is_own) => kind.traits().noun,
+            Some((kind, _)) => {
+                bail!("{} has the report of its {}; choose another --out", path.display(), kind.traits().noun)
+            }
+        };
+        Outputs::of_result(path, purpose).check(&lab::REPORT[..3])?;
+        Ok(AnalysisFolder { path, purpose })
+    }
+
+    pub fn write(&self, analysis: &Analysis) -> Result<String> {
+        publish(self.path, None, self.purpose, |out| write_analysis(analysis, out))
+    }
 }

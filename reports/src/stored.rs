@@ -117,7 +117,7 @@ impl StoredRun<'_> {
             Kind::PatchTest => {
                 let config = TestConfig::load(settings)?.overridden(&keys)?;
                 ensure!(!config.patches().is_empty(), UNSTORED);
-                Box::new(PatchTest::new(config)?)
+                Box::new(PatchTest::new(config, catalogue)?)
             }
             Kind::Tuning => {
                 let config = TuningConfig::load(settings)?.overridden(&keys)?;
@@ -127,7 +127,7 @@ impl StoredRun<'_> {
             Kind::Study => {
                 let config = StudyConfig::load(settings)?.overridden(&keys)?;
                 ensure!(config.is_stored(), UNSTORED);
-                Box::new(Study::new(config, catalogue, assay_engine::has_learned, &Stop::default())?)
+                Box::new(Study::new(config, catalogue, &Stop::default())?)
             }
             Kind::Book => Box::new(Book::new(BookConfig::load(settings)?.overridden(&keys)?, catalogue)?),
             Kind::Tournament | Kind::Campaign => {

@@ -2,15 +2,15 @@
 
 use std::fmt::Write;
 
-use arrayvec::{ArrayString, ArrayVec};
+use arrayvec::ArrayString;
 use shakmaty::Role;
 
 use crate::board::{Classic, Fairy, Geometry, Large, Square};
 use crate::men::{Kind, Man};
 
-/// Room for the moves of a position. On the classic board at most 16 men reach one square and a man reaches at most
-/// 27, which allows 643 moves; promotions and drops bring that to 973. A fairy position with more is refused.
-pub type MoveList = ArrayVec<Move, 1024>;
+/// The moves of a position. On the classic board at most 16 men reach one square and a man reaches at most 27, which
+/// allows 643 moves; promotions and drops bring that to 973. Only a fairy position can have more, and so need the heap.
+pub type MoveList = smallvec::SmallVec<[Move; 1024]>;
 
 /// The text of one move, without allocation.
 pub(crate) type MoveText = ArrayString<12>;

@@ -176,7 +176,10 @@ fn the_examples_and_random_mixes_of_rules_agree_with_pyffish() {
     let examples = std::fs::read_dir(outside::repository().join("configs/variants")).unwrap();
     let examples: String = examples.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     let count = setting("ASSAY_RULE_MIXES", 30);
-    let source = examples + &random_sections(count, &mut Rng::new(1));
+    let last_man = "\n[lastman:chess]\nking = -\ncommoner = k\ncastling = false\nextinctionValue = loss\n\
+                    extinctionPieceTypes = *\nextinctionPseudoRoyal = true\nstartFen = 1nb1k3/3p4/8/8/8/8/3P4/1NB1K3 w - - 0 1\n\
+                    [lastthree:lastman]\nextinctionPieceCount = 2\n";
+    let source = examples + last_man + &random_sections(count, &mut Rng::new(1));
     let file = RuleFile::parse("rules", &source).unwrap();
     let variants: Vec<(&'static Variant, &str)> =
         file.names().into_iter().map(|name| (file.variant(Some(name)).unwrap(), name)).collect();

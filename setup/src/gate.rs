@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::meetings::{Host, Meeting, Outcomes, Payoffs};
 use crate::report::percent_range;
 use crate::side::Side;
-use crate::venue::{Arena, SETTINGS, Venue};
+use crate::venue::{Arena, NOUN, SETTINGS, Venue};
 
 const FORMAT: u32 = 1;
 /// The SPRT is looked at after whole rounds of the field that have at least this many pairs.
@@ -155,8 +155,7 @@ impl Gate {
             "llr": llr, "passed": verdict,
         });
 
-        let file = folder.join("gate.json");
-        assay_files::write_file(&file, serde_json::to_string_pretty(&json)?)?;
+        assay_files::Outputs::of_result(folder, NOUN).write("gate.json", serde_json::to_string_pretty(&json)?)?;
         Seal::write(folder, Some(SETTINGS), format!("Gate of {}", self.candidate.name))?;
 
         lines.extend((lines.len() > 1).then_some(total));

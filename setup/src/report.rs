@@ -136,10 +136,10 @@ pub(crate) fn write(solution: &Solution, folder: &Path, is_shard: bool) -> Resul
 
     document.sections = vec![mix(solution, usize::MAX), boards(&armies[..shown]), matrix(solution, shown)?];
     document.sections.extend((!solution.rounds.is_empty()).then(|| rounds(solution)));
-    assay_files::write_file(
-        &folder.join(POOL_FILE),
-        serde_json::to_string(solution)?.replace("},{", "},\n{").replace("],[", "],\n[") + "\n",
-    )?;
-    write_document(&document, folder, "report")?;
+    let pool = serde_json::to_string(solution)?.replace("},{", "},\n{").replace("],[", "],\n[") + "\n";
+    assay_files::Outputs::of_result(folder, crate::venue::NOUN).publish(&[], |draft| {
+        assay_files::write_file(&draft.join(POOL_FILE), pool)?;
+        write_document(&document, draft, "report")
+    })?;
     Ok(format!("{summary}\nThe full report: {}", folder.join("report.html").display()))
 }

@@ -19,6 +19,7 @@ const FORMAT: u32 = 1;
 /// The name of the settings in a campaign's or a gate's folder.
 pub const SETTINGS: &str = "campaign.toml";
 /// Counted from the end of the draft.
+pub(crate) const NOUN: &str = "campaign";
 const MAX_PLIES: usize = 300;
 const RESIGN: ResignRule = ResignRule { movecount: 3, score: 900, twosided: true };
 const DRAW: DrawRule = DrawRule { movenumber: 40, movecount: 8, score: 10 };
@@ -121,10 +122,11 @@ impl Venue {
         let path = self.out.clone().unwrap_or_else(|| Path::new("runs").join(format!("setup-{kind}-{}", &id[..8])));
         let manifest = Manifest {
             file: SETTINGS,
-            noun: "campaign",
+            noun: NOUN,
             settings: Table::try_from(Settings { format: FORMAT, id, engines: names, plan })?,
             decisive: decisive_keys,
             growing: &[],
+            outputs: &["pool.json", "gate.json"],
         };
         Ok(Arena { conditions, folder: RunFolder { path, manifest }, engines, described })
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use assay_analysis::{Analysis, Filters, Options};
+use assay_reports::AnalysisFolder;
 
 use crate::output::say;
 use crate::progress::Progress;
@@ -107,8 +108,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let mut options = Options::default();
+    options.variants = args.rules.sections()?;
     let filters = &mut options.filters;
-    filters.variant = args.rules.given()?;
+    filters.variant = if options.variants.len() > 1 { None } else { args.rules.given()? };
     filters.players = args.players;
     filters.time_controls = args.time_controls;
     filters.since = args.since;
@@ -131,28 +133,16 @@ pub(crate) fn run(args: Args) -> Result<()> {
     report(&args.inputs, &options, args.out.as_deref(), args.strict)
 }
 
-/// Fails if one of the files that will be written into a folder is an input.
-pub(super) fn check_reports_apart(folder: &Path, names: &[&str], inputs: &[PathBuf]) -> Result<()> {
-    let inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
-    for name in names {
-        assay_files::check_apart(&[&folder.join(name)], &inputs)?;
-    }
-    Ok(())
-}
-
 /// Analyses, writes the reports and prints the summary.
 fn report(inputs: &[PathBuf], options: &Options, out: Option<&Path>, is_strict: bool) -> Result<()> {
-    if let Some(folder) = out {
-        check_reports_apart(folder, &["report.md", "report.html", "results.json"], inputs)?;
-    }
-
+    let folder = out.map(|path| AnalysisFolder::claim(path, inputs)).transpose()?;
     let mut progress = Progress::new("reading", "games");
     let analysis = Analysis::of(inputs, options, &mut |games| progress.update(games, None))?;
     drop(progress);
-    match out {
-        Some(folder) => {
-            let summary = assay_reports::report_games(&analysis, folder)?;
-            assay_harness::lab::Invocation::note_in(folder);
+    match folder.zip(out) {
+        Some((folder, path)) => {
+            let summary = folder.write(&analysis)?;
+            assay_harness::lab::Invocation::note_in(path);
             say(summary)?;
         }
         None => say(analysis.summary().trim_end())?,

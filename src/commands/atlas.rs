@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use assay_analysis::AtlasRuns;
-use assay_harness::lab::{AtlasConfig, Invocation, Purpose};
+use assay_harness::lab::{AtlasConfig, Invocation, Purpose, Stored};
 
 use super::session::{self, Part};
 use super::submit::SlurmFlags;
@@ -34,6 +34,12 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let config = AtlasConfig::load(args.config.as_deref())?;
     let out = args.out.unwrap_or_else(|| config.out());
     let runs = config.runs(&out, args.workers, &catalogue::catalogue()?)?;
+    let outputs = assay_files::Outputs::of_result(&out, "atlas");
+    outputs.check(&["atlas.html", "atlas.md", "atlas.json", "atlas.svg", "effects.csv"])?;
+    for (_, experiment) in &runs {
+        experiment.job().folder.check()?;
+    }
+
     if args.submit || args.slurm.dry_run {
         return runs
             .iter()
@@ -61,6 +67,6 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
 
     let _lock = assay_files::Lock::of_folder(&out)?;
-    let summary = assay_analysis::atlas(&folders, &out)?;
+    let summary = outputs.publish(&[], |draft| assay_analysis::atlas(&folders, draft))?;
     Ok(say(format_args!("{summary}\nThe full report: {}", out.join("atlas.html").display()))?)
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use assay_files::Output;
 use assay_harness::lab::{Book, BookConfig};
 use serde_json::json;
 
@@ -74,25 +75,31 @@ pub(crate) struct Args {
     part: Part,
 }
 
-fn copy(book: &Book, file: &Path) -> Result<()> {
+/// The file in a book's folder that `file` is a copy of.
+fn original(book: &Book, file: &Path) -> PathBuf {
     let [epd, pgn] = Book::FILES.map(|name| book.folder().join(name));
-    let source =
-        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pgn")) { pgn } else { epd };
-    let text = std::fs::read(&source).with_context(|| format!("cannot read {}", source.display()))?;
+    if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pgn")) { pgn } else { epd }
+}
 
-    assay_files::write_file(file, text)?;
-    Ok(say(format_args!("The book: {}", file.display()))?)
+fn claim_copy(book: &Book, file: &Path) -> Result<Output> {
+    let own = [assay_harness::lab::games_file(book.folder()), original(book, file)];
+    assay_files::check_apart(&[file], &Vec::from_iter(own.iter().map(PathBuf::as_path).chain(book.rival())))?;
+
+    let is_copy =
+        || assay_files::content_hash(file).is_ok_and(|hash| assay_files::content_hash(&own[1]).ok() == Some(hash));
+    Ok(Output::claim(file, "book", is_copy)?)
 }
 
 pub(crate) fn run(mut args: Args) -> Result<()> {
     let file = args.settings.take_out_file();
     let book = args.settings.book()?;
-    if let Some(file) = &file {
-        let games = assay_harness::lab::games_file(book.folder());
-        assay_files::check_apart(&[file], &Vec::from_iter(book.rival().into_iter().chain([games.as_path()])))?;
-    }
+    let copy = file.as_deref().map(|file| claim_copy(&book, file)).transpose()?;
 
     let Some(findings) = session::play(&book, &args.part, &interrupt::on_signal()?)? else { return Ok(()) };
     say(assay_reports::report(&book, findings)?)?;
-    file.map_or(Ok(()), |file| copy(&book, &file))
+
+    let Some((copy, file)) = copy.zip(file) else { return Ok(()) };
+    let original = original(&book, &file);
+    copy.write(std::fs::read(&original).with_context(|| format!("cannot read {}", original.display()))?)?;
+    Ok(say(format_args!("The book: {}", file.display()))?)
 }

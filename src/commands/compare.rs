@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use assay_files::{Lock, Outputs};
 
 use crate::output::say;
 
@@ -19,10 +20,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    if let Some(folder) = &args.out {
-        super::analyze::check_reports_apart(folder, &["compare.md", "compare.html", "compare.json"], &args.runs)?;
-    }
-
-    let _lock = args.out.as_deref().map(assay_files::Lock::of_folder).transpose()?;
-    Ok(say(assay_analysis::compare(&args.runs, args.out.as_deref())?.trim_end())?)
+    let summary = match &args.out {
+        Some(folder) => {
+            // Runs that cannot be compared leave no folder behind.
+            assay_analysis::compare(&args.runs, None)?;
+            let _lock = Lock::of_folder(folder)?;
+            let outputs = Outputs::of_result(folder, "comparison");
+            outputs.publish(&[], |draft| assay_analysis::compare(&args.runs, Some(draft)))?
+        }
+        None => assay_analysis::compare(&args.runs, None)?,
+    };
+    Ok(say(summary.trim_end())?)
 }

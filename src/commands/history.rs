@@ -8,7 +8,7 @@ use assay_harness::lab::{Repository, test_folders};
 use crate::catalogue;
 use crate::output::{note, say};
 
-/// List a project's patch tests and tournaments, with their verdicts
+/// List a project's patch tests, tunings and tournaments, with their verdicts
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  assay history")]
 pub(crate) struct Args {

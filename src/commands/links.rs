@@ -53,6 +53,12 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let program = std::env::current_exe().and_then(|path| path.canonicalize()).context("cannot find assay itself")?;
     let folder = args.folder.unwrap_or_else(|| program.with_file_name(""));
     let names = if args.name.is_empty() { PEERS.map(|peer| peer.0.into()).into() } else { args.name };
+    for name in &names {
+        ensure!(
+            Path::new(name).file_name() == Some(name.as_ref()),
+            "--name takes a name without a folder, and not '{name}'"
+        );
+    }
     let paths = Vec::from_iter(names.iter().map(|name| folder.join(format!("{name}{}", std::env::consts::EXE_SUFFIX))));
 
     let is_ours = |path: &Path| path.canonicalize().is_ok_and(|target| target == program);

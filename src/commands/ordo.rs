@@ -13,7 +13,10 @@ pub(super) fn run(args: &Args) -> Result<()> {
 /// A bad command line exits with 1, as it does in Ordo.
 pub(super) fn as_peer() -> Result<()> {
     match Args::try_parse() {
-        Ok(args) => run(&args),
+        Ok(mut args) => {
+            args.is_link = true;
+            run(&args)
+        }
         Err(error) if error.use_stderr() => {
             Err(anyhow!("{}", error.to_string().trim_start_matches("error: ").trim_end()))
         }

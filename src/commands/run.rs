@@ -18,8 +18,8 @@ pub(super) struct Settings {
     #[command(flatten)]
     #[serde(flatten)]
     rules: values::Rules,
-    /// A comma list, `classic` or `all`; see `assay features` [default: classic]
-    #[arg(long, value_name = "LIST")]
+    /// A comma list, `classic` or `all`; see `assay features`. `-NAME` leaves one out [default: classic]
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     features: Option<String>,
     /// `equal`, `tuned` or a weights file [default: equal]
     #[arg(long)]
@@ -42,7 +42,7 @@ pub(super) struct Settings {
     /// The most agents in a round robin [default: 64]
     #[arg(long, value_name = "N")]
     max_agents: Option<usize>,
-    /// Longer games are cut off as draws [default: 300]
+    /// Longer games are cut off as draws [default: 5000]
     #[arg(long, value_name = "N")]
     max_plies: Option<usize>,
     /// How many of the best agents `top_k_frequency` counts in [default: 10]

@@ -61,7 +61,7 @@ struct Keys<'a> {
 /// Checks a config, and asks its engine for its options.
 pub(super) fn study(config: StudyConfig, stop: &Stop) -> Result<Study> {
     let catalogue = catalogue::catalogue()?;
-    session::following(stop, |_| Study::new(config, &catalogue, assay_engine::has_learned, stop))
+    session::following(stop, |_| Study::new(config, &catalogue, stop))
 }
 
 impl Settings {

@@ -105,7 +105,10 @@ pub(crate) fn run(Args { kind, settings, slurm }: Args) -> Result<()> {
     if let Some(path) = &settings.config {
         let keys = lab::load(path)?;
         if TestConfig::describes(&keys) {
-            return slurm.submit(&PatchTest::new(TestConfig::load(path)?.overridden(&settings)?)?, &stop);
+            return slurm.submit(
+                &PatchTest::new(TestConfig::load(path)?.overridden(&settings)?, &catalogue::catalogue()?)?,
+                &stop,
+            );
         } else if TuningConfig::describes(&keys) {
             return slurm.submit(&optimize::tuning(TuningConfig::load(path)?.overridden(&settings)?, &stop)?, &stop);
         } else if StudyConfig::describes(&keys) {

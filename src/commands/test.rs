@@ -7,7 +7,7 @@ use assay_harness::lab::{PatchTest, TestConfig};
 
 use super::session::{self, Part};
 use crate::output::say;
-use crate::{interrupt, values};
+use crate::{catalogue, interrupt, values};
 
 /// The flags that override a config. Each field is the config's key of the same name.
 #[derive(clap::Args, serde::Serialize)]
@@ -23,8 +23,12 @@ pub(super) struct Settings {
     /// What they are tested against [default: main, master or trunk]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
-    /// `gain` is [0, 5] Elo, and `simplify` [-5, 0] [default: gain]
-    #[arg(long, value_parser = ["gain", "simplify"])]
+    /// Play a revision that is behind the base as it is, and not merged onto the base
+    #[arg(long = "no-merge", action = clap::ArgAction::SetFalse)]
+    #[serde(skip_serializing_if = "Clone::clone")]
+    merge: bool,
+    /// `gain` is 0,5 Elo and `simplify` -5,0; or give two numbers [default: gain]
+    #[arg(long, allow_hyphen_values = true)]
     bounds: Option<String>,
     /// The Elo at which a patch should fail
     #[arg(long, value_name = "ELO", allow_negative_numbers = true)]
@@ -73,7 +77,10 @@ impl Settings {
             Some(path) => TestConfig::load(Path::new(path))?,
             None => TestConfig::of_project(self.repo.as_deref().unwrap_or(Path::new(".")))?,
         };
-        PatchTest::new(config.overridden(&self)?.overridden(&values::engine_keys(None, &self.options))?)
+        PatchTest::new(
+            config.overridden(&self)?.overridden(&values::engine_keys(None, &self.options))?,
+            &catalogue::catalogue()?,
+        )
     }
 }
 

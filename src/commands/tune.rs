@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use assay_engine::{Chances, FeatureSet, Weights};
+use assay_files::Output;
 use assay_rules::Role;
 use assay_train::{Data, Tuning};
 
@@ -34,10 +35,16 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let data = Data::open(&args.data, assay_train::Labels::mixed(args.score_weight))?;
+    let is_tuned = || {
+        Weights::load(&args.out).is_ok_and(|old| {
+            old.network().is_none() && assay_files::read_file(&args.out).is_ok_and(|text| text == old.to_toml())
+        })
+    };
     let _lock = data.lock_output(&args.out, &[], None)?;
+    let output = Output::claim(&args.out, "tuned weights", is_tuned)?;
     let tuned =
         Tuning { features: args.features, values_of: None, epochs: args.epochs, seed: args.seed }.run(&data, note)?;
-    assay_files::write_file(&args.out, tuned.weights.to_toml())?;
+    output.write(tuned.weights.to_toml())?;
     let [before, after] = tuned.losses;
     say(format_args!(
         "{} positions of {}; validation loss {before:.5} untuned, {after:.5} tuned",

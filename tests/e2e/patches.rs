@@ -8,14 +8,14 @@ use crate::sandbox::{Sandbox, assert_has, succeeds};
 
 pub(crate) const QUICK: &str = "--repo repo --variant 3check --depth 1 --max-plies 80 --elo0 0 --elo1 40";
 
-fn verdicts(results: &Value) -> String {
+pub(crate) fn verdicts(results: &Value) -> String {
     let patches = results["patches"].as_array().unwrap().iter();
     let each =
         patches.map(|patch| format!("{} {}", patch["name"].as_str().unwrap(), patch["verdict"].as_str().unwrap()));
     each.collect::<Vec<_>>().join(", ")
 }
 
-fn sandbox() -> Sandbox {
+pub(crate) fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     repository::create(&sandbox);
     sandbox
@@ -47,9 +47,9 @@ fn several_branches_get_their_verdicts_and_the_work_tree_stays_as_it_was() {
         .iter()
         .for_each(|part| assert_has(&sandbox.read("run/report.html"), part));
     sandbox.run("analyze run/games.pgn --verify --strict");
-
-    let again = sandbox.all_output(&format!("test material random idle quiescence {QUICK} --out copy"));
-    assert!(said.contains("Building material + random") && !again.contains("Building"), "{again}");
+    // A later round needs another set, and so has all its players built again.
+    assert!(said.matches("Building main (base)").count() > 1, "{said}");
+    assert_eq!(std::fs::read_dir(sandbox.path("cache/runs")).unwrap().count(), 0, "a decided test keeps no builds");
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn conflicting_revisions_are_raced() {
 fn an_undecided_test_goes_on_as_it_advises() {
     let sandbox = sandbox();
     let line = format!("test idle {QUICK} --out run");
-    assert_has(&sandbox.run(&format!("{line} --max-games 10")), "a higher --max-games goes on");
+    assert_has(&sandbox.run(&format!("{line} --max-games 10")), "run it again with a higher --max-games");
     let first = sandbox.games("run/games.pgn");
     assert_eq!((verdicts(&sandbox.json("run/results.json")).as_str(), first.len()), ("idle undecided", 10));
 
@@ -148,9 +148,12 @@ fn cargo_builds_an_engine_and_so_does_the_command_that_init_leaves_room_for() {
     let main = format!("fn main() {{ std::process::Command::new({:?}).status().unwrap(); }}", crate::sandbox::ENGINE);
     sandbox.write("repo/Cargo.toml", "[package]\nname = 'tiny'\nedition = '2021'\n");
     sandbox.write("repo/src/main.rs", main);
-    git(&sandbox, "git init -qb master; git add .; git commit -qm start; git branch same");
+    git(
+        &sandbox,
+        "git init -qb master; git add .; git commit -qm start; git switch -qc same; touch a; git add a; git commit -qm a",
+    );
     let line = format!("test same {QUICK} --max-games 2");
-    assert_has(&sandbox.run(&line), "same is the same commit as the base, master");
+    assert_has(&sandbox.run(&line), "Test of same against master");
 
     succeeds(sandbox.assay("init").current_dir(sandbox.path("repo")));
     let config = sandbox.read("repo/assay.toml");

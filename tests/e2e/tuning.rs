@@ -9,8 +9,7 @@ fn with_mock(keys: &str) -> Option<Sandbox> {
     let sandbox = Sandbox::new();
     let engine =
         format!("{{ cmd = {:?}, args = [{:?}, 'starts'] }}", python("chess")?, peer_script("tunable_engine.py"));
-    let games =
-        "depth = 1\nworkers = 1\nopenings = { format = 'random', plies = 4 }\nresign = { movecount = 1, score = 900 }";
+    let games = "depth = 1\nworkers = 1\nopenings = { format = 'random', plies = 4 }\nresign = { movecount = 1, score = 900 }\njudge = 'players'";
     sandbox.write("mock.toml", format!("engine = {engine}\n{games}\nout = 'run'\n{keys}"));
     Some(sandbox)
 }

@@ -104,11 +104,8 @@ impl Generations {
     pub fn run(&self, out: &Path, workers: usize, mut report: impl FnMut(Step) + Send) -> Result<bool> {
         let inputs: Vec<&Path> = self.earlier_data.iter().chain(&self.training.from).map(PathBuf::as_path).collect();
         assay_files::check_apart(&[out], &inputs)?;
-        crate::dataset::check_is_none(out)?;
-
-        let folder = out.with_added_extension("generations");
-        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        let _lock = assay_files::Lock::of_file(out)?;
+        let (folder, output, _lock) =
+            crate::steps::claim(out, "generations", "network of self-play", || Network::load(out).is_ok())?;
         let path = folder.join("journal.json");
         let file = |number: u32, kind: &str| folder.join(format!("{number}.{kind}"));
         let mut journal = self.journal(&path).with_context(|| format!("cannot resume from {}", path.display()))?;
@@ -123,7 +120,7 @@ impl Generations {
             let promoted = journal.generations.iter().rfind(|gated| gated.promoted);
             let promoted = promoted.map(|gated| file(gated.generation, "net"));
             if let Some(network) = &promoted {
-                assay_files::write_file(out, Network::load(network).map_err(|error| anyhow!(error))?.to_bytes())?;
+                output.write(Network::load(network).map_err(|error| anyhow!(error))?.to_bytes())?;
             }
 
             let generation = journal.generations.len() as u32 + 1;

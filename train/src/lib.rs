@@ -17,6 +17,7 @@ mod plot;
 mod policy;
 mod samples;
 mod self_play;
+mod steps;
 mod training;
 mod tune;
 

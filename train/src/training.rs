@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use assay_engine::{Network, THREAT_INPUTS, inputs_of};
+use assay_files::Output;
 use assay_rules::Rng;
 use rayon::prelude::*;
 
@@ -133,18 +134,20 @@ impl Training {
             data.labels.describe()
         );
         let plan = assay_files::fingerprint(plan.as_bytes());
-        let checkpoint = out.with_added_extension("checkpoint");
+        let [checkpoint, picture] = ["checkpoint", "svg"].map(|extension| out.with_added_extension(extension));
         let mut state = match std::fs::read(&checkpoint) {
             Ok(bytes) => State::from_bytes(&bytes, plan, count)
                 .with_context(|| format!("cannot resume from {}", checkpoint.display()))?,
             Err(_) => State { parameters, adam: Adam::new(count), history: Vec::new() },
         };
 
+        let network_file = Output::claim(out, "network", || checkpoint.is_file() && Network::load(out).is_ok())?;
+        let plot_file = Output::claim(&picture, "plot of losses", || checkpoint.is_file())?;
         let mut gradients = vec![vec![0.0; count]; rayon::current_num_threads()];
         let positions = data.training_positions();
         let save = |state: &State| {
             assay_files::write_file(&checkpoint, state.to_bytes(plan))?;
-            assay_files::write_file(&out.with_added_extension("svg"), plot::losses(&state.history)?)?;
+            plot_file.write(plot::losses(&state.history)?)?;
             anyhow::Ok(())
         };
 
@@ -175,7 +178,7 @@ impl Training {
             let [training_loss, validation_loss] =
                 [0, 1].map(|split| (losses[split] / data.positions[split] as f64) as f32);
             state.history.push(Epoch { number, training_loss, validation_loss });
-            assay_files::write_file(out, Network::quantise(data.variant, &state.parameters).to_bytes())?;
+            network_file.write(Network::quantise(data.variant, &state.parameters).to_bytes())?;
             save(&state)?;
             progress(seen, state.history.last().copied());
         }
@@ -187,7 +190,7 @@ impl Training {
             network => (network, None),
         };
 
-        assay_files::write_file(out, network.to_bytes())?;
+        network_file.write(network.to_bytes())?;
         Ok(ranked_first)
     }
 }

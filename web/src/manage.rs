@@ -160,6 +160,7 @@ pub(crate) async fn rename(
         }
 
         std::fs::rename(&run.path, &path)?;
+        assay_reports::follow_move(&path);
         run.forget_reports_apart(lab);
         lab.refresh_index();
         Ok(Json(lab.run(&lab.id_of(&path))?.describe(lab)))
@@ -167,7 +168,7 @@ pub(crate) async fn rename(
     .await
 }
 
-/// Move a result to the trash.
+/// Move a result's own files to the trash.
 #[utoipa::path(
     post,
     path = "/api/runs/{id}/delete",
@@ -179,7 +180,9 @@ pub(crate) async fn delete(State(lab): Shared, Address(Path(id)): Id) -> Answer<
         let run = lab.run(&id)?;
         run.check_at_rest(lab)?;
 
-        let deleted = lab.trash.put(&run.path)?;
+        // A folder that has the user's files too stays, with those in it.
+        let own = run.path.is_dir().then(|| assay_reports::own_files(&run.path, run.sort == Sort::Atlas));
+        let deleted = lab.trash.put_part(&run.path, own.filter(|own| *own != assay_files::files_below(&run.path)))?;
         run.forget_reports_apart(lab);
         lab.refresh_index();
         Ok(Json(deleted))

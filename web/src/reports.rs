@@ -24,7 +24,7 @@ fn analyse(games: &Path, folder: &Path) -> Result<()> {
     let analysis = Analysis::of_upload(games, &Options::default())?;
     std::fs::create_dir_all(home)?;
     let draft = tempfile::Builder::new().prefix(".").tempdir_in(home)?;
-    assay_reports::report_games(&analysis, draft.path())?;
+    assay_reports::AnalysisFolder::claim(draft.path(), &[])?.write(&analysis)?;
 
     let is_outdated =
         |entry: &std::fs::DirEntry| entry.path() != folder && !entry.file_name().as_encoded_bytes().starts_with(b".");

@@ -13,7 +13,7 @@ use crate::error::{Answer, Refusal, within};
 pub(crate) const MAX_GAMES: u64 = 1_000_000;
 pub(crate) const MAX_DEPTH: u32 = 12;
 pub(crate) const MAX_NODES: u64 = 10_000_000;
-const MAX_PLIES: usize = 2000;
+const MAX_PLIES: usize = 5000;
 /// A narrower margin would take more than [`MAX_GAMES`].
 const MIN_PRECISION: f64 = 2.0;
 

@@ -228,7 +228,7 @@ pub(crate) async fn study(State(lab): Shared, Body(request): Body<StudyRequest>)
             keys["parent"] = parent.definition().into();
         }
 
-        let study = |config| Study::new(config, &lab.settings.catalogue, assay_engine::has_learned, &Stop::default());
+        let study = |config| Study::new(config, &lab.settings.catalogue, &Stop::default());
         let placed = StudyConfig::default().overridden(&keys).and_then(|config| {
             let place = lab.place(study(config.clone())?.folder());
             study(config.overridden(&place)?)

@@ -23,10 +23,17 @@ pub(crate) struct Deleted {
     pub(crate) undo: String,
 }
 
+#[derive(Clone)]
+struct Origin {
+    path: PathBuf,
+    /// The files that were taken from a folder that stayed.
+    files: Option<Vec<PathBuf>>,
+}
+
 pub(crate) struct Trash {
     folder: PathBuf,
     /// Where each thing was, by the name of its folder here.
-    origins: Mutex<HashMap<String, PathBuf>>,
+    origins: Mutex<HashMap<String, Origin>>,
 }
 
 impl Trash {
@@ -41,34 +48,62 @@ impl Trash {
         Trash { folder, origins: Mutex::default() }
     }
 
+    /// Takes a file, or a whole folder.
     pub(crate) fn put(&self, path: &Path) -> Answer<Deleted> {
-        std::fs::create_dir_all(&self.folder)?;
-        let own = tempfile::Builder::new().prefix("deleted-").tempdir_in(&self.folder)?;
-        std::fs::rename(path, own.path().join(path.file_name().unwrap_or_default()))?;
+        self.put_part(path, None)
+    }
 
-        let undo = own.keep().file_name().unwrap_or_default().to_string_lossy().into_owned();
-        lock(&self.origins).insert(undo.clone(), path.into());
+    /// Takes some files of a folder, or all of it.
+    pub(crate) fn put_part(&self, path: &Path, files: Option<Vec<PathBuf>>) -> Answer<Deleted> {
+        std::fs::create_dir_all(&self.folder)?;
+        let own = tempfile::Builder::new().prefix("deleted-").tempdir_in(&self.folder)?.keep();
+        let kept = own.join(path.file_name().unwrap_or_default());
+        match &files {
+            Some(files) => move_files(path, &kept, files)?,
+            None => std::fs::rename(path, kept)?,
+        }
+
+        let undo = own.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        lock(&self.origins).insert(undo.clone(), Origin { path: path.into(), files });
         Ok(Deleted { undo })
     }
 
     fn restore(&self, token: &str) -> Answer<PathBuf> {
         let mut origins = lock(&self.origins);
-        let origin = origins.get(token).cloned().ok_or_else(|| Refusal::missing("such deletion to undo"))?;
-        let name = origin.file_name().unwrap_or_default();
-        if origin.symlink_metadata().is_ok() {
-            return Err(Refusal::conflict(format!(
-                "there is another {} now; rename or delete that first",
-                name.display()
-            )));
+        let Origin { path, files } =
+            origins.get(token).cloned().ok_or_else(|| Refusal::missing("such deletion to undo"))?;
+        let places =
+            files.as_ref().map_or(vec![path.clone()], |files| files.iter().map(|file| path.join(file)).collect());
+        if let Some(taken) = places.iter().find(|place| place.symlink_metadata().is_ok()) {
+            let name = taken.file_name().unwrap_or_default().display();
+            return Err(Refusal::conflict(format!("there is another {name} now; rename or delete that first")));
         }
 
         let own = self.folder.join(token);
-        std::fs::create_dir_all(origin.parent().unwrap_or(&origin))?;
-        std::fs::rename(own.join(name), &origin)?;
+        let kept = own.join(path.file_name().unwrap_or_default());
+        std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        match &files {
+            Some(files) => move_files(&kept, &path, files)?,
+            None => std::fs::rename(kept, &path)?,
+        }
+
         let _ = std::fs::remove_dir(own);
         origins.remove(token);
-        Ok(origin)
+        Ok(path)
     }
+}
+
+/// Moves files from below one folder to below another, and removes the folders that this leaves empty.
+fn move_files(from: &Path, to: &Path, files: &[PathBuf]) -> std::io::Result<()> {
+    for file in files {
+        let target = to.join(file);
+        std::fs::create_dir_all(target.parent().unwrap_or(to))?;
+        std::fs::rename(from.join(file), target)?;
+        for folder in file.ancestors().skip(1) {
+            let _ = std::fs::remove_dir(from.join(folder));
+        }
+    }
+    Ok(())
 }
 
 #[derive(Serialize, ToSchema)]

@@ -32,7 +32,8 @@ fn add_run(runs: &Path, name: &str, games: impl Read) -> Result<()> {
     std::fs::create_dir(&folder)?;
     let copied = std::io::copy(&mut games.take(MAX_UPLOAD_BYTES + 1), &mut std::fs::File::create(folder.join(GAMES))?)?;
     ensure!(copied <= MAX_UPLOAD_BYTES, "unpacked, it is larger than {} MB", MAX_UPLOAD_BYTES >> 20);
-    assay_reports::report_games(&Analysis::of_upload(&folder.join(GAMES), &Options::default())?, &folder)?;
+    let analysis = Analysis::of_upload(&folder.join(GAMES), &Options::default())?;
+    assay_reports::AnalysisFolder::claim(&folder, &[])?.write(&analysis)?;
     Ok(std::fs::rename(&folder, runs.join(name))
         .or_else(|error| if runs.join(name).is_dir() { Ok(()) } else { Err(error) })?)
 }

@@ -15,6 +15,9 @@ fn within(low: f64, high: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
 #[command(name = "ordo", allow_negative_numbers = true, args_override_self = true, arg_required_else_help = true)]
 #[command(after_help = "Example:\n  assay ordo -a 2500 -p games.pgn -W -D -s 1000 -J -c ratings.csv")]
 pub struct Args {
+    /// Whether the program goes by Ordo's name.
+    #[arg(skip)]
+    pub is_link: bool,
     /// More files of games
     #[arg(value_name = "PGN")]
     pub(super) files: Vec<PathBuf>,

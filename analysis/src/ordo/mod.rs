@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 pub use args::Args;
+use assay_files::Output;
 use assay_stats::ordo::Model;
 use list::List;
 use pool::Pool;
@@ -75,7 +76,12 @@ impl Args {
         let inputs = lists.into_iter().chain(anchors).flatten().chain(games).map(PathBuf::as_path);
 
         let outputs = outputs.into_iter().flatten().map(PathBuf::as_path).filter(|path| !is_stream(path));
-        Ok(assay_files::check_apart(&Vec::from_iter(outputs), &Vec::from_iter(inputs))?)
+        let outputs = Vec::from_iter(outputs);
+        assay_files::check_apart(&outputs, &Vec::from_iter(inputs))?;
+        for path in outputs.into_iter().filter(|_| !self.is_link) {
+            claim(path)?;
+        }
+        Ok(())
     }
 
     fn check_size(&self, players: usize) -> Result<()> {
@@ -94,11 +100,20 @@ fn is_stream(path: &Path) -> bool {
         || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-fn save(path: Option<&PathBuf>, text: impl FnOnce() -> String) -> Result<()> {
-    match path {
-        Some(path) if is_stream(path) => Ok(std::fs::write(path, text())?),
-        Some(path) => Ok(assay_files::write_file(path, text())?),
-        None => Ok(()),
+fn claim(path: &Path) -> std::io::Result<Output> {
+    Output::claim(path, "ratings", || false)
+}
+
+impl Args {
+    /// Under Ordo's own name a file is replaced as Ordo replaces it.
+    fn save(&self, path: Option<&PathBuf>, text: impl FnOnce() -> String) -> Result<()> {
+        match path {
+            Some(path) if is_stream(path) => std::fs::write(path, text())?,
+            Some(path) if self.is_link => assay_files::write_file(path, text())?,
+            Some(path) => claim(path)?.write(text())?,
+            None => {}
+        }
+        Ok(())
     }
 }
 
@@ -126,7 +141,7 @@ pub fn run(args: &Args, out: &mut dyn Write, warn: &mut dyn FnMut(String)) -> Re
         write!(out, "{}", totals(&pool))?;
     }
     if args.groups.is_some() {
-        return save(args.groups.as_ref(), || groups(&pool, &model));
+        return args.save(args.groups.as_ref(), || groups(&pool, &model));
     }
 
     if !model.is_connected(&pool.meetings) {
@@ -139,14 +154,14 @@ pub fn run(args: &Args, out: &mut dyn Write, warn: &mut dyn FnMut(String)) -> Re
     }
 
     let list = List::new(args, &pool, &model)?;
-    save(args.csv.as_ref(), || layout.csv(&list))?;
-    save(args.head2head.as_ref(), || pairs::head_to_head(&list, layout.decimals))?;
+    args.save(args.csv.as_ref(), || layout.csv(&list))?;
+    args.save(args.head2head.as_ref(), || pairs::head_to_head(&list, layout.decimals))?;
     if list.spread.is_some() {
-        save(args.error_matrix.as_ref(), || pairs::errors(&list))?;
-        save(args.cfs_matrix.as_ref(), || pairs::superiorities(&list))?;
+        args.save(args.error_matrix.as_ref(), || pairs::errors(&list))?;
+        args.save(args.cfs_matrix.as_ref(), || pairs::superiorities(&list))?;
     }
     match args.output {
-        Some(_) => save(args.output.as_ref(), || layout.text(&list)),
+        Some(_) => args.save(args.output.as_ref(), || layout.text(&list)),
         None => Ok(write!(out, "{}", layout.text(&list))?),
     }
 }

@@ -190,7 +190,9 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
         let named = RawGame::decode(tags.variant);
         let variant = if !tags.rules.is_empty() {
             Some(raw.variant().map_err(|error| error.to_string())?)
-        } else if let Some(given) = options.filters.variant.filter(|given| given.is_called(&named)) {
+        } else if let Some(given) =
+            options.filters.variant.iter().chain(&options.variants).copied().find(|given| given.is_called(&named))
+        {
             Some(given)
         } else if named.is_empty() || named == "?" {
             Some(Variant::standard())

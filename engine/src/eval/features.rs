@@ -122,15 +122,25 @@ impl FeatureSet {
     pub const CLASSIC: FeatureSet = FeatureSet((1 << CLASSIC) - 1);
 
     /// Reads a comma list of names, in which `all` and `classic` stand for their sets and `none` for no feature.
+    /// A name after `-` is left out, wherever it stands; a list of only those leaves them out of the classic features.
     pub fn parse(list: &str) -> Result<FeatureSet, String> {
-        list.split(',').map(str::trim).filter(|name| !name.is_empty()).try_fold(FeatureSet(0), |set, name| {
-            Ok(match name.to_ascii_lowercase().as_str() {
-                "all" => FeatureSet::ALL,
-                "classic" => FeatureSet(set.0 | FeatureSet::CLASSIC.0),
-                "none" => set,
-                _ => set.with(Feature::find(name)?, true),
-            })
-        })
+        let mut added = None;
+        let mut removed = None;
+        for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
+            let (set, name) = match word.strip_prefix('-') {
+                Some(name) => (&mut removed, name),
+                None => (&mut added, word.trim_start_matches('+')),
+            };
+            *set.get_or_insert(0) |= match name.trim().to_ascii_lowercase().as_str() {
+                "all" => FeatureSet::ALL.0,
+                "classic" => FeatureSet::CLASSIC.0,
+                "none" => 0,
+                _ => 1 << Feature::find(name)?,
+            };
+        }
+
+        let start = added.unwrap_or(if removed.is_some() { FeatureSet::CLASSIC.0 } else { 0 });
+        Ok(FeatureSet(start & !removed.unwrap_or(0)))
     }
 
     /// Whether it has the feature with this index.

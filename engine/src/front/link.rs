@@ -152,6 +152,11 @@ impl Link {
         self.waiting.push_back(line);
     }
 
+    /// Makes a line the next one to be read.
+    pub(super) fn put_first(&mut self, line: String) {
+        self.waiting.push_front(line);
+    }
+
     /// Keeps a command in place of the last one, if that starts with `kind` and so would be undone by it.
     pub(super) fn put_back_over(&mut self, kind: &str, line: String) {
         self.waiting.pop_back_if(|last| last.starts_with(kind));

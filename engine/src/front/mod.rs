@@ -28,12 +28,13 @@ fn spawn_session(
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         let _ticket = ticket;
         let mut link = Link::new(BufReader::new(Box::new(input)), Box::new(output));
-        let Some(first) = link.next_line() else { return };
-        let is_xboard = matches!(Tokens::new(&first).next(), Some("xboard" | "protover"));
         // A web page can make a browser talk to a local port. It gets no engine.
-        if !first.contains(" HTTP/1.") {
-            link.put_back(first);
-            if is_xboard { xboard::serve(&mut link) } else { uci::serve(&mut link) }
+        let mut greeting = link.next_line().filter(|first| !first.contains(" HTTP/1."));
+        // Arena tries one protocol after the other.
+        while let Some(line) = greeting {
+            let is_xboard = matches!(Tokens::new(&line).next(), Some("xboard" | "protover"));
+            link.put_first(line);
+            greeting = if is_xboard { xboard::serve(&mut link) } else { uci::serve(&mut link) };
         }
         link.flush();
     })

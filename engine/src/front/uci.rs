@@ -25,16 +25,22 @@ struct Uci<'a> {
     position_text: String,
 }
 
-pub(super) fn serve(link: &mut Link) {
+/// Serves until the client leaves, or turns to the other protocol with the line that is then given.
+pub(super) fn serve(link: &mut Link) -> Option<String> {
     let mut uci = Uci { link, engine: Engine::default(), position_text: String::new() };
     while let Some(line) = uci.link.next_line() {
+        if Tokens::new(&line).next() == Some("xboard") {
+            return Some(line);
+        }
+
         match uci.obey(&line) {
             Ok(true) => {}
-            Ok(false) => return,
+            Ok(false) => break,
             Err(error) => writeln!(uci.link, "info string error: {}", text::one_line(&error)),
         }
         uci.pass_on_notes();
     }
+    None
 }
 
 impl Uci<'_> {

@@ -70,7 +70,8 @@ struct XBoard<'a> {
     editing: Option<([Option<char>; 64], Color)>,
 }
 
-pub(super) fn serve(link: &mut Link) {
+/// Serves until the client leaves, or turns to the other protocol with the line that is then given.
+pub(super) fn serve(link: &mut Link) -> Option<String> {
     let engine = Engine::default();
     let control = TimeControl::default();
     let plays = Some(Color::Black);
@@ -89,7 +90,8 @@ pub(super) fn serve(link: &mut Link) {
 
     while let Some(line) = front.link.next_line() {
         match Tokens::new(&line).next() {
-            Some("quit") => return,
+            Some("quit") => break,
+            Some("uci") => return Some(line),
             Some(word) if front.editing.is_some() => front.edit(word),
             Some(_) => front.obey_line(&line),
             None => {}
@@ -97,6 +99,7 @@ pub(super) fn serve(link: &mut Link) {
 
         front.work();
     }
+    None
 }
 
 /// A move as the protocol writes it: in coordinates, but for castling in Chess960.

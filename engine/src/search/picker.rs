@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 use assay_rules::board::{Bitboard, Board, Geometry, Kind, Square};
 use assay_rules::{Move, MoveList, Stage};
+use smallvec::SmallVec;
 
 use super::exchange;
 use super::history::{History, likeness};
@@ -82,7 +83,7 @@ pub(super) struct Picker<'a> {
     quiets: Quiets,
     moves: MoveList,
     /// One for each move; empty when the moves go in the order of generation.
-    scores: ArrayVec<i32, 1024>,
+    scores: SmallVec<[i32; 1024]>,
     next: usize,
     deferred: ArrayVec<Move, MAX_DEFERRED>,
 }
@@ -97,7 +98,7 @@ impl<'a> Picker<'a> {
             stored,
             quiets,
             moves: MoveList::new(),
-            scores: ArrayVec::new(),
+            scores: SmallVec::new(),
             next: 0,
             deferred: ArrayVec::new(),
         }
@@ -266,9 +267,9 @@ impl<'a> Picker<'a> {
     fn best_remaining(&mut self) -> Option<Move> {
         while self.next < self.moves.len() {
             if self.next + 1 < self.scores.len() {
-                // Score and place in one number, so that the maximum needs no branch.
+                // Score and place in one number, so that the maximum needs no branch. It is among the next 1,024.
                 let ranked =
-                    self.scores[self.next..].iter().zip(0..).map(|(&score, place)| score << 10 | (0x3ff - place));
+                    self.scores[self.next..].iter().zip(0..0x400).map(|(&score, place)| score << 10 | (0x3ff - place));
                 self.swap(self.next, self.next + 0x3ff - (ranked.fold(i32::MIN, i32::max) & 0x3ff) as usize);
             }
             self.next += 1;

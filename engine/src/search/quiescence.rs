@@ -13,16 +13,23 @@ use super::techniques::{Technique, forces_gifts};
 /// How many captures are tried besides those that take back, by plies past the horizon. Among many even trades, the
 /// orders in which they can be made would otherwise take all the time.
 const CAPTURES_TRIED: [u32; 6] = [2, 2, 2, 2, 1, 1];
+/// The most nodes for playing out one position. On a board full of forced or even captures, it would never settle.
+const MOST_NODES: u64 = 2000;
 
 impl<G: Geometry> Searcher<'_, G> {
     /// The score of a position that lies `beyond` plies past the horizon.
     #[inline]
     pub(super) fn horizon(&mut self, position: &Board<G>, alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
+        if beyond == 0 {
+            self.quiescence_end = self.counts.nodes + MOST_NODES;
+        }
+
+        let plays_on = self.on.has(Technique::Quiescence) && self.counts.nodes < self.quiescence_end;
         if let Some(score) = self.enter(position, ply) {
             score
         } else if self.on.has(Technique::CountedChecks) && has_last_check(position) {
             MATE - ply as i32 - 1
-        } else if self.on.has(Technique::Quiescence) && is_worth_playing_out(position) {
+        } else if plays_on && is_worth_playing_out(position) {
             self.quiesce(position, alpha, beta, ply, beyond)
         } else if position.can_move() {
             self.stand_pat(position, alpha, beta, ply)

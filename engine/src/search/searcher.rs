@@ -65,6 +65,8 @@ pub(super) struct Searcher<'a, G: Geometry> {
     pub(super) on: Techniques,
     pub(super) constants: &'a Constants,
     pub(super) temper: Temper,
+    /// The count of nodes at which the quiescence search under way gives up.
+    pub(super) quiescence_end: u64,
     pub(super) memory: &'a mut Memory,
     pub(super) main: Option<Main<'a>>,
     pub(super) counts: Counts,
@@ -121,6 +123,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             root_depth: 0,
             probes_tablebases,
             next_check,
+            quiescence_end: 0,
             earlier,
         }
     }

@@ -1,10 +1,10 @@
 //! An engine's `bench`, as OpenBench knows it: a count of nodes that marks the search, and a speed.
 
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use assay_stats::mean_interval;
+use regex_lite::Regex;
 
 use super::command;
 use crate::players::spec::EngineSpec;
@@ -21,47 +21,44 @@ pub(crate) struct Bench {
     pub(crate) nodes_per_second: Option<u64>,
 }
 
-/// The last number that stands with one of some labels, after it or before it.
-fn labelled_number(output: &str, labels: &[&[&str]]) -> Option<u64> {
-    output.lines().rev().find_map(|line| {
-        let line = line.to_lowercase().replace(',', "");
-        let words: Vec<&str> =
-            line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let number = |at: usize| words.get(at)?.parse().ok();
-        // A line has either all its numbers first, as in `12 nodes 34 nps`, or all its labels.
-        let ends_with_number = number(words.len().wrapping_sub(1)).is_some();
+/// The number beside a label, in the last line that has one. `12 nodes 34 nps` and `nodes 12 nps 34` both occur, so the
+/// line's first label tells on which side its numbers stand.
+fn labelled_number(output: &str, label: &str) -> Option<u64> {
+    let first = Regex::new(r"(\d +)?\b(?:nodes|nps)\b").ok()?;
+    let before = Regex::new(&format!(r"(\d+) +(?:{label})\b")).ok()?;
+    let after = Regex::new(&format!(r"\b(?:{label}) +(\d+)")).ok()?;
 
-        labels.iter().find_map(|label| {
-            let at = words.windows(label.len()).position(|found| found == *label)?;
-            if ends_with_number { number(at + label.len()) } else { number(at.checked_sub(1)?) }
-        })
-    })
+    for line in output.lines().rev() {
+        let words = line.to_lowercase().replace(',', "").replace(|c: char| !c.is_ascii_alphanumeric(), " ");
+        let words = words.replace("nodes second", "nps");
+        let Some(start) = first.captures(&words) else { continue };
+        let has_numbers_first = start.get(1).is_some() && !line.starts_with("info");
+        let sides = if has_numbers_first { [&before, &after] } else { [&after, &before] };
+        if let Some(found) = sides.iter().find_map(|side| side.captures(&words)) {
+            return found[1].parse().ok();
+        }
+    }
+    None
 }
 
 fn read_bench(output: &str) -> Option<Bench> {
     Some(Bench {
-        nodes: labelled_number(output, &[&["nodes", "searched"], &["nodes"]])?,
-        nodes_per_second: labelled_number(output, &[&["nodes", "second"], &["nps"]]).filter(|&speed| speed > 0),
+        nodes: labelled_number(output, "nodes searched|nodes")?,
+        nodes_per_second: labelled_number(output, "nps").filter(|&speed| speed > 0),
     })
 }
 
-/// The count that a commit's message gives as `Bench: N`.
+/// The last count that a commit's message gives as `Bench: N`.
 pub(crate) fn bench_of_message(message: &str) -> Option<u64> {
-    let message = message.to_lowercase();
-    message.rmatch_indices("bench").find_map(|(at, word)| {
-        let rest = message[at + word.len()..].lines().next()?;
-        let count = rest.trim_start_matches([' ', ':', '=']).trim_end_matches([' ', '.', ')']);
-        count.replace(',', "").parse().ok()
-    })
+    let pattern = Regex::new(r"(?im)bench(?: *[:=][ :=]*(\d[\d,]*)| +(\d[\d,]*)(?: +nodes)?[ .)]*\r?$)").ok()?;
+    let found = pattern.captures_iter(message).last()?;
+    found.get(1).or(found.get(2))?.as_str().replace(',', "").parse().ok()
 }
 
 /// Runs `PROGRAM bench`. The inner error says why it gave no count.
 pub(crate) fn run_bench(engine: &EngineSpec, stop: &Stop) -> Result<Result<Bench, String>> {
-    let mut command = Command::new(engine.identify(stop, &mut drop)?.program());
-    command.args(&engine.args).arg("bench");
-    if let Some(dir) = &engine.dir {
-        command.current_dir(dir);
-    }
+    let mut command = engine.identify(stop, &mut drop)?.command(&engine.args);
+    command.arg("bench");
 
     let run = command::run(&mut command, BENCH_LIMIT, stop)?;
     Ok(match (&run.failure, read_bench(&run.output)) {
@@ -97,10 +94,16 @@ fn the_usual_forms_are_read() {
         "Total time (ms) : 7\nNodes searched  : 1234\nNodes/second    : 56\n",
         "OVERALL: 1,234 nodes 56 nps",
         "nodes 1234 nps 56",
+        "1234 nodes 56 nps time 7",
+        "nodes 1234 nps 56 time 7ms",
+        "info depth 9 nodes 1234 nps 56",
+        "1234 nodes\n56 nps\n",
     ] {
         assert_eq!(read_bench(output), expected, "{output}");
     }
 
     assert_eq!(bench_of_message("Speed up bench\n\nBench: 1,234\n"), Some(1234));
+    assert_eq!(bench_of_message("Tune\n\nBench: 999 nodes\nSigned-off-by: someone"), Some(999));
+    assert_eq!(bench_of_message("bench: 1\n\n* Mend it\n\nbench 22\n"), Some(22));
     assert_eq!(bench_of_message("Make bench 2 times faster"), None);
 }

@@ -1,5 +1,6 @@
 //! A user's git repository, which is only read. The objects that merges and snapshots make go to our cache.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -7,9 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use assay_text as text;
 
 /// The name of the uncommitted work.
-const WORK_TREE: &str = ".";
-/// The branches that are tried as the base, in this order.
-const USUAL_BASES: [&str; 5] = ["main", "master", "trunk", "origin/HEAD", "HEAD"];
+pub(super) const WORK_TREE: &str = ".";
+/// The variables by which a hook or a script points git at a repository.
+const REPOSITORY_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 
 /// Where builds are kept: `ASSAY_CACHE`, or `assay` in the user's cache folder.
 pub(super) fn cache_folder() -> Result<PathBuf> {
@@ -18,52 +19,83 @@ pub(super) fn cache_folder() -> Result<PathBuf> {
     Ok(std::path::absolute(folder.context("there is no folder for builds; set ASSAY_CACHE")?)?)
 }
 
+/// Makes a command, and any git that it runs, find its repository by its folder alone.
+pub(super) fn forget_repository(command: &mut Command) -> &mut Command {
+    for variable in REPOSITORY_VARIABLES {
+        command.env_remove(variable);
+    }
+    command
+}
+
+#[derive(Clone)]
 pub struct Repository {
     /// The top of the work tree.
     pub root: PathBuf,
-    /// The `.git` that all its work trees share.
-    git_dir: PathBuf,
+    /// The `.git` of this work tree, and the one that all its work trees share.
+    pub(super) git_dir: PathBuf,
+    pub(super) common_dir: PathBuf,
     /// Our own store of objects.
-    objects: PathBuf,
+    pub(super) objects: PathBuf,
+    /// The stores that are read beside ours: the repository's, and those of submodules.
+    pub(super) alternates: Vec<PathBuf>,
+    /// Whether our store has the history that a shallow clone lacks.
+    pub(super) is_deepened: Cell<bool>,
 }
 
 fn output_of(command: &mut Command) -> Result<Output> {
     command.stdin(Stdio::null()).output().context("cannot run git; is it installed?")
 }
 
-fn answer_of(command: &mut Command) -> Result<String> {
+pub(super) fn answer_of(command: &mut Command) -> Result<String> {
     let output = output_of(command)?;
     ensure!(output.status.success(), "git: {}", text::one_line(text::decode(&output.stderr).trim()));
-    Ok(text::decode_verbatim(&output.stdout).trim().into())
+    Ok(text::decode_verbatim(&output.stdout).trim_end().into())
 }
 
 impl Repository {
     /// The repository that a folder is in.
     pub fn open(folder: &Path) -> Result<Repository> {
-        let ask = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
-        let paths = answer_of(Command::new("git").arg("-C").arg(folder).args(ask)).with_context(|| {
+        let ask = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"];
+        let paths = answer_of(forget_repository(&mut Command::new("git")).arg("-C").arg(folder).args(ask));
+        let paths = paths.with_context(|| {
             let shown = std::path::absolute(folder).unwrap_or(folder.into());
             format!("{} is not in a git repository; go there, or name it with --repo", shown.display())
         })?;
 
-        let (root, git_dir) = paths.split_once('\n').context("git did not say where the repository is")?;
-        Ok(Repository { root: root.into(), git_dir: git_dir.into(), objects: cache_folder()?.join("objects") })
+        let [root, git_dir, common_dir] = Vec::from_iter(paths.lines())[..] else {
+            bail!("git did not say where the repository is");
+        };
+        Ok(Repository {
+            root: root.into(),
+            git_dir: git_dir.into(),
+            common_dir: common_dir.into(),
+            objects: cache_folder()?.join("objects"),
+            alternates: vec![Path::new(common_dir).join("objects")],
+            is_deepened: Cell::new(false),
+        })
     }
 
     /// Where its tests are kept, out of the work tree's way.
     pub fn runs_folder(&self) -> PathBuf {
-        self.git_dir.join("assay")
+        self.common_dir.join("assay")
     }
 
-    fn git(&self, args: &[&str]) -> Result<Command> {
+    pub(super) fn git(&self, args: &[&str]) -> Result<Command> {
         std::fs::create_dir_all(&self.objects).with_context(|| format!("cannot create {}", self.objects.display()))?;
         let mut command = Command::new("git");
-        command.arg("-C").arg(&self.root).args(["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"]);
-        // The quotes keep a colon in the path from parting it in two.
-        let theirs = self.git_dir.join("objects").to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
-        command
-            .env("GIT_OBJECT_DIRECTORY", &self.objects)
-            .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{theirs}\""));
+        forget_repository(&mut command).arg("-C").arg(&self.root);
+        command.args(["-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"]);
+
+        // The quotes keep a separator in a path from parting it in two.
+        let mut alternates = Vec::new();
+        for store in &self.alternates {
+            alternates.push(format!("\"{}\"", store.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"")));
+        }
+        command.env("GIT_OBJECT_DIRECTORY", &self.objects);
+        command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", alternates.join(if cfg!(windows) { ";" } else { ":" }));
+        if self.is_deepened.get() {
+            command.env("GIT_SHALLOW_FILE", self.objects.join("no-shallow-commits"));
+        }
 
         // With a fixed author and time, equal contents make equal commits.
         for role in ["AUTHOR", "COMMITTER"] {
@@ -75,45 +107,75 @@ impl Repository {
         Ok(command)
     }
 
-    fn ask(&self, args: &[&str]) -> Result<String> {
+    pub(super) fn ask(&self, args: &[&str]) -> Result<String> {
         answer_of(&mut self.git(args)?)
     }
 
-    /// Runs commands with an index of their own, and gives the last one's answer.
-    fn with_own_index(&self, commands: &[&[&str]]) -> Result<String> {
-        let folder = tempfile::tempdir()?;
-        let index = folder.path().join("index");
-        commands.iter().try_fold(String::new(), |_, args| answer_of(self.git(args)?.env("GIT_INDEX_FILE", &index)))
-    }
-
-    fn commit_of(&self, name: &str) -> Option<String> {
+    pub(super) fn commit_of(&self, name: &str) -> Option<String> {
         self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")]).ok()
     }
 
-    fn commit_on(&self, parent: &str, tree: &str) -> Result<String> {
-        self.ask(&["commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Made for a test", tree])
+    pub(super) fn commit_on(&self, parents: &[&str], tree: &str) -> Result<String> {
+        let mut args = vec!["commit-tree", "--no-gpg-sign", "-m", "Made for a test", tree];
+        for parent in parents {
+            args.extend(["-p", parent]);
+        }
+        self.ask(&args)
     }
 
-    /// The commit of a revision. `.` is a snapshot of the work tree without what git ignores, and without `out`.
-    pub(crate) fn resolve(&self, name: &str, out: Option<&Path>) -> Result<String> {
-        if name == WORK_TREE {
-            let head = self.commit_of("HEAD").context("the repository has no commit yet")?;
-            let inside =
-                out.and_then(|out| Some(std::path::absolute(out).ok()?.strip_prefix(&self.root).ok()?.to_owned()));
-            let results = inside.unwrap_or("runs".into());
-            let forget = ["reset", "--quiet", &head, "--", "runs", &results.to_string_lossy()];
-            let tree = self.with_own_index(&[&["read-tree", &head], &["add", "--all"], &forget, &["write-tree"]])?;
-            return self.commit_on(&head, &tree);
+    /// The full names of the refs under a prefix, such as `refs/heads`.
+    pub(super) fn refs(&self, prefix: &str) -> Result<Vec<String>> {
+        Ok(self.ask(&["for-each-ref", "--format=%(refname)", prefix])?.lines().map(String::from).collect())
+    }
+
+    /// The branches of this name that remotes have, with `origin`'s first.
+    pub(super) fn remote_branches(&self, name: &str) -> Result<Vec<String>> {
+        let mut remotes = Vec::from_iter(self.ask(&["remote"])?.lines().map(String::from));
+        remotes.retain(|remote| remote != "origin");
+        remotes.insert(0, "origin".into());
+
+        let known = self.refs("refs/remotes")?;
+        let branches = remotes.iter().map(|remote| format!("refs/remotes/{remote}/{name}"));
+        Ok(branches.filter(|branch| known.contains(branch)).collect())
+    }
+
+    /// What git knows a revision by. A branch that only a remote has is found, as `git switch` finds it.
+    fn find(&self, name: &str) -> Result<String> {
+        let mut meanings = vec![format!("refs/heads/{name}"), format!("refs/tags/{name}")];
+        if self.commit_of(name).is_some() {
+            meanings.retain(|meaning| self.commit_of(meaning).is_some());
+        } else {
+            meanings = self.remote_branches(name)?;
+            if meanings.is_empty() {
+                let branches =
+                    self.ask(&["for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes"])?;
+                let hint = if self.is_shallow() { "; the clone is shallow, so it may have to be fetched" } else { "" };
+                bail!("{}: {}{hint}", self.root.display(), text::unknown("revision", name, branches.lines()));
+            }
         }
 
-        self.commit_of(name).with_context(|| {
-            let branches = self.ask(&["for-each-ref", "--format=%(refname:short)", "refs/heads"]).unwrap_or_default();
-            format!("{}: {}", self.root.display(), text::unknown("revision", name, branches.lines()))
-        })
+        let Some(first) = meanings.first() else { return Ok(name.into()) };
+        ensure!(
+            meanings.iter().all(|other| self.commit_of(other) == self.commit_of(first)),
+            "'{name}' could mean {}, which differ; give one of those names",
+            meanings.join(" or ")
+        );
+        Ok(first.clone())
     }
 
-    pub(crate) fn usual_base(&self) -> Result<&'static str> {
-        USUAL_BASES.into_iter().find(|name| self.commit_of(name).is_some()).context("the repository has no commit yet")
+    /// The commit of a revision. `.` is a snapshot of the work tree without what git ignores.
+    pub(crate) fn resolve(&self, name: &str) -> Result<String> {
+        if name == WORK_TREE {
+            return self.snapshot();
+        }
+        self.commit_of(&self.find(name)?).with_context(|| format!("'{name}' is not a commit"))
+    }
+
+    /// Whether a revision is given as a branch, and not as a tag or a commit.
+    pub(super) fn is_branch(&self, name: &str) -> Result<bool> {
+        let name = if name == WORK_TREE { "HEAD".into() } else { self.find(name)? };
+        let full = self.ask(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", &name])?;
+        Ok(full.starts_with("refs/heads/") || full.starts_with("refs/remotes/"))
     }
 
     pub(crate) fn tree(&self, commit: &str) -> Result<String> {
@@ -124,13 +186,25 @@ impl Repository {
         self.ask(&["log", "-1", "--no-show-signature", "--format=%B", "--end-of-options", commit])
     }
 
+    /// The parents that a commit names. A shallow clone hides them from git's other commands.
+    pub(super) fn parents(&self, commit: &str) -> Vec<String> {
+        let object = self.ask(&["cat-file", "commit", commit]).unwrap_or_default();
+        let header = object.lines().take_while(|line| !line.is_empty());
+        header.filter_map(|line| line.strip_prefix("parent ")).map(String::from).collect()
+    }
+
     pub(crate) fn contains(&self, commit: &str, ancestor: &str) -> bool {
         self.ask(&["merge-base", "--is-ancestor", "--end-of-options", ancestor, commit]).is_ok()
+            || self.parents(commit).iter().any(|parent| parent == ancestor)
+    }
+
+    pub(super) fn merge_base(&self, a: &str, b: &str) -> Option<String> {
+        self.ask(&["merge-base", "--end-of-options", a, b]).ok()
     }
 
     /// Whether two revisions have commits in common that the base lacks, as when one is built on the other.
     pub(crate) fn share_work(&self, base: &str, a: &str, b: &str) -> bool {
-        self.ask(&["merge-base", "--end-of-options", a, b]).is_ok_and(|common| !self.contains(base, &common))
+        self.merge_base(a, b).is_some_and(|common| !self.contains(base, &common))
     }
 
     /// The tree of a merge; `None` if the two conflict.
@@ -152,20 +226,15 @@ impl Repository {
     pub(crate) fn merged(&self, base: &str, revisions: &[String]) -> Result<Option<String>> {
         let mut tree = self.tree(base)?;
         for revision in revisions {
-            let alone =
-                if self.contains(base, revision) { Some(self.tree(revision)?) } else { self.merge(base, revision)? };
+            self.connect(base, revision)?;
+            let needs_merge = !self.contains(base, revision) && !self.contains(revision, base);
+            let alone = if needs_merge { self.merge(base, revision)? } else { Some(self.tree(revision)?) };
             let Some(alone) = alone else { return Ok(None) };
-            let Some(both) = self.merge(&self.commit_on(base, &tree)?, &self.commit_on(base, &alone)?)? else {
-                return Ok(None);
-            };
+
+            let both = self.merge(&self.commit_on(&[base], &tree)?, &self.commit_on(&[base], &alone)?)?;
+            let Some(both) = both else { return Ok(None) };
             tree = both;
         }
         Ok(Some(tree))
-    }
-
-    /// Writes a tree's files into an empty folder.
-    pub(super) fn check_out(&self, tree: &str, folder: &Path) -> Result<()> {
-        let prefix = format!("--prefix={}/", folder.display());
-        self.with_own_index(&[&["read-tree", tree], &["checkout-index", "--all", &prefix]]).map(drop)
     }
 }

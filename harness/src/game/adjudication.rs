@@ -9,6 +9,9 @@ use super::verdict::{Cause, Verdict};
 
 /// A mate counts as this many centipawns.
 const MATE: i32 = 10_000_000;
+/// A neutral judge looks at one position in so many, and at every one while a rule is on its way to being met. The
+/// number is odd, so that it sees both sides to move.
+const JUDGE_INTERVAL: usize = 7;
 
 fn one() -> u32 {
     1
@@ -35,6 +38,15 @@ pub struct ResignRule {
     pub score: u32,
     #[serde(default)]
     pub twosided: bool,
+}
+
+/// Whose scores the rules of `draw` and `resign` go by.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Judge {
+    /// Those of assay's own engine, which sees only the moves. Nothing that a player prints can steer it.
+    Neutral,
+    Players,
 }
 
 /// The results that tablebases may settle.
@@ -87,7 +99,15 @@ impl Adjudication {
         if self.peer == Some(Peer::Fastchess) { self.by_tables(game.position()) } else { None }
     }
 
-    /// Judges the game after a move. `is_trusted` says that the mover's word for a mate is taken.
+    /// Whether a neutral judge has to look at the game's last position.
+    pub(crate) fn needs_score(&self, game: &Game, streaks: &Streaks) -> bool {
+        let fullmoves = game.position().fullmoves();
+        let may_draw = self.draw.is_some_and(|rule| fullmoves.saturating_add(rule.movecount) > rule.movenumber);
+        let is_due = game.moves().len().is_multiple_of(JUDGE_INTERVAL) && (self.resign.is_some() || may_draw);
+        is_due || streaks.lopsided > 0 || (may_draw && streaks.level > 0)
+    }
+
+    /// Judges the game after a move, by a score from the mover's side. `is_trusted` says that the mover's word for a mate is taken.
     pub(crate) fn judge(
         &self,
         game: &Game,

@@ -29,13 +29,17 @@ impl Score {
         }
     }
 
-    /// A side's score as White sees it, or White's as that side does.
-    pub(crate) fn for_white(self, side: Color) -> Score {
+    /// The score as the other side sees it.
+    pub(crate) fn negated(self) -> Score {
         match self {
-            _ if side == Color::White => self,
             Score::Centipawns(value) => Score::Centipawns(-value),
             Score::Mate(moves) => Score::Mate(-moves),
         }
+    }
+
+    /// A side's score as White sees it, or White's as that side does.
+    pub(crate) fn for_white(self, side: Color) -> Score {
+        if side == Color::White { self } else { self.negated() }
     }
 }
 

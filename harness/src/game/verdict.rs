@@ -82,7 +82,7 @@ impl Verdict {
     pub(crate) fn ending(&self) -> &'static str {
         match &self.cause {
             Cause::Rules(ending) => ending.as_str(),
-            Cause::Scores => "adjudication by score",
+            Cause::Scores => tags::BY_SCORES,
             Cause::Tablebase => "adjudication by tablebase",
             Cause::Trust => "trusted claim",
             Cause::CutOff => tags::CUT_OFF,

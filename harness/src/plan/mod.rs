@@ -24,6 +24,7 @@ pub use result::GameResult;
 pub(crate) use series::Series;
 pub use tally::PairTally;
 
+use crate::builds::Builds;
 use crate::game::adjudication::Adjudication;
 use crate::game::openings::Openings;
 use crate::game::scrutiny::Scrutiny;
@@ -45,6 +46,11 @@ pub trait Plan {
     /// Yields its rounds, one after another. A round must follow from the settings and the earlier rounds' results
     /// alone, because a run is resumed by calling this again: the rounds that the record has are over at once.
     fn play(&self, rounds: &mut dyn Rounds) -> Result<Self::Findings, Halt>;
+
+    /// Whether no extension and no look at a fault can ever need its engines again.
+    fn is_done_with_engines(&self, _findings: &Self::Findings) -> bool {
+        false
+    }
 }
 
 /// What holds for all games of a plan.
@@ -56,6 +62,10 @@ pub struct Conditions {
     /// A position like those that the engines will get.
     pub start: Position,
     pub adjudication: Adjudication,
+    /// The engine whose scores the adjudication goes by, in place of the players' own.
+    pub(crate) judge: Option<Arc<EngineSpec>>,
+    /// Where the players come from, if they are built.
+    pub(crate) builds: Option<Arc<Builds>>,
     pub(crate) scrutiny: Scrutiny,
     pub(crate) style: Style,
     /// However many games an engine fails, the run goes on.
@@ -72,6 +82,8 @@ impl Conditions {
             variant: openings.variant(),
             start: Position::start(openings.variant()),
             adjudication: Adjudication::default(),
+            judge: None,
+            builds: None,
             scrutiny: Scrutiny::default(),
             style: Style { event: event.into(), site: "?".into(), times: is_timed, ..Style::default() },
             bears_faults: false,
@@ -88,6 +100,10 @@ impl Conditions {
         conditions.style.times = true;
         conditions.style.nodes = true;
         Ok(conditions)
+    }
+
+    pub fn has_neutral_judge(&self) -> bool {
+        self.judge.is_some()
     }
 
     /// The variant and the limit, for a report's heading.

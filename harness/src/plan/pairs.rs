@@ -130,7 +130,7 @@ impl Stage {
     }
 
     /// Plays two seats until the test ends, `most_pairs` are played or their games only repeat. Gives the first one's
-    /// tally, and the verdict.
+    /// tally, and the verdict. One that is on trial fails by a crash.
     pub(crate) fn play_sprt(
         mut self,
         rounds: &mut dyn Rounds,
@@ -150,7 +150,9 @@ impl Stage {
 
             let count = self.next_round().min(most_pairs - self.pairs);
             self.play_match(rounds, seats, count, &mut tally)?;
-            if let Some(passes) = test.verdict(&tally.scores()) {
+            if seats[0].engine.is_on_trial && tally.crashes[0] > 0 {
+                return Ok((tally, Some(false)));
+            } else if let Some(passes) = test.verdict(&tally.scores()) {
                 return Ok((tally, Some(passes)));
             }
         }

@@ -21,6 +21,8 @@ pub struct PairTally {
     pub games: [u64; 3],
     /// Games that the first player forfeited, and that the second did.
     pub forfeits: [u64; 2],
+    /// Of those, the ones that were no loss on time: crashes, hangs and illegal moves.
+    pub crashes: [u64; 2],
     /// Games that are left out because they repeat others move for move, and so are no new evidence.
     pub repeats: u64,
     repeats_in_a_row: u64,
@@ -31,6 +33,12 @@ impl PairTally {
     /// The first player's half points in each game of a pair whose first game it has White in.
     pub fn points([first, second]: &[GameResult; 2]) -> [u8; 2] {
         [first.outcome.half_points(Color::White), second.outcome.half_points(Color::Black)]
+    }
+
+    /// Whether each of a pair's two players crashed in it.
+    pub(crate) fn crashed([first, second]: &[GameResult; 2]) -> [bool; 2] {
+        let crashed = |game: &GameResult, side: Color| game.is_crash() && game.culprit == Some(side);
+        [Color::White, Color::Black].map(|side| crashed(first, side) || crashed(second, !side))
     }
 
     pub fn half_points(pair: &[GameResult; 2]) -> u8 {
@@ -73,6 +81,7 @@ impl PairTally {
         self.games[usize::from(game.outcome.half_points(side))] += 1;
         if let Some(culprit) = game.culprit {
             self.forfeits[usize::from(culprit != side)] += 1;
+            self.crashes[usize::from(culprit != side)] += u64::from(game.is_crash());
         }
     }
 
@@ -82,6 +91,7 @@ impl PairTally {
         add(&mut self.pentanomial, &other.pentanomial);
         add(&mut self.games, &other.games);
         add(&mut self.forfeits, &other.forfeits);
+        add(&mut self.crashes, &other.crashes);
         self.repeats += other.repeats;
     }
 
@@ -90,7 +100,13 @@ impl PairTally {
         self.pentanomial.reverse();
         self.games.reverse();
         self.forfeits.reverse();
+        self.crashes.reverse();
         self
+    }
+
+    /// The games that each player lost on time.
+    pub fn time_losses(&self) -> [u64; 2] {
+        [0, 1].map(|player| self.forfeits[player] - self.crashes[player])
     }
 
     pub fn pairs(&self) -> u64 {

@@ -73,7 +73,14 @@ pub fn gate_folder(conditions: &Conditions, path: PathBuf) -> Result<RunFolder> 
     keys.insert("seed".into(), conditions.openings.seed().to_string().into());
     keys.insert("id".into(), settings::fingerprint(&keys)?.into());
 
-    let manifest = Manifest { file: "gate.toml", noun: "gate", settings: keys, decisive: Clone::clone, growing: &[] };
+    let manifest = Manifest {
+        file: "gate.toml",
+        noun: "gate",
+        settings: keys,
+        decisive: Clone::clone,
+        growing: &[],
+        outputs: &[],
+    };
     Ok(RunFolder { path, manifest })
 }
 

@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::process::Command;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use assay_files::Fingerprint;
+
+use crate::sync::lock;
 
 const PROGRAM: &str = "program";
 const SETTINGS: &str = "settings";
@@ -54,33 +57,72 @@ impl Input {
     }
 }
 
-#[derive(Clone)]
 pub(crate) struct Identity {
     /// The program comes first.
     inputs: Vec<Input>,
     settings: u64,
+    /// The folder that it runs in, if that is not ours.
+    pub(crate) dir: Option<PathBuf>,
+    /// What it is given in place of the values that name files.
+    located: HashMap<String, String>,
+}
+
+/// A player's identity, once it is known. It changes when the player is built again.
+#[derive(Default)]
+pub(crate) struct IdentitySlot(Mutex<Option<Arc<Identity>>>);
+
+impl Clone for IdentitySlot {
+    fn clone(&self) -> IdentitySlot {
+        IdentitySlot(Mutex::new(self.get()))
+    }
+}
+
+impl IdentitySlot {
+    pub(crate) fn get(&self) -> Option<Arc<Identity>> {
+        lock(&self.0).clone()
+    }
+
+    pub(super) fn set(&self, identity: Identity) -> Arc<Identity> {
+        lock(&self.0).insert(Arc::new(identity)).clone()
+    }
 }
 
 impl Identity {
     /// A setting that names a file in `dir` counts by that file's name and contents, so that a project can be moved.
-    pub(super) fn of<'a>(
+    pub(super) fn of(
         program: PathBuf,
-        dir: &Path,
-        settings: impl Iterator<Item = (String, &'a str)>,
+        dir: Option<PathBuf>,
+        located: HashMap<String, String>,
+        settings: &[(String, &str)],
     ) -> Result<Identity> {
-        let mut inputs = vec![Input::read(PROGRAM, program)?];
+        let mut identity = Identity { inputs: vec![Input::read(PROGRAM, program)?], settings: 0, dir, located };
         let mut plain = Fingerprint::default();
-        for (name, value) in settings {
+        for &(ref name, value) in settings {
             let file_name = Path::new(value).file_name().map_or(value.as_bytes(), OsStr::as_encoded_bytes);
             plain.add(name.as_bytes()).add(b"=").add(file_name).add(b"\n");
 
-            let path = dir.join(value);
+            let path = identity.dir.clone().unwrap_or_default().join(identity.locate(value));
             let is_log = path.extension().is_some_and(|extension| extension == "log");
             if path.is_file() && !is_log && !OUTPUT_WORDS.iter().any(|word| name.to_lowercase().contains(word)) {
-                inputs.push(Input::read(&name, path)?);
+                identity.inputs.push(Input::read(name, path)?);
             }
         }
-        Ok(Identity { inputs, settings: plain.value() })
+        Ok(Identity { settings: plain.value(), ..identity })
+    }
+
+    /// What the engine is given for an option's value or an argument.
+    pub(crate) fn locate<'a>(&'a self, value: &'a str) -> &'a str {
+        self.located.get(value).map_or(value, String::as_str)
+    }
+
+    /// The command that starts it.
+    pub(crate) fn command(&self, args: &[String]) -> Command {
+        let mut command = Command::new(self.program());
+        command.args(args.iter().map(|word| self.locate(word)));
+        if let Some(dir) = &self.dir {
+            command.current_dir(dir);
+        }
+        command
     }
 
     fn inputs(&self) -> impl Iterator<Item = &Input> {
@@ -123,8 +165,8 @@ impl Identity {
     }
 
     /// What differs from a stored identity, in words. A file that it lacks was not there when the engine first played,
-    /// so the engine has written it.
-    pub(crate) fn changes_since(&self, stored: &str) -> Vec<String> {
+    /// so the engine has written it. The program of one that `is_rebuilt` may differ.
+    pub(crate) fn changes_since(&self, stored: &str, is_rebuilt: bool) -> Vec<String> {
         let parts: Vec<&str> = stored.split(' ').collect();
         let stored: HashMap<&str, &str> =
             parts.iter().filter_map(|&part| Some((part.split_once('=')?.0, part))).collect();
@@ -133,6 +175,7 @@ impl Identity {
             match stored.get(input.role.as_str()) {
                 None => _ = input.is_output.set(()),
                 Some(_) if parts.contains(&input.part().as_str()) => {}
+                Some(_) if input.role == PROGRAM && is_rebuilt => {}
                 Some(_) if input.role == PROGRAM => changes.push(format!("its program {}", input.path.display())),
                 Some(_) => changes.push(format!("the file {} ({})", input.path.display(), input.role)),
             }

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use assay_rules::{Game, Position, Rng};
 
 use super::log::Log;
-use super::protocol::{Offer, Player};
+use super::protocol::{Offer, Player, Trial};
 use super::spec::EngineSpec;
 use crate::game::openings::Openings;
 use crate::game::verdict::Fault;
@@ -14,6 +14,7 @@ use crate::game::verdict::Fault;
 /// The random games, and their most plies, along which an engine's moves are counted against ours.
 const PERFT_GAMES: u64 = 6;
 const PERFT_PLIES: usize = 60;
+const TRIAL_NODES: u64 = 1000;
 
 /// Sees that an engine runs, plays from `start` and the openings by our rules, and takes all its options. Gives what
 /// it says about itself.
@@ -61,11 +62,37 @@ pub(crate) async fn inspect(
         }
     }
 
+    if !check_limit(&mut player, start).await? {
+        return Ok(offer);
+    }
     if start.variant().rules_for_others().is_some() {
         compare_rules(&mut player, start).await?;
     }
     player.quit().await;
     Ok(offer)
+}
+
+/// An engine that does not know `go nodes` or `go depth` searches on, and would stall in every game. So it is asked for
+/// a search that must end at once. Says whether it is still fit to be asked more.
+async fn check_limit(player: &mut Player, start: &Position) -> Result<bool> {
+    let spec = player.spec().clone();
+    if spec.limits.is_timed() || spec.manners.skips_bad_options || Game::new(*start).ending().is_some() {
+        return Ok(true);
+    }
+
+    let limit = match (spec.limits.nodes, spec.limits.depth) {
+        (Some(nodes), _) => format!("nodes {}", nodes.min(TRIAL_NODES)),
+        (None, Some(_)) => "depth 1".into(),
+        (None, None) => return Ok(true),
+    };
+    let patience = spec.startup.min(spec.stall);
+    match player.try_limit(start, &limit, patience).await {
+        Trial::Ended => Ok(true),
+        Trial::Failed => Ok(false),
+        Trial::Ignored => {
+            bail!("it does not obey `go {limit}`, and searches on; give it another limit, such as a clock")
+        }
+    }
 }
 
 /// An engine may pass over a key of a rule file that it does not know, and would then lose by illegal moves.

@@ -3,6 +3,7 @@
 pub(crate) mod compliance;
 pub(crate) mod identity;
 pub(crate) mod inspect;
+pub(crate) mod installation;
 pub(crate) mod log;
 mod process;
 pub(crate) mod protocol;

@@ -14,6 +14,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::Sleep;
 
+use super::identity::Identity;
 use super::log::{HEARD, Log, SENT};
 use super::spec::EngineSpec;
 use crate::game::verdict::Fault;
@@ -52,6 +53,7 @@ fn open_stderr(path: Option<&Path>) -> Result<File> {
 
 /// The owner of an engine process. Dropping it kills the process.
 pub(crate) struct Process {
+    pub(crate) identity: Arc<Identity>,
     child: Child,
     _guard: Guard,
     input: ChildStdin,
@@ -77,11 +79,8 @@ impl Process {
         identity.check_unchanged()?;
 
         let stderr = open_stderr(spec.stderr.as_deref())?;
-        let mut command = Command::new(identity.program());
-        command.args(&spec.args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone()?);
-        if let Some(dir) = &spec.dir {
-            command.current_dir(dir);
-        }
+        let mut command = Command::from(identity.command(&spec.args));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.try_clone()?);
 
         let started =
             Guard::over(command.as_std_mut()).and_then(|guard| Ok((command.kill_on_drop(true).spawn()?, guard)));
@@ -93,6 +92,7 @@ impl Process {
             log: log
                 .filter(|log| log.has_traffic())
                 .map(|log| (log.clone(), format!("{}({})", spec.name, child.id().unwrap_or(0)))),
+            identity,
             child,
             _guard: guard,
             stderr,

@@ -1,14 +1,15 @@
 //! How to start and drive one engine.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use assay_rules::{PolyglotBook, Variant};
 use serde::{Deserialize, Serialize};
 
-use super::identity::Identity;
+use super::identity::{Identity, IdentitySlot};
+use super::installation::Installation;
 use crate::game::clock::Limits;
 use crate::stop::Stop;
 
@@ -40,8 +41,8 @@ pub fn find_program(command: &Path) -> Result<PathBuf> {
 
 /// A program that has to be made before it can play.
 pub(crate) trait Source: Send + Sync {
-    /// Makes it, unless that has been done, and gives its path. `note` hears of work that takes a while.
-    fn provide(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<PathBuf>;
+    /// Makes it, unless that has been done, and says where it is. `note` hears of work that takes a while.
+    fn provide(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<Installation>;
 }
 
 /// A Polyglot book that a player moves from without asking its engine.
@@ -105,7 +106,9 @@ pub struct EngineSpec {
     pub(crate) stall: Duration,
     pub(crate) manners: Manners,
     /// What the runner found its program and files to be.
-    pub(crate) identity: OnceLock<Identity>,
+    pub(crate) identity: IdentitySlot,
+    /// Its crashes and illegal moves are findings of the plan, and no reason to stop the run.
+    pub(crate) is_on_trial: bool,
 }
 
 impl EngineSpec {
@@ -130,7 +133,8 @@ impl EngineSpec {
             startup: DEFAULT_STARTUP,
             stall: DEFAULT_STALL,
             manners: Manners::default(),
-            identity: OnceLock::new(),
+            identity: IdentitySlot::default(),
+            is_on_trial: false,
         }
     }
 
@@ -141,7 +145,7 @@ impl EngineSpec {
 
     /// Another player with the same settings.
     pub(crate) fn renamed(&self, name: &str) -> EngineSpec {
-        EngineSpec { name: assay_text::one_line(name), identity: OnceLock::new(), ..self.clone() }
+        EngineSpec { name: assay_text::one_line(name), identity: IdentitySlot::default(), ..self.clone() }
     }
 
     /// Every option that it is ever given.
@@ -165,22 +169,33 @@ impl EngineSpec {
         find_program(own.as_ref().unwrap_or(&self.command))
     }
 
-    /// Finds or builds its program, and hashes all that decides its play. The work is done once.
-    pub(crate) fn identify(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<&Identity> {
-        if let Some(identity) = self.identity.get() {
-            return Ok(identity);
+    /// Finds or builds its program, and hashes all that decides its play. The work is done once for each build.
+    pub(crate) fn identify(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<Arc<Identity>> {
+        let built = self.source.as_ref().map(|source| source.provide(stop, note)).transpose()?;
+        if let Some(known) = self.identity.get()
+            && built.as_ref().is_none_or(|built| built.program == known.program())
+        {
+            return Ok(known);
         }
 
-        let program = match &self.source {
-            Some(source) => source.provide(stop, note)?,
-            None => self.locate().with_context(|| format!("cannot start the engine {}", self.command.display()))?,
-        };
         let arguments = self.args.iter().zip(1..).map(|(word, place)| (format!("argument {place}"), word.as_str()));
         let options = self.all_options().map(|(name, value)| (name.clone(), value.as_str()));
         let init = self.manners.init.iter().map(|line| ("initstr".to_owned(), line.as_str()));
         let book = self.manners.book.iter().map(|book| ("book".to_owned(), book.path.as_str()));
-        let settings = arguments.chain(options).chain(init).chain(book);
-        let identity = Identity::of(program, self.dir.as_deref().unwrap_or(Path::new("")), settings)?;
-        Ok(self.identity.get_or_init(|| identity))
+        let settings = Vec::from_iter(arguments.chain(options).chain(init).chain(book));
+
+        let dir = self.dir.as_deref();
+        let identity = match built {
+            Some(built) => {
+                let located = settings.iter().filter_map(|&(_, value)| Some((value.into(), built.locate(value, dir)?)));
+                Identity::of(built.program.clone(), Some(built.folder(dir)), located.collect(), &settings)?
+            }
+            None => {
+                let program = self.locate();
+                let program = program.with_context(|| format!("cannot start the engine {}", self.command.display()))?;
+                Identity::of(program, self.dir.clone(), Default::default(), &settings)?
+            }
+        };
+        Ok(self.identity.set(identity))
     }
 }

@@ -4,17 +4,22 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use assay_files::Outputs;
 use assay_rules::Variant;
 use assay_text as text;
 use toml::{Table, Value};
 
 use super::file::{self, GameFile, Stored};
-use super::{Record, Shard};
+use super::{Record, Revision, Seal, Shard};
+use crate::builds::Builds;
 use crate::settings::{self, Config};
 
 /// Where a run goes that names no folder.
 pub(crate) const USUAL_PARENT: &str = "runs";
 const GAMES: &str = "games.pgn";
+const TORN_GAMES: &str = "games.torn";
+/// What every report consists of.
+pub const REPORT: [&str; 4] = ["report.html", "report.md", "results.json", "csv/"];
 const SHARD_PREFIX: &str = "games.shard-";
 /// A copy of the rules of a variant that is not built in, for other programs.
 const RULES: &str = "variant.ini";
@@ -24,10 +29,11 @@ pub fn games_file(folder: &Path) -> PathBuf {
     folder.join(GAMES)
 }
 
-pub(super) fn shard_files(folder: &Path) -> Vec<PathBuf> {
+pub fn shard_files(folder: &Path) -> Vec<PathBuf> {
     let is_shard = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with(SHARD_PREFIX) && name.ends_with(".pgn")
+        let share = name.strip_prefix(SHARD_PREFIX).and_then(|rest| rest.strip_suffix(".pgn"));
+        share.is_some_and(|share| super::parse_shard(&share.replace("-of-", "/")).is_ok())
     };
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(is_shard).collect();
@@ -51,8 +57,10 @@ pub struct Manifest {
     pub settings: Table,
     /// Picks the keys that decide the games. The rest may change when a run is resumed.
     pub decisive: fn(&Table) -> Table,
-    /// The decisive keys that extend a run when they rise.
+    /// The decisive keys that extend a run when they rise, and end it sooner when they fall.
     pub growing: &'static [&'static str],
+    /// The files that it writes beside its games and the usual report. A name that ends in `/` is a folder.
+    pub outputs: &'static [&'static str],
 }
 
 impl Manifest {
@@ -63,18 +71,21 @@ impl Manifest {
         decisive: fn(&Table) -> Table,
         growing: &'static [&'static str],
     ) -> Manifest {
-        Manifest { file, noun, settings: Table::new(), decisive, growing }
+        Manifest { file, noun, settings: Table::new(), decisive, growing, outputs: &[] }
+    }
+
+    /// The first key by which it ends a stored run sooner. A key that is not set is no limit.
+    fn lowered_key(&self, stored: &Table) -> Option<&'static str> {
+        let limit = |settings: &Table, key: &str| settings.get(key).and_then(Value::as_integer).unwrap_or(i64::MAX);
+        self.growing.iter().copied().find(|key| limit(&self.settings, key) < limit(stored, key))
     }
 
     /// The first key by which stored settings belong to another run.
     pub(crate) fn conflict(&self, stored: &Table) -> Option<String> {
         let theirs = (self.decisive)(stored);
         let ours = (self.decisive)(&self.settings);
-        let has_grown = |key: &str| {
-            let [old, new] = [&theirs, &ours].map(|keys| keys.get(key).and_then(Value::as_integer));
-            self.growing.contains(&key) && old.is_some() && new.is_none_or(|_| new > old)
-        };
-        let key = ours.keys().chain(theirs.keys()).find(|&key| ours.get(key) != theirs.get(key) && !has_grown(key))?;
+        let differs = |key: &&String| ours.get(*key) != theirs.get(*key) && !self.growing.contains(&key.as_str());
+        let key = ours.keys().chain(theirs.keys()).find(differs)?;
 
         if key == "inputs" {
             return Some("its book of openings or its weights file has changed".into());
@@ -111,52 +122,80 @@ impl RunFolder {
         self.settings_file().exists()
     }
 
-    /// Fails if the folder has the games of another kind of run.
-    pub(crate) fn check_vacant(&self) -> Result<()> {
-        let is_another = games_file(&self.path).exists() && !self.exists();
-        ensure!(
-            !is_another,
-            "{} has a {GAMES} but no {}; choose another --out",
-            self.path.display(),
-            self.manifest.file
-        );
+    /// The files that it writes, under the rule for outputs.
+    pub fn outputs(&self) -> Outputs {
+        Outputs::of_result(&self.path, self.manifest.noun)
+    }
+
+    /// The settings of the run that it holds, if that is the same run.
+    fn stored(&self) -> Result<Table> {
+        let file = self.settings_file();
+        let stored: Table = settings::load(&file)?;
+        ensure!(stored.contains_key("id"), "{} is a config, and not a run's; choose another --out", file.display());
+        settings::check_format(stored.get("format").and_then(Value::as_integer), &file)?;
+
+        if let Some(conflict) = self.manifest.conflict(&stored) {
+            bail!("{} holds another {} ({conflict}); choose another --out", self.path.display(), self.manifest.noun);
+        }
+        Ok(stored)
+    }
+
+    /// Fails if the folder has another run, or files that this one would replace. It changes nothing.
+    pub fn check(&self) -> Result<()> {
+        if self.exists() {
+            self.stored()?;
+        } else if let Some(games) =
+            shard_files(&self.path).into_iter().chain([games_file(&self.path)]).find(|path| path.exists())
+        {
+            // A run that starts at the same time writes its settings first.
+            let name = games.file_name().unwrap_or_default().display();
+            ensure!(
+                self.exists(),
+                "{} has a {name} but no {}; choose another --out",
+                self.path.display(),
+                self.manifest.file
+            );
+        }
+
+        let outputs = self.outputs();
+        for name in REPORT.iter().chain(self.manifest.outputs) {
+            match name.strip_suffix('/') {
+                Some(folder) => outputs.check_folder(folder)?,
+                None => outputs.check(&[name])?,
+            }
+        }
         Ok(())
     }
 
     /// Creates the folder, or checks that it belongs to the same run. Gives the settings that it stores.
     pub(crate) fn claim(&self, variant: &Variant) -> Result<Table> {
+        self.check()?;
+        if self.exists() {
+            return self.stored();
+        }
+
         let shown = self.path.display();
-        let noun = self.manifest.noun;
-        if !self.exists() {
-            std::fs::create_dir_all(&self.path).with_context(|| format!("cannot create the folder {shown}"))?;
-            self.check_vacant()?;
-
-            // Of two runs that start together, only one names the folder.
-            match assay_files::create_file(&self.settings_file(), toml::to_string(&self.manifest.settings)?) {
-                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
-                _ => {}
-            }
+        std::fs::create_dir_all(&self.path).with_context(|| format!("cannot create the folder {shown}"))?;
+        // Of two runs that start together, only one names the folder.
+        match assay_files::create_file(&self.settings_file(), toml::to_string(&self.manifest.settings)?) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
+            _ => {}
         }
 
-        let stored: Table = settings::load(&self.settings_file())?;
-        settings::check_format(stored.get("format").and_then(Value::as_integer), &self.settings_file())?;
-        if let Some(conflict) = self.manifest.conflict(&stored) {
-            bail!("{shown} holds another {noun} ({conflict}); choose another --out");
-        }
-        if let Some(rules) = variant.rule_file() {
-            assay_files::create_file(&self.path.join(RULES), rules).ok();
+        let stored = self.stored()?;
+        self.outputs().adopt(&[self.manifest.file, GAMES, TORN_GAMES, Seal::FILE, Builds::FILE])?;
+        if let Some(rules) = variant.rule_file().filter(|_| !self.path.join(RULES).exists()) {
+            self.outputs().write(RULES, rules)?;
         }
         Ok(stored)
     }
 
-    /// Stores settings that have grown, or whose free keys have changed. The games keep their `id`.
-    pub(crate) fn update(&self, stored: &Table) -> Result<()> {
+    /// How these settings change the stored ones, if they do. The games keep their `id`.
+    fn revision(&self, stored: &Table) -> Option<Revision> {
         let mut settings = self.manifest.settings.clone();
         settings.extend(stored.get("id").map(|id| ("id".to_owned(), id.clone())));
-        if settings != *stored {
-            assay_files::write_file(&self.settings_file(), toml::to_string(&settings)?)?;
-        }
-        Ok(())
+        let lowered_key = self.manifest.lowered_key(stored);
+        (settings != *stored).then(|| Revision { file: self.settings_file(), settings, lowered_key })
     }
 
     fn empty_record(&self, stored: &Table) -> Result<Record> {
@@ -183,9 +222,10 @@ impl RunFolder {
 
     /// The games so far, to be looked at only.
     pub fn read(&self) -> Result<Record> {
-        let mut record = self.empty_record(&settings::load(&self.settings_file())?)?;
+        let stored = settings::load(&self.settings_file())?;
+        let mut record = self.empty_record(&stored)?;
         self.read_others(None, &mut record)?;
-        Ok(record)
+        Ok(Record { revision: self.revision(&stored), ..record })
     }
 
     /// Opens a shard's own file, while games in any other count as played; or else the file of all games, into which
@@ -200,14 +240,14 @@ impl RunFolder {
         let mut own = GameFile::open(&path, |game| take(&mut record, &game).map(drop))?;
 
         if shard.is_some() {
+            self.outputs().adopt(path.file_name().as_slice())?;
             self.read_others(Some(&path), &mut record)?;
         } else {
             for path in shard_files(&self.path) {
                 merge(&path, &mut own, &mut record)?;
             }
         }
-        self.update(&stored)?;
-        Ok(Record { file: Some(own), ..record })
+        Ok(Record { file: Some(own), revision: self.revision(&stored), ..record })
     }
 }
 

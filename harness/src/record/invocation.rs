@@ -32,6 +32,7 @@ impl Invocation {
         let words = program.into_iter().chain(arguments).map(|word| word.to_string_lossy().into_owned()).collect();
 
         let invocation = Invocation { format: FORMAT, directory: std::env::current_dir()?, words };
+        assay_files::Outputs::of_result(folder, "command").adopt(&[Invocation::FILE])?;
         Ok(assay_files::write_file(&folder.join(Invocation::FILE), toml::to_string(&invocation)?)?)
     }
 

@@ -8,13 +8,14 @@ mod provenance;
 mod results;
 mod seal;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use assay_rules::pgn::tags;
+pub(crate) use file::scan;
 use file::{GameFile, Stored};
 pub(crate) use folder::USUAL_PARENT;
-pub use folder::{Manifest, RunFolder, games_file, is_playing};
+pub use folder::{Manifest, REPORT, RunFolder, games_file, is_playing, shard_files};
 pub use invocation::Invocation;
 pub(crate) use pgn::Heading;
 pub(crate) use provenance::Provenance;
@@ -34,6 +35,14 @@ pub fn parse_shard(text: &str) -> Result<Shard, &'static str> {
         .ok_or("expected I/N with 1 <= I <= N <= 100000, such as 2/8")
 }
 
+/// Settings that are to take the place of a folder's, once nothing can refuse the run any more.
+pub(crate) struct Revision {
+    file: PathBuf,
+    settings: toml::Table,
+    /// The key by which they end the run sooner.
+    pub(crate) lowered_key: Option<&'static str>,
+}
+
 /// The games that a plan has so far, and the file that takes its next ones. The default keeps no file.
 #[derive(Default)]
 pub struct Record {
@@ -47,6 +56,7 @@ pub struct Record {
     /// Where the games are, and how to leave them behind, for messages.
     pub(crate) place: String,
     pub(crate) fresh_start: &'static str,
+    pub(crate) revision: Option<Revision>,
 }
 
 impl Record {
@@ -62,6 +72,12 @@ impl Record {
     /// How many games it has.
     pub fn games(&self) -> u64 {
         self.results.games
+    }
+
+    /// How many have this ending, as the `AssayEnding` tag has it.
+    pub fn games_ending(&self, ending: &str) -> u64 {
+        let results = self.results.numbers().filter_map(|number| self.results.get(number));
+        results.filter(|result| *result.ending == *ending).count() as u64
     }
 
     /// A record that keeps no file, for the first series of the settings with this `id`.
@@ -110,6 +126,14 @@ impl Record {
             file.append(pgn.as_bytes())?;
         }
         self.results.insert(number, result);
+        Ok(())
+    }
+
+    /// Stores the settings that have changed.
+    pub(crate) fn revise(&mut self) -> Result<()> {
+        if let Some(Revision { file, settings, .. }) = self.revision.take() {
+            assay_files::write_file(&file, toml::to_string(&settings)?)?;
+        }
         Ok(())
     }
 

@@ -74,7 +74,7 @@ impl Heading<'_> {
 
         for (tag, seat) in [tags::WHITE_IDENTITY, tags::BLACK_IDENTITY].into_iter().zip(&fixture.seats) {
             if let Some(identity) = seat.engine.identity.get() {
-                writer.tag(tag, identity_tag(&seat.engine.name, identity));
+                writer.tag(tag, identity_tag(&seat.engine.name, &identity));
             }
         }
         if let Some((_, hash)) = openings.file() {

@@ -44,15 +44,17 @@ impl Provenance {
     }
 
     /// How a player differs from the one that played under its name, if it does. `engine_name` is what it calls itself.
+    /// One that the run itself has built again may have another program and name.
     pub(crate) fn change_of_player(
         &self,
         player: &str,
         identity: &Identity,
         engine_name: Option<&str>,
+        is_rebuilt: bool,
     ) -> Option<String> {
         let (stored, stored_name) = self.players.get(player)?;
-        let mut changes = identity.changes_since(stored);
-        if let Some(name) = engine_name.filter(|name| name.trim() != stored_name) {
+        let mut changes = identity.changes_since(stored, is_rebuilt);
+        if let Some(name) = engine_name.filter(|name| name.trim() != stored_name && !is_rebuilt) {
             changes.push(format!("its name, from {stored_name} to {name}"));
         }
 

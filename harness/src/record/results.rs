@@ -72,6 +72,12 @@ impl Results {
         true
     }
 
+    /// The numbers of the games that have results.
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = u64> {
+        let dense = (0..self.dense.len() as u64).filter(|&number| self.dense[number as usize] != 0);
+        dense.chain(self.sparse.keys().copied())
+    }
+
     /// The places in a round of the games that have results, in order. An open-ended round is not gone through.
     pub(crate) fn indices(&self, numbers: &Numbers) -> Vec<u64> {
         match numbers {

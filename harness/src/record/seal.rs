@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::folder::{games_file, shard_files};
 use crate::settings;
 
-const FILE: &str = ".seal.toml";
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -29,13 +28,15 @@ fn subject(folder: &Path, settings_file: Option<&str>) -> String {
 }
 
 impl Seal {
+    pub const FILE: &str = ".seal.toml";
+
     pub fn write(folder: &Path, settings_file: Option<&str>, title: String) -> Result<()> {
         let seal = Seal { format: FORMAT, title, subject: subject(folder, settings_file) };
-        Ok(assay_files::write_file(&folder.join(FILE), toml::to_string(&seal)?)?)
+        Ok(assay_files::write_file(&folder.join(Seal::FILE), toml::to_string(&seal)?)?)
     }
 
     pub fn read(folder: &Path) -> Option<Seal> {
-        settings::load(&folder.join(FILE)).ok().filter(|seal: &Seal| seal.format == FORMAT)
+        settings::load(&folder.join(Seal::FILE)).ok().filter(|seal: &Seal| seal.format == FORMAT)
     }
 
     /// Whether the folder's plan and games are still those that were reported on.

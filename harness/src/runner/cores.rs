@@ -1,5 +1,6 @@
 //! Keeping a worker and its engines on their cores. They take turns, and waking a process on another core is dear.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -34,21 +35,23 @@ pub fn every_core() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Reads a list such as `3,5,7-11`.
-pub(crate) fn parse_cores(list: &str) -> Result<Vec<usize>> {
-    let usable = usable();
-    let mut cores = Vec::new();
+fn read_ranges(list: &str) -> Option<Vec<RangeInclusive<usize>>> {
+    let mut ranges = Vec::new();
     for part in list.split(',') {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
-        let ends = first.trim().parse::<usize>().ok().zip(last.trim().parse().ok());
-        let (first, last) = ends
-            .filter(|(first, last)| first <= last)
-            .with_context(|| format!("'{list}' is not a list of cores such as 3,5,7-11"))?;
+        ranges.push(first.trim().parse().ok()?..=last.trim().parse().ok()?);
+    }
+    Some(ranges).filter(|ranges| !ranges.iter().any(RangeInclusive::is_empty))
+}
 
-        for core in first..=last {
-            ensure!(usable.contains(&core), "this process may not use core {core}");
-            cores.push(core);
-        }
+/// Reads a list such as `3,5,7-11`.
+pub(crate) fn parse_cores(list: &str) -> Result<Vec<usize>> {
+    let ranges = read_ranges(list).with_context(|| format!("'{list}' is not a list of cores such as 3,5,7-11"))?;
+    let usable = usable();
+    let mut cores = Vec::new();
+    for core in ranges.into_iter().flatten() {
+        ensure!(usable.contains(&core), "this process may not use core {core}");
+        cores.push(core);
     }
     Ok(cores)
 }
@@ -59,11 +62,63 @@ pub(super) fn per_game(engines: &[Arc<EngineSpec>]) -> usize {
     if engines.iter().any(|engine| engine.ponder) { threads.saturating_mul(2) } else { threads }
 }
 
-/// Which cores each worker gets.
+/// The logical cores that share a physical one with this, itself among them.
+fn siblings(core: usize) -> Vec<usize> {
+    let list = std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list"));
+    let ranges = list.ok().and_then(|list| read_ranges(&list)).unwrap_or(vec![core..=core]);
+    ranges.into_iter().flatten().collect()
+}
+
+/// The sign, for every assay on this machine, that a core has a game. The system drops it with its process.
+#[cfg(target_os = "linux")]
+struct Claim {
+    _socket: std::os::unix::net::UnixDatagram,
+}
+
+#[cfg(target_os = "linux")]
+fn claim(core: usize) -> Option<Claim> {
+    use std::os::linux::net::SocketAddrExt;
+    use std::os::unix::net::{SocketAddr, UnixDatagram};
+
+    let name = SocketAddr::from_abstract_name(format!("assay-core-{core}")).ok()?;
+    Some(Claim { _socket: UnixDatagram::bind_addr(&name).ok()? })
+}
+
+/// Elsewhere a run cannot tell which cores are free.
+#[cfg(not(target_os = "linux"))]
+struct Claim;
+
+#[cfg(not(target_os = "linux"))]
+fn claim(_core: usize) -> Option<Claim> {
+    None
+}
+
+/// Takes a free core: one whose physical core is idle, if there is such a one.
+fn take_free<C>(
+    cores: &[usize],
+    siblings: impl Fn(usize) -> Vec<usize>,
+    claim: impl Fn(usize) -> Option<C>,
+) -> Option<(usize, C)> {
+    let is_alone = |&core: &usize| siblings(core).into_iter().all(|other| other == core || claim(other).is_some());
+    let mut preferred = cores.iter().copied().filter(is_alone).chain(cores.iter().copied());
+    preferred.find_map(|core| Some((core, claim(core)?)))
+}
+
+/// Which cores the workers may have.
 pub(super) struct Placement {
     /// None if workers are free to move.
     cores: Vec<usize>,
+    /// Whether the user has asked for pinning.
+    is_asked_for: bool,
     pub(super) cores_per_game: usize,
+}
+
+/// The cores of one worker.
+pub(super) struct Place {
+    cores: Vec<usize>,
+    /// Fewer than the cores if another game has one of them.
+    claims: Vec<Claim>,
+    is_asked_for: bool,
 }
 
 impl Placement {
@@ -75,16 +130,31 @@ impl Placement {
             Affinity::UnlessThreaded | Affinity::On => usable(),
             Affinity::Cores(cores) => cores.clone(),
         };
-        Placement { cores, cores_per_game }
+        Placement { cores, is_asked_for: matches!(affinity, Affinity::On | Affinity::Cores(_)), cores_per_game }
     }
 
-    /// Pins the calling thread as the worker at `place`. On Linux the processes that it starts inherit that. Failure
-    /// only costs speed.
-    pub(super) fn settle(&self, place: usize, is_timed: bool) {
+    /// Cores for the worker of this number: free ones, or else its turn among all.
+    pub(super) fn place(&self, worker: usize) -> Place {
         let share = self.cores_per_game.min(self.cores.len());
-        let own: Vec<usize> = self.cores.iter().copied().cycle().skip(place * share).take(share).collect();
-        if !own.is_empty() {
-            pin(&own, is_timed);
+        let free = std::iter::from_fn(|| take_free(&self.cores, siblings, claim));
+        let (mut cores, mut claims): (Vec<usize>, Vec<Claim>) = free.take(share).unzip();
+
+        if cores.len() < share {
+            cores = self.cores.iter().copied().cycle().skip(worker * share).take(share).collect();
+            claims.clear();
+        }
+        Place { cores, claims, is_asked_for: self.is_asked_for }
+    }
+}
+
+impl Place {
+    /// Pins the calling thread. On Linux the processes that it starts inherit that. Failure only costs speed.
+    ///
+    /// A timed game without a core of its own stays free to move, so that it can take one that falls idle.
+    pub(super) fn settle(&self, is_timed: bool) {
+        let is_shared = self.claims.len() < self.cores.len();
+        if !self.cores.is_empty() && (self.is_asked_for || !is_timed || !is_shared) {
+            pin(&self.cores, is_timed);
         }
     }
 }
@@ -108,4 +178,25 @@ fn pin(cores: &[usize], _is_timed: bool) {
     if let [core] = *cores {
         core_affinity::set_for_current(core_affinity::CoreId { id: core });
     }
+}
+
+#[test]
+fn games_take_every_physical_core_before_they_share_one() {
+    let mut taken = Vec::new();
+    let siblings = |core: usize| vec![core / 2 * 2, core / 2 * 2 + 1];
+    while let Some((core, ())) = take_free(&[1, 2, 3, 0], siblings, |core| (!taken.contains(&core)).then_some(())) {
+        taken.push(core);
+    }
+    assert_eq!(taken, [1, 2, 3, 0]);
+
+    taken = vec![0];
+    assert_eq!(take_free(&[0, 1, 2, 3], siblings, |core| (!taken.contains(&core)).then_some(())), Some((2, ())));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_core_has_one_claim_at_a_time() {
+    let no_real_core = 1_000_000 + std::process::id() as usize;
+    let first = claim(no_real_core);
+    assert!(first.is_some() && claim(no_real_core).is_none());
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, bail};
 use assay_rules::Color;
 
+use crate::game::verdict::{Cause, Fault};
 use crate::plan::Played;
 use crate::players::log::Log;
 
@@ -44,10 +45,16 @@ impl Health {
             return Ok(());
         };
 
-        let name = &seats[usize::from(culprit == Color::Black)].engine.name;
+        let engine = &seats[usize::from(culprit == Color::Black)].engine;
+        let name = &engine.name;
         let description = describe_fault(played);
         if let Some(log) = log {
             log.write(name, "fault in", description.as_bytes());
+        }
+
+        // A stall costs too much time to be borne for a whole round.
+        if engine.is_on_trial && !matches!(played.verdict.cause, Cause::Fault(_, Fault::Stalled | Fault::OutOfTime)) {
+            return Ok(());
         }
 
         let history = self.engines.entry(name.clone()).or_default();

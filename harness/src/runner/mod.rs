@@ -91,9 +91,8 @@ impl<'a> Runner<'a> {
 
     /// Builds an engine if need be and tries it, once, and gives what it says about itself.
     pub(crate) fn inspect(&mut self, engine: &Arc<EngineSpec>) -> Result<&Offer> {
+        let identity = engine.identify(&self.session.stop, &mut |step| (self.listener)(RunEvent::Step(step)))?;
         if !self.offers.contains_key(&engine.name) {
-            let identity = engine.identify(&self.session.stop, &mut |step| (self.listener)(RunEvent::Step(step)))?;
-
             // Two players may share a log.
             identity.forget_written_files();
 
@@ -109,8 +108,31 @@ impl<'a> Runner<'a> {
 
     /// Tries the players that are known from the start, and gives the names that their engines call themselves.
     pub fn check(&mut self) -> Result<Vec<String>> {
-        crate::guard::reserve_files(self.pool.workers, self.conditions.kept_engines)?;
+        self.reserve_files()?;
         self.conditions.engines.iter().map(|engine| Ok(self.inspect(engine)?.name.clone())).collect()
+    }
+
+    fn reserve_files(&self) -> Result<()> {
+        let engines = self.conditions.kept_engines + usize::from(self.conditions.judge.is_some());
+        crate::guard::reserve_files(self.pool.workers, engines)
+    }
+
+    /// Fails if the run would be refused for what its record holds, and otherwise gives that back.
+    pub(crate) fn admit<P: Plan>(&mut self, plan: &P, mut record: Record) -> Result<Record> {
+        survey::check_lowering(plan, &record)?;
+        if let Some(revision) = &mut record.revision {
+            revision.lowered_key = None;
+        }
+
+        let mut survey = survey::Survey::new(&record, 1);
+        let is_whole = survey.findings(plan)?.is_some();
+        let engines = survey.engines;
+
+        self.record = record;
+        if !is_whole {
+            self.check_unchanged(engines)?;
+        }
+        Ok(std::mem::take(&mut self.record))
     }
 
     /// Takes over what another runner's [`Runner::check`] has found, so that no engine is tried twice.
@@ -127,12 +149,21 @@ impl<'a> Runner<'a> {
         self.pool.workers
     }
 
-    /// Plays what a folder lacks of a plan. A new folder is made only once the players have been tried.
-    pub fn run_in<P: Plan>(&mut self, plan: &P, folder: &RunFolder) -> Result<Ran<P::Findings>> {
+    /// Checks that a folder can take the run, and tries the players of a new one. It changes nothing.
+    pub(crate) fn enter(&mut self, folder: &RunFolder) -> Result<()> {
+        folder.check()?;
+        if let Some(builds) = &self.conditions.builds {
+            builds.belong_to(&folder.path);
+        }
         if !folder.exists() {
             self.check()?;
         }
+        Ok(())
+    }
 
+    /// Plays what a folder lacks of a plan. A new folder is made only once the players have been tried.
+    pub fn run_in<P: Plan>(&mut self, plan: &P, folder: &RunFolder) -> Result<Ran<P::Findings>> {
+        self.enter(folder)?;
         let record = folder.open(self.conditions.variant, self.session.shard)?;
         let ran = self.run(plan, record);
         self.record = Record::default();
@@ -141,6 +172,7 @@ impl<'a> Runner<'a> {
 
     /// Plays what a record lacks of a plan.
     pub fn run<P: Plan>(&mut self, plan: &P, record: Record) -> Result<Ran<P::Findings>> {
+        survey::check_lowering(plan, &record)?;
         self.record = record;
         if let Some(warning) = self.conditions.openings.warning() {
             self.tell(RunEvent::Note(warning));
@@ -157,6 +189,12 @@ impl<'a> Runner<'a> {
         };
         self.record.sync()?;
 
+        if let Some(findings) = &findings {
+            self.record.revise()?;
+            if let Some(builds) = self.conditions.builds.as_ref().filter(|_| plan.is_done_with_engines(findings)) {
+                builds.discard();
+            }
+        }
         if findings.is_some() && self.played == 0 {
             self.report_nothing_played();
         }
@@ -168,9 +206,10 @@ impl<'a> Runner<'a> {
         let mut changes = Vec::from_iter(self.record.provenance.change_of_book(&self.conditions.openings));
         for engine in &self.conditions.engines {
             // A finished run opens without its engines, and nothing is built for it.
-            let is_at_hand = engine.source.is_none() || engine.identity.get().is_some();
-            if is_at_hand && let Ok(identity) = engine.identify(&self.session.stop, &mut drop) {
-                changes.extend(self.record.provenance.change_of_player(&engine.name, identity, None));
+            if engine.source.is_none()
+                && let Ok(identity) = engine.identify(&self.session.stop, &mut drop)
+            {
+                changes.extend(self.record.provenance.change_of_player(&engine.name, &identity, None, false));
             }
         }
 
@@ -185,14 +224,47 @@ impl<'a> Runner<'a> {
         self.tell(event);
     }
 
+    /// A round's players, built in one batch if they are built. `own` are those that the round itself lists.
+    fn gather(&mut self, own: Vec<Arc<EngineSpec>>) -> Result<Vec<Arc<EngineSpec>>> {
+        let mut players = own;
+        if players.iter().all(|engine| engine.source.is_none()) {
+            players.splice(..0, self.conditions.engines.iter().cloned());
+        }
+
+        let conditions = self.conditions;
+        let batches = || conditions.builds.as_ref().map(|builds| builds.batches());
+        let before = batches();
+        // Once one of them has needed a new batch, those before it are built again.
+        for engine in players.iter().chain(&players) {
+            self.inspect(engine)?;
+        }
+        if batches() != before {
+            self.pool.dismiss();
+        }
+
+        if let Some(judge) = &self.conditions.judge {
+            self.inspect(judge)?;
+        }
+        Ok(players)
+    }
+
+    /// Gets ready for a round with these players of its own. Nothing refuses the run after this.
+    fn prepare(&mut self, own: Vec<Arc<EngineSpec>>) -> Result<()> {
+        self.check_unchanged(own)?;
+        self.record.revise()?;
+        self.conditions.builds.as_ref().map_or(Ok(()), |builds| builds.keep())
+    }
+
     /// Tries a round's players, and fails unless they and the book are those of the stored games.
-    fn prepare(&mut self, round: &dyn Round) -> Result<()> {
-        self.check()?;
+    fn check_unchanged(&mut self, own: Vec<Arc<EngineSpec>>) -> Result<()> {
+        self.reserve_files()?;
+        let are_kept = self.conditions.builds.as_ref().is_some_and(|builds| builds.are_kept());
         let mut changes = Vec::from_iter(self.record.provenance.change_of_book(&self.conditions.openings));
-        for engine in self.conditions.engines.iter().chain(&round.engines()) {
-            let name = self.inspect(engine)?.name.clone();
+        for engine in self.gather(own)? {
+            let name = self.inspect(&engine)?.name.clone();
             let identity = engine.identify(&self.session.stop, &mut drop)?;
-            changes.extend(self.record.provenance.change_of_player(&engine.name, identity, Some(&name)));
+            let is_rebuilt = are_kept && engine.source.is_some();
+            changes.extend(self.record.provenance.change_of_player(&engine.name, &identity, Some(&name), is_rebuilt));
         }
 
         // Of games without identities only the engines' own names are known. Another version of one may go on.
@@ -241,7 +313,7 @@ impl Rounds for Runner<'_> {
             return Err(Halt::Unfinished);
         }
 
-        self.prepare(round)?;
+        self.prepare(round.engines())?;
         self.tell(RunEvent::Progress { stage: round.stage(), done, total });
         let missing = (0..numbers.count()).filter(|index| stored.binary_search(index).is_err()).filter(is_ours);
         let heading = Heading { run: self.record.run.clone(), conditions: self.conditions };

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, anyhow};
 use tokio::runtime::Runtime;
 
-use super::cores::{self, Placement};
+use super::cores::{self, Place, Placement};
 use super::health::Health;
 use super::session::Session;
 use super::worker::Worker;
@@ -30,7 +30,7 @@ pub(super) struct Pool<'a> {
     pub(super) workers: usize,
     placement: Placement,
     /// The workers that have had a game so far. Each is dropped before its runtime.
-    crew: Vec<(Worker<'a>, Runtime)>,
+    crew: Vec<(Worker<'a>, Runtime, Place)>,
     health: Mutex<Health>,
 }
 
@@ -110,11 +110,14 @@ impl<'a> Pool<'a> {
     ) -> Result<()> {
         while (self.crew.len() as u64) < count.min(self.workers as u64) {
             let window = self.session.window.as_ref().filter(|_| self.crew.is_empty());
-            self.crew.push((Worker::new(self.conditions, self.session, window), runtime()?));
+            self.crew.push((
+                Worker::new(self.conditions, self.session, window),
+                runtime()?,
+                self.placement.place(self.crew.len()),
+            ));
         }
 
         let is_timed = self.conditions.engines.iter().chain(&round.engines()).any(|engine| engine.limits.is_timed());
-        let placement = &self.placement;
         let shift = &Shift {
             round,
             indices: Mutex::new(indices),
@@ -127,9 +130,9 @@ impl<'a> Pool<'a> {
 
         std::thread::scope(|scope| {
             let mut threads = Vec::new();
-            for (place, (worker, runtime)) in self.crew.iter_mut().enumerate() {
+            for (worker, runtime, place) in &mut self.crew {
                 let work = move || {
-                    placement.settle(place, is_timed);
+                    place.settle(is_timed);
                     runtime.block_on(shift.work(worker))
                 };
                 let thread = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES).spawn_scoped(scope, work);
@@ -145,7 +148,7 @@ impl<'a> Pool<'a> {
     /// Asks every engine to quit, side by side, since one that does not is waited for.
     pub(super) fn dismiss(&mut self) {
         std::thread::scope(|scope| {
-            for (worker, runtime) in self.crew.drain(..) {
+            for (worker, runtime, _) in self.crew.drain(..) {
                 // Without a thread, its engines are killed as they are dropped.
                 let _ = std::thread::Builder::new().spawn_scoped(scope, move || runtime.block_on(worker.dismiss()));
             }

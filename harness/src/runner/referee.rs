@@ -10,7 +10,7 @@ use crate::game::adjudication::Streaks;
 use crate::game::clock::Clock;
 use crate::game::peer::Peer;
 use crate::game::scrutiny::{Remark, Search};
-use crate::game::thought::Thought;
+use crate::game::thought::{Score, Thought};
 use crate::game::verdict::{Cause, Fault, Verdict};
 use crate::plan::Conditions;
 use crate::players::protocol::{Player, Turn};
@@ -48,6 +48,9 @@ pub(crate) fn forfeit(game: &Game, culprit: Color, fault: Fault) -> Verdict {
         cause: Cause::Fault(culprit, fault),
     }
 }
+
+/// An engine that has not moved so long after its time ran out is hanging, and not late.
+const HANG: Duration = Duration::from_secs(5);
 
 /// Games under a node limit repeat themselves, unless it varies by this share either way.
 const JITTER: f64 = 0.15;
@@ -128,9 +131,22 @@ fn by_rules(game: &Game) -> Option<Verdict> {
     game.ending().map(|(outcome, ending)| Verdict { outcome, cause: Cause::Rules(ending) })
 }
 
+/// What a neutral judge makes of the game, from the side that has just moved. One that fails says no more.
+async fn opinion(judge: &mut Option<Player>, game: &Game) -> Thought {
+    let Some(player) = judge else { return Thought::default() };
+    let Ok(answer) = ask(player, game).await else {
+        *judge = None;
+        return Thought::default();
+    };
+
+    let score = answer.and_then(|(_, thought)| thought.score);
+    Thought { score: score.map(Score::negated), ..Thought::default() }
+}
+
 /// Plays `game` to its end. `players` are Black and White.
 pub(crate) async fn play(
     players: [&mut Player; 2],
+    judge: &mut Option<Player>,
     luck: Luck,
     game: &mut Game,
     conditions: &Conditions,
@@ -170,6 +186,9 @@ pub(crate) async fn play(
         let (m, mut thought) = match player.think(&Turn { game, clocks: &clocks, nodes, deadline }).await {
             Ok((Some(m), thought)) => (m, Thought { time: started.elapsed(), ..thought }),
             Ok((None, _)) => return Verdict { outcome: Outcome::Win(!us), cause: Cause::Resignation },
+            Err(Fault::Stalled) if spec.is_on_trial && !player.is_only_late(deadline + HANG).await => {
+                return forfeit(game, us, Fault::Stalled);
+            }
             Err(fault) => return failed_search(game, spec, adjudication.peer, fault),
         };
         clocks[us as usize].iter_mut().for_each(|clock| clock.charge(thought.time));
@@ -187,7 +206,14 @@ pub(crate) async fn play(
         }
 
         game.play(m);
-        verdict = by_rules(game).or_else(|| adjudication.judge(game, &thought, spec.manners.is_trusted, &mut streaks));
+        verdict = by_rules(game);
+        if verdict.is_none() && conditions.judge.is_some() {
+            let is_asked = adjudication.needs_score(game, &streaks);
+            let opinion = if is_asked { opinion(judge, game).await } else { Thought::default() };
+            verdict = adjudication.judge(game, &opinion, false, &mut streaks);
+        } else if verdict.is_none() {
+            verdict = adjudication.judge(game, &thought, spec.manners.is_trusted, &mut streaks);
+        }
         minutes.note(m, thought);
         if verdict.is_none()
             && let Err(fault) = player.ponder(&Turn { game, clocks: &clocks, nodes, deadline }).await

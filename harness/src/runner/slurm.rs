@@ -18,6 +18,9 @@ const USUAL_ARRAY_SIZE: u32 = 1001;
 /// A job's number in a script, whose argument is its array's offset.
 const SHARD: &str = "$((SLURM_ARRAY_TASK_ID + ${1:-0}))";
 
+const SCRIPTS: &str = "slurm";
+const SCRIPT_START: &str = "#!/bin/sh\nset -e\ncd ";
+
 /// How a run is sent to Slurm.
 pub struct Submission {
     /// The `assay` program, where the cluster's nodes can reach it.
@@ -51,12 +54,26 @@ fn quoted(path: &Path) -> Result<String> {
     Ok(shlex::try_quote(text)?.into())
 }
 
-/// The most tasks that the site allows in one array whose indices start at 1.
-fn array_limit() -> u32 {
-    let config = ask(Command::new("scontrol").args(["show", "config"])).unwrap_or_default();
-    let size =
-        config.lines().find_map(|line| line.strip_prefix("MaxArraySize")?.split('=').nth(1)?.trim().parse().ok());
-    size.unwrap_or(USUAL_ARRAY_SIZE).max(2) - 1
+/// The most tasks in one array whose indices start at 1, by the output of `scontrol show config`.
+fn array_limit(config: &str) -> u32 {
+    let number = |text: &str| text.trim().parse::<u32>().ok();
+    let size = config.lines().find_map(|line| number(line.strip_prefix("MaxArraySize")?.split('=').nth(1)?));
+    let tasks = config.split([',', ' ', '\n']).find_map(|word| number(word.strip_prefix("max_array_tasks=")?));
+    (size.unwrap_or(USUAL_ARRAY_SIZE).max(2) - 1).min(tasks.unwrap_or(u32::MAX).max(1))
+}
+
+/// The cluster that some arguments of `sbatch` name, as the flag that Slurm's other programs take.
+fn cluster_flag(sbatch_args: &[String]) -> Option<String> {
+    let mut words = sbatch_args.iter();
+    let mut cluster = None;
+    while let Some(word) = words.next() {
+        if ["-M", "--cluster", "--clusters"].contains(&word.as_str()) {
+            cluster = words.next().map(String::as_str);
+        } else if let Some(name) = ["--clusters=", "--cluster=", "-M"].iter().find_map(|flag| word.strip_prefix(flag)) {
+            cluster = Some(name);
+        }
+    }
+    cluster.map(|name| format!("--clusters={name}"))
 }
 
 /// Rising numbers as Slurm writes them: `1-3,7`.
@@ -79,26 +96,34 @@ struct Cluster<'a> {
 impl<'a> Cluster<'a> {
     fn new(submission: &'a Submission, root: &Path, cpus: usize) -> Cluster<'a> {
         let name = format!("assay-{:x}", assay_files::fingerprint(root.as_os_str().as_encoded_bytes()));
-        Cluster { submission, scripts: root.join("slurm"), name, cpus }
+        Cluster { submission, scripts: root.join(SCRIPTS), name, cpus }
+    }
+
+    /// One of Slurm's programs, about the cluster that the jobs go to.
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(cluster_flag(&self.submission.sbatch_args));
+        command
     }
 
     fn write_script(&self, name: &str, commands: &str) -> Result<()> {
         let scripts = &self.scripts;
         std::fs::create_dir_all(scripts).with_context(|| format!("cannot create {}", scripts.display()))?;
         // Paths in the engine's options count from where the run was submitted.
-        let script = format!("#!/bin/sh\nset -e\ncd {}\n{commands}\n", quoted(&std::env::current_dir()?)?);
+        let script = format!("{SCRIPT_START}{}\n{commands}\n", quoted(&std::env::current_dir()?)?);
         Ok(assay_files::write_file(&scripts.join(name), script)?)
     }
 
     fn check_idle(&self) -> Result<()> {
         // A closing job that submits the next round is in the queue itself.
         let own = std::env::var("SLURM_JOB_ID").unwrap_or_default();
-        let jobs = ask(Command::new("squeue").args(["--noheader", "--format=%i %T", "--name", &self.name]))?;
+        let jobs = ask(self.command("squeue").args(["--noheader", "--format=%i %T", "--name", &self.name]))?;
         let is_other =
             |job: &str| job.split(' ').next() != Some(&own) && (own.is_empty() || !job.ends_with("COMPLETING"));
         ensure!(
-            !jobs.lines().any(is_other),
-            "jobs of this run are still queued or running; wait for them, or run `scancel --name {}`",
+            !jobs.lines().filter(|line| !line.is_empty() && !line.starts_with("CLUSTER:")).any(is_other),
+            "jobs of this run are still queued or running; wait for them, or run `scancel {}--name {}`",
+            cluster_flag(&self.submission.sbatch_args).map(|flag| flag + " ").unwrap_or_default(),
             self.name
         );
         Ok(())
@@ -114,7 +139,7 @@ impl<'a> Cluster<'a> {
 
     /// Submits shards in as many arrays as the site needs, and gives each one's job and shards.
     fn submit_arrays(&self, shards: &BTreeSet<u32>, flags: &[&str]) -> Result<Vec<(String, String)>> {
-        let limit = array_limit();
+        let limit = array_limit(&ask(self.command("scontrol").args(["show", "config"])).unwrap_or_default());
         let mut by_offset = BTreeMap::<u32, Vec<u32>>::new();
         for &shard in shards {
             by_offset.entry((shard - 1) / limit * limit).or_default().push(shard);
@@ -184,8 +209,15 @@ pub fn submit<'a, P: Plan>(
     listener: &'a mut Listener<'a>,
 ) -> Result<Vec<String>> {
     let conditions = plan.conditions();
-    Runner::new(conditions, session, listener).check()?;
-    let stored = job.folder.claim(conditions.variant)?;
+    let outputs = job.folder.outputs();
+    let earlier_script = assay_files::read_file(&job.folder.path.join(SCRIPTS).join("shard.sh"));
+    if !job.folder.exists() || !earlier_script.is_ok_and(|script| script.starts_with(SCRIPT_START)) {
+        outputs.check_folder(SCRIPTS)?;
+    }
+
+    let mut runner = Runner::new(conditions, session, listener);
+    runner.enter(job.folder)?;
+    job.folder.claim(conditions.variant)?;
 
     let root = job.folder.path.canonicalize()?;
     let workers = session.workers.unwrap_or(1);
@@ -193,16 +225,22 @@ pub fn submit<'a, P: Plan>(
     if !submission.dry_run {
         cluster.check_idle()?;
     }
-    job.folder.update(&stored)?;
+
+    // The round's players are built here, so that all its shards take the same.
+    let mut record = runner.admit(plan, job.folder.read()?)?;
+    record.revise()?;
+    if let Some(builds) = &conditions.builds {
+        builds.keep()?;
+    }
 
     let is_sealed = Seal::read(&root).is_some_and(|seal| seal.holds(&root, Some(job.folder.manifest.file)));
     if job.by_rounds && is_sealed {
         return Ok(vec![format!("The run in {} is complete, so nothing was submitted", root.display())]);
     }
-    let record = job.folder.read()?;
     let mut survey = Survey::new(&record, submission.shards);
     survey.findings(plan)?;
 
+    outputs.adopt(&[SCRIPTS])?;
     let flags = format!("--workers {workers}{}", if session.accepts_changes { " --accept-changes" } else { "" });
     write_scripts(job, &cluster, &root, &flags, survey.rounds)?;
     if submission.dry_run {
@@ -231,4 +269,15 @@ pub fn submit<'a, P: Plan>(
         root.display()
     ));
     Ok(said)
+}
+
+#[test]
+fn a_sites_limits_and_a_named_cluster_are_heeded() {
+    assert_eq!(array_limit("MaxArraySize            = 1001\nSchedulerParameters     = (null)"), 1000);
+    assert_eq!(array_limit("MaxArraySize = 40001\nSchedulerParameters = defer,max_array_tasks=300,bf_continue"), 300);
+
+    for words in ["--time=5 --clusters=far", "-M far", "-Mfar --mem=1G", "--cluster far"] {
+        assert_eq!(cluster_flag(&Vec::from_iter(words.split(' ').map(String::from))).unwrap(), "--clusters=far");
+    }
+    assert_eq!(cluster_flag(&["--mem=1G".into()]), None);
 }

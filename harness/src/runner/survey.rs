@@ -1,10 +1,12 @@
 //! Replaying a plan against its record, without playing, to learn how far it has come.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::plan::{GameResult, Halt, Outlook, Plan, Reading, Round, Rounds, RunEvent, Watcher};
+use crate::plan::{GameResult, Halt, Numbers, Outlook, Plan, Reading, Round, Rounds, RunEvent, Watcher};
+use crate::players::spec::EngineSpec;
 use crate::record::Record;
 
 /// The shard, from 1, that plays a game. The two games of a pair stay together.
@@ -24,6 +26,32 @@ pub(super) fn recall(record: &Record, round: &dyn Round, watcher: &mut dyn Watch
     stored
 }
 
+/// What the numbers of a stage's games have in common.
+fn stage_of(number: u64) -> u64 {
+    number >> 32
+}
+
+/// Fails if settings that end a run sooner would leave out games that it has played.
+pub(super) fn check_lowering<P: Plan>(plan: &P, record: &Record) -> Result<()> {
+    let Some(key) = record.revision.as_ref().and_then(|revision| revision.lowered_key) else { return Ok(()) };
+    let mut survey = Survey::new(record, 1);
+    survey.findings(plan)?;
+
+    let mut played = HashMap::<u64, u64>::new();
+    for number in record.results.numbers() {
+        *played.entry(stage_of(number)).or_default() += 1;
+    }
+    for (stage, played) in played {
+        ensure!(
+            survey.planned.get(&stage).is_none_or(|&planned| played <= planned),
+            "{} has played {played} games of a stage, which is more than this {key} allows; raise it, or {}",
+            record.place,
+            record.fresh_start
+        );
+    }
+    Ok(())
+}
+
 pub(super) struct Survey<'a> {
     record: &'a Record,
     shards: u32,
@@ -31,13 +59,25 @@ pub(super) struct Survey<'a> {
     pub(super) rounds: u64,
     /// The shards that lack games of the last one.
     pub(super) lacking: BTreeSet<u32>,
+    /// The players of the last one, beside those of the conditions.
+    pub(super) engines: Vec<Arc<EngineSpec>>,
+    /// The games that it has asked for, by [`stage_of`].
+    planned: HashMap<u64, u64>,
     /// Kept only if it is asked for.
     outlook: Option<Outlook>,
 }
 
 impl<'a> Survey<'a> {
     pub(super) fn new(record: &'a Record, shards: u32) -> Survey<'a> {
-        Survey { record, shards, rounds: 0, lacking: BTreeSet::new(), outlook: None }
+        Survey {
+            record,
+            shards,
+            rounds: 0,
+            lacking: BTreeSet::new(),
+            engines: Vec::new(),
+            planned: HashMap::new(),
+            outlook: None,
+        }
     }
 
     pub(super) fn findings<P: Plan>(&mut self, plan: &P) -> Result<Option<P::Findings>> {
@@ -52,6 +92,16 @@ impl<'a> Survey<'a> {
 impl Rounds for Survey<'_> {
     fn play_watched(&mut self, round: &dyn Round, watcher: &mut dyn Watcher) -> Result<(), Halt> {
         self.rounds += 1;
+        self.engines = round.engines();
+        match round.numbers() {
+            Numbers::Range(range) => *self.planned.entry(stage_of(range.start)).or_default() += range.end - range.start,
+            Numbers::List(list) => {
+                for &number in list {
+                    *self.planned.entry(stage_of(number)).or_default() += 1;
+                }
+            }
+        }
+
         let stored = recall(self.record, round, watcher);
         if watcher.is_decided() {
             return Ok(());

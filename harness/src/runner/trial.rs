@@ -12,7 +12,7 @@ impl Runner<'_> {
     /// Plays a round until it ends or the time is up, which stops the session. Gives the seconds for each game; if none
     /// has ended, the least that they can be.
     pub(crate) fn time(&mut self, round: &dyn Round, most: Duration) -> Result<f64> {
-        self.prepare(round)?;
+        self.prepare(round.engines())?;
 
         let stop = self.session.stop.clone();
         let started = Instant::now();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use assay_rules::pgn::tags;
 use assay_rules::{Color, Game, Outcome, Position, Rng};
 
@@ -26,15 +26,16 @@ pub(super) struct Worker<'a> {
     window: Option<&'a Window>,
     /// The players of its last games, the latest last.
     idle: Vec<Player>,
+    judge: Option<Player>,
 }
 
 impl<'a> Worker<'a> {
     pub(super) fn new(conditions: &'a Conditions, session: &'a Session, window: Option<&'a Window>) -> Worker<'a> {
-        Worker { conditions, session, window, idle: Vec::new() }
+        Worker { conditions, session, window, idle: Vec::new(), judge: None }
     }
 
     pub(super) async fn dismiss(self) {
-        for player in self.idle {
+        for player in self.idle.into_iter().chain(self.judge) {
             player.quit().await;
         }
     }
@@ -67,6 +68,19 @@ impl<'a> Worker<'a> {
         player.check_game(start).map_err(|error| anyhow!("engine {} {error}", seat.engine.name))?;
         let fault = player.new_game(start, &seat.options).await.err();
         Ok((player, fault))
+    }
+
+    /// Gets the neutral judge ready for a game, if the conditions have one.
+    async fn seat_judge(&mut self, start: &Position) -> Result<()> {
+        let Some(engine) = &self.conditions.judge else { return Ok(()) };
+        self.idle.extend(self.judge.take());
+
+        let (player, fault) = self.seat(&Seat::of(engine), start).await?;
+        if let Some(fault) = fault {
+            bail!("assay's own engine, which adjudicates, {}", fault.describe());
+        }
+        self.judge = Some(player);
+        Ok(())
     }
 
     /// What an engine makes of a game's last position; `None` if it fails or resigns there.
@@ -159,7 +173,11 @@ impl<'a> Worker<'a> {
                     let mover = game.position().turn().fold_wb(&mut white, &mut black);
                     referee::probe(mover, &mut game, &mut minutes.thoughts).await
                 }
-                _ => referee::play([&mut black, &mut white], luck, &mut game, self.conditions, &mut minutes).await,
+                _ => {
+                    self.seat_judge(game.start()).await?;
+                    let players = [&mut black, &mut white];
+                    referee::play(players, &mut self.judge, luck, &mut game, self.conditions, &mut minutes).await
+                }
             };
 
             for ((player, color), has_failed) in [white, black].into_iter().zip(Color::ALL).zip(has_failed) {

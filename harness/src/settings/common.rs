@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{SettingError, within};
 use super::file::{Scalar, anchor};
-use crate::game::adjudication::{Adjudication, DrawRule, ResignRule};
 use crate::game::clock::{self, Limits};
 use crate::game::openings::{Format, Openings};
 use crate::players::spec::{DEFAULT_STALL, DEFAULT_STARTUP, EngineSpec, Protocol};
@@ -35,14 +34,11 @@ const FREE_KEYS: [&str; 13] = [
 /// The longest opening that an engine is asked to find.
 pub(crate) const MOST_OPENING_PLIES: usize = 60;
 
-const HASH: &str = "Hash";
+pub(super) const HASH: &str = "Hash";
 /// Up to so many nodes, one megabyte holds a search.
 const SMALL_HASH_NODES: u64 = 20_000;
 
 const USUAL_TC: &str = "8+0.08";
-const USUAL_MAX_PLIES: usize = 600;
-const USUAL_DRAW: DrawRule = DrawRule { movenumber: 40, movecount: 8, score: 10 };
-const USUAL_RESIGN: ResignRule = ResignRule { movecount: 3, score: 400, twosided: true };
 
 /// The variant of a `variant` and a `variant_file` setting. With neither, it is standard chess.
 pub fn choose_variant(name: Option<&str>, file: Option<&Path>) -> Result<&'static Variant, SettingError> {
@@ -110,15 +106,17 @@ macro_rules! run_config {
             stall_seconds: f64,
             draw: $crate::game::adjudication::DrawRule,
             resign: $crate::game::adjudication::ResignRule,
+            judge: $crate::game::adjudication::Judge,
+            #[serde(default, deserialize_with = "crate::game::openings::file_or_table")]
             openings: $crate::game::openings::OpeningsConfig,
             engine: $crate::settings::EngineConfig,
         );
     };
-    (@with [$($head:tt)*] $name:ident { $($own:tt)* } $($key:ident: $kind:ty,)*) => {
+    (@with [$($head:tt)*] $name:ident { $($own:tt)* } $($(#[$about:meta])* $key:ident: $kind:ty,)*) => {
         #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(deny_unknown_fields)]
         $($head)* {
-            $(pub(crate) $key: Option<$kind>,)*
+            $($(#[$about])* pub(crate) $key: Option<$kind>,)*
             $($own)*
         }
 
@@ -215,20 +213,16 @@ impl Common {
     }
 
     /// The keys with what engine authors choose for those that are not set.
-    pub(crate) fn with_match_defaults(mut self, adjudicates: bool) -> Common {
+    pub(crate) fn with_match_defaults(mut self) -> Common {
         if !self.has_limit() {
             self.tc = Some(Scalar::Text(USUAL_TC.into()));
         }
-        self.max_plies.get_or_insert(USUAL_MAX_PLIES);
 
         let openings = self.openings.get_or_insert_default();
         if openings.file.is_none() {
             openings.format.get_or_insert(Format::BuiltIn);
         }
         openings.shuffle_by_default();
-
-        self.draw = adjudicates.then(|| self.draw.unwrap_or(USUAL_DRAW));
-        self.resign = adjudicates.then(|| self.resign.unwrap_or(USUAL_RESIGN));
         self
     }
 
@@ -237,7 +231,6 @@ impl Common {
         if !self.has_limit() {
             self.nodes = Some(nodes);
         }
-        self.max_plies.get_or_insert(USUAL_MAX_PLIES);
         self.openings.get_or_insert_default().shuffle_by_default();
 
         // Clearing a larger table for each game would take longer than the searches.
@@ -261,6 +254,7 @@ impl Common {
         self.variant = Some(variant.definition().into());
         self.format = Some(super::file::FORMAT);
         self.seed.get_or_insert(1);
+        self.max_plies.get_or_insert(super::judging::USUAL_MAX_PLIES);
         self.origin = None;
 
         self.tc = self.tc.map(|tc| Scalar::Text(tc.to_string()));
@@ -305,10 +299,6 @@ impl Common {
             openings.check_all_usable()?;
         }
         Ok(openings)
-    }
-
-    pub(crate) fn adjudication(&self) -> Adjudication {
-        Adjudication { draw: self.draw, resign: self.resign, max_plies: self.max_plies, ..Adjudication::default() }
     }
 
     /// The player that the keys describe. Without `engine.cmd` its program is `own`, which is called assay.

@@ -3,13 +3,16 @@
 mod document;
 mod words;
 
+use std::path::Path;
+
 use anyhow::Result;
 use assay_analysis::report::{self, Elo, Fault, MatchDetails};
-use assay_harness::lab::{self, Duel, PatchBench, PatchFindings, PatchTest, Plan, Verdict};
+use assay_harness::lab::{self, Duel, Flaw, PatchBench, PatchFindings, PatchTest, Plan, Verdict};
 use assay_rules::Color;
 use assay_rules::pgn::RawGame;
 use serde::{Deserialize, Serialize};
 
+use crate::adjudicated::Adjudicated;
 use crate::report::{FORMAT, Reported, Written};
 
 /// One revision in `results.json`.
@@ -38,6 +41,11 @@ pub(crate) struct PatchRow {
     speed: Option<f64>,
     speed_low: Option<f64>,
     speed_high: Option<f64>,
+    /// What keeps it from passing, whatever its Elo.
+    flaw: Option<Flaw>,
+    /// In the games of its verdict, by the side that had it.
+    crashes: u64,
+    time_losses: u64,
 }
 
 /// A test between two builds.
@@ -68,6 +76,8 @@ struct Confirmation {
 struct Results {
     format: u32,
     games: u64,
+    #[serde(flatten)]
+    endings: Adjudicated,
     warnings: Vec<String>,
     base: String,
     base_commit: String,
@@ -81,6 +91,11 @@ struct Results {
     tests: Vec<DuelRow>,
     matches: Vec<MatchDetails>,
     faults: Vec<Fault>,
+    #[serde(skip)]
+    remarks: Vec<String>,
+    /// Whether a revision is from the past of the base, and so shares a build with none.
+    #[serde(skip)]
+    has_past: bool,
 }
 
 fn hundredths(value: f64) -> f64 {
@@ -137,6 +152,9 @@ fn patch_row(test: &PatchTest, findings: &PatchFindings, benches: &[PatchBench],
         speed: speed(0),
         speed_low: speed(1),
         speed_high: speed(2),
+        flaw: outcome.flaw,
+        crashes: outcome.tally.crashes[0],
+        time_losses: outcome.tally.time_losses()[0],
     }
 }
 
@@ -172,11 +190,14 @@ fn results(test: &PatchTest, findings: &PatchFindings) -> Result<Results> {
     Ok(Results {
         format: FORMAT,
         games: findings.games,
+        endings: Adjudicated::of(test)?,
         warnings: words::warnings(test, findings),
         model: if config.is_normalized() { "normalized" } else { "logistic" },
         tests: findings.duels.iter().map(DuelRow::new).collect(),
         matches: match_details(test)?,
         faults: Fault::read(&lab::games_file(test.folder()))?,
+        remarks: words::remarks(test, findings),
+        has_past: config.patches().iter().any(|patch| patch.is_past),
         base,
         base_commit,
         elo0,
@@ -189,15 +210,15 @@ fn results(test: &PatchTest, findings: &PatchFindings) -> Result<Results> {
 }
 
 impl Reported for PatchTest {
-    fn write(&self, findings: PatchFindings) -> Result<Written> {
+    fn write(&self, findings: PatchFindings, out: &Path) -> Result<Written> {
         let results = results(self, &findings)?;
         let mut document = document::brief(&results, &self.conditions().describe());
         let summary = report::terminal(&document);
         document::complete(&mut document, &results)?;
 
-        report::write_document(&document, self.folder(), "report")?;
-        report::write_json(&self.folder().join("results.json"), &results)?;
-        let tables = self.folder().join("csv");
+        report::write_document(&document, out, "report")?;
+        report::write_json(&out.join("results.json"), &results)?;
+        let tables = out.join("csv");
         std::fs::create_dir_all(&tables)?;
         report::write_table(&tables.join("patches.csv"), &results.patches)?;
         report::write_table(&tables.join("tests.csv"), &results.tests)?;

@@ -1,7 +1,7 @@
 //! What a patch test's figures mean, and what could make them false.
 
-use assay_harness::lab::{PatchFindings, PatchTest, Plan, Verdict};
-use assay_text::listed;
+use assay_harness::lab::{Flaw, PatchFindings, PatchTest, Plan, Verdict};
+use assay_text::{counted, listed};
 
 use super::{PatchRow, Results};
 
@@ -15,11 +15,6 @@ pub(super) fn warnings(test: &PatchTest, findings: &PatchFindings) -> Vec<String
         let name = &patch.name;
         if patch.commit == base_commit {
             warnings.push(format!("{name} is the same commit as the base, {base}; --base names another."));
-        } else if patch.is_behind && !patch.is_merged {
-            warnings.push(format!(
-                "{name} lacks commits that {base} has, and played as it is, so their loss counts in its Elo. \
-                 Rebase it to measure it alone."
-            ));
         }
 
         let player = if outcome.is_average { format!("The side with {name}") } else { name.clone() };
@@ -35,14 +30,44 @@ pub(super) fn warnings(test: &PatchTest, findings: &PatchFindings) -> Vec<String
     warnings
 }
 
+/// What the reader must know of how the revisions played.
+pub(super) fn remarks(test: &PatchTest, findings: &PatchFindings) -> Vec<String> {
+    let [base, _] = test.config().base();
+    let mut remarks = Vec::from_iter(test.config().patches().iter().filter_map(|patch| patch.remark(base)));
+    if findings.has_base_crashed {
+        remarks.push(format!(
+            "The base, {base}, crashed or moved illegally too, so a fault may be older than these patches."
+        ));
+    }
+    remarks
+}
+
+fn about_its_flaw(patch: &PatchRow) -> Option<String> {
+    const WHERE: &str = "The report lists the games, each with a command that repeats the fault.";
+    let name = &patch.name;
+    Some(match patch.flaw? {
+        Flaw::Crashes => format!("{name} crashed, hung or moved illegally, so it cannot pass at any Elo. {WHERE}"),
+        Flaw::CrashesWithOthers => format!(
+            "A build of {name} with other patches crashed, hung or moved illegally. None of them did so alone, so it \
+             has no verdict. {WHERE}"
+        ),
+        Flaw::LosesOnTime => {
+            format!(
+                "{name} lost {} on time, far more than its opponent, so it cannot pass at any Elo.",
+                counted(patch.time_losses, "game")
+            )
+        }
+    })
+}
+
 fn about_one(patch: &PatchRow, results: &Results) -> Vec<String> {
     let name = &patch.name;
-    let mut said = Vec::new();
+    let mut said = Vec::from_iter(about_its_flaw(patch));
     if patch.is_bench_unchanged {
         said.push(format!("The bench of {name} is unchanged, so its search is the base's in those positions."));
     }
-    if patch.verdict == Verdict::Undecided {
-        said.push(format!("{name} has no verdict yet. Unless its games only repeat, a higher --max-games goes on."));
+    if patch.verdict == Verdict::Undecided && patch.flaw.is_none() {
+        said.push(format!("{name} has no verdict yet. To continue, run it again with a higher --max-games."));
     }
     if let Some(winner) = &patch.beaten_by {
         said.push(format!("{name} gains too, but lost its race against {winner}."));
@@ -51,7 +76,7 @@ fn about_one(patch: &PatchRow, results: &Results) -> Vec<String> {
     // Each conflict is named once, by the earlier of its two.
     let place = |name: &String| results.patches.iter().position(|other| other.name == *name);
     let later: Vec<&String> = patch.conflicts.iter().filter(|other| place(other) > place(name)).collect();
-    if !later.is_empty() {
+    if !later.is_empty() && !results.has_past {
         said.push(format!(
             "{name} conflicts with {}, or shares its commits, so they were tested as alternatives.",
             listed(&later)
@@ -104,5 +129,7 @@ pub(super) fn conclusions(results: &Results) -> Vec<String> {
 
     conclusions.extend(about_the_set(results));
     conclusions.extend(results.patches.iter().flat_map(|patch| about_one(patch, results)));
+    conclusions.extend(results.remarks.iter().cloned());
+    conclusions.push(results.endings.sentence());
     conclusions
 }

@@ -1,13 +1,17 @@
 //! What a study finds, as files that engines can be given.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow};
 use assay_engine::Weights;
-use assay_harness::lab::{Balance, PieceValues, Study, VariantFindings};
+use assay_harness::lab::{Balance, PieceValues, VariantFindings};
 use assay_rules::Variant;
 use assay_rules::board::Kind;
 
 const VALUES: &str = "values";
 const BALANCED: &str = "balanced";
+/// A file in these folders from an earlier report would pass for a finding of the latest.
+pub(crate) const EXPORTS: [&str; 2] = [VALUES, BALANCED];
 
 /// A caption, and text to be copied.
 pub(super) type Listing = (String, String);
@@ -24,7 +28,7 @@ fn rule_file(variant: &'static Variant, suffix: &str, lines: &str) -> Result<Str
 }
 
 /// Writes the files of each variant, and gives what a reader may want to copy from them.
-pub(super) fn write(study: &Study, findings: &[VariantFindings]) -> Result<Vec<Listing>> {
+pub(super) fn write(findings: &[VariantFindings], out: &Path) -> Result<Vec<Listing>> {
     let mut listings = Vec::new();
     for VariantFindings { variant, values, balance, .. } in findings.iter().filter(|findings| !findings.is_parent) {
         let name = variant.name();
@@ -45,15 +49,10 @@ pub(super) fn write(study: &Study, findings: &[VariantFindings]) -> Result<Vec<L
         }
 
         for (file, text) in [lines_file, weights_file, start_file].iter().zip(texts) {
-            let path = study.folder().join(file);
-            match text {
-                Some(text) => {
-                    std::fs::create_dir_all(path.parent().unwrap_or(study.folder()))?;
-                    assay_files::write_file(&path, text)?;
-                }
-                // One from an earlier report would pass for a finding of this one.
-                None => drop(std::fs::remove_file(path)),
-            }
+            let Some(text) = text else { continue };
+            let path = out.join(file);
+            std::fs::create_dir_all(path.parent().unwrap_or(out))?;
+            assay_files::write_file(&path, text)?;
         }
     }
     Ok(listings)

@@ -8,10 +8,13 @@ mod units;
 mod warnings;
 mod words;
 
+use std::path::Path;
+
 use anyhow::Result;
 use assay_analysis::report::{self, Fault, Section};
 use assay_harness::lab::{self, Record, Stored, Study, VariantFindings};
 use differences::Comparison;
+pub(crate) use exports::EXPORTS;
 use results::{Results, VariantRow};
 
 use crate::report::{FORMAT, Reported, Written};
@@ -21,7 +24,7 @@ impl Reported for Study {
         Vec::from_iter(document::so_far(&self.levels_so_far(record)))
     }
 
-    fn write(&self, findings: Vec<VariantFindings>) -> Result<Written> {
+    fn write(&self, findings: Vec<VariantFindings>, out: &Path) -> Result<Written> {
         let comparison = Comparison::of(&findings);
         let results = Results {
             format: FORMAT,
@@ -34,13 +37,13 @@ impl Reported for Study {
             faults: Fault::read(&lab::games_file(self.folder()))?,
         };
 
-        let listings = exports::write(self, &findings)?;
+        let listings = exports::write(&findings, out)?;
         let mut document = document::brief(&results, &findings, &comparison, listings);
         let summary = report::terminal(&document);
         document::complete(&mut document, self, &results, &findings, &comparison)?;
 
-        report::write_document(&document, self.folder(), "report")?;
-        results.write(self.folder())?;
+        report::write_document(&document, out, "report")?;
+        results.write(out)?;
         Ok(Written { title: format!("{}: {}", document.title, document.subtitle), summary })
     }
 }

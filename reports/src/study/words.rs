@@ -126,7 +126,7 @@ fn balance(findings: &VariantFindings) -> Option<String> {
     let label = &findings.label;
     Some(match findings.balance.as_ref()? {
         Balance::NotNeeded => format!("The games of {label} show no advantage that a change of its men should remove."),
-        Balance::Impossible(reason) => format!("No balance was sought for {label}: {reason}."),
+        Balance::Impossible(reason) => format!("No balance was found for {label}: {reason}."),
         Balance::Found { changes, candidates, confirmation, .. } => format!(
             "Of {} tried for {label}, the fairest is to {}. In fresh games, that start {}",
             counted(*candidates as u64, "start"),

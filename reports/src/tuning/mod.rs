@@ -3,12 +3,15 @@
 mod document;
 mod words;
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use assay_analysis::report::{self, Elo, Fault};
 use assay_harness::lab::{self, Plan, Tuning, TuningFindings};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::adjudicated::Adjudicated;
 use crate::report::{FORMAT, Reported, Written};
 
 #[derive(Default, Serialize)]
@@ -57,6 +60,8 @@ struct PathRow {
 struct Results {
     format: u32,
     games: u64,
+    #[serde(flatten)]
+    endings: Adjudicated,
     warnings: Vec<String>,
     method: &'static str,
     search_games: u64,
@@ -80,7 +85,9 @@ fn parameter_rows(tuning: &Tuning, findings: &TuningFindings) -> Vec<ParameterRo
     let row = |(place, best): (usize, f64)| {
         let parameter = &tuning.parameters()[place];
         let profile = &findings.profiles[place];
-        let worth = Elo::from(Some(profile.worth));
+        // The start against itself is no measurement, and has no interval.
+        let has_moved = findings.found[place] != parameter.dimension.start;
+        let worth = if has_moved { Elo::from(Some(profile.worth)) } else { Elo { elo: Some(0.0), ..Elo::default() } };
         ParameterRow {
             name: parameter.name.clone(),
             start: parameter.json(parameter.dimension.start),
@@ -114,6 +121,7 @@ fn results(tuning: &Tuning, findings: &TuningFindings) -> Result<Results> {
     Ok(Results {
         format: FORMAT,
         games: findings.search_games + findings.final_games,
+        endings: Adjudicated::of(tuning)?,
         warnings: words::warnings(tuning, findings),
         method: if tuning.is_spsa() { "spsa" } else { "model" },
         search_games: findings.search_games,
@@ -147,11 +155,11 @@ fn pastes(tuning: &Tuning, findings: &TuningFindings) -> Result<[(String, &'stat
 }
 
 impl Reported for Tuning {
-    fn write(&self, findings: TuningFindings) -> Result<Written> {
+    fn write(&self, findings: TuningFindings, out: &Path) -> Result<Written> {
         let results = results(self, &findings)?;
         let mut listings = Vec::new();
         for (caption, file, text) in pastes(self, &findings)? {
-            assay_files::write_file(&self.folder().join(file), &text)?;
+            assay_files::write_file(&out.join(file), &text)?;
             listings.push((format!("{caption} ({file})"), text));
         }
 
@@ -160,9 +168,9 @@ impl Reported for Tuning {
         let summary = report::terminal(&document);
         document::complete(&mut document, &results, &findings)?;
 
-        report::write_document(&document, self.folder(), "report")?;
-        report::write_json(&self.folder().join("results.json"), &results)?;
-        let tables = self.folder().join("csv");
+        report::write_document(&document, out, "report")?;
+        report::write_json(&out.join("results.json"), &results)?;
+        let tables = out.join("csv");
         std::fs::create_dir_all(&tables)?;
         report::write_table(&tables.join("parameters.csv"), &results.parameters)?;
         report::write_table(&tables.join("couplings.csv"), &results.couplings)?;

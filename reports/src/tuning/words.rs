@@ -50,29 +50,30 @@ fn some_names(results: &Results, is_so: impl Fn(&ParameterRow) -> bool) -> Optio
 
 pub(super) fn conclusions(results: &Results, findings: &TuningFindings) -> Vec<String> {
     let measured = format!("{} Elo against the start in {} fresh games", results.gain, results.final_games);
-    let is_proved = results.gain.elo_low.is_some_and(|low| low > 0.0);
     let mut conclusions = vec![match findings.gain() {
         _ if findings.is_start => "The search found nothing better than the start, which is recommended.".into(),
         _ if findings.final_crashes[0] > 0 && !findings.is_recommended() => {
             "The values that were found crash the engine, so the start is recommended.".into()
         }
+        None if !findings.is_recommended() => "No game confirmed the values, so the start is recommended.".into(),
         None => "These are the search's best values.".into(),
         Some(_) if !findings.is_recommended() => format!(
-            "The values that were found are no better than the start, as far as the games show: {measured}. \
+            "The games do not prove that the values that were found are better than the start: {measured}. \
              The start is recommended. More --games or --final-games extend the run."
         ),
-        Some(_) if is_proved => format!("The best values gain {measured}."),
-        Some(gain) => format!(
-            "The best values are probably better (likelihood {:.0}%): {measured}. More --final-games would settle it.",
-            100.0 * gain.chance_positive()
-        ),
+        Some(_) => format!("The best values gain {measured}."),
     }];
 
     let idle = some_names(results, |row| !row.matters);
     conclusions.extend(idle.map(|names| format!("These games show no clear effect of {names}.")));
+    let unmoved = some_names(results, |row| row.found == row.start);
+    conclusions.extend(unmoved.map(|names| {
+        format!("The search found no better value of {names}, so there is no worth to measure, and no interval.")
+    }));
     let at_edge = some_names(results, |row| {
         row.matters && row.found != row.start && (row.found == row.min || row.found == row.max)
     });
     conclusions.extend(at_edge.map(|names| format!("The search ended at the edge of the range of {names}.")));
+    conclusions.push(results.endings.sentence());
     conclusions
 }

@@ -1,6 +1,6 @@
 //! Castling, for any squares of the king and the rooks.
 
-use super::{Bitboard, Board, Geometry, Kind, Square, add};
+use super::{Bitboard, Board, Geometry, Kind, Square};
 use crate::{Color, Move, MoveList, zobrist};
 
 impl<G: Geometry> Board<G> {
@@ -54,7 +54,7 @@ impl<G: Geometry> Board<G> {
             if let Some(board) = self.fairy() {
                 board.add_castle(king.cast(), rook.cast(), moves);
             } else if crossed.into_iter().all(is_safe) {
-                add::<G>(moves, Move::castle(king, rook, king_to));
+                moves.push(Move::castle(king, rook, king_to));
             }
         }
     }

@@ -24,7 +24,6 @@ pub(crate) use fen::{counts, pair};
 pub use geometry::{Classic, Fairy, Geometry, Large, Small, knight_attacks};
 pub(crate) use geometry::{neighbourhood, within_64};
 pub use movegen::Stage;
-pub(crate) use movegen::add;
 pub use reading::MoveError;
 
 use crate::men::ORTHODOX_MEN;

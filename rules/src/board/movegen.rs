@@ -17,14 +17,6 @@ pub enum Stage {
     All,
 }
 
-/// Adds a move. Only a fairy position can have more than the list holds, and then the last ones are left out.
-#[inline(always)]
-pub(crate) fn add<G: Geometry>(moves: &mut MoveList, m: Move) {
-    if !G::IS_FAIRY || !moves.is_full() {
-        moves.push(m);
-    }
-}
-
 impl<G: Geometry> Board<G> {
     /// Adds the candidate moves of a stage to `moves`. It does not ask whether the game is over.
     #[inline]
@@ -229,7 +221,7 @@ impl<G: Geometry> Board<G> {
     fn en_passant_captures(&self, pawns: Bitboard<G>, to: Bitboard<G>, moves: &mut MoveList) {
         for square in self.en_passant & to & !self.occupied() {
             for pawn in self.pawns_attacking(square, self.turn) & pawns {
-                add::<G>(moves, Move::en_passant(pawn, square));
+                moves.push(Move::en_passant(pawn, square));
             }
         }
     }
@@ -289,7 +281,7 @@ impl<G: Geometry> Board<G> {
         };
 
         for to in targets & !special {
-            add::<G>(moves, Move::normal(to.offset(-offset), to));
+            moves.push(Move::normal(to.offset(-offset), to));
         }
 
         for to in targets & special {

@@ -6,7 +6,7 @@ use assay_text as text;
 
 use super::{Gates, Rules, State};
 use crate::board::{Bitboard, Board, Fairy, Kind, Shape, Square};
-use crate::{Color, MoveList, Stage, Variant, zobrist};
+use crate::{Color, Variant, zobrist};
 
 /// The most men that board and pockets may hold together.
 const MAX_MEN: usize = 200;
@@ -306,11 +306,7 @@ impl<F: Fairy> Board<F> {
     }
 
     fn check_moves(&self) -> Result<(), String> {
-        let mut moves = MoveList::new();
-        self.candidates(Stage::All, &mut moves);
-        if moves.is_full() {
-            return Err(format!("it has more than the {} moves that a position may have", moves.capacity() - 1));
-        } else if self.in_check() && self.variant.checks_forbidden {
+        if self.in_check() && self.variant.checks_forbidden {
             return Err(format!("{} has no checks", self.variant.name()));
         }
         Ok(())

@@ -16,7 +16,7 @@ pub(crate) struct Memo<F: Fairy> {
 impl<F: Fairy> Board<F> {
     #[inline(always)]
     pub(crate) fn memo(&self, m: Move) -> Memo<F> {
-        let royals = match self.rules().royalty.pseudo.is_empty() {
+        let royals = match !self.rules().royalty.has_pseudo() {
             true => [Bitboard::EMPTY; 2],
             false => [self.turn, !self.turn].map(|color| self.pseudo_royals(color)),
         };

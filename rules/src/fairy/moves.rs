@@ -1,7 +1,7 @@
 //! The candidates that fairy rules add to the move generator, and those that they take away.
 
 use super::Gates;
-use crate::board::{Bitboard, Board, Fairy, Kind, Square, add};
+use crate::board::{Bitboard, Board, Fairy, Kind, Square};
 use crate::{Move, MoveList, Stage};
 
 /// The two upper bits of a compressed move. Below them are its origin, or the kind that is dropped, and its target.
@@ -34,7 +34,7 @@ impl<F: Fairy> Board<F> {
             if has_rights || !powers.is_uniform || powers.special_targets[us as usize].on::<F>().any() {
                 self.special_moves(stage, kind, square, strikes, [targets, to], moves);
             } else {
-                (strikes & targets & wanted).for_each(|to| add::<F>(moves, Move::normal(square, to)));
+                (strikes & targets & wanted).for_each(|to| moves.push(Move::normal(square, to)));
             }
         }
 
@@ -68,7 +68,7 @@ impl<F: Fairy> Board<F> {
             reach |= self.steps(us, kind, from, strikes) & special;
         }
 
-        (reach & targets & !special).for_each(|to| add::<F>(moves, Move::normal(from, to)));
+        (reach & targets & !special).for_each(|to| moves.push(Move::normal(from, to)));
         (reach & targets & special).for_each(|to| self.add_arrival(stage, kind, from, to, moves));
 
         if stage != Stage::Quiet && rules.pawns.en_passant[us as usize].contains(kind) {
@@ -92,7 +92,7 @@ impl<F: Fairy> Board<F> {
             && if is_pawn { !rules.pawns.promote_in_place } else { rules.pawns.promoting[us].contains(kind) };
         if promotes && stage != Stage::Quiet {
             for &choice in self.variant.promotions[us].iter().filter(|&&choice| self.may_gain(choice)) {
-                add::<F>(moves, Move::promote(from, to, self.man(choice)));
+                moves.push(Move::promote(from, to, self.man(choice)));
             }
         }
 
@@ -106,11 +106,11 @@ impl<F: Fairy> Board<F> {
         let up = self.powers(kind).promotes_to.filter(|&form| may_turn && (is_pawn || self.may_gain(form)));
         let down = self.origin_at(from).filter(|_| may_turn && rules.turning.demotes && !is_pawn);
         if let Some(form) = up {
-            add::<F>(moves, Move::turn_up(from, to, self.man(form)));
+            moves.push(Move::turn_up(from, to, self.man(form)));
         }
 
         if let Some(form) = down {
-            add::<F>(moves, Move::turn_down(from, to, self.man(form)));
+            moves.push(Move::turn_down(from, to, self.man(form)));
         }
 
         let must_turn = rules.turning.is_mandatory && !is_pawn && up.or(down).is_some();
@@ -122,7 +122,7 @@ impl<F: Fairy> Board<F> {
 
     /// Adds a move by itself, and with each man that may enter behind it.
     fn add_with_gates(&self, m: Move, moves: &mut MoveList) {
-        add::<F>(moves, m);
+        moves.push(m);
         if self.rules().gates != Some(Gates::Seirawan) {
             return;
         }
@@ -135,7 +135,7 @@ impl<F: Fairy> Board<F> {
 
         for kind in self.kinds().iter().filter(|&kind| self.pocket(self.turn, kind) > 0) {
             for gate in gates & self.extra.gates & self.drop_region(kind) {
-                add::<F>(moves, m.gating(self.man(kind), gate != m.origin()));
+                moves.push(m.gating(self.man(kind), gate != m.origin()));
             }
         }
     }
@@ -152,7 +152,7 @@ impl<F: Fairy> Board<F> {
 
             let targets: Bitboard<F> =
                 leaps.iter().filter_map(|&(across, up)| self.shape().step(square, across, up * forward)).collect();
-            (targets & empty).for_each(|to| add::<F>(moves, Move::normal(square, to)));
+            (targets & empty).for_each(|to| moves.push(Move::normal(square, to)));
         }
     }
 
@@ -171,7 +171,7 @@ impl<F: Fairy> Board<F> {
             for &kind in self.variant.promotions[us as usize].iter().filter(|&&kind| self.may_gain(kind)) {
                 for to in self.strikes(us, kind, from, others).with(from) & !others {
                     if self.strikes(us, kind, to, others).is_disjoint(self.side(!us)) {
-                        add::<F>(moves, Move::promote(from, to, self.man(kind)));
+                        moves.push(Move::promote(from, to, self.man(kind)));
                     }
                 }
             }
@@ -224,11 +224,11 @@ impl<F: Fairy> Board<F> {
 
         let squares = squares & self.drop_region(kind);
         let habitable = |kind: Kind| squares & !self.powers(kind).stranded[self.turn as usize].on();
-        habitable(kind).for_each(|to| add::<F>(moves, Move::drop(self.man(kind), to)));
+        habitable(kind).for_each(|to| moves.push(Move::drop(self.man(kind), to)));
         if limits.promoted
             && let Some(form) = self.powers(kind).promotes_to
         {
-            habitable(form).for_each(|to| add::<F>(moves, Move::drop_promoted(self.man(kind), to)));
+            habitable(form).for_each(|to| moves.push(Move::drop_promoted(self.man(kind), to)));
         }
     }
 

@@ -9,7 +9,8 @@ impl<F: Fairy> Board<F> {
     pub(super) fn pseudo_royals(&self, color: Color) -> Bitboard<F> {
         let rules = &self.rules().royalty;
         let kinds = rules.pseudo.iter().map(|kind| self.men(color, kind));
-        kinds.filter(|men| men.count() <= rules.most).fold(Bitboard::EMPTY, |all, men| all | men)
+        let all = rules.counts_all.then(|| self.side(color));
+        kinds.chain(all).filter(|men| men.count() <= rules.most).fold(Bitboard::EMPTY, |all, men| all | men)
     }
 
     /// The men of `by` that could take a pseudo-royal man on a square without blowing up one of their own `royals`.
@@ -30,8 +31,8 @@ impl<F: Fairy> Board<F> {
     ) -> Bitboard<F> {
         let rules = &self.rules().royalty;
         let checkers_of = |square| self.pseudo_checkers(square, !color, theirs, occupied) & threats;
-        let all =
-            if rules.duple_check { self.by_kinds(rules.pseudo) & self.side(color) & counted } else { Bitboard::EMPTY };
+        let candidates = || if rules.counts_all { Bitboard::FULL } else { self.by_kinds(rules.pseudo) };
+        let all = if rules.duple_check { candidates() & self.side(color) & counted } else { Bitboard::EMPTY };
         let checked = if all.into_iter().all(|square| checkers_of(square).any()) { own | all } else { own };
         checked.into_iter().fold(Bitboard::EMPTY, |checkers, square| checkers | checkers_of(square))
     }
@@ -58,7 +59,7 @@ impl<F: Fairy> Board<F> {
         let rules = self.rules();
         if self.royal_king(us).is_some_and(|king| self.faces_general(king, !us, self.occupied())) {
             return false;
-        } else if rules.royalty.pseudo.is_empty() {
+        } else if !rules.royalty.has_pseudo() {
             return true;
         }
 
@@ -100,7 +101,7 @@ impl<F: Fairy> Board<F> {
     #[inline(always)]
     pub(crate) fn note_fairy_checks(&mut self) {
         let us = self.turn;
-        if !self.rules().royalty.pseudo.is_empty() {
+        if self.rules().royalty.has_pseudo() {
             let royals = [us, !us].map(|color| self.pseudo_royals(color));
             self.checkers |= self.royal_checkers(us, royals, Bitboard::FULL, Bitboard::FULL, self.occupied());
         }

@@ -104,6 +104,8 @@ pub(crate) struct Captures {
 pub(crate) struct Royalty {
     /// These must be kept out of check while a side has no more of the kind than `most`.
     pub(crate) pseudo: Kinds,
+    /// So must all of a side's men while it has no more than that.
+    pub(crate) counts_all: bool,
     pub(crate) most: usize,
     /// However many there are, they may not all be attacked at once.
     pub(crate) duple_check: bool,
@@ -111,6 +113,13 @@ pub(crate) struct Royalty {
     pub(crate) flying_general: bool,
     /// A king in check may move only to capture the checker.
     pub(crate) makpong: bool,
+}
+
+impl Royalty {
+    #[inline(always)]
+    pub(crate) fn has_pseudo(&self) -> bool {
+        !self.pseudo.is_empty() || self.counts_all
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -66,6 +66,8 @@ pub const ROUND_ROBIN: &str = "round-robin";
 
 /// The [`ENDING`] of a game that reached the ply limit.
 pub const CUT_OFF: &str = "maximum length";
+/// The ending of a game that was adjudicated by scores.
+pub const BY_SCORES: &str = "adjudication by score";
 
 /// The [`ENDING`] of a game that was begun only for the score of its first move.
 #[doc(hidden)]

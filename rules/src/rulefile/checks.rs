@@ -59,18 +59,13 @@ pub(super) fn check_rules(reader: &Reader, variant: &Variant) -> Result<(), Prob
     let has_idle_runner = reader.sides("flagRegion") == ["-"; 2] && reader.sides("flagPiece") != ["*"; 2];
     let has_gate_rule = [reader.is("seirawanGating"), reader.is("cambodianMoves")];
 
-    let rules: [(bool, &[&str], &str); 14] = [
+    let rules: [(bool, &[&str], &str); 13] = [
         (
             is_royal && promotes_to_king,
             &["promotionPieceTypes"],
             "pawns cannot promote to a king that can be checked; make it a commoner",
         ),
         (lists_pawns, &["promotionPieceTypes"], "pawns cannot promote to pawns"),
-        (
-            reader.is("extinctionPseudoRoyal") && reader.text("extinctionPieceTypes").contains(['*', '-']),
-            &["extinctionPieceTypes", "extinctionPseudoRoyal"],
-            "extinctionPseudoRoyal needs the letters of the royal men in extinctionPieceTypes",
-        ),
         (kinds.is_some_and(<[_]>::is_empty), &extinction, "extinctionValue needs extinctionPieceTypes"),
         (
             kinds == Some(&[Some(Kind::KING)]) && is_royal && !variant.explosions,

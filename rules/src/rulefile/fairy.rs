@@ -148,9 +148,8 @@ fn is_plain(rules: &Rules, variant: &Variant) -> bool {
     rules.powers.iter().all(Powers::has_plain_captures)
         && (0..2).all(is_free)
         && !(rules.pawns.promote_in_place || royalty.flying_general || royalty.makpong || rules.drops.opposite_bishops)
-        && [royalty.pseudo, rules.drops.forced, rules.captures.truce, rules.captures.petrified]
-            .into_iter()
-            .all(Kinds::is_empty)
+        && !royalty.has_pseudo()
+        && [rules.drops.forced, rules.captures.truce, rules.captures.petrified].into_iter().all(Kinds::is_empty)
 }
 
 fn has_like_wings(powers: &[Powers], variant: &Variant) -> bool {
@@ -196,7 +195,12 @@ pub(super) fn rules(reader: &Reader, cast: &Cast, variant: &Variant, ends_as_che
             blast_petrifies: reader.is("petrifyBlastPieces"),
         },
         royalty: Royalty {
-            pseudo: if reader.is("extinctionPseudoRoyal") { listed("extinctionPieceTypes") } else { Kinds::NONE },
+            pseudo: if reader.is("extinctionPseudoRoyal") {
+                cast.listed(&reader.text("extinctionPieceTypes").replace('*', ""))
+            } else {
+                Kinds::NONE
+            },
+            counts_all: reader.is("extinctionPseudoRoyal") && reader.text("extinctionPieceTypes").contains('*'),
             most: usize::from(reader.number("extinctionPieceCount")) + 1,
             duple_check: reader.is("dupleCheck"),
             flying_general: reader.is("flyingGeneral"),

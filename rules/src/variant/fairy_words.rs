@@ -285,6 +285,13 @@ impl Variant {
             ),
             (captures.blast_petrifies, "The men around an explosion turn into walls.".into()),
             (
+                royalty.counts_all,
+                format!(
+                    "Once a side has no more than {}, they must be kept out of check.",
+                    assay_text::counted(royalty.most as u64, "piece")
+                ),
+            ),
+            (
                 !royalty.pseudo.is_empty(),
                 format!("A{} must be kept out of check while it is {few}.", &self.any_of(royalty.pseudo)[1..]),
             ),

@@ -380,7 +380,7 @@ impl Variant {
     /// Whether some king must be kept out of check.
     #[inline]
     pub fn has_royal_kings(&self) -> bool {
-        self.royal[0] | self.royal[1] || self.fairy.is_some_and(|rules| !rules.royalty.pseudo.is_empty())
+        self.royal[0] | self.royal[1] || self.fairy.is_some_and(|rules| rules.royalty.has_pseudo())
     }
 
     /// Whether kings can be in check.

@@ -118,7 +118,7 @@ impl Variant {
             self.start.contains('*').then(|| "A * there is a wall, which nothing can enter or slide through.".into()),
         );
 
-        let has_royals = self.fairy.is_some_and(|rules| !rules.royalty.pseudo.is_empty());
+        let has_royals = self.fairy.is_some_and(|rules| rules.royalty.has_pseudo());
         words.extend(for_each_side(|side| {
             let has_king = !self.is_fairy() && start.count(Color::from_white(side == 1), Kind::KING) > 0;
             (!self.royal[side] && !has_royals).then(|| {

@@ -57,7 +57,7 @@ pub trait Search: Sync {
 
 /// Whether a gain on fresh games is sure enough for its values to be recommended in place of the start.
 pub fn is_borne_out(gain: Estimate) -> bool {
-    const CONFIDENCE: f64 = 0.9;
+    const CONFIDENCE: f64 = 0.99;
     gain.chance_positive() >= CONFIDENCE
 }
 

@@ -21,12 +21,14 @@ pub struct SpsaStep {
     pub c_end: f64,
     /// The share of it that one game's win then moves the value by.
     pub r_end: f64,
+    /// The perturbation in the first iteration. If it is given, `c_end` is what that decays to.
+    pub c_first: Option<f64>,
 }
 
 impl SpsaStep {
     /// What OpenBench advises.
     pub fn advised(dimension: &Dimension) -> SpsaStep {
-        SpsaStep { c_end: (dimension.max - dimension.min) / 20.0, r_end: 0.002 }
+        SpsaStep { c_end: (dimension.max - dimension.min) / 20.0, r_end: 0.002, c_first: None }
     }
 }
 
@@ -58,14 +60,16 @@ pub struct Spsa {
 impl Spsa {
     /// It steps on the values themselves, whatever their scale.
     pub fn new(dimensions: &[(Dimension, SpsaStep)], seed: u64, planned_pairs: u64, round_pairs: Option<u64>) -> Spsa {
+        let round_pairs = round_pairs.unwrap_or(USUAL_PAIRS);
+        let decay = libm::pow(planned_pairs as f64 / round_pairs as f64, GAMMA);
         let axis = |&(dimension, step): &(Dimension, SpsaStep)| Axis {
             dimension: Dimension { is_logarithmic: false, ..dimension },
             value: dimension.start,
             blocks: Vec::new(),
-            step,
+            step: SpsaStep { c_end: step.c_first.map_or(step.c_end, |first| first / decay), ..step },
         };
         let axes = dimensions.iter().map(axis).collect();
-        Spsa { axes, seed, pairs: 0, planned_pairs, round_pairs: round_pairs.unwrap_or(USUAL_PAIRS) }
+        Spsa { axes, seed, pairs: 0, planned_pairs, round_pairs }
     }
 
     /// How many times larger than at the end the perturbation is now, and the learning rate.
@@ -160,4 +164,15 @@ impl Search for Spsa {
         };
         self.axes.iter().zip(self.values()).map(profile).collect()
     }
+}
+
+#[test]
+fn a_first_perturbation_is_played_first_and_then_decays() {
+    let dimension = Dimension { start: 500.0, min: 0.0, max: 1000.0, is_whole: false, is_logarithmic: false };
+    let step = SpsaStep { c_first: Some(100.0), ..SpsaStep::advised(&dimension) };
+    let mut spsa = Spsa::new(&[(dimension, step)], 1, 8000, None);
+    assert!((spsa.perturbations(0)[0].0.abs() - 100.0).abs() < 1e-9);
+
+    spsa.pairs = 7992;
+    assert!((spsa.perturbations(0)[0].0.abs() - 100.0 / 1000f64.powf(GAMMA)).abs() < 1e-9);
 }

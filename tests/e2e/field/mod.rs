@@ -1,10 +1,15 @@
 //! Situations that users of chess programs have met, each with its right answer.
 #![cfg(unix)]
 
+mod builds;
+mod checkouts;
 mod engines;
 mod evidence;
 mod files;
 mod guis;
+mod inputs;
+mod outputs;
+mod verdicts;
 mod work;
 
 use crate::sandbox::{ENGINE, Sandbox, succeeds};

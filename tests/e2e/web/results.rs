@@ -243,3 +243,36 @@ fn a_row_of_a_report_leads_to_its_own_games() {
     assert_eq!(lab.games("final", &format!("player={name}&stage=final")), row["games"]);
     assert_ne!(lab.games("final", &format!("player={name}")), row["games"]);
 }
+
+#[test]
+fn only_a_results_own_files_are_deleted() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run --features material,mobility --games 2 --depth 1 --out runs/run");
+    sandbox.write("runs/engine/games.pgn", GAME);
+    let mine = ["csv/mine.csv", "src/main.c"];
+    for folder in ["engine", "run"] {
+        mine.iter().for_each(|file| sandbox.write(&format!("runs/{folder}/{file}"), "mine"));
+    }
+
+    let lab = Lab::new(&sandbox);
+    for folder in ["engine", "run"] {
+        let files = || assay_files::files_below(&sandbox.path("runs").join(folder));
+        let before = files();
+        let undo = lab.change(folder, "delete", json!({}))["undo"].clone();
+        assert_eq!(files(), mine.map(std::path::PathBuf::from));
+        lab.json(&format!("POST /api/undo/{}", undo.as_str().unwrap()), "");
+        assert_eq!(files(), before);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_renamed_test_stays_in_the_history() {
+    let sandbox = crate::patches::sandbox();
+    sandbox.run(&format!("test idle {} --max-games 2 --option Hash=2 --out runs/first", crate::patches::QUICK));
+    Lab::new(&sandbox).change("first", "rename", json!({ "name": "second" }));
+
+    let history: Value = serde_json::from_str(&sandbox.run("history --repo repo --json")).unwrap();
+    let [test] = &history["tests"].as_array().unwrap()[..] else { panic!("{history}") };
+    assert_eq!(json!([test["folder"], test["limit"], test["options"]]), json!(["runs/second", "depth 1", ["Hash=2"]]));
+}

@@ -65,10 +65,8 @@ impl Learning {
             !self.variant.has_draft(),
             "after its draft this variant is chess; its armies are learned by `assay setup solve`"
         );
-        crate::dataset::check_is_none(out)?;
-        let folder = out.with_added_extension("steps");
-        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        let _lock = assay_files::Lock::of_file(out)?;
+        let (folder, output, _lock) =
+            crate::steps::claim(out, "steps", "learned weights", || Weights::load(out).is_ok())?;
 
         let path = folder.join("journal.json");
         let journal = Journal::open(&path, format!("{}, seed {}", self.variant.definition(), self.seed))
@@ -86,7 +84,7 @@ impl Learning {
         loop {
             let best = run.best()?;
             if run.journal.champion().is_some() {
-                assay_files::write_file(out, best.to_toml())?;
+                output.write(best.to_toml())?;
             }
 
             let entries = &run.journal.entries;

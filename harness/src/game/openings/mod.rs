@@ -53,6 +53,29 @@ pub(crate) struct OpeningsConfig {
     pub(crate) start: Option<std::num::NonZeroUsize>,
 }
 
+/// Reads the key `openings`: a table, or just the name of a file.
+pub(crate) fn file_or_table<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<OpeningsConfig>, D::Error> {
+    struct FileOrTable;
+
+    impl<'de> serde::de::Visitor<'de> for FileOrTable {
+        type Value = OpeningsConfig;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("the name of a file, or a table")
+        }
+
+        fn visit_str<E: serde::de::Error>(self, file: &str) -> Result<OpeningsConfig, E> {
+            Ok(OpeningsConfig { file: Some(file.into()), ..OpeningsConfig::default() })
+        }
+
+        fn visit_map<M: serde::de::MapAccess<'de>>(self, table: M) -> Result<OpeningsConfig, M::Error> {
+            OpeningsConfig::deserialize(serde::de::value::MapAccessDeserializer::new(table))
+        }
+    }
+
+    input.deserialize_any(FileOrTable).map(Some)
+}
+
 impl OpeningsConfig {
     /// Books are often sorted, and a run may see only their first part.
     pub(crate) fn shuffle_by_default(&mut self) {

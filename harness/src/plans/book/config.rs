@@ -58,7 +58,7 @@ impl BookConfig {
 
     /// Checks the settings and fills in every default.
     pub(super) fn resolve(mut self) -> Result<BookConfig> {
-        let common = self.common().with_quick_defaults(USUAL_NODES).resolved(None)?;
+        let common = self.common().as_stored_in(super::Book::CONFIG).with_quick_defaults(USUAL_NODES).resolved(None)?;
         self = self.with_common(common);
 
         let usual = if self.lopsided.take() == Some(true) { LOPSIDED } else { EVEN };

@@ -10,12 +10,12 @@ use anyhow::Result;
 pub use config::BookConfig;
 pub use plan::{BookFindings, BookLine};
 
-use super::experiment::Catalogue;
 use crate::plan::{Conditions, Seat};
 use crate::players::spec::EngineSpec;
 use crate::record::{Manifest, RunFolder};
 use crate::runner::{Session, SlurmJob, Stored};
 use crate::settings;
+use crate::settings::Catalogue;
 use crate::stop::Stop;
 
 const EVENT: &str = "assay book";
@@ -62,7 +62,8 @@ impl Book {
         conditions.kept_engines = 3;
 
         let stem = format!("{}-book", conditions.variant.name());
-        let manifest = Manifest::new(Book::CONFIG, "book", settings::portable, &GROWING);
+        let manifest =
+            Manifest { outputs: &Book::FILES, ..Manifest::new(Book::CONFIG, "book", settings::portable, &GROWING) };
         let folder = RunFolder::of_config(manifest, &stem, &config)?;
         let outputs = Book::FILES.map(|name| folder.path.join(name));
         let rival = conditions.openings.file().map(|(path, _)| path);

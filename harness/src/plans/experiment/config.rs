@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use assay_rules::Variant;
 use serde::{Deserialize, Serialize};
 
-use super::catalogue::Catalogue;
 use super::factors::FactorConfig;
-use crate::builds::Repository;
+use crate::builds::{Relation, Repository};
 use crate::plan::MAX_GAMES;
+use crate::settings::Catalogue;
 use crate::settings::{self, Common, SettingError, run_config, within};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,6 +58,8 @@ run_config! {
         final_games: Option<u64>,
         pub(super) max_agents: Option<usize>,
         pub(super) top_k: Option<usize>,
+        /// The games that it was told to end at, if it had begun later pairs.
+        pub(super) ended_at: Option<u64>,
         /// What revisions are changes to, and its commit when the run began.
         base: Option<String>,
         pub(super) base_commit: Option<String>,
@@ -143,11 +145,10 @@ impl ExperimentConfig {
         if !self.common().has_limit() {
             self.depth = Some(2);
         }
-        self.max_plies.get_or_insert(300);
         self.test = None;
 
         let mut weights = self.weights_file();
-        let common = self.common().resolved(weights.as_mut())?;
+        let common = self.common().as_stored_in(super::Experiment::CONFIG).resolved(weights.as_mut())?.with_judge();
         let variant = common.rules()?;
         self = self.with_common(common);
         if let Some(path) = weights {
@@ -231,13 +232,33 @@ impl ExperimentConfig {
         }
 
         let repository = Repository::open(self.repo.as_deref().unwrap_or(Path::new(".")))?;
-        let base = self.base.clone().map_or_else(|| repository.usual_base().map(String::from), Ok)?;
-        self.base_commit = Some(repository.resolve(&base, self.out.as_deref())?);
-        self.base = Some(base);
-        for factor in &mut self.factors {
-            factor.commit =
-                factor.revision.as_ref().map(|name| repository.resolve(name, self.out.as_deref())).transpose()?;
+        let names = Vec::from_iter(self.factors.iter().filter_map(|factor| factor.revision.clone()));
+        let base = repository.base(self.base.as_deref(), &names)?;
+        let mut pinned: Vec<(&String, String)> = Vec::new();
+        for (factor, name) in self.factors.iter_mut().filter(|factor| factor.revision.is_some()).zip(&names) {
+            let commit = repository.resolve(name)?;
+            if repository.relation(&base, name, &commit)? == Relation::Past {
+                ensure!(
+                    names.len() == 1,
+                    "{name} is from the past of {}, so no other revision can be merged with it",
+                    base.name
+                );
+            } else {
+                repository.merged_alone(&base, name, &commit)?;
+            }
+            for (other, other_commit) in &pinned {
+                let is_nested = repository.share_work(&base.commit, &commit, other_commit);
+                ensure!(
+                    !is_nested,
+                    "{name} and {other} share commits, so they cannot be switched apart; `assay test` takes them"
+                );
+            }
+            factor.commit = Some(commit.clone());
+            pinned.push((name, commit));
         }
+
+        self.base_commit = Some(base.commit);
+        self.base = Some(base.name);
         self.repo = Some(repository.root);
         Ok(())
     }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::catalogue::Catalogue;
 use super::config::{ExperimentConfig, Search};
 use super::factors::Factors;
-use crate::builds::{Builder, Content};
+use crate::builds::{Builds, Content};
 use crate::players::spec::{EngineSpec, Options};
+use crate::settings::Catalogue;
 
 /// The options that all agents share, and those in a few words.
 fn shared_options(
@@ -52,6 +52,7 @@ fn shared_options(
 pub(super) fn engines(
     config: &ExperimentConfig,
     factors: &Factors,
+    builds: &Arc<Builds>,
     catalogue: &Catalogue,
 ) -> Result<(Vec<Arc<EngineSpec>>, String)> {
     let common = config.common();
@@ -60,14 +61,13 @@ pub(super) fn engines(
     let spec = EngineSpec { options, levels: factors.every_level(), ..spec };
     let Some(base) = &config.base_commit else { return Ok((vec![Arc::new(spec)], words)) };
 
-    let builder = Builder::of_config(&common)?;
     let revisions: Vec<_> =
         config.factors.iter().filter_map(|factor| factor.revision.clone().zip(factor.commit.clone())).collect();
     let build = |subset: usize| {
         let chosen = revisions.iter().enumerate().filter(|(place, _)| subset >> place & 1 == 1);
         let (names, commits): (Vec<String>, Vec<String>) = chosen.map(|(_, revision)| revision.clone()).unzip();
         let name = if names.is_empty() { "base".into() } else { names.join(" + ") };
-        Arc::new(builder.player(&spec, &common, &name, Content::Merged { base: base.clone(), commits }))
+        Arc::new(builds.player(&spec, &common, &name, Content::Merged { base: base.clone(), commits }))
     };
     Ok(((0..1 << revisions.len()).map(build).collect(), words))
 }

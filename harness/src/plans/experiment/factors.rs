@@ -32,10 +32,17 @@ pub(super) struct FactorConfig {
 /// Letters and digits, with single underscores between: what can stand in an agent's name.
 fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_").to_lowercase()
+    words.collect::<Vec<_>>().join("_")
 }
 
 impl FactorConfig {
+    /// Takes a stored factor's name if only its case differs. Runs were once stored with all names in small letters.
+    pub(super) fn spell_like(&mut self, stored: &FactorConfig) {
+        if self.name.as_ref().map(|name| name.to_lowercase()) == stored.name {
+            self.name.clone_from(&stored.name);
+        }
+    }
+
     /// Checks it, and fills in its name and levels.
     pub(super) fn resolve(&mut self) -> Result<()> {
         ensure!(self.option.is_some() != self.revision.is_some(), "a factor needs either an option or a revision");

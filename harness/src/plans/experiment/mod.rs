@@ -1,7 +1,6 @@
 //! Experiments: which of an engine's options and revisions win games.
 
 mod atlas;
-mod catalogue;
 mod config;
 mod engines;
 mod estimate;
@@ -16,15 +15,15 @@ use anyhow::Result;
 use assay_rules::Variant;
 use assay_rules::pgn::tags;
 pub use atlas::{AtlasConfig, Purpose};
-pub use catalogue::Catalogue;
 pub use config::ExperimentConfig;
 pub use estimate::Estimate;
 use factors::Factors;
 
+use crate::builds::Builds;
 use crate::plan::{Conditions, MAX_GAMES, RunEvent};
 use crate::record::{RunFolder, games_file};
 use crate::runner::{self, Runner, Session, SlurmJob, Stored, Submission};
-use crate::settings::SettingError;
+use crate::settings::{Catalogue, SettingError};
 use crate::stop::Stop;
 
 /// How a run ended.
@@ -65,19 +64,29 @@ impl Experiment {
 
     /// Checks a config. Nothing is written yet.
     pub fn new(config: ExperimentConfig, catalogue: &Catalogue) -> Result<Experiment> {
+        let has_usual_length = config.max_plies.is_none();
         let mut asked = config.resolve(catalogue)?;
+        if has_usual_length && asked.out.is_none() {
+            asked = extension::as_stored_earlier(asked)?;
+        }
         asked.id = Some(asked.fresh_id()?);
         let common = asked.common();
         let variant = common.rules()?;
 
-        let factors = Factors::new(asked.feature_names(), &asked.factors);
+        let usual_folder = || extension::usual_folder(&asked, variant.name(), &usual_name(&asked, variant));
+        let (config, folder) = extension::place(&asked, asked.out.clone().unwrap_or_else(usual_folder))?;
+
+        let factors = Factors::new(config.feature_names(), &config.factors);
         let factors = factors.map_err(|error| SettingError::invalid("features", error))?;
-        let (engines, shared_options) = engines::engines(&asked, &factors, catalogue)?;
+        let builds = Builds::of_config(&common)?;
+        let (engines, shared_options) = engines::engines(&asked, &factors, &builds, catalogue)?;
         let is_ours = !asked.names_an_engine() || !asked.feature_names().is_empty();
         let is_seeded = is_ours && !factors.sets("Seed") && engines[0].options.iter().all(|option| option.0 != "Seed");
 
         let mut conditions = Conditions::new("assay experiment", engines, common.load_openings()?);
         conditions.adjudication = common.adjudication();
+        conditions.judge = common.judge_spec(&conditions.engines[0].limits, catalogue);
+        conditions.builds = Some(builds);
         conditions.kept_engines = conditions.engines.len() + 1;
         let mut tags = vec![
             (tags::FACTORS, factors.names.join(",")),
@@ -87,8 +96,6 @@ impl Experiment {
         ];
         tags.retain(|tag| !tag.1.is_empty());
 
-        let usual_folder = || extension::usual_folder(&asked, variant.name(), &usual_name(&asked, variant));
-        let (config, folder) = extension::place(&asked, asked.out.clone().unwrap_or_else(usual_folder))?;
         let experiment = Experiment { asked, config, folder, conditions, factors, is_seeded, tags };
         let problem = match experiment.planned_games() {
             0 => SettingError::invalid("features", "a round robin needs two agents, and so two features or factors"),

@@ -10,10 +10,11 @@ use super::players::Players;
 use crate::builds::{Bench, Repository, bench_of_message, compare_speed, run_bench};
 use crate::plan::{Listener, RunEvent};
 use crate::players::spec::EngineSpec;
+use crate::record::RunFolder;
 use crate::settings;
 use crate::stop::Stop;
 
-const FILE: &str = "bench.toml";
+pub(super) const FILE: &str = "bench.toml";
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,8 +56,8 @@ pub(super) fn read(folder: &Path) -> Result<Option<Vec<PatchBench>>> {
     Ok(Some(file.patches))
 }
 
-pub(super) fn write(folder: &Path, patches: Vec<PatchBench>) -> Result<()> {
-    Ok(assay_files::write_file(&folder.join(FILE), toml::to_string(&BenchFile { format: FORMAT, patches })?)?)
+pub(super) fn write(folder: &RunFolder, patches: Vec<PatchBench>) -> Result<()> {
+    Ok(folder.outputs().write(FILE, toml::to_string(&BenchFile { format: FORMAT, patches })?)?)
 }
 
 /// Fails unless a bench is what a commit's message says, if that says anything.

@@ -11,7 +11,7 @@ use super::method::Method;
 use super::revisions::{self, Patch};
 use crate::builds::Repository;
 use crate::plan::MAX_GAMES;
-use crate::settings::{self, Common, Scalar, SettingError, run_config, within};
+use crate::settings::{self, Catalogue, Common, Scalar, SettingError, run_config, within};
 
 /// The settings that a repository keeps for its tests, at the top of its work tree.
 const PROJECT_FILE: &str = "assay.toml";
@@ -19,14 +19,35 @@ const PROJECT_FILE: &str = "assay.toml";
 const EXPERIMENT_KEYS: [&str; 4] = ["test", "features", "factors", "design"];
 const USUAL_ERROR_RATE: f64 = 0.05;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected gain, simplify or two numbers")]
 enum Bounds {
-    /// The patch should be stronger.
-    #[default]
-    Gain,
-    /// It should be no weaker.
-    Simplify,
+    Numbers([f64; 2]),
+    Text(String),
+}
+
+impl Bounds {
+    fn hypotheses(&self) -> Result<[f64; 2], SettingError> {
+        let text = match self {
+            Bounds::Numbers(numbers) => return Ok(*numbers),
+            Bounds::Text(text) => text.trim().to_lowercase(),
+        };
+        let numbers =
+            text.trim_matches(['[', ']', '<', '>', '{', '}']).split(',').map(|number| number.trim().parse().ok());
+
+        match (text.as_str(), &Vec::from_iter(numbers)[..]) {
+            ("gain", _) => Ok([0.0, 5.0]),
+            ("simplify", _) => Ok([-5.0, 0.0]),
+            (_, &[Some(elo0), Some(elo1)]) => Ok([elo0, elo1]),
+            _ => {
+                let problem = format!(
+                    "bounds must be gain, simplify or two numbers such as 0,3, not '{}'",
+                    assay_text::excerpt(&text)
+                );
+                Err(SettingError::invalid("bounds", problem))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +78,7 @@ run_config! {
         second_tc: Option<Scalar>,
         second_nodes: Option<u64>,
         adjudicate: Option<bool>,
+        merge: Option<bool>,
         pub(super) bench: Option<bool>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub(super) patches: Vec<Patch>,
@@ -127,23 +149,21 @@ impl TestConfig {
         settings::overridden(table, keys)
     }
 
-    pub(super) fn repository(&self) -> &Path {
+    pub fn repository(&self) -> &Path {
         self.repo.as_deref().unwrap_or(Path::new("."))
     }
 
     /// Checks the settings and fills in every default that decides the games.
-    pub(super) fn resolve(mut self) -> Result<TestConfig> {
+    pub(super) fn resolve(mut self, catalogue: &Catalogue) -> Result<TestConfig> {
         if self.engine.as_ref().is_some_and(|engine| engine.cmd.is_some()) {
             let problem = "a test builds its engines, so it takes no engine.cmd; `binary` names what a build makes";
             return Err(SettingError::invalid("engine", problem).into());
         }
-        let common = self.common().with_match_defaults(self.adjudicate != Some(false)).resolved(None)?;
+        let common = self.common().as_stored_in(super::PatchTest::CONFIG).with_match_defaults().resolved(None)?;
+        let common = common.with_adjudication(self.adjudicate, catalogue)?;
         self = self.with_common(common);
 
-        let [elo0, elo1] = match self.bounds.take().unwrap_or_default() {
-            Bounds::Gain => [0.0, 5.0],
-            Bounds::Simplify => [-5.0, 0.0],
-        };
+        let [elo0, elo1] = self.bounds.take().unwrap_or(Bounds::Text("gain".into())).hypotheses()?;
         self.elo0.get_or_insert(elo0);
         self.elo1.get_or_insert(elo1);
         self.model.get_or_insert_default();
@@ -170,15 +190,10 @@ impl TestConfig {
         }
 
         let repository = Repository::open(self.repository())?;
-        let base = match self.base.take() {
-            Some(base) => base,
-            None => repository.usual_base()?.into(),
-        };
-        let base_commit = repository.resolve(&base, self.out.as_deref())?;
-
-        self.patches = revisions::pin(&repository, &base_commit, &names, self.out.as_deref())?;
-        self.base = Some(base);
-        self.base_commit = Some(base_commit);
+        let base = repository.base(self.base.as_deref(), &names)?;
+        self.patches = revisions::pin(&repository, &base, &names, self.merge.take() != Some(false))?;
+        self.base = Some(base.name);
+        self.base_commit = Some(base.commit);
         self.repo = Some(repository.root);
         Ok(())
     }
@@ -204,6 +219,7 @@ impl TestConfig {
         Ok(Method {
             names: self.patches.iter().map(|patch| patch.name.clone()).collect(),
             conflicts: self.patches.iter().map(rivals).collect(),
+            past: (0..self.patches.len()).filter(|&patch| self.patches[patch].is_past).collect(),
             hypotheses: self.hypotheses(),
             alpha,
             beta,

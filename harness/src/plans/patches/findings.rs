@@ -34,6 +34,17 @@ impl std::fmt::Display for Verdict {
     }
 }
 
+/// What keeps a patch from passing, whatever its Elo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    /// Its own build crashed, hung or moved illegally.
+    Crashes,
+    /// A build of it with other patches did, and none of them did alone.
+    CrashesWithOthers,
+    LosesOnTime,
+}
+
 /// A patch's verdict, with the test that gave it.
 #[derive(Clone, Default)]
 pub struct PatchOutcome {
@@ -49,6 +60,7 @@ pub struct PatchOutcome {
     pub beaten_by: Option<usize>,
     /// Whether it passes alone, and fails on top of the other patches that pass.
     pub interferes: bool,
+    pub flaw: Option<Flaw>,
 }
 
 /// A sequential test between two builds.
@@ -74,6 +86,7 @@ pub struct PatchFindings {
     /// Whether that test failed, or gave clearly less than the sum of the parts.
     pub falls_short: bool,
     pub games: u64,
+    pub has_base_crashed: bool,
 }
 
 impl PatchFindings {

@@ -11,14 +11,17 @@ use crate::builds::Repository;
 const INDEX: &str = "elsewhere.jsonl";
 const FORMAT: u32 = 1;
 
-pub(super) fn remember(repository: &Path, folder: &Path) -> Result<()> {
-    let home = Repository::open(repository)?.runs_folder();
-    if folder.starts_with(&home) {
+/// Notes that a repository has a test or a tuning in a folder.
+pub fn remember(repository: &Path, folder: &Path) -> Result<()> {
+    let repository = Repository::open(repository)?;
+    let home = repository.runs_folder();
+    let folder = folder.canonicalize()?;
+    if folder.starts_with(&home) || test_folders(&repository).contains(&folder) {
         return Ok(());
     }
 
     // A repository that cannot be written to can still be tested.
-    let entry = serde_json::json!({ "format": FORMAT, "folder": folder.canonicalize()?.to_string_lossy() });
+    let entry = serde_json::json!({ "format": FORMAT, "folder": folder.to_string_lossy() });
     if let Ok(mut index) =
         std::fs::create_dir_all(&home).and_then(|()| assay_files::open_to_append(&home.join(INDEX), false))
     {

@@ -6,7 +6,8 @@
 use assay_stats::{EloModel, Estimate, Sprt};
 
 use super::design::Set;
-use super::findings::{Duel, PatchFindings, PatchOutcome, Verdict};
+use super::faults::{Crashes, loses_on_time};
+use super::findings::{Duel, Flaw, PatchFindings, PatchOutcome, Verdict};
 use super::screen::{Evidence, Screen};
 use crate::plan::{Halt, Rounds, Seat, Stage};
 
@@ -26,6 +27,8 @@ pub(super) struct Method {
     pub(super) names: Vec<String>,
     /// For each patch, those that it cannot share a build with.
     pub(super) conflicts: Vec<Set>,
+    /// The commits from the past of the base. They are measured, and are no candidates for a merge.
+    pub(super) past: Set,
     pub(super) hypotheses: [f64; 2],
     pub(super) alpha: f64,
     pub(super) beta: f64,
@@ -43,7 +46,7 @@ impl Method {
     pub(super) fn play(&self, rounds: &mut dyn Rounds, seat: Seating) -> Result<PatchFindings, Halt> {
         let patches = vec![PatchOutcome::default(); self.names.len()];
         let findings = PatchFindings { patches, ..PatchFindings::default() };
-        let mut course = Course { method: self, rounds, seat, stage: 0, findings };
+        let mut course = Course { method: self, rounds, seat, stage: 0, findings, crashes: Crashes::default() };
 
         let mut passed = Set::from_iter(0..self.names.len());
         for stage in 0..self.stages {
@@ -54,8 +57,9 @@ impl Method {
             passed = course.passed();
         }
 
-        let winners = course.race(passed)?;
+        let winners = course.race(passed.without(self.past))?;
         course.confirm(winners)?;
+        course.blame_suspects();
         Ok(course.findings)
     }
 
@@ -98,6 +102,7 @@ struct Course<'a> {
     seat: Seating<'a>,
     stage: usize,
     findings: PatchFindings,
+    crashes: Crashes,
 }
 
 impl Course<'_> {
@@ -123,26 +128,61 @@ impl Course<'_> {
             patches: heat,
             names,
         };
-        let evidence = screen.play(self.rounds)?;
+        let evidence = screen.play(self.rounds, &mut self.crashes)?;
         self.findings.games += evidence.iter().map(|found| found.tally.played()).max().unwrap_or(0);
 
-        for (patch, Evidence { tally, passes, llr, elo }) in evidence.into_iter().enumerate() {
+        for (patch, Evidence { tally, passes, llr, elo, is_accused }) in evidence.into_iter().enumerate() {
             if heat.has(patch) {
                 let verdict = passes.into();
                 self.findings.patches[patch] =
                     PatchOutcome { verdict, elo, is_average, llr, tally, stage: self.stage, ..PatchOutcome::default() };
-                if is_average && verdict == Verdict::Fail {
+                if is_accused && is_average {
+                    self.test_alone("alone, after a crash", patch)?;
+                } else if is_average && verdict == Verdict::Fail {
                     self.look_again(patch)?;
                 }
+                self.blame(patch);
             }
         }
         Ok(())
+    }
+
+    /// Fails a patch that has crashed by itself, or that loses on time.
+    fn blame(&mut self, patch: usize) {
+        let outcome = &mut self.findings.patches[patch];
+        if self.crashes.culprits().has(patch) {
+            outcome.flaw = Some(Flaw::Crashes);
+        } else if loses_on_time(&outcome.tally) {
+            outcome.flaw = Some(Flaw::LosesOnTime);
+        }
+
+        if outcome.flaw.is_some() {
+            outcome.verdict = Verdict::Fail;
+        }
+    }
+
+    /// Takes the pass from each patch that may be behind a crash which no patch has repeated alone.
+    fn blame_suspects(&mut self) {
+        self.findings.has_base_crashed = self.crashes.has(Set::BASE);
+        for patch in 0..self.method.names.len() {
+            self.blame(patch);
+            let outcome = &mut self.findings.patches[patch];
+            if self.crashes.suspects().has(patch) && outcome.verdict == Verdict::Pass {
+                outcome.flaw = Some(Flaw::CrashesWithOthers);
+                outcome.verdict = Verdict::Undecided;
+            }
+        }
     }
 
     fn duel(&mut self, purpose: &str, sets: [Set; 2], test: Sprt) -> Result<Duel, Halt> {
         let seats = sets.map(|set| (self.seat)(set, self.stage));
         let stage = Stage::later(purpose, &format!("{sets:?} {}", self.stage)).with_rounds_of(self.method.round_games);
         let (tally, passes) = stage.play_sprt(self.rounds, &seats, &test, self.method.most_pairs)?;
+        for (build, crashes) in sets.into_iter().zip(tally.crashes) {
+            if crashes > 0 {
+                self.crashes.note(build);
+            }
+        }
 
         let duel = Duel {
             purpose: purpose.into(),

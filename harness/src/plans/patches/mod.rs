@@ -3,6 +3,7 @@
 mod benches;
 mod config;
 mod design;
+mod faults;
 mod findings;
 mod history;
 mod method;
@@ -17,17 +18,17 @@ use std::path::Path;
 use anyhow::Result;
 pub use benches::PatchBench;
 pub use config::TestConfig;
-pub use findings::{Duel, PatchFindings, PatchOutcome, Verdict};
-pub use history::test_folders;
+pub use findings::{Duel, Flaw, PatchFindings, PatchOutcome, Verdict};
+pub use history::{remember, test_folders};
 use method::Method;
 use players::Players;
 pub use revisions::Patch;
 
 use crate::builds::Repository;
-use crate::plan::{Conditions, Halt, Listener, Plan, Rounds};
+use crate::plan::{Conditions, Halt, Listener, PairTally, Plan, Rounds, RunEvent};
 use crate::record::{Manifest, RunFolder};
 use crate::runner::{Runner, Session, SlurmJob, Stored};
-use crate::settings;
+use crate::settings::{self, Catalogue};
 use crate::stop::Stop;
 
 /// The processes that a worker keeps: those of its game, and those of the one before.
@@ -46,6 +47,9 @@ pub struct PatchTest {
 fn decisive_keys(settings: &toml::Table) -> toml::Table {
     let mut keys = settings::portable(settings);
     keys.remove("bench");
+    for patch in keys.get_mut("patches").and_then(toml::Value::as_array_mut).into_iter().flatten() {
+        patch.as_table_mut().and_then(|patch| patch.remove("commits_behind"));
+    }
     keys
 }
 
@@ -54,8 +58,8 @@ impl PatchTest {
     pub const CONFIG: &str = "test.toml";
 
     /// Checks a config and pins its revisions. Nothing is built or written yet.
-    pub fn new(config: TestConfig) -> Result<PatchTest> {
-        let mut config = config.resolve()?;
+    pub fn new(config: TestConfig, catalogue: &Catalogue) -> Result<PatchTest> {
+        let mut config = config.resolve(catalogue)?;
         let mut keys = decisive_keys(&toml::Table::try_from(&config)?);
         keys.remove("max_games");
         config.id = Some(settings::fingerprint(&keys)?);
@@ -67,14 +71,17 @@ impl PatchTest {
         let stored = config.clone().with_common(config.common().for_folder(&path));
         let manifest = Manifest {
             file: PatchTest::CONFIG,
-            noun: "test",
+            noun: "patch test",
             settings: toml::Table::try_from(stored)?,
             decisive: decisive_keys,
             growing: &["max_games"],
+            outputs: &[],
         };
 
         let players = Players::new(&config)?;
         let mut conditions = Conditions::of_config("assay test", players.alone(), &config.common())?;
+        conditions.judge = config.common().judge_spec(&conditions.engines[0].limits, catalogue);
+        conditions.builds = Some(players.builds.clone());
         conditions.kept_engines = KEPT_ENGINES;
         let method = config.method()?;
         Ok(PatchTest { folder: RunFolder { path, manifest }, config, conditions, players, method })
@@ -109,6 +116,13 @@ impl Plan for PatchTest {
     fn play(&self, rounds: &mut dyn Rounds) -> Result<PatchFindings, Halt> {
         self.method.play(rounds, &|set, limit| self.players.seat(set, limit))
     }
+
+    fn is_done_with_engines(&self, findings: &PatchFindings) -> bool {
+        let is_settled =
+            |verdict: Verdict, tally: &PairTally| verdict != Verdict::Undecided && tally.forfeits == [0, 0];
+        findings.patches.iter().all(|patch| is_settled(patch.verdict, &patch.tally))
+            && findings.duels.iter().all(|duel| is_settled(duel.verdict, &duel.tally))
+    }
 }
 
 impl Stored for PatchTest {
@@ -122,18 +136,20 @@ impl Stored for PatchTest {
 
     /// Builds and benches every patch, and only then makes the folder.
     fn prepare(&self, session: &Session, listener: &mut Listener) -> Result<()> {
-        if self.folder.exists() {
-            self.folder.claim(self.conditions.variant)?;
-            if benches::read(self.folder())?.is_some() {
-                return Ok(());
-            }
+        self.folder.check()?;
+        if self.folder.exists() && benches::read(self.folder())?.is_some() {
+            return Ok(());
         }
 
-        self.folder.check_vacant()?;
+        self.folder.outputs().check(&[benches::FILE])?;
+        for remark in self.config.patches.iter().filter_map(|patch| patch.remark(self.config.base()[0])) {
+            listener(RunEvent::Step(remark));
+        }
         Runner::new(&self.conditions, session, &mut |event| listener(event)).check()?;
         let benches = benches::measure(&self.config, &self.players, &session.stop, listener)?;
+
         self.folder.claim(self.conditions.variant)?;
         history::remember(self.config.repository(), self.folder())?;
-        benches::write(self.folder(), benches)
+        benches::write(&self.folder, benches)
     }
 }

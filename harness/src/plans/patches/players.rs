@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::config::TestConfig;
 use super::design::Set;
 use super::revisions::Patch;
-use crate::builds::{Builder, Content};
+use crate::builds::{Builds, Content};
 use crate::plan::Seat;
 use crate::players::spec::EngineSpec;
 use crate::settings::Common;
@@ -23,7 +23,7 @@ pub(super) fn has_patch(player: &str, patch: &str) -> bool {
 }
 
 pub(super) struct Players {
-    builder: Builder,
+    pub(super) builds: Arc<Builds>,
     common: Common,
     /// For each stage, a player without a program.
     models: Vec<EngineSpec>,
@@ -39,7 +39,7 @@ impl Players {
         let [base_name, base_commit] = config.base();
         let models = config.stages()?.into_iter().map(|stage| stage.engine_spec(&Default::default()));
         Ok(Players {
-            builder: Builder::of_config(&config.common())?,
+            builds: Builds::of_config(&config.common())?,
             common: config.common(),
             models: models.collect::<Result<_>>()?,
             base_name: format!("{base_name} (base)"),
@@ -65,7 +65,8 @@ impl Players {
         if stage > 0 {
             name += SECOND;
         }
-        self.builder.player(&self.models[stage], &self.common, &name, content)
+        let player = self.builds.player(&self.models[stage], &self.common, &name, content);
+        EngineSpec { is_on_trial: !set.is_empty(), ..player }
     }
 
     pub(super) fn seat(&self, set: Set, stage: usize) -> Seat {
@@ -81,6 +82,6 @@ impl Players {
 
     /// A patch's own commit, whose message describes that and no merge.
     pub(super) fn unmerged(&self, patch: &Patch) -> EngineSpec {
-        self.builder.player(&self.models[0], &self.common, &patch.name, Content::Commit(patch.commit.clone()))
+        self.builds.player(&self.models[0], &self.common, &patch.name, Content::Commit(patch.commit.clone()))
     }
 }

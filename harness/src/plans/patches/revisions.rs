@@ -1,13 +1,11 @@
 //! The revisions of a test, pinned to their commits, and which of them cannot share a build.
 
-use std::path::Path;
-
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use assay_text as text;
 use serde::{Deserialize, Serialize};
 
 use super::design::MAX_PATCHES;
-use crate::builds::Repository;
+use crate::builds::{Base, Relation, Repository};
 use crate::settings::SettingError;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +19,12 @@ pub struct Patch {
     /// Whether the base has commits that it lacks.
     #[serde(default)]
     pub is_behind: bool,
+    /// How many, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commits_behind: Option<u64>,
+    /// Whether it is a commit or a tag in the base's own history.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_past: bool,
     /// The patches that it is an alternative to: git cannot merge them, or one is built on the other.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conflicts: Vec<String>,
@@ -40,33 +44,80 @@ pub(super) fn check_names(names: &[String]) -> Result<(), SettingError> {
     Err(SettingError::invalid("revisions", problem))
 }
 
-fn can_share_a_build(repository: &Repository, base: &str, a: &Patch, b: &Patch) -> Result<bool> {
-    if !a.is_merged || !b.is_merged || repository.share_work(base, &a.commit, &b.commit) {
-        return Ok(false);
+impl Patch {
+    /// How it stands to the base and how it plays, unless it simply has all that the base has.
+    pub fn remark(&self, base: &str) -> Option<String> {
+        let name = &self.name;
+        let commits = self.commits_behind.map_or("some commits".into(), |count| text::counted(count, "commit"));
+        if self.is_past {
+            Some(format!("{name} is from the past of {base}, and plays as it is."))
+        } else if self.is_behind && self.is_merged {
+            Some(format!("{name} is {commits} behind {base}, and plays merged onto it."))
+        } else if self.is_behind {
+            Some(format!("{name} is {commits} behind {base}, and plays as it is, so their loss counts in its Elo."))
+        } else {
+            None
+        }
     }
-    Ok(repository.merged(base, &[a.commit.clone(), b.commit.clone()])?.is_some())
 }
 
-/// One revision plays as it is, like in OpenBench. Several play merged into the base, where git can do that.
-pub(super) fn pin(repository: &Repository, base: &str, names: &[String], out: Option<&Path>) -> Result<Vec<Patch>> {
-    let mut patches: Vec<Patch> = Vec::new();
-    for name in names {
-        let commit = repository.resolve(name, out)?;
-        let mut patch = Patch {
-            name: name.clone(),
-            is_merged: names.len() > 1 && repository.merged(base, std::slice::from_ref(&commit))?.is_some(),
-            is_behind: !repository.contains(&commit, base),
-            conflicts: Vec::new(),
-            commit,
-        };
+/// A patch, and the tree that it plays with by itself.
+struct Pinned {
+    patch: Patch,
+    tree: String,
+}
 
-        for earlier in &mut patches {
-            if !can_share_a_build(repository, base, earlier, &patch)? {
-                earlier.conflicts.push(patch.name.clone());
-                patch.conflicts.push(earlier.name.clone());
+fn can_share_a_build(repository: &Repository, base: &str, [a, b]: [&Pinned; 2]) -> Result<bool> {
+    let commits = [a, b].map(|pinned| pinned.patch.commit.clone());
+    if !a.patch.is_merged || !b.patch.is_merged || repository.share_work(base, &commits[0], &commits[1]) {
+        return Ok(false);
+    }
+
+    // One that has all the changes of the other is built on it, whatever its commits are.
+    Ok(repository.merged(base, &commits)?.is_some_and(|both| both != a.tree && both != b.tree))
+}
+
+fn pin_one(repository: &Repository, base: &Base, name: &str, merges: bool, is_alone: bool) -> Result<Pinned> {
+    let commit = repository.resolve(name)?;
+    let relation = repository.relation(base, name, &commit)?;
+    let is_merged = match relation {
+        Relation::Ahead => merges && !is_alone,
+        Relation::Behind(_) => merges,
+        Relation::Past => false,
+    };
+
+    let tree = if is_merged {
+        let way_out = || format!("{name} cannot play merged onto {} (--no-merge plays it as it is)", base.name);
+        repository.merged_alone(base, name, &commit).with_context(way_out)?
+    } else {
+        repository.tree(&commit)?
+    };
+    let patch = Patch {
+        name: name.into(),
+        is_behind: relation != Relation::Ahead,
+        commits_behind: if let Relation::Behind(count) = relation { Some(count) } else { None },
+        is_past: relation == Relation::Past,
+        conflicts: Vec::new(),
+        commit,
+        is_merged,
+    };
+    Ok(Pinned { patch, tree })
+}
+
+/// With `merges`, each revision plays merged onto the base, so that its Elo is that of its own changes.
+pub(super) fn pin(repository: &Repository, base: &Base, names: &[String], merges: bool) -> Result<Vec<Patch>> {
+    let mut all: Vec<Pinned> = Vec::new();
+    for name in names {
+        let mut pinned = pin_one(repository, base, name, merges, names.len() == 1)?;
+        for earlier in &mut all {
+            if earlier.tree == pinned.tree {
+                bail!("{} and {name} have the same files; test one of them", earlier.patch.name);
+            } else if !can_share_a_build(repository, &base.commit, [earlier, &pinned])? {
+                earlier.patch.conflicts.push(name.clone());
+                pinned.patch.conflicts.push(earlier.patch.name.clone());
             }
         }
-        patches.push(patch);
+        all.push(pinned);
     }
-    Ok(patches)
+    Ok(all.into_iter().map(|pinned| pinned.patch).collect())
 }

@@ -3,6 +3,7 @@
 use assay_stats::{Estimate, Observations, Scores, Sprt};
 
 use super::design::Set;
+use super::faults::Crashes;
 use crate::plan::{GameResult, Halt, PairTally, Pairs, Reading, Rounds, RunEvent, Seat, Stage};
 
 /// A pair of games: the two sets that met, and their results.
@@ -16,6 +17,8 @@ pub(super) struct Evidence {
     pub(super) passes: Option<bool>,
     pub(super) llr: f64,
     pub(super) elo: Option<Estimate>,
+    /// Whether it left the screen over a crash.
+    pub(super) is_accused: bool,
 }
 
 pub(super) struct Screen<'a> {
@@ -109,7 +112,9 @@ impl Screen<'_> {
     }
 
     /// Plays until each patch is decided. One that is leaves the design. Gives the evidence by place.
-    pub(super) fn play(mut self, rounds: &mut dyn Rounds) -> Result<Vec<Evidence>, Halt> {
+    ///
+    /// A patch that may be behind a crash leaves it too, without a verdict.
+    pub(super) fn play(mut self, rounds: &mut dyn Rounds, crashes: &mut Crashes) -> Result<Vec<Evidence>, Halt> {
         let patches = self.patches;
         let mut evidence = vec![Evidence::default(); self.names.len()];
         let mut fit = Fit::new(patches);
@@ -119,6 +124,12 @@ impl Screen<'_> {
             self.tell_standing(rounds, open, &evidence);
             for (sets, pair) in self.play_round(rounds, open)? {
                 let reversed = [pair[1].clone(), pair[0].clone()];
+                for (build, has_crashed) in sets.into_iter().zip(PairTally::crashed(&pair)) {
+                    if has_crashed {
+                        crashes.note(build);
+                    }
+                }
+
                 let mut is_new = false;
                 for patch in open.iter() {
                     is_new |= evidence[patch].tally.add(if sets[0].has(patch) { &pair } else { &reversed });
@@ -128,9 +139,16 @@ impl Screen<'_> {
                 }
             }
 
+            let accused = crashes.culprits().with(crashes.suspects());
             for patch in open.iter() {
-                let Evidence { tally, passes, llr, .. } = &mut evidence[patch];
+                let Evidence { tally, passes, llr, is_accused, .. } = &mut evidence[patch];
                 *llr = self.test.llr(&tally.scores());
+                if accused.has(patch) {
+                    *is_accused = true;
+                    open = open.without(Set::of(patch));
+                    continue;
+                }
+
                 *passes = self.test_for(&tally.scores()).verdict(&tally.scores());
                 if passes.is_some() || tally.is_stale() {
                     open = open.without(Set::of(patch));

@@ -57,6 +57,7 @@ fn method(patches: usize) -> Method {
     Method {
         names: (0..patches).map(|patch| patch.to_string()).collect(),
         conflicts: vec![Set::BASE; patches],
+        past: Set::BASE,
         hypotheses: [0.0, GAIN],
         alpha: 0.05,
         beta: 0.05,

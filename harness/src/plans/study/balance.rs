@@ -137,7 +137,13 @@ impl Study {
         findings: &VariantFindings,
     ) -> Result<Balance, Halt> {
         let Some(score) = findings.strongest().white_score().ok().filter(|&score| is_worth_balancing(score)) else {
-            return Ok(Balance::NotNeeded);
+            return Ok(match findings.forced_win {
+                Some(_) => Balance::Impossible(
+                    "its start is won by force and needs a change, but the games from its openings do not show that \
+                     win, so they cannot judge one",
+                ),
+                None => Balance::NotNeeded,
+            });
         };
         let Some(armies) = Armies::of(subject.variant).filter(|_| !subject.variant.is_shuffled()) else {
             return Ok(Balance::Impossible("it has no fixed starting army to change"));
@@ -167,6 +173,10 @@ impl Study {
         let Some(Candidate { changes, start, .. }) = best else {
             return Ok(Balance::Impossible("no change of its men leaves a start that can be played"));
         };
+        if findings.forced_win.is_some() && self.forced_win_from(rounds, subject, start)?.is_some() {
+            return Ok(Balance::Impossible("the fairest start that the games found is still won by force"));
+        }
+
         let name = format!("{}, balanced", subject.label);
         let confirmation = self.play_from(rounds, &name, &seat, start, self.config.games.unwrap_or_default())?;
         Ok(Balance::Found { changes, start: start.into(), candidates, confirmation: confirmation.into() })

@@ -103,7 +103,8 @@ impl StudyConfig {
         self.variants = named.iter().map(|(variant, _)| variant.definition().into()).collect();
         self.variant = self.variants.first().cloned();
 
-        let common = self.common().with_quick_defaults(USUAL_NODES).resolved(None)?;
+        let common =
+            self.common().as_stored_in(super::Study::CONFIG).with_quick_defaults(USUAL_NODES).resolved(None)?;
         self = self.with_common(common);
         self.choose_parent(if let [(_, parent)] = named[..] { parent } else { None })?;
 

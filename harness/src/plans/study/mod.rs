@@ -2,6 +2,7 @@
 
 mod armies;
 mod balance;
+mod book_check;
 mod config;
 mod estimate;
 mod figures;
@@ -21,7 +22,6 @@ pub use figures::{FAIR_MARGIN, FIGURES, Fairness, Figure, Level, Unit};
 pub use plan::{ForcedWin, VariantFindings};
 pub use values::{PieceValue, PieceValues, ValueRound};
 
-use super::experiment::Catalogue;
 use crate::game::clock::Limits;
 use crate::game::openings::{Openings, OpeningsConfig};
 use crate::plan::{Conditions, RunEvent};
@@ -29,14 +29,12 @@ use crate::players::spec::EngineSpec;
 use crate::record::{Manifest, RunFolder};
 use crate::runner::{Runner, Session, SlurmJob, Stored};
 use crate::settings;
+use crate::settings::Catalogue;
 use crate::stop::Stop;
 
 const EVENT: &str = "assay variants study";
 /// The keys that extend a study when they rise.
 const GROWING: [&str; 2] = ["games", "piece_games"];
-
-/// Whether assay's own engine has weights or a network for a variant that were learned from games.
-pub type HasLearned = fn(&'static Variant) -> bool;
 
 /// One variant of a study.
 struct Subject {
@@ -71,6 +69,9 @@ fn subjects(config: &StudyConfig) -> Result<Vec<Subject>> {
 
         let has_openings = config.openings.as_ref().is_some_and(|openings| *openings != OpeningsConfig::default());
         let openings = has_openings.then(|| config.common().load_openings_of(variant)).transpose()?;
+        if let Some(openings) = openings.as_ref().filter(|_| !config.is_stored()) {
+            book_check::check(variant, openings)?;
+        }
         subjects.push(Subject { variant, label, is_parent, openings });
     }
     Ok(subjects)
@@ -93,7 +94,7 @@ impl Study {
     pub const CONFIG: &str = "study.toml";
 
     /// Checks a config. Unless it is a folder's, another's engine is asked for its options. Nothing is written yet.
-    pub fn new(config: StudyConfig, catalogue: &Catalogue, has_learned: HasLearned, stop: &Stop) -> Result<Study> {
+    pub fn new(config: StudyConfig, catalogue: &Catalogue, stop: &Stop) -> Result<Study> {
         let mut config = config.resolve()?;
         let subjects = subjects(&config)?;
         let mut conditions = Conditions::of_config(EVENT, Vec::new(), &config.common())?;
@@ -103,7 +104,8 @@ impl Study {
             let session = Session::of_config(&config.common(), stop);
             let mut listener = |_: RunEvent| ();
             let offer = Runner::new(&conditions, &session, &mut listener).inspect(&engine)?.clone();
-            config.suit(&offer, &Vec::from_iter(subjects.iter().map(|subject| has_learned(subject.variant))));
+            config
+                .suit(&offer, &Vec::from_iter(subjects.iter().map(|subject| (catalogue.has_learned)(subject.variant))));
         }
 
         let engine = config.common().engine_spec(&catalogue.command)?;
@@ -112,7 +114,10 @@ impl Study {
         conditions.engines = subjects.iter().map(strongest).collect();
 
         let stem = format!("{}-study", subjects[0].variant.name());
-        let manifest = Manifest::new(Study::CONFIG, "study", decisive, &GROWING);
+        let manifest = Manifest {
+            outputs: &["values/", "balanced/"],
+            ..Manifest::new(Study::CONFIG, "study", decisive, &GROWING)
+        };
         let folder = RunFolder::of_config(manifest, &stem, &config)?;
         Ok(Study { config, subjects, engine, strengths, folder, conditions })
     }

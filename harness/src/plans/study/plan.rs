@@ -65,7 +65,20 @@ impl Study {
 
     /// One long search of the start.
     fn proof(&self, subject: &Subject) -> Series<'_> {
-        let start = Position::start(subject.variant);
+        self.proof_from(subject, Position::start(subject.variant))
+    }
+
+    /// The forced win in another start, if the search finds one.
+    pub(super) fn forced_win_from(
+        &self,
+        rounds: &mut dyn Rounds,
+        subject: &Subject,
+        start: Position,
+    ) -> Result<Option<ForcedWin>, Halt> {
+        Ok(ForcedWin::of(&self.proof_from(subject, start).about(start.fen()).play(rounds)?[0]))
+    }
+
+    fn proof_from(&self, subject: &Subject, start: Position) -> Series<'_> {
         let seat = Seat::of(&self.player(subject, &strengths::for_proof(&self.engine.limits)));
 
         Series::new(format!("{}, the start", subject.label), &[&seat.clone()], 0..1, move |_| {

@@ -254,7 +254,7 @@ impl TournamentConfig {
     }
 
     pub(super) fn seed(&self) -> Result<Option<u64>> {
-        let parse = |seed: &Scalar| seed.to_string().parse().context("-srand takes a whole number, 0 or more");
+        let parse = |seed: &Scalar| seed.to_string().trim().parse().context("-srand takes a whole number, 0 or more");
         self.srand.as_ref().map(parse).transpose()
     }
 

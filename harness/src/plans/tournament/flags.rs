@@ -55,9 +55,9 @@ fn typed(key: &str, word: &str) -> Value {
         return word.into();
     }
 
-    let word = if key == "st" { word.trim_end_matches('s') } else { word };
-    let float = word.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Float);
-    let exact = word.parse().map(Value::Integer).or_else(|_| word.to_lowercase().parse().map(Value::Boolean));
+    let number = if key == "st" { word.trim().trim_end_matches('s') } else { word.trim() };
+    let float = number.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Float);
+    let exact = number.parse().map(Value::Integer).or_else(|_| number.to_lowercase().parse().map(Value::Boolean));
     exact.ok().or(float).unwrap_or_else(|| word.into())
 }
 

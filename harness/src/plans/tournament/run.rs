@@ -40,6 +40,7 @@ impl Tournament {
             settings: self.config.for_folder()?,
             decisive: super::config::decisive_keys,
             growing: &["rounds"],
+            outputs: &[],
         };
         Ok(RunFolder { path: path.into(), manifest })
     }
@@ -132,19 +133,19 @@ impl Tournament {
         self.session.stop = stop.clone();
         self.config.clashes().into_iter().for_each(|warning| listener(RunEvent::Note(warning)));
         let record = self.open_record()?;
+        let warnings = self.option_warnings();
+
+        let mut forward = |event: RunEvent| listener(event);
+        let mut runner = Runner::new(&self.conditions, &self.session, &mut forward).with_offers(self.offers.clone());
+        let record = runner.admit(&Event::new(&self, None), record)?;
 
         let mut commentary = self.commentary(out)?;
-        let warnings = self.option_warnings();
         warnings.iter().try_for_each(|warning| commentary.warn(&self, warning))?;
         ensure!(warnings.is_empty() || !self.is_strict(), "-strict: {}", warnings[0]);
 
         let event = Event::new(&self, Some(commentary));
-        let end = {
-            let mut listener = |event: RunEvent| listener(event);
-            let mut runner =
-                Runner::new(&self.conditions, &self.session, &mut listener).with_offers(self.offers.clone());
-            runner.run(&event, record)?.findings
-        };
+        let end = runner.run(&event, record)?.findings;
+        drop(runner);
 
         let standings = lock(&event.standings);
         if let Some(commentary) = &event.commentary {

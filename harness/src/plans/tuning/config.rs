@@ -9,7 +9,7 @@ use super::listing::{self, Listing};
 use super::parameters::{self, Parameter, ParameterConfig};
 use crate::builds::Repository;
 use crate::plan::MAX_GAMES;
-use crate::settings::{self, SettingError, run_config, within};
+use crate::settings::{self, Catalogue, SettingError, run_config, within};
 
 const USUAL_GAMES: u64 = 20_000;
 /// Without `final_games`, the confirmation has this share of the search's games.
@@ -75,8 +75,9 @@ impl TuningConfig {
     }
 
     /// Checks the settings and fills in every default but those that the engine has.
-    pub(super) fn resolve(mut self) -> Result<TuningConfig> {
-        let common = self.common().with_match_defaults(self.adjudicate != Some(false)).resolved(None)?;
+    pub(super) fn resolve(mut self, catalogue: &Catalogue) -> Result<TuningConfig> {
+        let common = self.common().as_stored_in(super::Tuning::CONFIG).with_match_defaults().resolved(None)?;
+        let common = common.with_adjudication(self.adjudicate, catalogue)?;
         self = self.with_common(common);
 
         let games = *self.games.get_or_insert(USUAL_GAMES);
@@ -117,7 +118,7 @@ impl TuningConfig {
         let project = crate::plans::patches::TestConfig::of_project(&repository.root)?;
         self.build = self.build.take().or(project.build);
         self.binary = self.binary.take().or(project.binary);
-        self.commit = Some(repository.resolve(revision, self.out.as_deref())?);
+        self.commit = Some(repository.resolve(revision)?);
         self.repo = Some(repository.root);
         Ok(())
     }

@@ -60,7 +60,7 @@ fn read_json(source: &str) -> Result<Vec<ParameterConfig>> {
         let entry: WeatherFactoryEntry = serde_json::from_value(value).with_context(|| text::excerpt(&name))?;
         let mut config = ParameterConfig::named(name);
         [config.start, config.min, config.max] = [entry.value, entry.min_value, entry.max_value].map(Some);
-        config.c_end = entry.step;
+        config.step = entry.step;
         Ok(config)
     };
     serde_json::from_str::<Map<String, Value>>(source)?.into_iter().map(entry).collect()
@@ -125,7 +125,7 @@ impl Listing {
         let entry = |(parameter, value): (&Parameter, f64)| {
             let [value, min, max] =
                 [value, parameter.dimension.min, parameter.dimension.max].map(|number| parameter.json(number));
-            let step = parameter.step.c_end;
+            let step = parameter.step.c_first.unwrap_or(parameter.step.c_end);
             let step = if step.fract() == 0.0 { parameter.json(step) } else { json!(step) };
             (parameter.name.clone(), json!({ "value": value, "min_value": min, "max_value": max, "step": step }))
         };

@@ -14,13 +14,13 @@ pub use listing::Listing;
 pub use parameters::Parameter;
 pub use plan::TuningFindings;
 
-use super::experiment::Catalogue;
-use crate::builds::{Builder, Content};
+use crate::builds::{Builds, Content};
 use crate::plan::{Conditions, Listener};
 use crate::players::spec::EngineSpec;
 use crate::record::{Manifest, RunFolder, USUAL_PARENT};
 use crate::runner::{Runner, Session, SlurmJob, Stored};
 use crate::settings;
+use crate::settings::Catalogue;
 use crate::stop::Stop;
 
 const EVENT: &str = "assay optimize";
@@ -35,14 +35,14 @@ pub struct Tuning {
     conditions: Conditions,
 }
 
-fn engine(config: &TuningConfig, catalogue: &Catalogue) -> Result<EngineSpec> {
+fn engine(config: &TuningConfig, builds: &Arc<Builds>, catalogue: &Catalogue) -> Result<EngineSpec> {
     let common = config.common();
     let (program, mut arguments) = catalogue.command.clone();
     arguments.push("--tunables".into());
 
     let spec = common.engine_spec(&(program, arguments))?;
     Ok(match config.revision.as_ref().zip(config.commit.clone()) {
-        Some((name, commit)) => Builder::of_config(&common)?.player(&spec, &common, name, Content::Commit(commit)),
+        Some((name, commit)) => builds.player(&spec, &common, name, Content::Commit(commit)),
         None => spec,
     })
 }
@@ -68,6 +68,7 @@ fn folder(config: &mut TuningConfig, variant: &str) -> Result<RunFolder> {
         settings: toml::Table::try_from(stored)?,
         decisive: settings::portable,
         growing: &GROWING,
+        outputs: &Tuning::BEST_FILES,
     };
     Ok(RunFolder { path, manifest })
 }
@@ -82,9 +83,12 @@ impl Tuning {
     /// Checks a config. Unless it is a folder's, the engine is asked for its options. Nothing is written yet.
     pub fn new(config: TuningConfig, catalogue: &Catalogue, stop: &Stop, listener: &mut Listener) -> Result<Tuning> {
         let input = config.parameter_file.clone();
-        let mut config = config.resolve()?;
-        let engine = Arc::new(engine(&config, catalogue)?);
+        let mut config = config.resolve(catalogue)?;
+        let builds = Builds::of_config(&config.common())?;
+        let engine = Arc::new(engine(&config, &builds, catalogue)?);
         let mut conditions = Conditions::of_config(EVENT, vec![engine.clone()], &config.common())?;
+        conditions.judge = config.common().judge_spec(&engine.limits, catalogue);
+        conditions.builds = Some(builds);
 
         let parameters = match config.stored_parameters()? {
             Some(parameters) => parameters,
@@ -135,5 +139,14 @@ impl Stored for Tuning {
 
     fn session(&self, stop: &Stop) -> Session {
         Session::of_config(&self.config.common(), stop)
+    }
+
+    fn prepare(&self, session: &Session, listener: &mut Listener) -> Result<()> {
+        Runner::new(&self.conditions, session, &mut |event| listener(event)).enter(&self.folder)?;
+        self.claim_folder()?;
+
+        // An engine that is in no repository is tuned all the same.
+        let _ = super::patches::remember(self.config.repo.as_deref().unwrap_or(Path::new(".")), self.folder());
+        Ok(())
     }
 }

@@ -61,6 +61,8 @@ pub(super) struct ParameterConfig {
     scale: Option<Scale>,
     pub(super) c_end: Option<f64>,
     pub(super) r_end: Option<f64>,
+    /// The first perturbation, in place of the last.
+    pub(super) step: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -85,7 +87,8 @@ impl Parameter {
             min: Some(min),
             max: Some(max),
             scale: Some(if is_logarithmic { Scale::Log } else { Scale::Linear }),
-            c_end: Some(self.step.c_end),
+            c_end: self.step.c_first.is_none().then_some(self.step.c_end),
+            step: self.step.c_first,
             r_end: Some(self.step.r_end),
         }
     }
@@ -119,9 +122,15 @@ impl ParameterConfig {
         let dimension = Dimension { start, min, max, is_whole, is_logarithmic };
 
         let advised = SpsaStep::advised(&dimension);
-        let step = SpsaStep { c_end: self.c_end.unwrap_or(advised.c_end), r_end: self.r_end.unwrap_or(advised.r_end) };
+        let step = SpsaStep {
+            c_end: self.c_end.unwrap_or(advised.c_end),
+            r_end: self.r_end.unwrap_or(advised.r_end),
+            c_first: self.step,
+        };
         let is_step = |value: f64| value > 0.0 && value <= MAX_VALUE;
         ensure!(is_step(step.c_end) && is_step(step.r_end), "its c_end and r_end must be above 0");
+        ensure!(self.step.is_none_or(is_step), "its step must be above 0");
+        ensure!(self.step.is_none() || self.c_end.is_none(), "it has both a step and a c_end");
         Ok(Some(Parameter { name: self.option.clone(), dimension, step }))
     }
 

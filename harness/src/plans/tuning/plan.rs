@@ -1,7 +1,6 @@
 //! The rounds of a tuning: the search, and then the confirmation of what it found.
 
 use anyhow::anyhow;
-use assay_rules::Color;
 use assay_stats::Estimate;
 use assay_stats::tuning::{Barrier, Climb, Coupling, Crashes, Profile, Search, Spsa, is_borne_out};
 
@@ -36,20 +35,14 @@ pub struct TuningFindings {
 impl TuningFindings {
     /// What the found values gain over the start; `None` without a confirmation.
     pub fn gain(&self) -> Option<Estimate> {
-        if self.is_start { Some(Estimate::new(0.0, 0.0)) } else { self.confirmation.estimate() }
+        self.confirmation.estimate()
     }
 
     /// Whether the found values are better advice than the start.
     pub fn is_recommended(&self) -> bool {
         let is_sound = self.final_crashes[0] <= 2 * self.final_crashes[1];
-        !self.is_start && is_sound && self.gain().is_none_or(is_borne_out)
+        !self.is_start && is_sound && (self.final_games == 0 || self.gain().is_some_and(is_borne_out))
     }
-}
-
-/// Whether each of a pair's two players crashed in it.
-fn crashes([first, second]: &[GameResult; 2]) -> [bool; 2] {
-    let crashed = |game: &GameResult, side: Color| game.is_crash() && game.culprit == Some(side);
-    [Color::White, Color::Black].map(|side| crashed(first, side) || crashed(second, !side))
 }
 
 /// What the search has met on its way, beside strength.
@@ -65,7 +58,7 @@ struct Mishaps {
 impl Mishaps {
     /// Notes a pair, and says whether it can be scored.
     fn note(&mut self, values: [Vec<f64>; 2], pair: &[GameResult; 2]) -> bool {
-        let crashed = crashes(pair);
+        let crashed = PairTally::crashed(pair);
         values.into_iter().zip(crashed).for_each(|(values, has_crashed)| self.crashes.add(values, has_crashed));
 
         let has_crash = crashed.contains(&true);
@@ -205,7 +198,7 @@ impl Tuning {
         let mut stage = Stage::later("confirmation", &format!("{:?}", seats[0].options));
         let pairs = Pairs { engines: Vec::new(), count, seats: &|_| seats.clone(), shows_options: true };
         for (_, pair) in stage.play(rounds, &pairs)? {
-            match crashes(&pair) {
+            match PairTally::crashed(&pair) {
                 [false, false] => _ = findings.confirmation.add(&pair),
                 crashed => (0..2).for_each(|player| findings.final_crashes[player] += u64::from(crashed[player])),
             }

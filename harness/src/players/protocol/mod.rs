@@ -6,7 +6,7 @@ mod uci;
 mod xboard;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use assay_rules::{Game, Move, Position};
 use assay_text as text;
@@ -28,6 +28,15 @@ pub(crate) struct Turn<'a> {
     pub(crate) clocks: &'a [Option<Clock<'a>>; 2],
     pub(crate) nodes: Option<u64>,
     pub(crate) deadline: Instant,
+}
+
+/// What became of a search under a tiny limit.
+pub(crate) enum Trial {
+    Ended,
+    /// The engine went far beyond the limit, or moved only when it was told to stop.
+    Ignored,
+    /// It had a fault of another kind, which is left for the games to record.
+    Failed,
 }
 
 enum Dialect {
@@ -153,7 +162,16 @@ impl Player {
         }
     }
 
+    /// Has it search under the words of a tiny limit. An XBoard engine announces its limits, and is not asked.
+    pub(crate) async fn try_limit(&mut self, start: &Position, limit: &str, patience: Duration) -> Trial {
+        match &mut self.dialect {
+            Dialect::Uci(uci) => uci.try_limit(&mut self.line, start, limit, patience).await,
+            Dialect::XBoard(_) => Trial::Ended,
+        }
+    }
+
     fn option_command(&self, name: &str, value: &str) -> Result<String, Fault> {
+        let value = self.line.process.identity.locate(value);
         let (name, value) = self.line.offer.accept(name, value).map_err(Fault::Refused)?;
         Ok(match self.dialect {
             Dialect::Uci(_) => uci::option_command(name, value),
@@ -170,10 +188,10 @@ impl Player {
             Dialect::XBoard(xboard) => xboard.replay_script(&self.line, game, &options)?,
         };
 
-        let spec = &self.line.spec;
-        let program = spec.identity.get()?.program().to_str()?;
-        let engine = shlex::try_join([program].into_iter().chain(spec.args.iter().map(String::as_str))).ok()?;
-        let enter = match &spec.dir {
+        let identity = &self.line.process.identity;
+        let arguments = self.line.spec.args.iter().map(|word| identity.locate(word));
+        let engine = shlex::try_join([identity.program().to_str()?].into_iter().chain(arguments)).ok()?;
+        let enter = match &identity.dir {
             Some(dir) => format!("cd {} && ", shlex::try_quote(dir.to_str()?).ok()?),
             None => String::new(),
         };
@@ -231,6 +249,16 @@ impl Player {
         }
 
         Ok((m, thought))
+    }
+
+    /// Whether an engine whose time has run out still moves before a later deadline.
+    pub(crate) async fn is_only_late(&mut self, deadline: Instant) -> bool {
+        while let Ok(line) = self.line.process.line(deadline).await {
+            if line.starts_with(b"bestmove") || line.starts_with(b"move") {
+                return true;
+            }
+        }
+        false
     }
 
     /// Lets the engine think in its opponent's time, if it is set to. An XBoard engine does so by itself.

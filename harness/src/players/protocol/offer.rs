@@ -62,11 +62,16 @@ impl Offer {
             _ => None,
         };
 
+        // JSON and tuners write 32 as 32.0.
+        let is_zeros = |fraction: &str| fraction.bytes().all(|digit| digit == b'0');
+        let whole = value.split_once('.').filter(|parts| is_zeros(parts.1)).map_or(value, |parts| parts.0).trim();
+
         let accepted = match kind {
+            Kind::Spin(0, 1) if truth.is_some() => Ok(Value::Text(u8::from(truth == Some(true)).to_string())),
             Kind::Check => truth.map(Value::Check).ok_or_else(|| "true or false".into()),
             Kind::Button => truth.map(Value::Button).ok_or_else(|| "true or false".into()),
-            Kind::Spin(min, max) if value.parse().is_ok_and(|number| (*min..=*max).contains(&number)) => {
-                Ok(Value::Text(value.into()))
+            Kind::Spin(min, max) if whole.parse().is_ok_and(|number| (*min..=*max).contains(&number)) => {
+                Ok(Value::Text(whole.into()))
             }
             Kind::Spin(min, max)
                 if self.takes_fractions

@@ -7,6 +7,8 @@ use crate::game::thought::{Score, Thought};
 
 /// The protocol writes a mate in n moves as this plus n.
 const MATE_SCORE: i64 = 100_000;
+/// A score that is further beyond it is just a large one.
+const LONGEST_MATE: i64 = 1000;
 /// Commands that an engine may lack. Old ones answer any command that they do not know with "Illegal move".
 const OPTIONAL_COMMANDS: [&str; 14] = [
     "xboard", "protover", "accepted", "rejected", "post", "hard", "easy", "st", "sd", "time", "otim", "level",
@@ -37,9 +39,9 @@ fn thinking(line: &str) -> Option<Reply<'static>> {
     tokens.number()?;
     let nodes = tokens.number()?.try_into().ok();
 
-    let score = match score.abs() > MATE_SCORE {
-        true => Score::Mate((score % MATE_SCORE) as i32),
-        false => Score::Centipawns(score as i32),
+    let score = match score.abs() - MATE_SCORE {
+        moves @ 1..=LONGEST_MATE => Score::Mate((score.signum() * moves) as i32),
+        _ => Score::Centipawns(score as i32),
     };
     let is_bound = line.ends_with(['?', '!']) || ply.ends_with(['+', '-']);
     Some(Reply::Thinking(Thought { score: Some(score), depth, nodes, ..Thought::default() }, !is_bound))
@@ -71,5 +73,17 @@ impl Reply<'_> {
             }
             _ => thinking(line).unwrap_or(Reply::Other),
         }
+    }
+}
+
+#[test]
+fn a_large_score_keeps_its_sign() {
+    let score = |number: i64| match thinking(&format!("5 {number} 0 9 e2e4")) {
+        Some(Reply::Thinking(thought, _)) => thought.score.unwrap(),
+        _ => panic!("no thinking"),
+    };
+    assert_eq!([100_003, -100_003].map(score), [Score::Mate(3), Score::Mate(-3)]);
+    for number in [100_000, 200_000, 999_999, 1_000_000, 2_000_000_000] {
+        assert_eq!([number, -number].map(|number| score(number).centipawns()), [10_000, -10_000]);
     }
 }

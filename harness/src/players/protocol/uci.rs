@@ -7,12 +7,14 @@ use assay_rules::{Color, Game, Move, Position};
 use assay_text as text;
 
 use super::offer::{Kind, Offer, Value};
-use super::{Line, Score, Thought, Turn, legal_move};
+use super::{Line, Score, Thought, Trial, Turn, legal_move};
 use crate::game::verdict::Fault;
 use crate::players::spec::Options;
 
 /// How long an engine has to count the moves of a position. One without perft starts a search instead.
 const PERFT_WAIT: Duration = Duration::from_secs(2);
+/// No engine that heeds the limit of a trial searches so many.
+const FAR_TOO_MANY_NODES: i64 = 500_000;
 /// UCI has no error message. These are the ways in which engines begin one about an option.
 const COMPLAINTS: [&str; 10] = [
     "error",
@@ -203,6 +205,46 @@ impl Uci {
                 return None;
             }
         }
+    }
+
+    pub(super) async fn try_limit(
+        &mut self,
+        line: &mut Line,
+        start: &Position,
+        limit: &str,
+        patience: Duration,
+    ) -> Trial {
+        self.commands.clear();
+        self.write_position(&Game::new(*start));
+        self.commands += &format!("\ngo {limit}\n");
+
+        let mut deadline = Instant::now() + patience;
+        let mut is_stopped = false;
+        let mut is_searching = false;
+        let mut sent = line.process.send(&self.commands, deadline).await;
+        while sent.is_ok() {
+            match line.process.line(deadline).await {
+                Ok(said) if said.starts_with(b"bestmove") => {
+                    return if is_stopped { Trial::Ignored } else { Trial::Ended };
+                }
+                Ok(said) => {
+                    let said = text::decode_verbatim(said);
+                    let Some(info) = Info::read(&said) else { continue };
+                    is_searching = true;
+                    if info.nodes.is_some_and(|nodes| nodes > FAR_TOO_MANY_NODES) {
+                        return Trial::Ignored;
+                    }
+                }
+                Err(Fault::Stalled) if !is_stopped => {
+                    is_stopped = true;
+                    deadline = Instant::now() + patience.min(PERFT_WAIT);
+                    sent = line.process.send("stop\n", deadline).await;
+                }
+                Err(Fault::Stalled) if is_searching => return Trial::Ignored,
+                Err(_) => break,
+            }
+        }
+        Trial::Failed
     }
 
     /// The lines that bring a new process to the last thing that this one was asked.

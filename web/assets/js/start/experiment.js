@@ -119,7 +119,7 @@ export async function experimentPage(visit) {
     ...limitFields("depth", USUAL_LIMITS),
     field("Weights", select("weights", ["equal", "tuned"])),
     field("Search", select("search", ["plain", "full"])),
-    field("Most plies", numberInput("max_plies", 300)),
+    field("Most plies", numberInput("max_plies", 5000)),
     field("Seed", numberInput("seed", 1)),
   ];
   const how = h(

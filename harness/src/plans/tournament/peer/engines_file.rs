@@ -82,6 +82,7 @@ pub(crate) fn words(name: &str) -> Result<Vec<String>> {
             // A button has no value.
             Value::Null => {}
             Value::String(value) => words.push(format!("option.{name}={value}")),
+            Value::Number(number) => words.push(format!("option.{name}={}", number.as_f64().unwrap_or_default())),
             value => words.push(format!("option.{name}={value}")),
         }
     }

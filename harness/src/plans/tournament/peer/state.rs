@@ -252,10 +252,12 @@ impl Tournament {
     }
 
     pub(crate) fn save_state(&self, standings: &Standings) -> Result<()> {
-        let is_foreign = |text: String| !text.contains("\"engines\"");
+        let path = self.state_file();
+        let is_state = |text: String| text.is_empty() || text.contains("\"engines\"") && text.contains("\"stats\"");
         ensure!(
-            self.config.state.is_some() || !assay_files::read_file(self.state_file()).is_ok_and(is_foreign),
-            "{USUAL_FILE} is another program's, so the results are not saved there; name a file with -config outname="
+            !path.is_file() || assay_files::read_file(path).is_ok_and(is_state),
+            "{} is another program's, so the results are not saved there; name a file with -config outname=",
+            path.display()
         );
 
         let mut ours = serde_json::to_value(&self.config)?;

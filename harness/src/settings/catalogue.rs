@@ -12,6 +12,8 @@ pub struct Catalogue {
     pub features: fn(&str, &Variant) -> Result<Vec<String>, String>,
     /// The options that, all switched off, leave plain alpha-beta.
     pub search_options: Vec<String>,
+    /// Whether it has weights or a network for a variant that were learned from games.
+    pub has_learned: fn(&'static Variant) -> bool,
 }
 
 impl Catalogue {
