@@ -111,6 +111,13 @@ impl Outputs {
         for name in names {
             let name = name.as_ref();
             let path = self.folder.join(name);
+            if let Some(file) = path.ancestors().skip(1).find(|folder| folder.is_file()) {
+                let folder = path.parent().unwrap_or(file).display();
+                return Err(io::Error::other(format!(
+                    "cannot create the folder {folder}: {} is a file",
+                    file.display()
+                )));
+            }
             self.check_one(&ledger, name).map_err(|problem| cannot_write(&path, io::Error::other(problem)))?;
         }
         Ok(())
@@ -119,10 +126,6 @@ impl Outputs {
     fn check_one(&self, ledger: &[Entry], name: &Path) -> Result<(), String> {
         const WAY_OUT: &str = "move it away, or choose another name for the output";
         let path = self.folder.join(name);
-        if let Some(file) = path.ancestors().skip(1).find(|folder| folder.is_file()) {
-            return Err(format!("{} is a file, and not a folder", file.display()));
-        }
-
         let Ok(found) = path.symlink_metadata() else { return Ok(()) };
         let listed = Vec::from_iter(ledger.iter().filter(|entry| entry.name == listed_name(name)));
         if listed.iter().any(|entry| entry.hash == ANY_CONTENTS && entry.purpose == self.purpose) {

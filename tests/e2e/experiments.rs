@@ -227,8 +227,8 @@ fn factors_of_every_kind_reach_a_foreign_engine() {
         factors.map(|(option, off, on)| format!("[[factors]]\noption = '{option}'\noff = {off}\non = {on}\n")).concat();
     sandbox.write("own.toml", format!("variant = '3check'\ndepth = 3\ngames = 120\nfinal_games = 0\n[engine]\ncmd = '{}'\noptions = {{ Hash = 1 }}\n{factors}", stockfish.display()));
     sandbox.run("run own.toml --out run");
-    assert!(effect(&sandbox.json("run/results.json"), "skill_level")["elo_low"].as_f64().unwrap() > 50.0);
-    assert_has(&sandbox.read("run/report.md"), "skill_level: Skill Level from 0 to 20");
+    assert!(effect(&sandbox.json("run/results.json"), "Skill_Level")["elo_low"].as_f64().unwrap() > 50.0);
+    assert_has(&sandbox.read("run/report.md"), "Skill_Level: Skill Level from 0 to 20");
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn a_fault_costs_one_game_and_gives_its_reason() {
     for (fault, limit, termination, words) in [
         ("crash", "depth=2", "abandoned", "White disconnects"),
         ("hang", "depth=2", "stalled connection", "White's connection stalls"),
-        ("flood", "nodes=100", "stalled connection", "White's connection stalls"),
+        ("flood", "depth=2", "stalled connection", "White's connection stalls"),
         ("hang", "tc=1.5 depth=2", "time forfeit", "White loses on time"),
         ("illegal", "depth=2", "illegal move", "White makes an illegal move: a1h8"),
         ("twice", "depth=2", "illegal move", "White makes an illegal move: a2a3"),

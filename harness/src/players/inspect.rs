@@ -72,21 +72,15 @@ pub(crate) async fn inspect(
     Ok(offer)
 }
 
-/// An engine that does not know `go nodes` or `go depth` searches on, and would stall in every game. So it is asked for
-/// a search that must end at once. Says whether it is still fit to be asked more.
+/// An engine that does not know `go nodes` searches on, and would stall in every game. So it is asked for a search that
+/// must end at once. Says whether it is still fit to be asked more.
 async fn check_limit(player: &mut Player, start: &Position) -> Result<bool> {
     let spec = player.spec().clone();
-    if spec.limits.is_timed() || spec.manners.skips_bad_options || Game::new(*start).ending().is_some() {
-        return Ok(true);
-    }
+    let is_strict = !spec.limits.is_timed() && !spec.manners.skips_bad_options && start.ending().is_none();
+    let Some(nodes) = spec.limits.nodes.filter(|_| is_strict) else { return Ok(true) };
 
-    let limit = match (spec.limits.nodes, spec.limits.depth) {
-        (Some(nodes), _) => format!("nodes {}", nodes.min(TRIAL_NODES)),
-        (None, Some(_)) => "depth 1".into(),
-        (None, None) => return Ok(true),
-    };
-    let patience = spec.startup.min(spec.stall);
-    match player.try_limit(start, &limit, patience).await {
+    let limit = format!("nodes {}", nodes.min(TRIAL_NODES));
+    match player.try_limit(start, &limit, spec.startup.min(spec.stall)).await {
         Trial::Ended => Ok(true),
         Trial::Failed => Ok(false),
         Trial::Ignored => {

@@ -97,4 +97,6 @@ fn an_engine_that_ignores_its_limit_is_named_before_any_game() {
     branch(&sandbox, "deaf", "how", "deaf=1", "Forget the limits");
     sandbox.refuses("test deaf --repo repo --nodes 5000 --out run", "engine deaf: it does not obey `go nodes");
     assert!(!sandbox.path("run").exists());
+    sandbox.run("test deaf --repo repo --depth 1 --max-games 2 --out run");
+    assert_has(&sandbox.read("run/games.pgn"), "does not obey `go depth 1`");
 }

@@ -155,6 +155,12 @@ fn thought_of(info: &Info) -> Thought {
     }
 }
 
+/// Whether a search has gone so far past its depth that the engine cannot know that limit.
+fn is_far_beyond(thought: &Thought, depth: u32) -> bool {
+    const SPARE_PLIES: u32 = 8;
+    thought.depth > depth.saturating_add(SPARE_PLIES) && thought.nodes > Some(FAR_TOO_MANY_NODES as u64)
+}
+
 impl Uci {
     pub(super) async fn new_game(&mut self, line: &mut Line, start: &Position, options: String) -> Result<(), Fault> {
         let deadline = line.new_game_deadline();
@@ -311,6 +317,8 @@ impl Uci {
         self.info.clear();
         let mut thought = Thought::default();
         let mut has_exact_score = false;
+        let depth_limit =
+            line.spec.limits.depth.filter(|_| !line.spec.limits.is_timed() && !line.spec.manners.skips_bad_options);
         loop {
             let bytes = line.process.line(turn.deadline).await?;
             let said = text::decode_verbatim(bytes);
@@ -326,6 +334,9 @@ impl Uci {
                 has_exact_score = !info.is_bound;
                 thought = thought_of(&info);
                 bytes.clone_into(&mut self.info);
+                if let Some(depth) = depth_limit.filter(|&depth| is_far_beyond(&thought, depth)) {
+                    return Err(Fault::Refused(format!("does not obey `go depth {depth}`")));
+                }
             }
         }
     }
