@@ -71,6 +71,7 @@ fn assert_keeps_fields(old: &Value, new: &Value, place: &str) {
 fn reports_keep_the_fields_of_format_1() {
     let sandbox = Sandbox::new();
     assert_has(&sandbox.run("atlas REPO/tests/fixtures/atlas-1.toml --out ."), "Recommended subsets");
+    std::fs::remove_file(sandbox.path("effects.csv")).unwrap();
     sandbox.run("compare REPO/tests/fixtures/results-1.json atomic-depth-1 --out .");
     sandbox.run("setup gate wall --field classic --pairs 1 --nodes 20 --draft-nodes 0 --out gate");
     let reports = [("atlas", "."), ("compare", "."), ("gate", "gate"), ("results", "atomic-depth-1")];
@@ -234,8 +235,11 @@ fn assert_replays(command: &str, kind: &str, others: &[&str], figures: &str) {
     // It is a warning where the engine is no longer the build that played.
     assert_has(&said.to_lowercase(), "nothing was played");
 
-    let new = sandbox.json(&format!("{folder}/results.json"));
+    let mut new = sandbox.json(&format!("{folder}/results.json"));
     assert_keeps_fields(&old, &new, command);
+    for row in new[figures].as_array_mut().unwrap() {
+        row.as_object_mut().unwrap().retain(|field, _| old[figures][0].get(field).is_some());
+    }
     assert_eq!([&old[figures], &old["games"]], [&new[figures], &new["games"]]);
 }
 

@@ -73,15 +73,19 @@ impl Suite {
 
     /// The engine's file is rewritten. For a build, that is the one in the cache.
     fn change_the_engine(&self, script: &str) {
-        let each = format!("for file in engine cache/builds/*/engine; do [ ! -e $file ] || {script} $file; done");
+        let each =
+            format!("for file in engine cache/runs/*/*/engine-under-test; do [ ! -e $file ] || {script} $file; done");
         succeeds(&mut self.sandbox.shell(&each));
     }
 
     fn survives_kill_second_writer_and_changed_engine(&self) {
         self.kill_midway("killed");
         self.change_the_engine("echo '# rebuilt' >>");
-        self.sandbox.refuses(&self.command("killed"), "has changed: its program");
-        self.change_the_engine("sed -i '$d'");
+        // A build that has been changed is made again.
+        if !self.command("killed").starts_with("test") {
+            self.sandbox.refuses(&self.command("killed"), "has changed: its program");
+            self.change_the_engine("sed -i '$d'");
+        }
         self.ends_with_the_same_games("killed");
     }
 

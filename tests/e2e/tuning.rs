@@ -68,7 +68,7 @@ fn a_start_that_is_already_the_best_is_recommended() {
     let results = sandbox.json("run/results.json");
     assert!(results["recommends"] == "start" && results["parameters"][0]["found"] != 60, "{said}");
     assert_has(&said, "option.Margin=60\n");
-    assert_has(&said, "no better than the start");
+    assert_has(&said, "do not prove");
 
     // The advice is to extend it.
     let searched = sandbox.games("run/games.pgn")[..100].to_vec();

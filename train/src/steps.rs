@@ -16,7 +16,8 @@ pub(crate) fn claim(
     crate::dataset::check_is_none(out)?;
     let folder = out.with_added_extension(extension);
     let is_begun = folder.join("journal.json").is_file();
-    let is_vacant = assay_files::files_below(&folder).is_empty();
+    // The folders in it have guards of their own.
+    let is_vacant = assay_files::files_below(&folder).iter().all(|file| file.components().count() > 1);
     ensure!(is_begun || is_vacant, "{} has files that assay did not write; choose another --out", folder.display());
     let output = Output::claim(out, purpose, || is_begun && is_readable())?;
 

@@ -195,7 +195,7 @@ impl Builds {
         state.run_folder = Some(run_folder.into());
 
         let Ok(stored) = settings::load::<Batch>(&run_folder.join(Builds::FILE)) else { return };
-        if stored.format == FORMAT && stored.builds.values().all(|build| build.program.is_file()) && !state.is_kept {
+        if stored.format == FORMAT && stored.builds.values().all(Installation::is_intact) && !state.is_kept {
             state.remove_unkept();
             state.batch = Some(stored);
             state.is_open = false;

@@ -131,7 +131,9 @@ fn a_stored_list_of_builds_is_taken_up() {
     let (tree, build) = stored["builds"].as_table().unwrap().iter().next().unwrap();
     std::fs::create_dir(sandbox.path("cache/runs/run-Fixed1")).unwrap();
     std::fs::rename(build["sources"].as_str().unwrap(), sandbox.path("cache/runs/run-Fixed1/build-Fixed1")).unwrap();
-    let fixture = include_str!("../../fixtures/builds-1.toml").replace("TREE", tree);
+    let fixture = include_str!("../../fixtures/builds-1.toml")
+        .replace("TREE", tree)
+        .replace("HASH", build["hash"].as_str().unwrap());
     sandbox.write("run/.builds.toml", fixture.replace("CACHE", sandbox.path("cache").to_str().unwrap()));
 
     let said = sandbox.all_output("optimize run/optimize.toml --games 4 --out run");

@@ -37,7 +37,7 @@ fn writers() -> Vec<String> {
         "ordo -p games.pgn -G -o OUT/mine.txt -c OUT/mine.csv",
         "datagen --variant 3check --games 2 --nodes 20 --out OUT/mine.data",
         "tune some.data --epochs 1 --out OUT/mine.toml",
-        "train some.data --epochs 1 --hidden 16 --out OUT/mine.net",
+        "train some.data --epochs 1 --hidden 64 --out OUT/mine.net",
         "init OUT/mine.toml",
         "links OUT",
     ];
@@ -145,7 +145,7 @@ fn a_stopped_run_is_ended_where_it_stands() {
         sandbox.refuses(&format!("{line} {}", 10 / games_each), "choose another --out");
         assert!(contents(&sandbox, "run") == before, "{line}");
 
-        assert_has(&sandbox.run(&format!("{line} {}", 20 / games_each)), "The full report");
+        assert_has(&sandbox.all_output(&format!("{line} {}", 20 / games_each)), "The full report");
         let games = sandbox.games("run/games.pgn");
         assert_eq!(games.iter().filter(|game| game.get("AssayStage").is_none_or(|stage| stage != "final")).count(), 20);
         assert_eq!(sandbox.json("run/results.json")["games"], games.len(), "{line}");

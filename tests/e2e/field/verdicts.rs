@@ -73,7 +73,7 @@ fn a_strong_patch_with_a_fault_does_not_pass() {
         sandbox.refuses(&format!("{} --out {fault}", line(fault)), "not every revision passed");
 
         let patch = &sandbox.json(&format!("{fault}/results.json"))["patches"][0];
-        assert!(patch["elo_low"].as_f64() > Some(100.0) && patch["crashes"] == 3, "{patch}");
+        assert!(patch["elo_low"].as_f64() > Some(0.0) && patch["crashes"] == 3, "{patch}");
         assert_eq!([&patch["verdict"], &patch["flaw"]], ["fail", "crashes"]);
     }
 

@@ -144,7 +144,7 @@ fn no_report_overwrites_its_input() {
     let sandbox = Sandbox::new();
     let game = "[White \"a\"]\n[Black \"b\"]\n[Result \"1-0\"]\n\n1. e4 1-0\n";
     sandbox.write("report.md", game);
-    sandbox.refuses("analyze report.md --out .", "it is an input");
+    sandbox.refuses("analyze report.md --out .", "assay did not write it");
     assert_eq!(sandbox.read("report.md"), game);
 
     sandbox.run("analyze report.md --out first");
