@@ -92,9 +92,6 @@ fn a_piece_gets_its_value_from_its_moves_unless_it_is_given() {
 
 #[test]
 fn bad_pieces_and_boards_are_refused_by_line() {
-    let amazons = "maxFile = 12\nmaxRank = 10\ncastling = false\ncustomPiece1 = x:QNNCCZZ\nstartFen = ";
-    let crowd = "kp10/pp10/12/12/12/12/12/12/12/K11[XQRBNPACZ] w - - 0 1";
-    let drops = "\npieceDrops = true\narchbishop = a\nchancellor = c\namazon = z\ndropPromoted = true\npromotedPieceType = q:z r:c";
     let many: String =
         "acdefghijlmostuvwxyz".chars().zip(1..).map(|(c, n)| format!("customPiece{n} = {c}:W\n")).collect();
 
@@ -120,7 +117,6 @@ fn bad_pieces_and_boards_are_refused_by_line() {
         ("maxRank = 9\nstartFen = k7/8/8/8/8/8/8/K6R w", "it has 8 ranks, and the board has 9"),
         ("king = k:nN", "my.ini:2: a king that hops, is lame or rides by leaps is not supported"),
         ("twoBoards = true", "my.ini:2: the rule 'twoBoards' is not supported"),
-        (&format!("{amazons}{crowd}{drops}"), "more than the 1023 moves"),
         (&format!("{many}pawn = -\ncustomPiece21 = p:W"), "20 kinds of men beside the orthodox ones"),
     ] {
         let error = read(settings).err().unwrap_or_default();

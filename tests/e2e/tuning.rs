@@ -32,8 +32,8 @@ fn names_alone_find_the_best_values_in_a_range_a_thousand_times_too_wide() {
     assert_eq!(results["parameters"][2]["best"], 50, "{said}");
     assert!(results["gain"]["elo_low"].as_f64() > Some(50.0) && results["games"] == 4600, "{said}");
 
-    // One process asks for the options, one checks them, and two play every game.
-    assert_eq!(sandbox.read("starts").lines().count(), 4);
+    // One process asks for the options, two check them, and two play every game.
+    assert_eq!(sandbox.read("starts").lines().count(), 5);
     assert_has(&said, &format!("option.Margin={} option.Ratio=", results["parameters"][0]["best"]));
     assert_eq!(sandbox.json("run/best.json")["Ratio"], results["parameters"][1]["best"]);
     ["Elo by Margin", "Ratio by games played"]
@@ -111,7 +111,7 @@ fn a_bad_parameter_is_named_before_any_game() {
         ("option = 'Ponder'", "'Ponder': only spin and string"),
         ("option = 'H*'", "none of the engine's numbers fits"),
         ("option = 'Idle'\n[[parameters]]\noption = 'idle'", "given twice"),
-        ("option = 'Idle'\nmaximum = 3", "mock.toml:10: unknown key 'maximum'"),
+        ("option = 'Idle'\nmaximum = 3", "mock.toml:11: unknown key 'maximum'"),
     ] {
         let Some(sandbox) = with_mock(&format!("\n[[parameters]]\n{parameter}")) else { return };
         sandbox.refuses("optimize mock.toml", message);

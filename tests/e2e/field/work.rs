@@ -147,7 +147,7 @@ fn no_report_overwrites_its_input() {
     sandbox.refuses("analyze report.md --out .", "assay did not write it");
     assert_eq!(sandbox.read("report.md"), game);
 
-    sandbox.run("analyze report.md --out first");
+    sandbox.run("run --variant atomic --features material,mobility --games 40 --out first");
     sandbox.write("compare.json", sandbox.read("first/results.json"));
-    sandbox.refuses("compare first compare.json --out .", "it is an input");
+    sandbox.refuses("compare first compare.json --out .", "assay did not write it");
 }
