@@ -5,6 +5,6 @@ export ASSAY_EVALFILE := $(if $(EVALFILE),$(abspath $(EVALFILE)))
 
 .PHONY: engine
 engine:
-	+cargo build --release --locked --target-dir target --bin assay-engine
+	+cargo build --release --locked --target-dir target --no-default-features --bin assay-engine
 	"target/release/assay-engine$(SUFFIX)" isready
 	cp "target/release/assay-engine$(SUFFIX)" "$(EXE)$(SUFFIX)"

@@ -15,7 +15,7 @@ fn hash_folder(folder: &Path, hasher: &mut DefaultHasher) -> std::io::Result<()>
 
 fn main() -> std::io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for folder in ["src", "data", "../rules/src"] {
+    for folder in ["src", "data", "../crates/rules/src"] {
         println!("cargo::rerun-if-changed={folder}");
         hash_folder(Path::new(folder), &mut hasher)?;
     }

@@ -3,7 +3,7 @@
 Usage: compare_peers.py ASSAY ENGINE EPD SYZYGY [WORD]
 
 The peers come from PATH. ENGINE is a UCI engine that plays the same at the same depth, such as Stockfish. EPD is a
-book, and SYZYGY a folder with the tables of up to four men. With WORD, only the lines that have it are run.
+book, and SYZYGY a folder with the tables of up to four pieces. With WORD, only the lines that have it are run.
 """
 
 import difflib

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use assay_text as text;
+use assay_common::text;
+use assay_render::{Cell, Document, Section, charts, signed};
 use serde::Serialize;
 
 use crate::model::{FORMAT, Finding, Marginal};
-use crate::render::document::{Cell, Document, Section, signed};
-use crate::render::{self, charts, data, plain};
 use crate::stored::Stored;
 
 const MAX_RUNS: usize = 50;
@@ -106,7 +105,7 @@ fn document(runs: &[Run], features: &[&str], differences: &[Difference]) -> Resu
         &names,
         runs.len(),
         tile,
-    )?);
+    ));
     let table = Section::new(
         "Real differences",
         "",
@@ -178,12 +177,12 @@ pub fn compare(paths: &[PathBuf], out: Option<&Path>) -> Result<String> {
 
         let effects: Vec<Effect> =
             runs.iter().flat_map(|run| run.results.marginals.iter().map(move |row| effect(run, row))).collect();
-        render::write_document(&document, folder, "compare")?;
-        data::write_table(&folder.join("effects.csv"), &effects)?;
-        data::write_table(&folder.join("differences.csv"), &differences)?;
+        assay_render::write_document(&document, folder, "compare")?;
+        assay_render::write_table(&folder.join("effects.csv"), &effects)?;
+        assay_render::write_table(&folder.join("differences.csv"), &differences)?;
         let json = serde_json::json!({ "format": FORMAT, "warnings": document.warnings, "effects": effects, "differences": differences });
-        data::write_json(&folder.join("compare.json"), &json)?;
+        assay_render::write_json(&folder.join("compare.json"), &json)?;
     }
 
-    Ok(plain::terminal(&document))
+    Ok(assay_render::terminal(&document))
 }

@@ -6,35 +6,19 @@ mod findings;
 mod matches;
 mod model;
 mod options;
-#[doc(hidden)]
-pub mod ordo;
 mod read;
-mod render;
+mod report;
 mod stored;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-#[doc(hidden)]
 pub use atlas::{AtlasRuns, atlas};
 pub use compare::compare;
+pub use matches::{Fault, MatchDetails, sections as match_sections};
 pub use options::{FeatureProbe, Filters, Options};
-
-/// How the workspace's other crates write reports. It is no part of the public interface.
-#[doc(hidden)]
-pub mod report {
-    pub use crate::matches::{Fault, MatchDetails, sections as match_sections};
-    pub use crate::model::Elo;
-    pub use crate::read::EXTENSIONS as PGN_EXTENSIONS;
-    pub use crate::render::charts::{Mark, heat_map, intervals};
-    pub use crate::render::curves::Curve;
-    pub use crate::render::data::{write_json, write_table};
-    pub use crate::render::document::{Cell, Document, Section};
-    pub use crate::render::html::{SCRIPT, STYLE, fragment};
-    pub use crate::render::plain::terminal;
-    pub use crate::render::write_document;
-    pub use crate::stored::{has_effects, stored_title};
-}
+pub use read::EXTENSIONS as PGN_EXTENSIONS;
+pub use stored::{has_effects, stored_title};
 
 /// The results of some PGN: a report for each variant in it, the most played first.
 pub struct Analysis {
@@ -64,30 +48,32 @@ impl Analysis {
 
     /// Writes the reports into a folder. Several variants get a subfolder each.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        render::write(&self.reports, &self.reading, folder)
+        report::write(&self.reports, &self.reading, folder)
     }
 
     /// What was analysed, in a line.
     pub fn title(&self) -> String {
         match &self.reports[..] {
-            [only] => render::title(only),
+            [only] => report::title(only),
             all => format!("Results by variant: {} games", all.iter().map(|report| report.games).sum::<u64>()),
         }
     }
 
     /// Adds warnings that the games themselves do not show.
     pub fn warn(&mut self, warnings: Vec<String>) {
-        self.reports.iter_mut().for_each(|report| report.warnings.extend(warnings.iter().cloned()));
+        for report in self.reports.iter_mut() {
+            report.warnings.extend(warnings.iter().cloned());
+        }
     }
 
     /// The findings, for a terminal.
     pub fn summary(&self) -> String {
-        self.reports.iter().map(render::terminal).collect::<Vec<_>>().join("\n")
+        self.reports.iter().map(report::terminal).collect::<Vec<_>>().join("\n")
     }
 
     /// The effects and the top of the leaderboard, as a part of a page.
     pub fn standings_html(&self) -> Result<String> {
-        self.reports.iter().map(render::standings).collect()
+        self.reports.iter().map(report::standings).collect()
     }
 
     /// How many games could not be read or failed verification.

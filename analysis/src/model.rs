@@ -1,42 +1,12 @@
 //! The one model of results. Its fields are those of `results.json` and the columns of the CSV files.
 
-use assay_stats::{Estimate, Z95};
+pub(crate) use assay_render::{Elo, rounded};
+use assay_stats::Estimate;
 use serde::{Deserialize, Serialize};
 
 use crate::matches::{Fault, MatchDetails};
 
 pub(crate) const FORMAT: u32 = 1;
-
-/// An estimate with its 95% interval; all `null` where the games cannot determine it.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Elo {
-    pub elo: Option<f64>,
-    pub elo_low: Option<f64>,
-    pub elo_high: Option<f64>,
-}
-
-/// Two decimals: what lies beyond them is noise, and would make equal runs differ.
-pub(crate) fn rounded(elo: f64) -> f64 {
-    (elo * 100.0).round() / 100.0 + 0.0
-}
-
-impl From<Option<Estimate>> for Elo {
-    fn from(estimate: Option<Estimate>) -> Elo {
-        let at = |margins: f64| estimate.map(|estimate| rounded(estimate.elo() + margins * estimate.margin()));
-        Elo { elo: at(0.0), elo_low: at(-1.0), elo_high: at(1.0) }
-    }
-}
-
-impl Elo {
-    /// The estimate and its margin.
-    pub(crate) fn parts(self) -> Option<(f64, f64)> {
-        Some((self.elo?, (self.elo_high? - self.elo_low?) / 2.0))
-    }
-
-    pub(crate) fn estimate(self) -> Option<Estimate> {
-        self.parts().map(|(elo, margin)| Estimate::new(elo, margin / Z95))
-    }
-}
 
 /// A term of the model, and whether it stands under false-discovery control.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

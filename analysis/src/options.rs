@@ -13,7 +13,6 @@ pub struct FeatureProbe {
 
 /// Which games count. A game that lacks the tag that a filter needs does not pass it.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Filters {
     pub variant: Option<&'static Variant>,
     /// Games of any of these players.
@@ -47,7 +46,6 @@ impl Filters {
 
 /// The settings of an analysis.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Options {
     /// The variants of a rule file, by which games' tags are read before the library.
     pub variants: Vec<&'static Variant>,

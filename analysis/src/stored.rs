@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use assay_common::text;
 use assay_stats::Estimate;
 use serde::Deserialize;
 
@@ -47,7 +48,7 @@ pub(crate) struct Stored {
 pub fn stored_title(folder: &Path) -> Option<String> {
     let run = Stored::read(&folder.join("results.json")).ok()?;
     let subject = if run.marginals.is_empty() { "Ratings" } else { "What wins" };
-    let games = assay_text::counted(run.games, "game");
+    let games = text::counted(run.games, "game");
     Some(match run.variant() {
         "" => format!("Results by variant: {games}"),
         variant => format!("{subject} in {variant}: {games}"),

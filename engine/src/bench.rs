@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use assay_rules::{Game, Position, Rng, Variant};
+use assay_common::Rng;
+use assay_rules::{Game, Position, Variant};
 
 use crate::{Engine, Limits, Silent};
 
@@ -14,7 +15,7 @@ pub(crate) const DEFAULT_DEPTH: u32 = 10;
 pub fn bench_games(variant: &'static Variant) -> Vec<Game> {
     let mut player = Engine::default();
     player.use_plain_search();
-    let features = if variant.men_are_a_burden() { "negative_material,mobility" } else { "material,piece_position" };
+    let features = if variant.pieces_are_a_burden() { "negative_material,mobility" } else { "material,piece_position" };
     for (name, value) in
         [("Weights", "equal"), ("Features", features), ("Search_quiescence", "true"), ("Search_mvv_lva", "true")]
     {

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use assay_common::{files, text};
 use assay_rules::{Move, PolyglotBook, Position, Variant};
-use assay_text as text;
 use serde::Deserialize;
+
+use crate::FileError;
 
 const FORMAT: u32 = 1;
 
@@ -46,23 +48,25 @@ impl Book {
     }
 
     /// Reads a `.json` file as named lines, and any other as Polyglot.
-    pub(crate) fn load(path: &Path) -> Result<Book, String> {
+    pub(crate) fn load(path: &Path) -> Result<Book, FileError> {
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-            Book::parse(&assay_files::read_file(path).map_err(|error| error.to_string())?)
+            Book::parse(&files::read_file(path)?)
         } else {
-            PolyglotBook::open(path).map(Book::Polyglot).map_err(|error| error.to_string())
+            Ok(Book::Polyglot(PolyglotBook::open(path)?))
         }
     }
 
-    fn parse(json: &str) -> Result<Book, String> {
-        let file: File = serde_json::from_str(json).map_err(|error| error.to_string())?;
+    fn parse(json: &str) -> Result<Book, FileError> {
+        let file: File = serde_json::from_str(json)?;
         if file.format != FORMAT {
-            return Err(format!("it has format {}, and this version reads format {FORMAT}", file.format));
+            return Err(FileError::Format { found: file.format as usize, known: "format 1" });
         }
 
         let mut moves = Continuations::new();
         for (index, line) in file.lines.iter().enumerate() {
-            let fail = |error: &dyn std::error::Error| format!("line '{}': {error}", text::excerpt(&line.name));
+            let fail = |error: &dyn std::error::Error| {
+                FileError::Content(format!("line '{}': {error}", text::excerpt(&line.name)))
+            };
             let variant =
                 line.variant.as_deref().map_or(Ok(Variant::standard()), Variant::find).map_err(|error| fail(&error))?;
             let mut position = Position::start(variant);

@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use assay_rules::Variant;
 
-use crate::Chances;
-use crate::network::Network;
+use crate::eval::network::Network;
+use crate::{Chances, FileError};
 
 struct Learned {
     variant: &'static str,
@@ -50,9 +50,9 @@ pub(crate) fn weights(variant: &Variant) -> Option<&'static str> {
 }
 
 /// The network that the build was given with `ASSAY_EVALFILE`, if it was.
-pub(crate) fn embedded() -> Option<&'static Result<Arc<Network>, String>> {
+pub(crate) fn embedded() -> Option<&'static Result<Arc<Network>, FileError>> {
     const BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/embedded.net"));
-    static PARSED: OnceLock<Option<Result<Arc<Network>, String>>> = OnceLock::new();
+    static PARSED: OnceLock<Option<Result<Arc<Network>, FileError>>> = OnceLock::new();
     PARSED.get_or_init(|| BYTES.first().map(|_| Network::from_bytes(BYTES).map(Arc::new))).as_ref()
 }
 

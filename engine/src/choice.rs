@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use assay_rules::Variant;
 
-use crate::builtin;
+use crate::eval::network::Network;
 use crate::eval::{Evaluator, FeatureSet, Weights};
-use crate::network::Network;
+use crate::{EngineError, builtin};
 
 /// Where weights or a network come from.
 enum Source<T> {
@@ -51,7 +51,7 @@ impl Default for Choice {
 }
 
 impl Choice {
-    pub(crate) fn set_weights(&mut self, choice: &str) -> Result<(), String> {
+    pub(crate) fn set_weights(&mut self, choice: &str) -> Result<(), EngineError> {
         self.weights = match choice.to_ascii_lowercase().as_str() {
             "equal" => Source::None,
             "tuned" | "untuned" | "" => Source::BuiltIn,
@@ -62,7 +62,7 @@ impl Choice {
     }
 
     /// A file that cannot be used leaves the features, and not another network, in its place.
-    pub(crate) fn set_network(&mut self, path: &str) -> Result<(), String> {
+    pub(crate) fn set_network(&mut self, path: &str) -> Result<(), EngineError> {
         self.network = Source::None;
         self.network = if path.is_empty() {
             Source::BuiltIn
@@ -118,7 +118,7 @@ impl Choice {
             }
             Source::File(path, weights) if !weights.fit(variant) => {
                 let problem = format!(
-                    "the weights {path} are for {}, whose board or men differ from those of {}",
+                    "the weights {path} are for {}, whose board or pieces differ from those of {}",
                     weights.variant().name(),
                     variant.name()
                 );

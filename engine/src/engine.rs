@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
-use assay_rules::{Army, Game, Move, Position, Rng, RuleFile, Tablebases, Variant};
+use assay_common::Rng;
+use assay_rules::{Army, Game, Move, Position, RuleFile, Tablebases, Variant};
 
+use crate::EngineError;
 use crate::book::Book;
 use crate::choice::{Choice, Evaluation};
 use crate::draft::{Drafter, Pool};
@@ -237,9 +239,12 @@ impl Engine {
     }
 
     /// Fails if the options do not fit together, as when a network is for another variant.
-    pub fn check(&mut self) -> Result<(), String> {
+    pub fn check(&mut self) -> Result<(), EngineError> {
         self.prepare();
-        self.notes.iter().find_map(|note| note.strip_prefix("error: ")).map_or(Ok(()), |error| Err(error.into()))
+        self.notes
+            .iter()
+            .find_map(|note| note.strip_prefix("error: "))
+            .map_or(Ok(()), |error| Err(EngineError::Mismatch(error.into())))
     }
 
     fn take_evaluation(&mut self) -> Evaluation {
@@ -264,12 +269,14 @@ impl Engine {
     }
 
     /// A variant of the rule file, a built-in one, or else that of the weights file.
-    pub(crate) fn find_variant(&self, name: &str) -> Result<&'static Variant, String> {
+    pub(crate) fn find_variant(&self, name: &str) -> Result<&'static Variant, EngineError> {
         let found = match &self.rule_file {
             Some(file) => file.variant(Some(name)),
-            None => Variant::find(name).map_err(|error| error.to_string()),
+            None => Variant::find(name),
         };
-        found.or_else(|error| self.choice.variant_of_weights().filter(|variant| variant.is_called(name)).ok_or(error))
+        found.or_else(|error| {
+            self.choice.variant_of_weights().filter(|variant| variant.is_called(name)).ok_or(error.into())
+        })
     }
 
     /// The variants of the rule file that can be played, but for those that take the place of one of the library.
@@ -279,7 +286,7 @@ impl Engine {
         names.filter(|name| !known.contains(name)).collect()
     }
 
-    pub(crate) fn set_rule_file(&mut self, path: &str) -> Result<(), String> {
+    pub(crate) fn set_rule_file(&mut self, path: &str) -> Result<(), EngineError> {
         self.rule_file = (!path.is_empty()).then(|| RuleFile::load(Path::new(path))).transpose()?;
         let refused = self
             .rule_file
@@ -289,17 +296,17 @@ impl Engine {
         Ok(())
     }
 
-    pub(crate) fn set_pool(&mut self, path: &str) -> Result<(), String> {
+    pub(crate) fn set_pool(&mut self, path: &str) -> Result<(), EngineError> {
         self.drafter.pool = if path.is_empty() { Pool::built_in() } else { Pool::load(Path::new(path))?.into() };
         Ok(())
     }
 
-    pub(crate) fn set_army(&mut self, army: &str) -> Result<(), String> {
+    pub(crate) fn set_army(&mut self, army: &str) -> Result<(), EngineError> {
         self.drafter.fixed = (!army.is_empty()).then(|| Army::parse(army)).transpose()?;
         Ok(())
     }
 
-    pub(crate) fn set_variant(&mut self, name: &str) -> Result<(), String> {
+    pub(crate) fn set_variant(&mut self, name: &str) -> Result<(), EngineError> {
         let variant = self.find_variant(name)?;
         if variant != self.variant() {
             self.set_game(Game::new(Position::start(variant)));
@@ -307,9 +314,8 @@ impl Engine {
         Ok(())
     }
 
-    pub(crate) fn set_hash(&mut self, megabytes: i64) -> Result<(), String> {
-        self.table =
-            TranspositionTable::new(megabytes as usize).ok_or_else(|| format!("cannot get {megabytes} MB for Hash"))?;
+    pub(crate) fn set_hash(&mut self, megabytes: i64) -> Result<(), EngineError> {
+        self.table = TranspositionTable::new(megabytes as usize).ok_or(EngineError::Memory(megabytes))?;
         Ok(())
     }
 
@@ -317,21 +323,20 @@ impl Engine {
         self.memories.resize_with(threads as usize, Memory::new);
     }
 
-    pub(crate) fn set_book(&mut self, path: &str) -> Result<(), String> {
+    pub(crate) fn set_book(&mut self, path: &str) -> Result<(), EngineError> {
         // A book that cannot be read must not be replaced by another without a word.
         self.book = (!path.is_empty()).then(Book::empty);
         if !path.is_empty() {
-            self.book =
-                Some(Book::load(Path::new(path)).map_err(|error| format!("cannot use the book {path}: {error}"))?);
+            self.book = Some(Book::load(Path::new(path)).map_err(|error| error.of("book", Path::new(path)))?);
         }
         Ok(())
     }
 
-    pub(crate) fn set_tablebases(&mut self, path: &str) -> Result<(), String> {
+    pub(crate) fn set_tablebases(&mut self, path: &str) -> Result<(), EngineError> {
         let mut problems = Vec::new();
         self.tablebases =
             (!path.is_empty()).then(|| Tablebases::open(path, &mut problems)).filter(|tables| tables.files() > 0);
         self.notes.extend(self.tablebases.iter().map(|tables| format!("found {} Syzygy files", tables.files())));
-        if problems.is_empty() { Ok(()) } else { Err(problems.join("; ")) }
+        if problems.is_empty() { Ok(()) } else { Err(EngineError::Tablebases(problems)) }
     }
 }

@@ -5,12 +5,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use assay_common::text;
 use assay_rules::Variant;
-use assay_text as text;
 
-use crate::Engine;
 use crate::eval::{FEATURES, FeatureSet};
 use crate::search::{CONSTANTS, TECHNIQUES};
+use crate::{Engine, EngineError};
 
 /// The `Skill Level` of full strength.
 pub(crate) const FULL_SKILL: i64 = 20;
@@ -20,8 +20,8 @@ const TUNABLE: &str = "Tune_";
 
 static SHOWS_TUNABLES: AtomicBool = AtomicBool::new(false);
 
-type Setter<T> = Box<dyn Fn(&mut Engine, T) -> Result<(), String> + Send + Sync>;
-type TextSetter = fn(&mut Engine, &str) -> Result<(), String>;
+type Setter<T> = Box<dyn Fn(&mut Engine, T) -> Result<(), EngineError> + Send + Sync>;
+type TextSetter = fn(&mut Engine, &str) -> Result<(), EngineError>;
 
 pub(crate) enum Kind {
     Check {
@@ -128,8 +128,7 @@ pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
 });
 
 /// From now on, this process advertises the search's constants too. They would only clutter a GUI.
-#[doc(hidden)]
-pub fn advertise_tunables() {
+pub(crate) fn advertise_tunables() {
     SHOWS_TUNABLES.store(true, Relaxed);
 }
 
@@ -140,13 +139,18 @@ pub(crate) fn advertised() -> impl Iterator<Item = &'static EngineOption> {
 
 impl Engine {
     /// Sets an option by its UCI name, which is read without case.
-    pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), String> {
+    pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), EngineError> {
         let Some(option) = OPTIONS.iter().find(|option| option.name.eq_ignore_ascii_case(name)) else {
-            return Err(text::unknown("option", name, OPTIONS.iter().map(|option| option.name.as_str())));
+            return Err(EngineError::Unknown(text::unknown(
+                "option",
+                name,
+                OPTIONS.iter().map(|option| option.name.as_str()),
+            )));
         };
 
-        let refuse =
-            |wanted: &str| Err(format!("option {} takes {wanted}, not '{}'", option.name, text::excerpt(value)));
+        let refuse = |wanted: &str| {
+            Err(EngineError::Value { option: option.name.clone(), wanted: wanted.into(), value: text::excerpt(value) })
+        };
         match &option.kind {
             Kind::Check { set, .. } if value == "1" || value.eq_ignore_ascii_case("true") => set(self, true),
             Kind::Check { set, .. } if value == "0" || value.eq_ignore_ascii_case("false") => set(self, false),

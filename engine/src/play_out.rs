@@ -35,6 +35,8 @@ pub fn play_out<T>(
         if let ControlFlow::Break(verdict) = judge(engines[0].game(), m, result.score) {
             return GameEnd::Judged(verdict);
         }
-        engines.iter_mut().for_each(|engine| engine.play(m));
+        for engine in engines.iter_mut() {
+            engine.play(m);
+        }
     }
 }

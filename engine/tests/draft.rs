@@ -1,7 +1,8 @@
 //! The drafter against opponents that play for a win in the draft, or invite one.
 
+use assay_common::Rng;
 use assay_engine::{Engine, Limits, Silent};
-use assay_rules::{Army, Color, Ending, Game, Move, Outcome, Position, Rng, Role, Variant, price};
+use assay_rules::{Army, Color, Ending, Game, Move, Outcome, Position, Role, Variant, price};
 
 /// A draft in which the engine has `us`.
 fn draft(engine: &mut Engine, us: Color, seed: u64, mut opponent: impl FnMut(&Position, &mut Rng) -> Move) -> Game {
@@ -41,29 +42,29 @@ fn attacking(position: &Position, rng: &mut Rng) -> Move {
     let merit = |&m: &Move| {
         let next = position.after(m);
         let result = next.ending().map_or(1, |ending| ending.0.half_points(us));
-        let is_armed = next.points_left(us) > 5 && next.king(us).is_some();
+        let is_armed = next.points_left(us) > 5 && next.count(us, assay_rules::board::Kind::KING) > 0;
         (
             result,
             is_armed,
             next.in_check(),
-            -(next.placements(!us, Role::King).count() as i32) - i32::from(price(position.mover(m))),
+            -(next.placements(!us, Role::King).count() as i32) - i32::from(price(position.mover(m).like)),
         )
     };
 
     moves.into_iter().max_by_key(merit).unwrap()
 }
 
-/// It places these men in order, and then its king.
-fn scripted(men: &str) -> impl FnMut(&Position, &mut Rng) -> Move {
-    let army = Army::parse(men).unwrap();
+/// It places these pieces in order, and then its king.
+fn scripted(pieces: &str) -> impl FnMut(&Position, &mut Rng) -> Move {
+    let army = Army::parse(pieces).unwrap();
     move |position, rng| {
         let us = position.turn();
         let legal = position.legal_moves();
-        let is_planned = |m: &&Move| m.dropped().is_some_and(|role| army.men(us).any(|man| man == (role, m.to())));
+        let is_planned = |m: &&Move| army.pieces(us).any(|piece| Some(piece) == m.placement());
         legal
             .iter()
             .filter(is_planned)
-            .min_by_key(|m| army.turn_of(us, m.to()))
+            .min_by_key(|m| m.placement().map(|(_, square)| army.turn_of(us, square)))
             .copied()
             .unwrap_or_else(|| random(position, rng))
     }
@@ -92,11 +93,11 @@ fn the_attacker_does_beat_a_careless_drafter() {
 #[test]
 fn it_beats_a_sparse_army_whose_king_comes_last() {
     let mut engine = Engine::default();
-    for men in ["Qa1 Qc1 Qf1 Qh1 Bd1 Ke1", "Ra1 Rb1 Rc1 Rd1 Rg1 Rh1 Qe1 Kf1", "Qb3 Qg3 Qd1 Qa1 Nh1 Ke2"] {
+    for pieces in ["Qa1 Qc1 Qf1 Qh1 Bd1 Ke1", "Ra1 Rb1 Rc1 Rd1 Rg1 Rh1 Qe1 Kf1", "Qb3 Qg3 Qd1 Qa1 Nh1 Ke2"] {
         for seed in 0..20 {
             let us = Color::from_white(seed % 2 == 0);
-            let game = draft(&mut engine, us, seed, scripted(men));
-            assert_eq!(winner_in_setup(&game), Some(us), "{men}, seed {seed}: {:?}", game.position());
+            let game = draft(&mut engine, us, seed, scripted(pieces));
+            assert_eq!(winner_in_setup(&game), Some(us), "{pieces}, seed {seed}: {:?}", game.position());
         }
     }
 }

@@ -3,8 +3,9 @@
 #[path = "../../tests/support/variants.rs"]
 mod variants;
 
+use assay_common::Rng;
 use assay_engine::{Engine, FEATURES, Feature, FeatureSet, Weights, phase, raw_values};
-use assay_rules::{Game, Position, Rng, Variant};
+use assay_rules::{Game, Position, Variant};
 
 fn values(position: &Position, set: FeatureSet) -> Vec<f32> {
     let mut values = vec![0.0; FEATURES.len()];
@@ -131,7 +132,7 @@ fn the_search_the_trace_and_the_tuner_see_one_evaluation() {
                     value * (early * weights.parameters()[index][0] + (1.0 - early) * weights.parameters()[index][1]);
             });
             let (rows, total) = engine.explain();
-            // Each man's weight is rounded to a centipawn.
+            // Each piece's weight is rounded to a centipawn.
             assert!((linear - total as f32).abs() < 15.0, "{linear} and {total} in {position:?}");
             assert!((rows.iter().map(|row| row.2).sum::<f32>() - total as f32).abs() < 15.0, "{position:?}");
         }

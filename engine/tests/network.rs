@@ -3,8 +3,9 @@
 #[path = "../../tests/support/variants.rs"]
 mod variants;
 
+use assay_common::Rng;
 use assay_engine::{Accumulators, Engine, Limits, Network, Silent, THREAT_INPUTS};
-use assay_rules::{Game, Position, Rng, Variant};
+use assay_rules::{Game, Position, Variant};
 
 fn random_network(variant: &'static Variant, hidden: usize, threat_inputs: usize) -> Network {
     let mut rng = Rng::new(1);
@@ -78,7 +79,11 @@ fn a_wrong_or_damaged_file_is_refused_and_the_features_play_on() {
     ] {
         std::fs::write(&path, &bytes).unwrap();
         let mut engine = Engine::default();
-        let refusal = engine.set_option("NNModelPath", path.to_str().unwrap()).err().unwrap_or_default();
+        let refusal = engine
+            .set_option("NNModelPath", path.to_str().unwrap())
+            .err()
+            .map(|error| error.to_string())
+            .unwrap_or_default();
         assert!(engine.think(&Limits::depth(3), &mut Silent).best.is_some());
         let said = refusal + &engine.take_notes().concat();
         assert!(said.contains(words) && said.contains("features, tuned weights") == (bytes != good), "{said}");

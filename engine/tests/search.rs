@@ -8,8 +8,9 @@ mod variants;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use assay_common::Rng;
 use assay_engine::{Engine, Limits, Score, Silent, bench_games, search_options};
-use assay_rules::{Game, Position, Rng, Tablebases, Variant, Wdl};
+use assay_rules::{Game, Position, Tablebases, Variant, Wdl};
 
 thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
 
@@ -204,7 +205,7 @@ fn the_last_check_and_forced_captures_are_seen_past_the_horizon() {
     for (variant, fen, technique, depth, end) in [
         // Wherever the king steps, the queen checks it.
         ("3check", "4k3/8/8/8/8/8/8/Q3K3 b - - 1+3 0 1", "counted_checks", 1, -1),
-        // Both men are given away, and the two captures cost no depth.
+        // Both pieces are given away, and the two captures cost no depth.
         ("antichess", "1r6/8/8/8/8/8/8/R1R5 w - -", "forced_extension", 2, 2),
     ] {
         let [without, with] = scores_by_technique(engine_at(variant, fen), technique, depth);
@@ -258,7 +259,7 @@ fn tablebases_keep_the_value_of_every_position() {
 
     assert!(checked > 150);
 
-    // With five men the root is not covered, and the search has to find the won ending.
+    // With five pieces the root is not covered, and the search has to find the won ending.
     let position = Position::from_fen(Variant::standard(), "7k/8/8/n7/8/8/8/R1B1K3 w - -").unwrap();
     engine.set_game(Game::new(position));
     let result = engine.think(&Limits::depth(2), &mut Silent);

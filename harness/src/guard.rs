@@ -7,15 +7,15 @@
 use std::io;
 use std::process::Command;
 
-pub(crate) const MAX_WORKERS: usize = 1024;
+pub const MAX_WORKERS: usize = 1024;
 
 #[cfg(unix)]
-pub(crate) struct Guard(std::process::Child);
+pub struct Guard(std::process::Child);
 
 #[cfg(unix)]
 impl Guard {
     /// Starts a guard, and sets `command` up to run under it.
-    pub(crate) fn over(command: &mut Command) -> io::Result<Guard> {
+    pub fn over(command: &mut Command) -> io::Result<Guard> {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
         let mut shell = Command::new("/bin/sh");
@@ -38,17 +38,17 @@ impl Drop for Guard {
 
 /// Elsewhere an engine is killed when it is dropped, and sees its input end if the harness is killed.
 #[cfg(not(unix))]
-pub(crate) struct Guard;
+pub struct Guard;
 
 #[cfg(not(unix))]
 impl Guard {
-    pub(crate) fn over(_: &mut Command) -> io::Result<Guard> {
+    pub fn over(_: &mut Command) -> io::Result<Guard> {
         Ok(Guard)
     }
 }
 
 /// Makes sure that the process may open the pipes of this many workers and their engines.
-pub(crate) fn reserve_files(workers: usize, engines_each: usize) -> anyhow::Result<()> {
+pub fn reserve_files(workers: usize, engines_each: usize) -> anyhow::Result<()> {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};

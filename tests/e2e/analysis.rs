@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use assay_rules::Rng;
+use assay_common::Rng;
 use serde_json::Value;
 
 use crate::outside;
@@ -121,7 +121,7 @@ fn a_bad_game_is_named_and_costs_no_other() {
 
     sandbox.refuses("analyze in.pgn --strict", "could not be read");
     for (contents, message) in
-        [("", "has no games"), ("Dear reader,\n", "has no games"), ("PK\u{3}\u{4}", "unpack this archive first")]
+        [("", "has no games"), ("Dear reader,\n", "has no games"), ("PK\u{3}\u{4}", "unpack it first")]
     {
         sandbox.write("none.pgn", contents);
         sandbox.refuses("analyze in.pgn none.pgn", message);
@@ -150,9 +150,9 @@ fn ratings_from_the_field() {
         "",
     );
     assert!(elo(&results, "a") > 100.0 && row(&results, "leaderboard", "name", "e")["elo"].is_null());
-    ["2 groups that never met", "won every game or lost every game", "same name on both sides"]
-        .iter()
-        .for_each(|warning| assert_has(&results["warnings"].to_string(), warning));
+    for warning in ["2 groups that never met", "won every game or lost every game", "same name on both sides"].iter() {
+        assert_has(&results["warnings"].to_string(), warning);
+    }
     let latin: Vec<u8> = series("Müller", "high", [2, 0, 2]).replace('½', "1/2").chars().map(|c| c as u8).collect();
     let results = analyze(
         &sandbox,
@@ -205,17 +205,15 @@ fn ratings_equal_an_independent_fit() {
             }
         }
 
-        strength
-            .iter_mut()
-            .chain([&mut advantage])
-            .zip(sums)
-            .for_each(|(value, (scored, expected))| *value *= scored / expected);
+        for (value, (scored, expected)) in strength.iter_mut().chain([&mut advantage]).zip(sums) {
+            *value *= scored / expected;
+        }
     }
 
     let mean = strength.iter().map(|value| value.log10()).sum::<f64>() / players as f64;
-    (0..players).for_each(|player| {
-        assert!((elo(&results, &format!("p{player}")) - 400.0 * (strength[player].log10() - mean)).abs() < 0.5)
-    });
+    for player in 0..players {
+        assert!((elo(&results, &format!("p{player}")) - 400.0 * (strength[player].log10() - mean)).abs() < 0.5);
+    }
 
     assert!((results["white_advantage"]["elo"].as_f64().unwrap() - 400.0 * advantage.log10()).abs() < 0.5);
 }
@@ -357,7 +355,7 @@ fn compare_marks_the_differences_that_are_real() {
     let mut rng = Rng::new(3);
     for (folder, variant, worth_of_a) in [("one", "chess", 200.0), ("two", "atomic", -100.0)] {
         let name = |levels: usize| {
-            assay_rules::pgn::tags::agent_name(
+            assay_pgn::tags::agent_name(
                 ["a", "b", "c"].into_iter().enumerate().filter(|(bit, _)| levels >> bit & 1 == 1).map(|named| named.1),
             )
         };

@@ -22,9 +22,11 @@ fn an_atlas_measures_repeats_and_resumes() {
     sandbox.write("atlas.toml", format!("variants = [\"atomic\", \"3check\"]\n{small}"));
     assert_has(&sandbox.run("atlas atlas.toml --submit --dry-run --shards 2"), "2 of 2 shards lack games");
     let said = sandbox.run("atlas atlas.toml");
-    ["Recommended subsets", "Piece values", "of the 3 effects in atomic", "of the 3 synergies in atomic"]
-        .iter()
-        .for_each(|part| assert_has(&said, part));
+    for part in
+        ["Recommended subsets", "Piece values", "of the 3 effects in atomic", "of the 3 synergies in atomic"].iter()
+    {
+        assert_has(&said, part);
+    }
     let effects = &sandbox.json("runs/atlas/atlas.json")["effects"];
     assert_eq!(effects.as_array().unwrap().len(), 2 * 2 * 3);
     assert_eq!(effects[10]["elo"], sandbox.json("runs/atlas/3check-depth-2/results.json")["marginals"][1]["elo"]);

@@ -25,7 +25,9 @@ fn material_wins_standard_chess_and_its_negative_loses() {
         ("marginals", "feature score_with score_without marginal top_k_frequency elo elo_low elo_high"),
         ("synergies", "a b score_both synergy elo elo_low elo_high"),
     ] {
-        fields.split(' ').for_each(|field| assert!(results[table][0].get(field).is_some(), "{table}.{field}"));
+        for field in fields.split(' ') {
+            assert!(results[table][0].get(field).is_some(), "{table}.{field}");
+        }
         assert_eq!(
             sandbox.read(&format!("run/csv/{table}.csv")).lines().count(),
             1 + results[table].as_array().unwrap().len()

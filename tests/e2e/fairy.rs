@@ -30,8 +30,12 @@ fn fairy_stockfish_plays_new_variants_with_no_illegal_move() {
 
     let names =
         "capablanca knightmate losalamos amazon shatranj makruk seirawan shako courier grand minishogi shogi xiangqi";
-    names.split(' ').for_each(|name| plays_cleanly(&format!("-variant {name}"), "uci"));
-    ["capablanca", "xiangqi"].into_iter().for_each(|name| plays_cleanly(&format!("-variant {name}"), "xboard"));
+    for name in names.split(' ') {
+        plays_cleanly(&format!("-variant {name}"), "uci");
+    }
+    for name in ["capablanca", "xiangqi"] {
+        plays_cleanly(&format!("-variant {name}"), "xboard");
+    }
 
     assert_eq!(sandbox.games("games.pgn").len(), 30);
     sandbox.run("analyze games.pgn --verify --strict");

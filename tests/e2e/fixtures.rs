@@ -19,7 +19,9 @@ fn set(option: &str, name: &str) -> String {
 #[test]
 fn a_run_of_format_1_resumes_with_the_games_that_were_planned() {
     let sandbox = Sandbox::new();
-    ["run-1/experiment.toml", "run-1/games.pgn"].into_iter().for_each(|name| copy(&sandbox, name));
+    for name in ["run-1/experiment.toml", "run-1/games.pgn"] {
+        copy(&sandbox, name);
+    }
     let stored = sandbox.games("run-1/games.pgn");
     let whole = sandbox.read("run-1/games.pgn");
     sandbox.write("run-1/games.pgn", &whole[..whole.match_indices("[Event ").nth(3).unwrap().0]);
@@ -46,7 +48,9 @@ fn a_run_of_format_1_resumes_with_the_games_that_were_planned() {
 #[test]
 fn a_run_of_format_1_that_played_on_for_its_precision_stays_finished() {
     let sandbox = Sandbox::new();
-    ["run-1-precision/experiment.toml", "run-1-precision/games.pgn"].into_iter().for_each(|name| copy(&sandbox, name));
+    for name in ["run-1-precision/experiment.toml", "run-1-precision/games.pgn"] {
+        copy(&sandbox, name);
+    }
     let stored = sandbox.read("run-1-precision/games.pgn");
     let said = sandbox.run("run run-1-precision/experiment.toml --out run-1-precision");
     assert_has(&said, "112 games, 100 in the screen");
@@ -61,7 +65,10 @@ fn assert_keeps_fields(old: &Value, new: &Value, place: &str) {
             assert_keeps_fields(old, new.get(name).unwrap_or_else(|| panic!("{place} is gone")), &place);
         }),
         (Value::Array(old), Value::Array(new)) => {
-            old.first().zip(new.first()).into_iter().for_each(|(old, new)| assert_keeps_fields(old, new, place));
+            // Only rows have fields to lose. A list of warnings may well be empty.
+            if let Some(row) = old.first().filter(|row| row.is_object()) {
+                assert_keeps_fields(row, new.first().unwrap_or_else(|| panic!("{place} has no rows")), place);
+            }
         }
         _ => assert!(old.is_null() || new.is_null() || discriminant(old) == discriminant(new), "{place}"),
     }
@@ -162,7 +169,9 @@ fn a_network_of_format_3_sees_the_same_threats() {
 #[test]
 fn a_checkpoint_of_format_1_resumes_and_a_policy_head_loads() {
     let sandbox = Sandbox::new();
-    ["checkpoint-1.net.checkpoint", "network-1-policy.net"].into_iter().for_each(|name| copy(&sandbox, name));
+    for name in ["checkpoint-1.net.checkpoint", "network-1-policy.net"] {
+        copy(&sandbox, name);
+    }
     let output =
         sandbox.assay("train REPO/tests/fixtures/data-1.data --epochs 1 --out checkpoint-1.net").output().unwrap();
     assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("epoch 1"));
@@ -205,7 +214,9 @@ fn a_finished_learning_of_format_1_stays_finished() {
 #[test]
 fn a_campaign_of_format_1_replays_to_its_pool() {
     let sandbox = Sandbox::new();
-    ["campaign-1/campaign.toml", "campaign-1/games.pgn"].into_iter().for_each(|name| copy(&sandbox, name));
+    for name in ["campaign-1/campaign.toml", "campaign-1/games.pgn"] {
+        copy(&sandbox, name);
+    }
     let plan = "--pool four-queens seven-rooks batteries --nodes 20 --pairs 1 --rounds 1 --challengers 2 --screen-pairs 1 --margin 0";
     sandbox.run(&format!("setup solve {plan} --out campaign-1"));
     let found = sandbox.json("campaign-1/pool.json");
@@ -237,6 +248,7 @@ fn assert_replays(command: &str, kind: &str, others: &[&str], figures: &str) {
 
     let mut new = sandbox.json(&format!("{folder}/results.json"));
     assert_keeps_fields(&old, &new, command);
+    assert!(old[figures][0].is_object(), "the fixture has no {figures}");
     for row in new[figures].as_array_mut().unwrap() {
         row.as_object_mut().unwrap().retain(|field, _| old[figures][0].get(field).is_some());
     }
@@ -261,7 +273,9 @@ fn a_history_of_format_1_is_read() {
     let sandbox = Sandbox::new();
     let test = ["test.toml", "games.pgn", "results.json", ".seal.toml"].map(|name| format!("test-1/{name}"));
     let others = ["tournament-1/tournament.toml", "tournament-1/games.pgn", "elsewhere-1.jsonl"].map(String::from);
-    test.iter().chain(&others).for_each(|name| copy(&sandbox, name));
+    for name in test.iter().chain(&others) {
+        copy(&sandbox, name);
+    }
     sandbox.write("test-1/report.html", "");
     sandbox.write("repo/.git/assay/elsewhere.jsonl", sandbox.read("elsewhere-1.jsonl"));
     crate::repository::git(&sandbox, "git init -q");
@@ -286,7 +300,9 @@ fn a_gate_of_format_1_goes_on_in_its_folder() {
 #[test]
 fn a_setup_gate_of_format_1_resumes_under_another_build() {
     let sandbox = Sandbox::new();
-    ["setup-gate-1/campaign.toml", "setup-gate-1/games.pgn"].into_iter().for_each(|name| copy(&sandbox, name));
+    for name in ["setup-gate-1/campaign.toml", "setup-gate-1/games.pgn"] {
+        copy(&sandbox, name);
+    }
     let said = sandbox.all_output("setup gate classic --field wall cavalry --nodes 60 --pairs 4 --out setup-gate-1");
     assert_has(&said, "drafted by another build");
     assert_eq!(sandbox.games("setup-gate-1/games.pgn").len(), 16);

@@ -16,9 +16,11 @@ fn a_rule_file_goes_through_the_whole_lab() {
     sandbox
         .write("my.ini", std::fs::read(crate::outside::repository().join("configs/variants/atomic-hill.ini")).unwrap());
     let said = sandbox.run("variants check my.ini --games 20");
-    ["Bringing a king to d4, e4, d5 or e5 wins.", "Perft from depth 1: 20, 400, 8902, 197326", "Draws: "]
-        .iter()
-        .for_each(|part| assert_has(&said, part));
+    for part in
+        ["Bringing a king to d4, e4, d5 or e5 wins.", "Perft from depth 1: 20, 400, 8902, 197326", "Draws: "].iter()
+    {
+        assert_has(&said, part);
+    }
     assert_has(&sandbox.run("features --variant-file my.ini"), "hill_distance");
     sandbox.run("run --variant-file my.ini --features material,hill_distance,blast_threats --games 100 --out run");
     sandbox.run("datagen --variant-file my.ini --games 200 --nodes 20 --out data");
@@ -54,9 +56,9 @@ fn the_engine_offers_a_files_variants_and_a_forced_win_is_found() {
         sandbox.path("my.ini").display()
     );
     let said = Dialogue::new().ask(commands, "bestmove");
-    [" var dash\n", "my.ini:2: the rule 'wallingRule' is not supported", "score mate 2"]
-        .iter()
-        .for_each(|part| assert_has(&said, part));
+    for part in [" var dash\n", "my.ini:2: the rule 'wallingRule' is not supported", "score mate 2"].iter() {
+        assert_has(&said, part);
+    }
     assert_has(&sandbox.run("variants check my.ini --variant dash --games 4"), "White has a forced win in 2");
     sandbox.refuses("variants check my.ini --games 0", "1 of 2 variants cannot be played");
 }
@@ -107,9 +109,9 @@ fn a_model_writes_rules_through_a_rate_limit_a_cut_off_reply_and_a_repair() {
     let sandbox = Sandbox::new();
     let Some((succeeded, said, requests)) = ask(&sandbox, &script) else { return };
     assert!(succeeded && requests.len() == 4, "{said}");
-    ["trying again in 1.0s", "Pawns never step twice.", "cannot express\n  pawns fly"]
-        .iter()
-        .for_each(|part| assert_has(&said, part));
+    for part in ["trying again in 1.0s", "Pawns never step twice.", "cannot express\n  pawns fly"].iter() {
+        assert_has(&said, part);
+    }
     let first = &requests[0];
     assert_eq!(
         json!([first["path"], first["key"], first["model"]]),

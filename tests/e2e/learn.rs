@@ -64,9 +64,9 @@ fn bad_requests_are_refused_by_name() {
     sandbox.refuses("learn missing.ini", "missing.ini");
     sandbox.refuses("learn setup", "setup solve");
     sandbox.refuses("learn rules.ini --out rules.ini", "rules.ini");
-    ["0", "nan", "1e99", "soon"]
-        .iter()
-        .for_each(|bad| sandbox.refuses(&format!("learn chess --minutes {bad}"), "--minutes"));
+    for bad in ["0", "nan", "1e99", "soon"].iter() {
+        sandbox.refuses(&format!("learn chess --minutes {bad}"), "--minutes");
+    }
     assert_eq!(sandbox.read("rules.ini"), RULES);
 }
 

@@ -72,7 +72,7 @@ fn training_learns_resumes_and_its_network_plays() {
         String::from_utf8(sandbox.assay("train data --epochs 30 --out whole.net").output().unwrap().stderr).unwrap();
     let losses: Vec<f32> = log.lines().filter_map(|line| line.split("validation loss ").nth(1)?.parse().ok()).collect();
     assert!(losses.len() == 30 && losses[29] < losses[0] - 0.02, "{log}");
-    assert_has(&sandbox.read("whole.net.svg"), "validation");
+    assert_has(&sandbox.read("whole.net.svg"), "held-out games");
 
     let mut child = sandbox.spawn("train data --epochs 30 --out killed.net");
     crate::sandbox::wait_until("an epoch is done", || sandbox.path("killed.net").exists());
@@ -119,14 +119,16 @@ fn self_play_promotes_only_what_passes_its_gate_and_resumes() {
 
     let line = format!("{line} --from weak.net.generations/1.net --epochs 20 --generations 2");
     sandbox.run(&format!("{line} --out whole.net"));
-    assert_eq!(sandbox.json(&format!("whole.net.{journal}"))["generations"][0]["promoted"], true);
+    assert_eq!(sandbox.json(&format!("whole.net.{journal}"))["finished"][0]["is_kept"], true);
     let mut child = sandbox.spawn(&format!("{line} --out killed.net"));
     crate::sandbox::wait_until("a candidate is promoted", || sandbox.path("killed.net").exists());
     child.kill().unwrap();
     child.wait().unwrap();
     sandbox.run(&format!("{line} --out killed.net"));
-    let verdicts =
-        ["whole", "killed"].map(|name| sandbox.json(&format!("{name}.net.{journal}"))["generations"].clone());
-    assert!(verdicts[0] == verdicts[1] && verdicts[0][1].is_object());
+    let gates = ["whole", "killed"].map(|name| {
+        let steps = &sandbox.json(&format!("{name}.net.{journal}"))["finished"];
+        [0, 1].map(|step| steps[step]["gate"].clone())
+    });
+    assert!(gates[0] == gates[1] && gates[0][1].is_array());
     sandbox.refuses(&format!("{line} --window 2 --out killed.net"), "other settings");
 }

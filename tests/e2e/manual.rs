@@ -99,7 +99,9 @@ fn project(page: &str) -> Sandbox {
     }
     sandbox.write("repo/Makefile", "$(EXE):\n\tcp my-engine $@\n");
     git(&sandbox, "git add .; git commit -qm engine");
-    BRANCHES.split(' ').for_each(|name| branch(&sandbox, name, name, "a patch", name));
+    for name in BRANCHES.split(' ') {
+        branch(&sandbox, name, name, "a patch", name);
+    }
 
     let write = |name: &str, contents: &str| sandbox.write(&format!("repo/{name}"), contents);
     let read = |name: &str| std::fs::read_to_string(outside::repository().join(name)).unwrap();
@@ -109,10 +111,14 @@ fn project(page: &str) -> Sandbox {
 
     let own_rules = blocks(page).map(|block| block.1).find(|text| text.starts_with("[mine:"));
     let rules = own_rules.unwrap_or("[mine:chess]\ndoubleStep = false\n");
-    ["my.ini", "variants.ini"].iter().for_each(|name| write(name, rules));
+    for name in ["my.ini", "variants.ini"].iter() {
+        write(name, rules);
+    }
 
     let after_e4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1";
-    ["book.epd", "other.epd", "public/atomic.epd"].iter().for_each(|name| write(name, after_e4));
+    for name in ["book.epd", "other.epd", "public/atomic.epd"].iter() {
+        write(name, after_e4);
+    }
     write("horde.epd", &assay_rules::Position::start(assay_rules::Variant::find("horde").unwrap()).fen());
     write("spsa.txt", "LmrBase, int, 50, 0, 100, 5, 0.002\n");
     write("synonyms.csv", "\"Stockfish 15\",\"SF 15\"\n");
@@ -120,7 +126,9 @@ fn project(page: &str) -> Sandbox {
     let sample = read("pgn/sample.pgn");
     let rated = sample.replace("[Result ", "[WhiteElo \"2000\"]\n[BlackElo \"2000\"]\n[Result ");
     let named = sample.replace("\"Agent_material\"", "\"Engine A\"").replace("\"Agent_mobility\"", "\"Stockfish 15\"");
-    ["archive/games.pgn", "games.pgn"].iter().for_each(|name| write(name, &named));
+    for name in ["archive/games.pgn", "games.pgn"].iter() {
+        write(name, &named);
+    }
     write("runs/atlas/chess-pieces/games.pgn", &sample);
     sandbox.write("repo/lichess.pgn.zst", zstd::encode_all(rated.as_bytes(), 1).unwrap());
     sandbox

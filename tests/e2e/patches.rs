@@ -43,9 +43,9 @@ fn several_branches_get_their_verdicts_and_the_work_tree_stays_as_it_was() {
     let games = sandbox.games("run/games.pgn");
     assert_eq!(results["games"], games.len());
     assert!(results["patches"][1]["games"].as_u64() < results["patches"][2]["games"].as_u64());
-    ["By opening", "Time, depth and speed", "<svg"]
-        .iter()
-        .for_each(|part| assert_has(&sandbox.read("run/report.html"), part));
+    for part in ["By opening", "Time, depth and speed", "<svg"].iter() {
+        assert_has(&sandbox.read("run/report.html"), part);
+    }
     sandbox.run("analyze run/games.pgn --verify --strict");
     // A later round needs another set, and so has all its players built again.
     assert!(said.matches("Building main (base)").count() > 1, "{said}");

@@ -99,9 +99,9 @@ fn uci_and_xboard_engines_meet_in_every_variant() {
         assert_has(&report, "Faults: none");
     };
 
-    Variant::all().iter().for_each(|variant| {
-        plays_cleanly(variant.name(), "cmd=ENGINE proto=xboard option.Hash=1 option.Seed=2 tc=40/100")
-    });
+    for variant in Variant::all().iter() {
+        plays_cleanly(variant.name(), "cmd=ENGINE proto=xboard option.Hash=1 option.Seed=2 tc=40/100");
+    }
 
     let [Some(fairy), Some(fairymax), Some(sjeng)] = ["fairy-stockfish", "fairymax", "sjeng"].map(outside::program)
     else {

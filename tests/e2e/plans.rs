@@ -1,6 +1,8 @@
 //! One suite of faults over every kind of plan that keeps a record. Each must end with the games of an untroubled run.
 #![cfg(unix)]
 
+use assay_common::files;
+
 use crate::sandbox::{ENGINE, Owned, Sandbox, Tags, assert_has, succeeds, wait_until};
 
 /// It plays our engine. While `hold` exists it waits before it answers the next game, so a run can be caught midway.
@@ -67,7 +69,7 @@ impl Suite {
         drop(first);
         std::fs::remove_file(self.sandbox.path("hold")).unwrap();
         let file = self.sandbox.path(&format!("{folder}/games.pgn"));
-        wait_until("the lock is free", || !assay_files::is_locked(&file));
+        wait_until("the lock is free", || !files::is_locked(&file));
         assert!(self.sandbox.untimed_games(&format!("{folder}/games.pgn")).len() < self.expected.len());
     }
 

@@ -49,7 +49,7 @@ pub(crate) fn create(sandbox: &Sandbox) {
     sandbox.write("repo/options/quiescence", "Search_quiescence=false\n");
     git(sandbox, "git init -qb main; git add .; git commit -qm start");
 
-    branch(sandbox, "material", "options/material", "Eval_material=true", "Count the men");
+    branch(sandbox, "material", "options/material", "Eval_material=true", "Count the pieces");
     branch(sandbox, "quiescence", "options/quiescence", "Search_quiescence=true", "Play out captures");
     branch(sandbox, "random", "options/random", "Random=true", "Play at random");
     branch(sandbox, "idle", "README", "An engine", "Say what it is");

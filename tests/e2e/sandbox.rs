@@ -7,7 +7,7 @@ use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use assay_rules::pgn::Games;
+use assay_pgn::Games;
 
 use crate::outside;
 pub(crate) use crate::outside::{peer_script, python};

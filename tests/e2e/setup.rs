@@ -22,9 +22,9 @@ fn a_campaign_is_the_same_after_a_kill_and_from_shards() {
     };
 
     assert!(count("admitted") > 0 && count("pruned") > 0 && pool["armies"].to_string().contains("cavalry"), "{pool}");
-    ["class=\"army\"", "<svg", "Progress by round"]
-        .iter()
-        .for_each(|part| assert_has(&sandbox.read("whole/report.html"), part));
+    for part in ["class=\"army\"", "<svg", "Progress by round"].iter() {
+        assert_has(&sandbox.read("whole/report.html"), part);
+    }
     sandbox.run("analyze whole/games.pgn --verify --strict");
 
     let mut child = sandbox.spawn(&format!("{CAMPAIGN} --out killed --workers 1"));
@@ -52,7 +52,7 @@ fn a_campaign_is_the_same_after_a_kill_and_from_shards() {
 }
 
 #[test]
-fn no_pair_goes_unmeasured_with_48_men() {
+fn no_pair_goes_unmeasured_with_48_pieces() {
     let (sandbox, Some(fairy)) = (Sandbox::new(), outside::program("fairy-stockfish")) else { return };
     sandbox.write("mine.txt", "# mine\r\nother wall: pppppppp/pppppppp/nnnnnnnk\r\n\r\n");
     for (out, flags) in [("ours", "--stamped".into()), ("fairy", format!("--engine {}", fairy.display()))] {
@@ -133,7 +133,7 @@ fn a_game_is_relayed_or_played_against_a_bot() {
 
     let typed = "printf 'Pa2\\nPb2\\nKa1\\nQb1\\nQc1\\nQd1\\nQe1\\nPh2\\nmoves\\n' | $0 play --variant setup --seed 1 --depth 1";
     let screen = succeeds(&mut sandbox.shell(typed));
-    ["Points left: White 37,", "You have nothing to place, and pass.", " h3 "]
-        .iter()
-        .for_each(|part| assert_has(&screen, part));
+    for part in ["Points left: White 37,", "You have nothing to place, and pass.", " h3 "].iter() {
+        assert_has(&screen, part);
+    }
 }

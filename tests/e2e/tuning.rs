@@ -36,9 +36,9 @@ fn names_alone_find_the_best_values_in_a_range_a_thousand_times_too_wide() {
     assert_eq!(sandbox.read("starts").lines().count(), 5);
     assert_has(&said, &format!("option.Margin={} option.Ratio=", results["parameters"][0]["best"]));
     assert_eq!(sandbox.json("run/best.json")["Ratio"], results["parameters"][1]["best"]);
-    ["Elo by Margin", "Ratio by games played"]
-        .iter()
-        .for_each(|part| assert_has(&sandbox.read("run/report.html"), part));
+    for part in ["Elo by Margin", "Ratio by games played"].iter() {
+        assert_has(&sandbox.read("run/report.html"), part);
+    }
 
     // What it prints for a config starts the next run.
     sandbox.write("next.toml", sandbox.read("mock.toml") + "\n" + &sandbox.read("run/best.txt"));

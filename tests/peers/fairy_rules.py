@@ -43,8 +43,8 @@ class Game:
         """On the classic board a FEN is as Lichess has it, which differs in these points."""
         if self.record["fairy"]:
             return fen
-        men, turn, rights, _en_passant, *counts = fen.split()
-        board, _, pocket = men.partition("[")
+        pieces, turn, rights, _en_passant, *counts = fen.split()
+        board, _, pocket = pieces.partition("[")
         pocket = pocket.replace("K", "").replace("k", "") if self.is_atomic else pocket
         return board, sorted(pocket), turn, len(rights.strip("-")), counts
 

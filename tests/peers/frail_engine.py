@@ -1,4 +1,4 @@
-"""Passes UCI on to ENGINE, and dies at the sight of more than 40 men, as some engines do."""
+"""Passes UCI on to ENGINE, and dies at the sight of more than 40 pieces, as some engines do."""
 
 import os
 import subprocess

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
+use assay_common::files;
+use assay_render::{Cell, Figure, Section, charts, signed};
 
-use crate::render::charts::{self, Figure};
-use crate::render::document::{Cell, Section, signed};
 use crate::stored::Stored;
 
 const VARIANTS_PER_PICTURE: usize = 10;
@@ -21,7 +21,7 @@ fn ranked_features<'a>(runs: &[&'a Stored]) -> Vec<&'a str> {
 }
 
 /// A picture of some variants, with those of the features that any of them has.
-fn heat_map(runs: &[&Stored], features: &[&str]) -> Result<Option<Figure>> {
+fn heat_map(runs: &[&Stored], features: &[&str]) -> Option<Figure> {
     let is_used = |feature: &&str| runs.iter().any(|run| run.effect(feature).is_some());
     let names: Vec<String> = features.iter().copied().filter(is_used).map(String::from).collect();
     let variants: Vec<&str> = runs.iter().map(|run| run.variant()).collect();
@@ -44,7 +44,7 @@ pub(super) fn section(runs: &[&Stored]) -> Result<Section> {
     });
 
     for some in runs.chunks(VARIANTS_PER_PICTURE) {
-        section.charts.extend(heat_map(some, &features)?);
+        section.charts.extend(heat_map(some, &features));
     }
     Ok(section)
 }
@@ -53,7 +53,7 @@ pub(super) fn section(runs: &[&Stored]) -> Result<Section> {
 pub(super) fn write_pictures<'a>(figures: impl Iterator<Item = &'a Figure>, out: &Path) -> Result<()> {
     for (figure, number) in figures.zip(1..) {
         let name = if number == 1 { "atlas.svg".into() } else { format!("atlas-{number}.svg") };
-        assay_files::write_file(&out.join(name), charts::standalone(figure))?;
+        files::write_file(&out.join(name), figure.standalone())?;
     }
     Ok(())
 }

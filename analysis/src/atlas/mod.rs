@@ -5,13 +5,12 @@ mod grid;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use assay_common::text::counted;
+use assay_render::{Cell, Document, Section, signed};
 use assay_stats::{Estimate, Z95};
-use assay_text::counted;
 use serde::Serialize;
 
 use crate::model::{Elo, FORMAT, Finding, Worth, rounded};
-use crate::render::document::{Cell, Document, Section, signed};
-use crate::render::{self, data, plain};
 use crate::stored::{Finalist, Stored};
 
 const ROWS_PER_VARIANT: usize = 3;
@@ -177,7 +176,7 @@ fn piece_values(runs: &[Stored]) -> Section {
             let in_elo =
                 |worth: Option<&Worth>| Cell::with_margin(worth.map(|worth| worth.finding.elo).unwrap_or_default());
             let cell = |piece| match worth(piece) {
-                Some(worth) if worth.pawns.is_some() => Cell::in_pawns(worth, 1),
+                Some(worth) if worth.pawns.is_some() => crate::report::cells::in_pawns(worth, 1),
                 other => in_elo(other),
             };
             [Cell::text(run.variant()), in_elo(worth("pawn"))].into_iter().chain(PIECES.map(cell)).collect()
@@ -276,13 +275,13 @@ pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
 
     let effects: Vec<Effect> =
         runs.iter().flat_map(|run| run.marginals.iter().filter_map(move |row| effect(run, &row.feature))).collect();
-    render::write_document(&document, out, "atlas")?;
+    assay_render::write_document(&document, out, "atlas")?;
     grid::write_pictures(document.sections.iter().flat_map(|section| &section.charts), out)?;
-    data::write_table(&out.join("effects.csv"), &effects)?;
-    data::write_json(
+    assay_render::write_table(&out.join("effects.csv"), &effects)?;
+    assay_render::write_json(
         &out.join("atlas.json"),
         &serde_json::json!({ "format": FORMAT, "effects": effects, "subsets": recommendations }),
     )?;
     document.sections.retain(|section| section.charts.is_empty());
-    Ok(plain::terminal(&document))
+    Ok(assay_render::terminal(&document))
 }

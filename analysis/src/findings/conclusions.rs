@@ -1,6 +1,7 @@
 //! The findings in plain words. Nothing is called real unless it stands under false-discovery control.
 
-use assay_text::listed;
+use assay_common::text;
+use assay_common::text::listed;
 
 use crate::model::{Finding, Report, Standing, Summary};
 
@@ -28,9 +29,8 @@ pub(super) fn of(report: &Report) -> Vec<String> {
     effects(report, &mut said);
     leader(report, &mut said);
     let pieces = report.positions.iter().filter(|row| row.kind == "piece" && row.term != "pawn");
-    let worths: Vec<String> = pieces
-        .filter_map(|row| Some(format!("{} like {:.1}", assay_text::with_article(&row.term), row.pawns?)))
-        .collect();
+    let worths: Vec<String> =
+        pieces.filter_map(|row| Some(format!("{} like {:.1}", text::with_article(&row.term), row.pawns?))).collect();
     if !worths.is_empty() {
         said.push(format!(
             "In these games, counted in pawns, {} goes with winning. This is association, not cause.",
@@ -104,7 +104,9 @@ fn effects(report: &Report, said: &mut Vec<String>) {
         names.extend(
             rows.len().checked_sub(NAMED_SYNERGIES).filter(|&more| more > 0).map(|more| format!("{more} more")),
         );
-        said.extend((!names.is_empty()).then(|| format!("{opening}: {}.", listed(&names))));
+        if !names.is_empty() {
+            said.push(format!("{opening}: {}.", listed(&names)));
+        }
     }
 
     if fitted > 0 && report.synergies.iter().all(|row| !row.finding.significant) {

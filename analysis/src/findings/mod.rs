@@ -8,10 +8,10 @@ mod positions;
 mod ratings;
 
 use anyhow::{Result, bail};
+use assay_common::text;
+use assay_pgn::{RawGame, tags};
 use assay_rules::Color;
-use assay_rules::pgn::{RawGame, tags};
 use assay_stats::Encounter;
-use assay_text as text;
 
 use crate::Options;
 use crate::matches::MatchDetails;
@@ -67,7 +67,9 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
     let mut order: Vec<usize> = (0..tally.players.len()).collect();
     order.sort_unstable_by_key(|&player| &tally.players[player].name);
     let mut numbers = vec![0; order.len()];
-    order.iter().zip(0..).for_each(|(&player, number)| numbers[player] = number);
+    for (&player, number) in order.iter().zip(0..) {
+        numbers[player] = number;
+    }
     let has_factors = !tally.has_too_many_factors;
     let roster = Roster {
         names: order.iter().map(|&player| tally.players[player].name.clone()).collect(),

@@ -18,24 +18,27 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
     let records = records(roster.names.len(), games);
     // Only those who met someone else are rated. They are numbered afresh, so that the others cost nothing.
     let mut has_opponent = vec![false; records.len()];
-    games
-        .iter()
-        .filter(|game| game.white != game.black)
-        .for_each(|game| [game.white, game.black].into_iter().for_each(|player| has_opponent[player as usize] = true));
+    for game in games.iter().filter(|game| game.white != game.black) {
+        for player in [game.white, game.black] {
+            has_opponent[player as usize] = true;
+        }
+    }
     let rated: Vec<usize> = (0..records.len()).filter(|&player| has_opponent[player]).collect();
-    let mut seats = vec![None; records.len()];
-    rated.iter().enumerate().for_each(|(seat, &player)| seats[player] = Some(seat));
+    let mut players = vec![None; records.len()];
+    for (side, &player) in rated.iter().enumerate() {
+        players[player] = Some(side);
+    }
     let reseat = |game: &Encounter| {
         Some(Encounter {
-            white: seats[game.white as usize]? as u32,
-            black: seats[game.black as usize]? as u32,
+            white: players[game.white as usize]? as u32,
+            black: players[game.black as usize]? as u32,
             ..*game
         })
     };
 
     let encounters: Vec<Encounter> = games.iter().filter(|game| game.white != game.black).filter_map(reseat).collect();
     let mut settings = RatingOptions::default();
-    let anchor = |(name, elo): &(String, f64)| Some((seats[roster.names.binary_search(name).ok()?]? as u32, *elo));
+    let anchor = |(name, elo): &(String, f64)| Some((players[roster.names.binary_search(name).ok()?]? as u32, *elo));
     settings.anchors = options.anchors.iter().filter_map(anchor).collect();
     settings.advantage = options.white_advantage;
     settings.prior = options.prior.unwrap_or(settings.prior);
@@ -43,20 +46,20 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
 
     let mut order: Vec<usize> = (0..records.len()).filter(|&player| records[player] != [0; 3]).collect();
     order.sort_by_cached_key(|&player| {
-        let standing = |seat| (ratings.group(seat), (-100.0 * ratings.rating(seat).elo()).round() as i64);
+        let standing = |side| (ratings.group(side), (-100.0 * ratings.rating(side).elo()).round() as i64);
         // A tie goes to the agent with fewer factors on.
-        (seats[player].map_or((usize::MAX, 0), standing), roster.levels[player].map(u64::count_ones))
+        (players[player].map_or((usize::MAX, 0), standing), roster.levels[player].map(u64::count_ones))
     });
 
-    let lead = |a: usize, b: usize| ratings.difference(seats[a]?, seats[b]?);
-    let groups = rated.iter().enumerate().map(|(seat, _)| ratings.group(seat) + 1).max().unwrap_or(0);
+    let lead = |a: usize, b: usize| ratings.difference(players[a]?, players[b]?);
+    let groups = rated.iter().enumerate().map(|(side, _)| ratings.group(side) + 1).max().unwrap_or(0);
     let standing = |(place, &player): (usize, &usize)| Standing {
         rank: place + 1,
         agent: roster.agent(player, records[player]),
-        elo: seats[player].map(|seat| ratings.rating(seat)).into(),
+        elo: players[player].map(|side| ratings.rating(side)).into(),
         los_next: order.get(place + 1).and_then(|&next| lead(player, next)).map(Estimate::chance_positive),
-        group: seats[player].map_or(groups, |seat| ratings.group(seat)) + 1,
-        anchor: settings.anchors.iter().any(|anchor| Some(anchor.0 as usize) == seats[player]),
+        group: players[player].map_or(groups, |side| ratings.group(side)) + 1,
+        anchor: settings.anchors.iter().any(|anchor| Some(anchor.0 as usize) == players[player]),
     };
 
     report.leaderboard = order.iter().enumerate().map(standing).collect();
@@ -80,7 +83,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], options: &Options, repor
     }
 
     let mut sweeps =
-        (0..rated.len()).filter(|&seat| ratings.is_sweep(seat)).map(|seat| &roster.names[rated[seat]]).peekable();
+        (0..rated.len()).filter(|&side| ratings.is_sweep(side)).map(|side| &roster.names[rated[side]]).peekable();
     if sweeps.peek().is_some() {
         warnings.push(format!(
             "These players won every game or lost every game, so only the prior keeps their ratings finite: {}.",
@@ -120,7 +123,9 @@ fn add_meetings(
     report: &mut Report,
 ) {
     let mut places = vec![0; roster.names.len()];
-    order.iter().enumerate().for_each(|(place, &player)| places[player] = place);
+    for (place, &player) in order.iter().enumerate() {
+        places[player] = place;
+    }
 
     // Keyed by the lower player's place first, so that the top of the leaderboard survives the cap.
     let mut meetings = BTreeMap::<(usize, usize), [u64; 3]>::new();

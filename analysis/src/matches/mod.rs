@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use assay_rules::pgn::{self, RawGame, tags};
+use assay_common::text;
+use assay_pgn::{self as pgn, RawGame, tags};
 use assay_rules::{Color, Outcome};
-use assay_text as text;
 use comment::Comment;
 pub use sections::sections;
 use serde::Serialize;
@@ -191,8 +191,12 @@ impl MatchDetails {
         self.games += 1;
         self.by_colour[side as usize][points] += 1;
         self.by_opening.entry(game.opening()).or_default()[points] += 1;
-        game.plies_of(side).for_each(|ply| self.thinking.add(&game.comments[ply]));
-        game.plies_of(!side).for_each(|ply| self.opponents_thinking.add(&game.comments[ply]));
+        for ply in game.plies_of(side) {
+            self.thinking.add(&game.comments[ply]);
+        }
+        for ply in game.plies_of(!side) {
+            self.opponents_thinking.add(&game.comments[ply]);
+        }
 
         let Outcome::Win(winner) = game.outcome else { return };
         let Some((own, opponents)) = game.turning_ply(side, winner).zip(game.turning_ply(!side, winner)) else {
@@ -262,7 +266,9 @@ impl MatchDetails {
                 let mut players = open.filter_map(|(index, details)| Some((details, side_of(index, raw)?))).peekable();
                 if let (Some(_), None, Ok(Some(outcome))) = (players.peek(), raw.problem(), raw.result()) {
                     let game = Annotated::new(raw, place, outcome);
-                    players.for_each(|(details, side)| details.add(&game, side));
+                    for (details, side) in players {
+                        details.add(&game, side);
+                    }
                 }
                 anyhow::Ok(read < MAX_GAMES_READ && all.iter().any(|details| details.games < MAX_GAMES))
             };

@@ -1,8 +1,9 @@
 //! The details of matches, as parts of a report.
 
+use assay_render::{Cell, Section};
+
 use super::{Fault, MatchDetails, Thinking, Turning};
 use crate::model::Record;
-use crate::render::document::{Cell, Section};
 
 fn record_cells(player: &str, label: &str, record: Record) -> Vec<Cell> {
     let counts = [record.games, record.wins, record.draws, record.losses].map(Cell::count);

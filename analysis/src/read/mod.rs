@@ -12,8 +12,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
-use assay_rules::pgn::{self, Chunks, Games};
-use assay_text as text;
+use assay_common::text;
+use assay_pgn::{self as pgn, Chunks, Games};
 pub(crate) use positions::{MAX_GAMES as MAX_POSITION_GAMES, columns};
 pub(crate) use row::is_wanted;
 use row::{Parsed, Row};
@@ -80,13 +80,13 @@ impl Collector<'_> {
         }
     }
 
-    fn add(&mut self, row: &Row) -> Result<(), String> {
+    fn add(&mut self, row: &Row) -> Result<()> {
         let known = self
             .tallies
             .iter()
             .position(|tally| tally.rules == row.rules && text::same_name(&tally.variant, &row.variant));
         if known.is_none() && self.tallies.len() >= MAX_VARIANTS {
-            return Err(format!("more than {MAX_VARIANTS} variants"));
+            bail!("more than {MAX_VARIANTS} variants");
         }
 
         let index = known.unwrap_or_else(|| {
@@ -106,14 +106,14 @@ impl Collector<'_> {
                     self.reading.filtered_out += 1;
                     Ok(())
                 }
-                Parsed::Problem(problem) => Err(problem.clone()),
+                Parsed::Problem(problem) => Err(anyhow::anyhow!("{problem}")),
             };
 
             match outcome {
                 Ok(()) => self.readable += 1,
                 Err(problem) => {
                     self.reading.unreadable += 1;
-                    self.complain(|| pgn::count_lines(&chunk[..*offset]), &problem);
+                    self.complain(|| pgn::count_lines(&chunk[..*offset]), &problem.to_string());
                 }
             }
         }

@@ -34,7 +34,9 @@ impl Encounters {
     }
 
     fn join_batch(&mut self) {
-        std::mem::take(&mut self.batch).into_iter().for_each(|(game, pair_key)| self.join(game, pair_key));
+        for (game, pair_key) in std::mem::take(&mut self.batch) {
+            self.join(game, pair_key);
+        }
     }
 
     fn join(&mut self, game: Single, pair_key: Option<u64>) {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use assay_rules::board::Man;
-use assay_rules::{Color, Game, Position, Rng, Role, Variant};
+use assay_common::Rng;
+use assay_rules::board::PieceType;
+use assay_rules::{Color, Game, Position, Role, Variant};
 
 use crate::FeatureProbe;
 
@@ -13,11 +14,11 @@ const POSITIONS_PER_GAME: usize = 4;
 /// One quiet position in so many is drawn, or more from a short range of plies.
 const PLIES_BETWEEN: usize = 20;
 
-/// The kinds of men whose number can differ between the sides.
-fn men(variant: &Variant) -> impl Iterator<Item = &'static Man> {
-    variant.men().filter(|man| match man.like {
+/// The kinds of pieces whose number can differ between the sides.
+fn pieces(variant: &Variant) -> impl Iterator<Item = &'static PieceType> {
+    variant.pieces().filter(|piece| match piece.like {
         Role::Pawn => variant.has_pawns(),
-        Role::King => variant.men_are_a_burden() || man.value != 0,
+        Role::King => variant.pieces_are_a_burden() || piece.value != 0,
         _ => true,
     })
 }
@@ -25,7 +26,7 @@ fn men(variant: &Variant) -> impl Iterator<Item = &'static Man> {
 /// The kind and name of each column: the controls, the pieces, and then the features.
 pub(crate) fn columns(variant: &Variant, probe: FeatureProbe) -> Vec<(&'static str, String)> {
     let controls = ["playing White", "having the move", "100 rating points"].map(|name| ("control", name.to_owned()));
-    let pieces = men(variant).map(|man| ("piece", man.noun()));
+    let pieces = pieces(variant).map(|piece| ("piece", piece.noun()));
     controls
         .into_iter()
         .chain(pieces)
@@ -61,11 +62,13 @@ pub(super) fn measure(
     for ((position, _), _) in drawn.take(POSITIONS_PER_GAME) {
         let sign = position.turn().fold_wb(1.0, -1.0);
         rows.extend([1.0, sign, ratings.map_or(0.0, |[white, black]| (white as f32 - black as f32) / 100.0)]);
-        let count = |color, man: &Man| position.count(color, man.kind) as f32;
-        rows.extend(men(position.variant()).map(|man| count(Color::White, man) - count(Color::Black, man)));
+        let count = |color, piece: &PieceType| position.count(color, piece.kind) as f32;
+        rows.extend(pieces(position.variant()).map(|piece| count(Color::White, piece) - count(Color::Black, piece)));
         let features = rows.len();
         (probe.values)(&position, &mut rows);
-        rows[features..].iter_mut().for_each(|value| *value *= sign);
+        for value in rows[features..].iter_mut() {
+            *value *= sign;
+        }
     }
 
     rows

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 
-use assay_rules::pgn::{RawGame, tags};
+use anyhow::{Context, Result, bail};
+use assay_common::text;
+use assay_pgn::{RawGame, tags};
 use assay_rules::{Outcome, Variant};
-use assay_text as text;
 
 use super::positions;
 use crate::{FeatureProbe, Filters, Options};
@@ -176,20 +177,22 @@ pub(crate) fn is_wanted(raw: &RawGame, options: &Options) -> bool {
 }
 
 pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<FeatureProbe>) -> Parsed<'a> {
-    let read = || {
-        raw.problem().map_or(Ok(()), Err)?;
+    let read = || -> Result<Parsed<'a>> {
+        if let Some(problem) = raw.problem() {
+            bail!(problem);
+        }
         let tags = Tags::of(raw);
         if raw.raw_tags().is_empty() && !raw.is_closed() {
-            return Err("this text has neither tags nor a result".into());
+            bail!("this text has neither tags nor a result");
         } else if tags.event.starts_with(b"assay ") && !raw.is_closed() {
-            return Err("the game is cut off".into());
+            bail!("the game is cut off");
         } else if !tags.format.is_empty() && number(tags.format).is_none_or(|format| format > tags::VERSION) {
-            return Err("the game was written by a later version of assay".into());
+            bail!("the game was written by a later version of assay");
         }
 
         let named = RawGame::decode(tags.variant);
         let variant = if !tags.rules.is_empty() {
-            Some(raw.variant().map_err(|error| error.to_string())?)
+            Some(raw.variant()?)
         } else if let Some(given) =
             options.filters.variant.iter().chain(&options.variants).copied().find(|given| given.is_called(&named))
         {
@@ -210,19 +213,19 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
         let mut measurements = Vec::new();
         if options.verify || (probe.is_some() && variant.is_some()) {
             let game = raw.replay(
-                variant.ok_or_else(|| format!("the rules of '{}' are not known", text::excerpt(&named)))?,
+                variant.with_context(|| format!("the rules of '{}' are not known", text::excerpt(&named)))?,
                 usize::MAX,
             )?;
             let by_rules = game.position().ending().filter(|ending| options.verify && !ending.1.is_claimed());
             if let Some((claimed, (ruled, ending))) =
                 outcome.zip(by_rules).filter(|(claimed, ruled)| *claimed != ruled.0)
             {
-                return Err(format!(
+                bail!(
                     "the result is given as {}, but the game ends {} by {}",
                     claimed.as_str(),
                     ruled.as_str(),
                     ending.as_str()
-                ));
+                );
             }
             measurements = probe.map_or_else(Vec::new, |probe| {
                 positions::measure(&game, tags.ratings(), probe, options.position_plies.clone(), raw.moves_hash())
@@ -256,5 +259,5 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<Feat
         }))
     };
 
-    read().unwrap_or_else(Parsed::Problem)
+    read().unwrap_or_else(|problem| Parsed::Problem(problem.to_string()))
 }

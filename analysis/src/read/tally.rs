@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use assay_rules::pgn::{RawGame, tags};
+use anyhow::{Result, bail};
+use assay_common::text;
+use assay_pgn::{RawGame, tags};
 use assay_rules::{Color, Variant};
 use assay_stats::{MAX_FACTORS, Observations};
-use assay_text as text;
 use foldhash::{HashMap, HashSet};
 use rayon::slice::ParallelSliceMut;
 
@@ -168,7 +169,7 @@ impl Tally {
 
     /// A side's number.
     #[inline]
-    fn player(&mut self, row: &Row, side: usize) -> Result<u32, String> {
+    fn player(&mut self, row: &Row, side: usize) -> Result<u32> {
         let name = &*row.names[side];
         let number = self.numbers.get(name).copied().map_or_else(|| self.new_player(row, side), Ok)?;
         let player = &mut self.players[number as usize];
@@ -178,7 +179,7 @@ impl Tally {
     }
 
     /// Its factors come from our tags, or else from its name.
-    fn new_player(&mut self, row: &Row, side: usize) -> Result<u32, String> {
+    fn new_player(&mut self, row: &Row, side: usize) -> Result<u32> {
         let name = &*row.names[side];
         let factors = RawGame::decode(row.tags.factors);
         let digits = row.tags.levels[side];
@@ -192,7 +193,7 @@ impl Tally {
                     .fold(0, |levels, (factor, digit)| levels | (self.bit(factor) * u64::from(digit - b'0'))),
             )
         } else {
-            return Err(format!("the factor levels do not match the {} tag", tags::FACTORS));
+            bail!("the factor levels do not match the {} tag", tags::FACTORS);
         };
 
         self.numbers.insert(name.into(), self.players.len() as u32);
@@ -216,7 +217,7 @@ impl Tally {
     }
 
     /// Adds the `place`th game of a file.
-    pub(super) fn add(&mut self, row: &Row, file: &str, place: u64) -> Result<(), String> {
+    pub(super) fn add(&mut self, row: &Row, file: &str, place: u64) -> Result<()> {
         let Some(outcome) = row.outcome else {
             self.unfinished += 1;
             return Ok(());

@@ -1,11 +1,13 @@
-//! The drafter: which army to aim for in Setup Chess, and which of its men to place next.
+//! The drafter: which army to aim for in Setup Chess, and which of its pieces to place next.
 
+pub mod breeding;
 mod pool;
 mod tactics;
 
 use std::sync::Arc;
 
-use assay_rules::{Army, Color, Move, Position, Rng, Role, price};
+use assay_common::Rng;
+use assay_rules::{Army, Color, Move, Position, Role, price};
 pub(crate) use pool::Pool;
 
 /// Another army of the pool must promise this much more score than the one being followed, or the mix would lose its
@@ -27,7 +29,7 @@ pub(crate) struct Drafter {
     pub(crate) pool: Arc<Pool>,
     /// An army to draft as it is written, whatever the opponent builds.
     pub(crate) fixed: Option<Army>,
-    /// The plan that searching has found, and the men that stood when it was last followed.
+    /// The plan that searching has found, and the pieces that stood when it was last followed.
     refined: Option<(Army, Army)>,
 }
 
@@ -40,7 +42,7 @@ impl Default for Drafter {
 /// The army made to fit what a side has placed and may still spend.
 fn fitted(army: &Army, position: &Position, color: Color, rng: &mut Rng) -> Army {
     let placed = Army::placed(position, color);
-    army.fitted(&placed, placed.cost() + u32::from(position.points_left(color)), rng)
+    breeding::fitted(army, &placed, placed.cost() + u32::from(position.points_left(color)), rng)
 }
 
 impl Drafter {
@@ -90,8 +92,8 @@ impl Drafter {
             .map(|index| (index, pool.value(index, &beliefs) + if index == drawn { SWITCHING_GAIN } else { 0.0 }))
             .collect();
         reachable.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let has_seen_a_man = position.side(!us).any();
-        let target = reachable.iter().find(|army| army.0 == drawn && !has_seen_a_man).unwrap_or(&reachable[0]).0;
+        let has_seen_a_piece = Army::placed(position, !us).pieces(!us).next().is_some();
+        let target = reachable.iter().find(|army| army.0 == drawn && !has_seen_a_piece).unwrap_or(&reachable[0]).0;
         let rivals = reachable.iter().filter(|army| army.1 >= 0.5).map(|army| pool.armies[army.0]).collect();
         let mut plan = fitted(&pool.armies[target], position, us, rng);
 
@@ -118,8 +120,8 @@ impl Drafter {
     }
 }
 
-/// The best answer to an army that climbing from some plans finds, among those that keep the men already placed. The
-/// climb also tries leaps to `others`, since small steps seldom reach an army with few enough men to move first.
+/// The best answer to an army that climbing from some plans finds, among those that keep the pieces already placed. The
+/// climb also tries leaps to `others`, since small steps seldom reach an army with few enough pieces to move first.
 fn improved(
     position: &Position,
     starts: [Army; 2],
@@ -135,9 +137,10 @@ fn improved(
     const UNJUDGED: usize = 1000;
     let us = position.turn();
     let placed = Army::placed(position, position.turn());
-    let to_place = |army: &Army, color| army.men(color).count() - position.side(color).count();
+    let to_place =
+        |army: &Army, color| army.pieces(color).count() - Army::placed(position, color).pieces(color).count();
     let start_of = |army: &Army| {
-        // The side that runs out of men first also moves first.
+        // The side that runs out of pieces first also moves first.
         let mover = if to_place(army, us) > to_place(enemy, !us) { !us } else { us };
         Army::stamp(position.variant(), us.fold_wb([army, enemy], [enemy, army]), mover)
     };
@@ -157,9 +160,12 @@ fn improved(
 
     while repeats < REPEATS && unjudged < UNJUDGED {
         let army = starts.next().unwrap_or_else(|| {
-            let leap = rng.choose(others).filter(|_| rng.below(3) == 0).map(|army| army.fitted(&placed, budget, rng));
-            let once = leap.unwrap_or(best.0).mutated(&placed, budget, rng);
-            if rng.below(3) == 0 { once.mutated(&placed, budget, rng) } else { once }
+            let leap = rng
+                .choose(others)
+                .filter(|_| rng.below(3) == 0)
+                .map(|army| breeding::fitted(army, &placed, budget, rng));
+            let once = breeding::mutated(&leap.unwrap_or(best.0), &placed, budget, rng);
+            if rng.below(3) == 0 { breeding::mutated(&once, &placed, budget, rng) } else { once }
         });
 
         repeats = if seen.insert(army) { 0 } else { repeats + 1 };
@@ -177,10 +183,10 @@ fn improved(
     best.0
 }
 
-/// Whether the army's own men shut every line to its king, so that it can be drafted without a point held back.
+/// Whether the army's own pieces shut every line to its king, so that it can be drafted without a point held back.
 fn is_sheltered(army: &Army) -> bool {
-    let squares: assay_rules::Bitboard = army.men(Color::White).map(|man| man.1).collect();
-    let mut kings = army.men(Color::White).filter(|man| man.0 == Role::King);
+    let squares: assay_rules::Bitboard = army.pieces(Color::White).map(|piece| piece.1).collect();
+    let mut kings = army.pieces(Color::White).filter(|piece| piece.0 == Role::King);
     kings.all(|(_, king)| {
         assay_rules::attacks::attacks(king, Color::White.queen(), squares)
             .into_iter()
@@ -188,26 +194,26 @@ fn is_sheltered(army: &Army) -> bool {
     })
 }
 
-/// How soon a placement should come. Men of the plan come before all others: the king's shelter, the king, those that
-/// keep other armies in reach, and last the dear and the forward ones, which give away most. A man
+/// How soon a placement should come. Pieces of the plan come before all others: the king's shelter, the king, those that
+/// keep other armies in reach, and last the dear and the forward ones, which give away most. A piece
 /// that would shut our last line to a square where the enemy king could hide waits until that king stands.
 fn urgency(position: &Position, m: Move, plan: &Army, rivals: &[Army]) -> i32 {
     let us = position.turn();
-    let man = (position.mover(m), m.to());
-    let cost = i32::from(price(man.0));
-    let rank = us.relative_rank(man.1.rank()) as i32;
-    if !plan.men(us).any(|planned| planned == man) {
-        return -1000 + 20 * i32::from(plan.men(us).any(|planned| planned.1 == man.1)) - 2 * cost - rank;
-    } else if let Some(turn) = plan.turn_of(us, man.1) {
+    let Some(piece) = m.placement() else { return i32::MIN };
+    let cost = i32::from(price(piece.0));
+    let rank = us.relative_rank(piece.1.rank()) as i32;
+    if !plan.pieces(us).any(|planned| planned == piece) {
+        return -1000 + 20 * i32::from(plan.pieces(us).any(|planned| planned.1 == piece.1)) - 2 * cost - rank;
+    } else if let Some(turn) = plan.turn_of(us, piece.1) {
         return -i32::from(turn);
     }
 
-    let mut kings = plan.men(us).filter(|planned| planned.0 == Role::King);
-    let shelters = kings.any(|(_, king)| tactics::open_lines(position, us, king).any(|line| line.contains(man.1)));
+    let mut kings = plan.pieces(us).filter(|planned| planned.0 == Role::King);
+    let shelters = kings.any(|(_, king)| tactics::open_lines(position, us, king).any(|line| line.contains(piece.1)));
     let shared =
-        rivals.iter().filter(|army| army.men(us).any(|other| other == man)).count() * 100 / rivals.len().max(1);
+        rivals.iter().filter(|army| army.pieces(us).any(|other| other == piece)).count() * 100 / rivals.len().max(1);
     let gives_cover = tactics::is_homeless(position, !us) && !tactics::is_homeless(&position.after(m), !us);
-    shared as i32 - 200 * i32::from(gives_cover) + 40 * i32::from(shelters) + 20 * i32::from(man.0 == Role::King)
+    shared as i32 - 200 * i32::from(gives_cover) + 40 * i32::from(shelters) + 20 * i32::from(piece.0 == Role::King)
         - 8 * rank
         - cost
 }

@@ -3,12 +3,15 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use assay_rules::{Army, Rng};
+use assay_common::{Rng, files};
+use assay_rules::Army;
 use serde::Deserialize;
 
+use crate::{EngineError, FileError};
+
 const FORMAT: u32 = 1;
-/// How much less likely an army is for each placed man that it does not have.
-const STRAY_MAN_ODDS: f64 = 0.03;
+/// How much less likely an army is for each placed piece that it does not have.
+const STRAY_PIECE_ODDS: f64 = 0.03;
 /// The share of opponents that are expected to play any army, and not the mix.
 const OFF_MIX_SHARE: f64 = 0.5;
 
@@ -42,21 +45,23 @@ impl Pool {
     }
 
     /// Reads a campaign's `pool.json`.
-    pub(crate) fn load(path: &Path) -> Result<Pool, String> {
-        let pool = assay_files::read_file(path).map_err(|error| error.to_string()).and_then(|json| Pool::parse(&json));
-        pool.map_err(|error| format!("cannot use the pool {}: {error}", path.display()))
+    pub(crate) fn load(path: &Path) -> Result<Pool, EngineError> {
+        let pool = files::read_file(path).map_err(FileError::Io).and_then(|json| Pool::parse(&json));
+        pool.map_err(|error| error.of("pool", path))
     }
 
-    fn parse(json: &str) -> Result<Pool, String> {
-        let File { format, armies, scores } = serde_json::from_str(json).map_err(|error| error.to_string())?;
+    fn parse(json: &str) -> Result<Pool, FileError> {
+        let File { format, armies, scores } = serde_json::from_str(json)?;
         let weights: Vec<f64> = armies.iter().map(|row| row.weight).collect();
         let mut shares = weights.iter().chain(scores.iter().flatten().flatten());
         if format != FORMAT {
-            return Err(format!("it has format {format}, and this version reads format {FORMAT}"));
+            return Err(FileError::Format { found: format as usize, known: "format 1" });
         } else if scores.len() != armies.len() || scores.iter().any(|row| row.len() != armies.len()) {
-            return Err("scores must have a row and a column for each army".into());
+            return Err(FileError::Content("scores must have a row and a column for each army".into()));
         } else if weights.iter().sum::<f64>() <= 0.0 || shares.any(|share| !(0.0..=1.0).contains(share)) {
-            return Err("weights and scores must be from 0 to 1, and some army must have a weight".into());
+            return Err(FileError::Content(
+                "weights and scores must be from 0 to 1, and some army must have a weight".into(),
+            ));
         }
 
         let armies: Vec<Army> = armies.iter().map(|row| Army::parse(&row.army)).collect::<Result<_, _>>()?;
@@ -71,12 +76,12 @@ impl Pool {
         rng.choose_weighted(&tickets).unwrap_or_default() + self.weights.len() * rng.below(2)
     }
 
-    /// The chance that a side which has placed these men is building each army.
+    /// The chance that a side which has placed these pieces is building each army.
     pub(super) fn beliefs(&self, placed: &Army) -> Vec<f64> {
         let prior = |weight: &f64| weight * (1.0 - OFF_MIX_SHARE) + OFF_MIX_SHARE / self.weights.len() as f64;
         let odds = self.armies.iter().zip(self.weights.iter().cycle());
         let odds: Vec<f64> =
-            odds.map(|(army, weight)| prior(weight) * STRAY_MAN_ODDS.powi(army.lacks(placed) as i32)).collect();
+            odds.map(|(army, weight)| prior(weight) * STRAY_PIECE_ODDS.powi(army.lacks(placed) as i32)).collect();
         let total: f64 = odds.iter().sum();
         odds.into_iter().map(|odds| odds / total).collect()
     }

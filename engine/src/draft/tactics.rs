@@ -8,10 +8,15 @@ use assay_rules::{Bitboard, Color, Move, Outcome, Position, Rank, Role, Square, 
 /// Each check shuts one of three lines, and the king may have to be placed first.
 const MAX_CHECKS: u32 = 4;
 
+fn king_of(position: &Position, color: Color) -> Option<Square> {
+    position.classic()?.king(color).map(Into::into)
+}
+
 /// The lines on which the other side could yet check a king on this square.
 pub(super) fn open_lines(position: &Position, color: Color, king: Square) -> impl Iterator<Item = Bitboard> {
+    let occupied = position.classic().map_or(Bitboard::EMPTY, |board| board.occupied().into());
     let checks = [Role::Bishop, Role::Rook].into_iter().fold(Bitboard::EMPTY, |all, role| {
-        all | (attacks::attacks(king, role.of(color), position.occupied()) & position.placements(!color, role))
+        all | (attacks::attacks(king, role.of(color), occupied) & position.placements(!color, role))
     });
     let steps = attacks::king_attacks(king).into_iter();
     steps
@@ -27,7 +32,7 @@ fn is_secure(position: &Position, color: Color, king: Square) -> bool {
 /// Whether a side has yet to place its king, and has no square for it that is out of all reach.
 pub(super) fn is_homeless(position: &Position, color: Color) -> bool {
     let mut squares = position.placements(color, Role::King).into_iter();
-    position.king(color).is_none() && squares.all(|king| open_lines(position, color, king).next().is_some())
+    king_of(position, color).is_none() && squares.all(|king| open_lines(position, color, king).next().is_some())
 }
 
 /// Whether the side that has just moved can be sure of reaching the chess phase.
@@ -37,7 +42,7 @@ pub(super) fn is_safe(position: &Position) -> bool {
     let has_a_home = |next: Position| {
         !is_lost(&next) && next.placements(us, Role::King).into_iter().any(|king| is_secure(&next, us, king))
     };
-    match position.king(us) {
+    match king_of(position, us) {
         Some(king) => is_secure(position, us, king),
         None => !is_lost(position) && position.legal_moves().iter().all(|&m| has_a_home(position.after(m))),
     }
@@ -52,7 +57,7 @@ fn wins_within(position: &Position, checks: u32) -> Option<Move> {
     let us = position.turn();
     let them = !position.turn();
     // A side with something else to place cannot be made to put its king in danger.
-    let must_place_king = match position.king(them) {
+    let must_place_king = match king_of(position, them) {
         Some(king) if is_secure(position, them, king) => return None,
         Some(_) => false,
         None if position.placements(them, Role::Pawn).count() > 1 => return None,

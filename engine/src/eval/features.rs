@@ -2,12 +2,13 @@
 //!
 //! The functions are always inlined, so that they are compiled into each processor's copy of the evaluation.
 
+use assay_common::text;
 use assay_rules::board::{Bitboard, Board, Geometry, Kind, Square};
 use assay_rules::{Color, Variant};
-use assay_text as text;
 
 use super::tables;
 use super::view::{View, above_and_below, beside, count, files};
+use crate::EngineError;
 
 /// A term of 1. Every fraction in a definition, down to 1/7, is a whole number of these.
 pub(super) const ONE: i32 = 840;
@@ -49,23 +50,23 @@ macro_rules! features {
 }
 
 features! {
-    material,          [100.0, 100.0], BOARD,   always, "Value of the men, pocket included";
-    negative_material, [0.0, 0.0],     BOARD,   always, "Minus the value of the men";
+    material,          [100.0, 100.0], BOARD,   always, "Value of the pieces, pocket included";
+    negative_material, [0.0, 0.0],     BOARD,   always, "Minus the value of the pieces";
     piece_position,    [100.0, 100.0], BOARD,   always, "Piece-square tables; the king leaves its shelter as material goes";
     center_control,    [2.0, 0.0],     ATTACKS, always, "Standing on and attacking the middle squares, such as d4, e4, d5 and e5";
-    king_safety,       [14.0, 0.0],    BOARD,   always, "Pawns around the king, less open files and enemy men near it";
-    enemy_king_danger, [10.0, 2.0],    ATTACKS, always, "Men close to the enemy king, and attacks around it";
+    king_safety,       [14.0, 0.0],    BOARD,   always, "Pawns around the king, less open files and enemy pieces near it";
+    enemy_king_danger, [10.0, 2.0],    ATTACKS, always, "Pieces close to the enemy king, and attacks around it";
     king_proximity,    [4.0, 0.0],     BOARD,   always, "Pieces next to the enemy king";
     mobility,          [4.0, 4.0],     ATTACKS, always, "Pseudo-legal moves";
     pawn_structure,    [14.0, 16.0],   BOARD,   always, "Passed and connected pawns, less doubled and isolated ones";
     bishop_pair,       [60.0, 100.0],  BOARD,   always, "Two or more bishops";
     rook_activity,     [60.0, 20.0],   BOARD,   always, "Rooks on open files and on the seventh rank";
-    capture_threats,   [3.0, 3.0],     ATTACKS, always, "Value of the enemy men under attack";
+    capture_threats,   [3.0, 3.0],     ATTACKS, always, "Value of the enemy pieces under attack";
     passed_pawns,      [25.0, 65.0],   BOARD,   Variant::has_pawns, "Passed pawns by their nearness to promotion, more if connected or supported";
-    piece_defence,     [10.0, 10.0],   ATTACKS, always, "Defended men, less pieces that hang or that a pawn attacks";
-    pins,              [15.0, 15.0],   BOARD,   Variant::has_royal_kings, "Enemy men pinned to their king";
+    piece_defence,     [10.0, 10.0],   ATTACKS, always, "Defended pieces, less pieces that hang or that a pawn attacks";
+    pins,              [15.0, 15.0],   BOARD,   Variant::has_royal_kings, "Enemy pieces pinned to their king";
     king_mobility,     [0.0, 3.0],     ATTACKS, Variant::has_royal_kings, "Safe squares that the king can step to";
-    hill_distance,     [60.0, 90.0],   BOARD,   has_hill, "Nearness of the king, or whichever man must get there, to the hill";
+    hill_distance,     [60.0, 90.0],   BOARD,   has_hill, "Nearness of the king, or whichever piece must get there, to the hill";
     checks_given,      [200.0, 200.0], BOARD,   counts_checks, "Checks given, the second counting double";
     blast_threats,     [15.0, 15.0],   ATTACKS, Variant::has_explosions, "What the best explosion would gain";
     pocket_pressure,   [10.0, 10.0],   ATTACKS, Variant::has_drops, "Pocket value times the holes around the enemy king";
@@ -105,9 +106,9 @@ impl Feature {
     }
 
     /// The index in [`FEATURES`] of the feature with this name.
-    pub fn find(name: &str) -> Result<usize, String> {
+    pub fn find(name: &str) -> Result<usize, EngineError> {
         let found = FEATURES.iter().position(|feature| text::same_name(feature.name, name));
-        found.ok_or_else(|| text::unknown("feature", name, FEATURES.iter().map(Feature::name)))
+        found.ok_or_else(|| EngineError::Unknown(text::unknown("feature", name, FEATURES.iter().map(Feature::name))))
     }
 }
 
@@ -123,7 +124,7 @@ impl FeatureSet {
 
     /// Reads a comma list of names, in which `all` and `classic` stand for their sets and `none` for no feature.
     /// A name after `-` is left out, wherever it stands; a list of only those leaves them out of the classic features.
-    pub fn parse(list: &str) -> Result<FeatureSet, String> {
+    pub fn parse(list: &str) -> Result<FeatureSet, EngineError> {
         let mut added = None;
         let mut removed = None;
         for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
@@ -169,12 +170,12 @@ impl FeatureSet {
         self.with(NEGATIVE_MATERIAL, self.contains(NEGATIVE_MATERIAL) && !self.contains(MATERIAL))
     }
 
-    /// Whether it gives men their values.
+    /// Whether it gives pieces their values.
     pub fn has_material(self) -> bool {
         self.contains(MATERIAL)
     }
 
-    /// The set without the two features that only count men.
+    /// The set without the two features that only count pieces.
     pub fn without_material(self) -> FeatureSet {
         self.with(MATERIAL, false).with(NEGATIVE_MATERIAL, false)
     }
@@ -220,7 +221,7 @@ fn center_control<G: Geometry>(view: &View<G>, us: Color) -> i32 {
 #[inline(always)]
 fn king_safety<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(us) else { return 0 };
-    let pawns = view.men(us, Kind::PAWN);
+    let pawns = view.pieces(us, Kind::PAWN);
     let near = G::within(king);
     let open_files = count(near[1] & Bitboard::rank(king.rank()) & !files(pawns) & !view.position.walls());
     ONE * (count(pawns & near[1]) - open_files) - ONE / 2 * count(view.position.side(!us) & near[3])
@@ -229,14 +230,14 @@ fn king_safety<G: Geometry>(view: &View<G>, us: Color) -> i32 {
 #[inline(always)]
 fn enemy_king_danger<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(!us) else { return 0 };
-    let men = view.position.side(us) & !view.men(us, Kind::KING);
+    let pieces = view.position.side(us) & !view.pieces(us, Kind::KING);
     let near = G::within(king);
     let mut danger = ONE * count(view.attacked(us) & near[1]);
 
-    // A man counts one over its distance, which is the sum of these parts over the circles that hold it.
+    // A piece counts one over its distance, which is the sum of these parts over the circles that hold it.
     for (steps, &circle) in near.iter().enumerate().skip(1) {
         let part = ONE / steps as i32 - if steps < 7 { ONE / (steps as i32 + 1) } else { 0 };
-        danger += part * count(men & circle);
+        danger += part * count(pieces & circle);
     }
     danger
 }
@@ -244,7 +245,7 @@ fn enemy_king_danger<G: Geometry>(view: &View<G>, us: Color) -> i32 {
 #[inline(always)]
 fn king_proximity<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let Some(king) = view.position.king(!us) else { return 0 };
-    ONE * count(view.position.side(us) & !view.men(us, Kind::PAWN) & G::king_attacks(king))
+    ONE * count(view.position.side(us) & !view.pieces(us, Kind::PAWN) & G::king_attacks(king))
 }
 
 #[inline(always)]
@@ -254,7 +255,7 @@ fn mobility<G: Geometry>(view: &View<G>, us: Color) -> i32 {
 
 #[inline(always)]
 fn pawn_structure<G: Geometry>(view: &View<G>, us: Color) -> i32 {
-    let pawns = view.men(us, Kind::PAWN);
+    let pawns = view.pieces(us, Kind::PAWN);
     let own_files = files(pawns);
     let sides = beside(pawns);
     let doubled = count(pawns) - count(own_files & Bitboard::rank(0));
@@ -265,14 +266,14 @@ fn pawn_structure<G: Geometry>(view: &View<G>, us: Color) -> i32 {
 
 #[inline(always)]
 fn bishop_pair<G: Geometry>(view: &View<G>, us: Color) -> i32 {
-    ONE / 2 * i32::from(view.men(us, Kind::BISHOP).more_than_one())
+    ONE / 2 * i32::from(view.pieces(us, Kind::BISHOP).more_than_one())
 }
 
 #[inline(always)]
 fn rook_activity<G: Geometry>(view: &View<G>, us: Color) -> i32 {
-    let rooks = view.men(us, Kind::ROOK);
-    let half_open = rooks & !files(view.men(us, Kind::PAWN));
-    let open = half_open & !files(view.men(!us, Kind::PAWN));
+    let rooks = view.pieces(us, Kind::ROOK);
+    let half_open = rooks & !files(view.pieces(us, Kind::PAWN));
+    let open = half_open & !files(view.pieces(!us, Kind::PAWN));
     let seventh = view.own_rank(!us, 1);
     ONE / 4 * (count(half_open) + count(open)) + ONE / 2 * count(rooks & seventh)
 }
@@ -313,12 +314,12 @@ fn ripeness<G: Geometry>(position: &Board<G>, us: Color, pawn: Square<G>) -> usi
 
 #[inline(always)]
 fn piece_defence<G: Geometry>(view: &View<G>, us: Color) -> i32 {
-    let men = view.position.side(us) & !view.men(us, Kind::KING);
-    let pieces = men & !view.men(us, Kind::PAWN);
-    let hanging = men & view.attacked(!us) & !view.attacked(us);
-    ONE / 4 * count(men & view.attacked(us))
+    let pieces = view.position.side(us) & !view.pieces(us, Kind::KING);
+    let officers = pieces & !view.pieces(us, Kind::PAWN);
+    let hanging = pieces & view.attacked(!us) & !view.attacked(us);
+    ONE / 4 * count(pieces & view.attacked(us))
         - ONE * count(hanging)
-        - 2 * ONE * count(pieces & view.attacked_by_pawns(!us))
+        - 2 * ONE * count(officers & view.attacked_by_pawns(!us))
 }
 
 #[inline(always)]
@@ -348,7 +349,7 @@ fn hill_distance<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let mut nearness = 0;
     for kind in view.position.kinds().iter() {
         let goal = view.position.variant().goal_of(us, kind);
-        for runner in if goal.any() { view.position.men(us, kind) } else { Bitboard::EMPTY } {
+        for runner in if goal.any() { view.position.pieces(us, kind) } else { Bitboard::EMPTY } {
             nearness =
                 nearness.max((8 * ONE) >> G::within(runner).iter().take_while(|near| near.is_disjoint(goal)).count());
         }
@@ -369,8 +370,8 @@ fn blast_threats<G: Geometry>(view: &View<G>, us: Color) -> i32 {
     let mut best = 0;
     for target in position.side(!us) & view.attacked_without_king(us) {
         let blast = position.blast(target);
-        if blast.is_disjoint(view.men(us, Kind::KING)) {
-            let king = KING * i32::from(blast.intersects(view.men(!us, Kind::KING)));
+        if blast.is_disjoint(view.pieces(us, Kind::KING)) {
+            let king = KING * i32::from(blast.intersects(view.pieces(!us, Kind::KING)));
             best = best.max(king + view.value(blast & position.side(!us)) - view.value(blast & position.side(us)));
         }
     }

@@ -1,6 +1,7 @@
-//! The feature evaluation: which features count, and how they are weighed.
+//! The evaluation: which features count and how they are weighed, and the network that may play in their place.
 
 mod features;
+pub(crate) mod network;
 mod tables;
 mod tally;
 mod view;
@@ -44,7 +45,7 @@ struct Tuned {
     /// The features that have one weight each, and are not weighed at zero.
     scalars: FeatureSet,
     weights: [[f32; 2]; FEATURES.len()],
-    men: Values,
+    pieces: Values,
 }
 
 /// Evaluates positions with a set of features.
@@ -60,11 +61,11 @@ pub(crate) struct Evaluator {
 impl Evaluator {
     pub(crate) fn new(variant: &Variant, active: FeatureSet, weights: Option<&Weights>) -> Evaluator {
         let tuned = weights.map(|weights| {
-            let men = Values::new(variant, weights, active);
+            let pieces = Values::new(variant, weights, active);
             let values = weights.parameters();
             let scalars =
                 active.filter(|index| ![MATERIAL, PIECE_POSITION].contains(&index) && values[index] != [0.0; 2]);
-            Box::new(Tuned { scalars, weights: std::array::from_fn(|index| values[index]), men })
+            Box::new(Tuned { scalars, weights: std::array::from_fn(|index| values[index]), pieces })
         });
 
         Evaluator {
@@ -80,13 +81,13 @@ impl Evaluator {
 
     /// What [`Evaluator::evaluate`] must be told of a position.
     pub(crate) fn tally<G: Geometry>(&self, position: &Board<G>) -> Tally {
-        self.tuned.as_ref().map_or_else(Tally::default, |tuned| tuned.men.tally(position))
+        self.tuned.as_ref().map_or_else(Tally::default, |tuned| tuned.pieces.tally(position))
     }
 
     /// A child's tally, from its parent's.
     #[inline(always)]
     pub(crate) fn follow<G: Geometry>(&self, tally: Tally, parent: &Board<G>, m: Move, child: &Board<G>) -> Tally {
-        self.tuned.as_ref().map_or(tally, |tuned| tuned.men.follow(tally, parent, m, child))
+        self.tuned.as_ref().map_or(tally, |tuned| tuned.pieces.follow(tally, parent, m, child))
     }
 
     /// Centipawns for the side to move.
@@ -125,21 +126,21 @@ impl Evaluator {
             return (sum * 1000 + sum.signum() * divisor / 2) / divisor;
         };
 
-        let (men, phase) = tuned.men.score(position, tally);
+        let (pieces, phase) = tuned.pieces.score(position, tally);
         let mut sum = [0.0f32; 2];
         each_raw(position, tuned.scalars, |index, raw| {
             sum = [sum[0] + tuned.weights[index][0] * raw as f32, sum[1] + tuned.weights[index][1] * raw as f32];
         });
 
         let scalars = tables::taper(sum.map(|part| (part / ONE as f32) as i32), phase);
-        (men + scalars).clamp(-MAX_EVAL, MAX_EVAL)
+        (pieces + scalars).clamp(-MAX_EVAL, MAX_EVAL)
     }
 
     /// The part of a tuned evaluation that needs no attack maps, where it is a fair guess at the whole.
     #[inline]
     pub(crate) fn rough<G: Geometry>(&self, position: &Board<G>, tally: Tally) -> Option<i32> {
         let tuned = self.tuned.as_ref().filter(|_| self.active.contains(MATERIAL))?;
-        Some(tuned.men.score(position, tally).0.clamp(-MAX_EVAL, MAX_EVAL))
+        Some(tuned.pieces.score(position, tally).0.clamp(-MAX_EVAL, MAX_EVAL))
     }
 
     /// Each active feature's index, raw value and contribution in centipawns.

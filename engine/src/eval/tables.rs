@@ -1,12 +1,12 @@
 //! Piece-square tables and the game phase that tapers them.
 
-use assay_rules::board::{Board, Geometry, Kind, Man, Shape, Square};
+use assay_rules::board::{Board, Geometry, Kind, PieceType, Shape, Square};
 use assay_rules::{Color, Variant};
 
 /// The phase of the start position of chess.
 pub(super) const FULL_PHASE: i32 = 24;
 
-/// The untuned tables of the orthodox men, drawn from a few rules of thumb.
+/// The untuned tables of the orthodox pieces, drawn from a few rules of thumb.
 static CLASSIC: [[[i32; 2]; 64]; 6] = {
     let mut tables = [[[0; 2]; 64]; 6];
     let mut square = 0;
@@ -47,17 +47,17 @@ pub(crate) fn like_square_of_chess(shape: Shape, file: u8, rank: u8) -> usize {
     8 * scaled(rank, shape.ranks) + scaled(file, shape.files)
 }
 
-/// The untuned entry of any man on any board: that of the orthodox man that it is like, on the like square of chess.
+/// The untuned entry of any piece on any board: that of the orthodox piece that it is like, on the like square of chess.
 #[inline(always)]
-pub(super) fn untuned(man: &Man, shape: Shape, file: u8, rank: u8) -> [i32; 2] {
-    CLASSIC[Kind::of(man.like).index()][like_square_of_chess(shape, file, rank)]
+pub(super) fn untuned(piece: &PieceType, shape: Shape, file: u8, rank: u8) -> [i32; 2] {
+    CLASSIC[Kind::of(piece.like).index()][like_square_of_chess(shape, file, rank)]
 }
 
-/// What one man adds to the phase.
+/// What one piece adds to the phase.
 #[inline(always)]
-pub(super) fn phase_weight(man: &Man) -> i32 {
+pub(super) fn phase_weight(piece: &PieceType) -> i32 {
     const WEIGHTS: [i32; 6] = [0, 1, 1, 2, 4, 0];
-    if man.kind == Kind::KING { 0 } else { WEIGHTS[Kind::of(man.like).index()] }
+    if piece.kind == Kind::KING { 0 } else { WEIGHTS[Kind::of(piece.like).index()] }
 }
 
 /// How much of the pieces is left, pockets included: [`FULL_PHASE`] with those of chess or more, 0 with only kings and
@@ -67,7 +67,7 @@ pub(super) fn phase<G: Geometry>(position: &Board<G>) -> i32 {
     let mut phase = 0;
     for kind in position.kinds().without(Kind::PAWN).without(Kind::KING).iter() {
         let held = position.pocket(Color::White, kind) + position.pocket(Color::Black, kind);
-        phase += phase_weight(position.man(kind)) * (position.by_kind(kind).count() as i32 + i32::from(held));
+        phase += phase_weight(position.piece(kind)) * (position.by_kind(kind).count() as i32 + i32::from(held));
     }
     phase.min(FULL_PHASE)
 }
@@ -77,15 +77,15 @@ pub(super) fn taper([middlegame, endgame]: [i32; 2], phase: i32) -> i32 {
     (middlegame * phase + endgame * (FULL_PHASE - phase)) / FULL_PHASE
 }
 
-/// The sum of one side's men in the untuned tables.
+/// The sum of one side's pieces in the untuned tables.
 #[inline(always)]
 pub(super) fn untuned_sum<G: Geometry>(position: &Board<G>, us: Color) -> [i32; 2] {
     let mirror = Mirror::of::<G>(position.variant(), us);
     let mut sum = [0; 2];
     for kind in position.kinds().iter() {
-        for square in position.men(us, kind) {
+        for square in position.pieces(us, kind) {
             let shown = mirror.show(square);
-            let [middlegame, endgame] = untuned(position.man(kind), position.shape(), shown.file(), shown.rank());
+            let [middlegame, endgame] = untuned(position.piece(kind), position.shape(), shown.file(), shown.rank());
             sum = [sum[0] + middlegame, sum[1] + endgame];
         }
     }

@@ -1,4 +1,4 @@
-//! The tuned values of the men, which a search carries from move to move.
+//! The tuned values of the pieces, which a search carries from move to move.
 
 use assay_rules::board::{Bitboard, Board, Classic, Geometry, Kind, Large, Small, Square};
 use assay_rules::{Color, Move, Variant};
@@ -6,7 +6,7 @@ use assay_rules::{Color, Move, Variant};
 use super::tables::{self, FULL_PHASE, Mirror};
 use super::{FeatureSet, Weights};
 
-/// A sum over some men.
+/// A sum over some pieces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
     /// White's less Black's, in the middlegame and the endgame.
@@ -22,7 +22,7 @@ impl Tally {
     }
 }
 
-/// What each man adds to a tally: `material` and `piece_position` together.
+/// What each piece adds to a tally: `material` and `piece_position` together.
 pub(super) struct Values {
     /// The squares of each [`row`], one row after another.
     board: Vec<Tally>,
@@ -48,23 +48,23 @@ impl Values {
         let mut board = vec![Tally::default(); rows * G::SQUARES];
         let mut pocket = vec![Tally::default(); rows];
 
-        for (man, color) in variant.men().flat_map(|man| Color::ALL.map(|color| (man, color))) {
+        for (piece, color) in variant.pieces().flat_map(|piece| Color::ALL.map(|color| (piece, color))) {
             let tally = |values: [i32; 2]| Tally {
                 values: values.map(|value| color.fold_wb(value, -value)),
-                phase: tables::phase_weight(man),
+                phase: tables::phase_weight(piece),
             };
 
-            pocket[row(color, man.kind)] = tally(weights.value_in_pocket(features, man.kind));
+            pocket[row(color, piece.kind)] = tally(weights.value_in_pocket(features, piece.kind));
             for (file, rank) in variant.shape().coordinates() {
                 let square = Mirror::of::<G>(variant, color).show(Square::<G>::at(file, rank));
-                board[row(color, man.kind) * G::SQUARES + square.index()] =
-                    tally(weights.value_on_board(features, man.kind, file, rank));
+                board[row(color, piece.kind) * G::SQUARES + square.index()] =
+                    tally(weights.value_on_board(features, piece.kind, file, rank));
             }
         }
         Values { board, pocket }
     }
 
-    /// Adds the man on a square to a tally, if there is one.
+    /// Adds the piece on a square to a tally, if there is one.
     #[inline(always)]
     fn count<G: Geometry>(&self, tally: &mut Tally, position: &Board<G>, square: Square<G>, times: i32) {
         if let Some((color, kind)) = position.piece_at(square) {
@@ -72,17 +72,19 @@ impl Values {
         }
     }
 
-    /// The tally of the men on the board.
+    /// The tally of the pieces on the board.
     pub(super) fn tally<G: Geometry>(&self, position: &Board<G>) -> Tally {
         let mut tally = Tally::default();
-        position.all_men().for_each(|square| self.count(&mut tally, position, square, 1));
+        for square in position.all_pieces() {
+            self.count(&mut tally, position, square, 1);
+        }
         tally
     }
 
     /// A child's tally, from its parent's.
     #[inline]
     pub(super) fn follow<G: Geometry>(&self, mut tally: Tally, parent: &Board<G>, m: Move, child: &Board<G>) -> Tally {
-        // Only on the move's own squares can a man give way to another of its side.
+        // Only on the move's own squares can a piece give way to another of its side.
         let changed = |color: Color| parent.side(color) ^ child.side(color);
         let own_squares = Bitboard::from(m.origin()).with(m.target());
         for square in changed(Color::White) | changed(Color::Black) | own_squares {
@@ -94,7 +96,7 @@ impl Values {
         tally
     }
 
-    /// What the men are worth to the side to move, with those in the pockets; and the phase.
+    /// What the pieces are worth to the side to move, with those in the pockets; and the phase.
     #[inline(always)]
     pub(super) fn score<G: Geometry>(&self, position: &Board<G>, mut tally: Tally) -> (i32, i32) {
         if position.has_pockets() {

@@ -5,12 +5,12 @@ use assay_rules::board::{Bitboard, Board, Fairy, Geometry, Kind, knight_attacks}
 
 use super::features::ONE;
 
-/// What one side's men reach.
+/// What one side's pieces reach.
 #[derive(Clone, Copy, Default)]
 struct AttackMap<G: Geometry> {
     by_pawns: Bitboard<G>,
-    /// By all men but the king.
-    by_men: Bitboard<G>,
+    /// By all pieces but the king.
+    by_pieces: Bitboard<G>,
     by_king: Bitboard<G>,
     moves: i32,
 }
@@ -18,7 +18,7 @@ struct AttackMap<G: Geometry> {
 /// A position and, if an active feature asked for them, its attack maps.
 pub(super) struct View<'a, G: Geometry> {
     pub(super) position: &'a Board<G>,
-    /// Both sides' pawns, and the men that are like them.
+    /// Both sides' pawns, and the pieces that are like them.
     pawns: Bitboard<G>,
     maps: [AttackMap<G>; 2],
 }
@@ -39,10 +39,10 @@ impl<'a, G: Geometry> View<'a, G> {
         let position = self.position;
         let them = position.side(!us);
         let [west, east] = position.pawn_attacks(us);
-        let pushes = position.men(us, Kind::PAWN).forward(us) & !position.occupied();
+        let pushes = position.pieces(us, Kind::PAWN).forward(us) & !position.occupied();
         let moves = count(pushes) + count(west & them) + count(east & them);
 
-        let mut map = AttackMap { by_pawns: west | east, by_men: west | east, by_king: Bitboard::EMPTY, moves };
+        let mut map = AttackMap { by_pawns: west | east, by_pieces: west | east, by_king: Bitboard::EMPTY, moves };
         match position.fairy() {
             Some(board) => self.map_fairy_pieces(board, pushes.cast(), us, &mut map),
             None => self.map_orthodox_pieces(pushes, us, &mut map),
@@ -55,28 +55,28 @@ impl<'a, G: Geometry> View<'a, G> {
         let position = self.position;
         let occupied = position.occupied();
         let open = !position.side(us);
-        let queens = position.men(us, Kind::QUEEN);
+        let queens = position.pieces(us, Kind::QUEEN);
         map.moves += count((pushes & self.own_rank(us, 2)).forward(us) & !occupied);
 
-        for knight in position.men(us, Kind::KNIGHT) {
+        for knight in position.pieces(us, Kind::KNIGHT) {
             let reach = knight_attacks(knight);
-            map.by_men |= reach;
+            map.by_pieces |= reach;
             map.moves += count(reach & open);
         }
 
-        for slider in position.men(us, Kind::BISHOP) | queens {
+        for slider in position.pieces(us, Kind::BISHOP) | queens {
             let reach = G::bishop_attacks(slider, occupied);
-            map.by_men |= reach;
+            map.by_pieces |= reach;
             map.moves += count(reach & open);
         }
 
-        for slider in position.men(us, Kind::ROOK) | queens {
+        for slider in position.pieces(us, Kind::ROOK) | queens {
             let reach = G::rook_attacks(slider, occupied);
-            map.by_men |= reach;
+            map.by_pieces |= reach;
             map.moves += count(reach & open);
         }
 
-        for king in position.men(us, Kind::KING) {
+        for king in position.pieces(us, Kind::KING) {
             map.by_king |= G::king_attacks(king);
             map.moves += count(G::king_attacks(king) & open);
         }
@@ -97,22 +97,22 @@ impl<'a, G: Geometry> View<'a, G> {
                 continue;
             }
 
-            map.by_men |= strikes.cast();
+            map.by_pieces |= strikes.cast();
             if self.pawns.contains(square.cast()) {
                 map.by_pawns |= strikes.cast();
             }
         }
     }
 
-    /// A side's men that move most like an orthodox one.
+    /// A side's pieces that move most like an orthodox one.
     #[inline(always)]
-    pub(super) fn men(&self, color: Color, like: Kind) -> Bitboard<G> {
-        let men = match like {
+    pub(super) fn pieces(&self, color: Color, like: Kind) -> Bitboard<G> {
+        let pieces = match like {
             Kind::PAWN => self.pawns,
             Kind::KING => self.position.by_kind(like),
             _ => self.position.by_likeness(like),
         };
-        men & self.position.side(color)
+        pieces & self.position.side(color)
     }
 
     /// A rank, counted from a side's own end.
@@ -132,13 +132,13 @@ impl<'a, G: Geometry> View<'a, G> {
     /// The squares that a side attacks.
     #[inline(always)]
     pub(super) fn attacked(&self, by: Color) -> Bitboard<G> {
-        self.maps[by as usize].by_men | self.maps[by as usize].by_king
+        self.maps[by as usize].by_pieces | self.maps[by as usize].by_king
     }
 
-    /// The squares that a side attacks with men other than its king.
+    /// The squares that a side attacks with pieces other than its king.
     #[inline(always)]
     pub(super) fn attacked_without_king(&self, by: Color) -> Bitboard<G> {
-        self.maps[by as usize].by_men
+        self.maps[by as usize].by_pieces
     }
 
     #[inline(always)]
@@ -157,7 +157,7 @@ impl<'a, G: Geometry> View<'a, G> {
         self.maps[color as usize].moves
     }
 
-    /// The value of the men on some squares, with a pawn as [`ONE`].
+    /// The value of the pieces on some squares, with a pawn as [`ONE`].
     #[inline(always)]
     pub(super) fn value(&self, squares: Bitboard<G>) -> i32 {
         let position = self.position;
@@ -176,7 +176,7 @@ impl<'a, G: Geometry> View<'a, G> {
 
     #[inline(always)]
     fn value_of(&self, kind: Kind) -> i32 {
-        self.position.man(kind).value * ONE / 100
+        self.position.piece(kind).value * ONE / 100
     }
 
     /// The value of a side's pocket, with a pawn as [`ONE`].
@@ -195,8 +195,8 @@ impl<'a, G: Geometry> View<'a, G> {
     /// A side's pawns that no enemy pawn stands ahead of, on their file or beside it.
     #[inline(always)]
     pub(super) fn passed_pawns(&self, us: Color) -> Bitboard<G> {
-        let guarded = self.men(!us, Kind::PAWN).forward(!us).fill(!us);
-        self.men(us, Kind::PAWN) & !(guarded | beside(guarded))
+        let guarded = self.pieces(!us, Kind::PAWN).forward(!us).fill(!us);
+        self.pieces(us, Kind::PAWN) & !(guarded | beside(guarded))
     }
 }
 

@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
-use assay_rules::board::{Board, Geometry, Kind, Man};
+use assay_rules::board::{Board, Geometry, Kind, PieceType};
 use assay_rules::{Color, Position, Variant, with_board};
 
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
 use super::tables::{self, Mirror};
-use crate::network::Network;
+use crate::eval::network::Network;
 
-/// Where the weights of the men on the board start in the list of parameters. The pocket's and the tables follow.
+/// Where the weights of the pieces on the board start in the list of parameters. The pocket's and the tables follow.
 const PIECES: usize = FEATURES.len();
-/// A man that waits to enter is worth this share of one on the board, so that it is brought in.
+/// A piece that waits to enter is worth this share of one on the board, so that it is brought in.
 const WAITING_SHARE: f32 = 0.9;
 
 /// A weight, in centipawns in the middlegame and the endgame, for each linear term of the evaluation.
 ///
-/// `material` has a weight for each kind of man on the board and in the pocket, and `piece_position` one for each
+/// `material` has a weight for each kind of piece on the board and in the pocket, and `piece_position` one for each
 /// kind on each square. Every other feature has one weight.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
@@ -26,13 +26,13 @@ pub struct Weights {
     pub(crate) network: Option<Arc<Network>>,
 }
 
-fn untuned_value(variant: &Variant, man: &Man) -> [f32; 2] {
-    let usual = match man.value as f32 / 100.0 {
-        _ if variant.men_are_a_burden() => -30.0,
+fn untuned_value(variant: &Variant, piece: &PieceType) -> [f32; 2] {
+    let usual = match piece.value as f32 / 100.0 {
+        _ if variant.pieces_are_a_burden() => -30.0,
         pawns if variant.has_explosions() || variant.has_drops() => 100.0 * pawns.powf(0.75),
         pawns => 105.0 * pawns,
     };
-    man.stated_values.map(|stated| stated.map_or(usual, |value| value as f32))
+    piece.stated_values.map(|stated| stated.map_or(usual, |value| value as f32))
 }
 
 fn waiting_share(variant: &Variant) -> f32 {
@@ -42,11 +42,11 @@ fn waiting_share(variant: &Variant) -> f32 {
 /// What a pawn gains by promotion, as a share of that in chess.
 fn promotion_share(variant: &Variant) -> f32 {
     const GAIN_IN_CHESS: f32 = 800.0;
-    let pawns = variant.men().filter(|man| man.like == assay_rules::Role::Pawn);
-    let forms = pawns.filter_map(|man| variant.promoted_form(man.kind));
+    let pawns = variant.pieces().filter(|piece| piece.like == assay_rules::Role::Pawn);
+    let forms = pawns.filter_map(|piece| variant.promoted_form(piece.kind));
     let kinds: Vec<Kind> =
         Color::ALL.into_iter().flat_map(|color| variant.promotions(color)).copied().chain(forms).collect();
-    let best = variant.men().filter(|man| kinds.contains(&man.kind)).map(|man| man.value).max();
+    let best = variant.pieces().filter(|piece| kinds.contains(&piece.kind)).map(|piece| piece.value).max();
     ((best.unwrap_or(0) - 100) as f32 / GAIN_IN_CHESS).clamp(0.0, 1.0)
 }
 
@@ -58,15 +58,15 @@ impl Weights {
         weights.values.resize(weights.table_parameter(Kind::at(variant.kind_places()), 0, 0), [0.0; 2]);
 
         let shape = variant.shape();
-        let scale = if variant.men_are_a_burden() || variant.is_race() { 0.0 } else { 1.0 };
+        let scale = if variant.pieces_are_a_burden() || variant.is_race() { 0.0 } else { 1.0 };
         let waiting = waiting_share(variant);
-        for man in variant.men() {
-            let pocket = weights.pocket_parameter(man.kind);
-            weights.values[Weights::piece_parameter(man.kind)] = untuned_value(variant, man);
-            weights.values[pocket] = untuned_value(variant, man).map(|value| waiting * value);
+        for piece in variant.pieces() {
+            let pocket = weights.pocket_parameter(piece.kind);
+            weights.values[Weights::piece_parameter(piece.kind)] = untuned_value(variant, piece);
+            weights.values[pocket] = untuned_value(variant, piece).map(|value| waiting * value);
             for (file, rank) in shape.coordinates() {
-                let index = weights.table_parameter(man.kind, file, rank);
-                weights.values[index] = tables::untuned(man, shape, file, rank).map(|value| scale * value as f32);
+                let index = weights.table_parameter(piece.kind, file, rank);
+                weights.values[index] = tables::untuned(piece, shape, file, rank).map(|value| scale * value as f32);
             }
         }
 
@@ -82,8 +82,7 @@ impl Weights {
         Weights { variant, ..crate::builtin::weights(variant).map_or_else(|| Weights::untuned(variant), parse) }
     }
 
-    /// Untuned weights, with those of the nearest built-in variant for the features and, on the classic board, the men.
-    #[doc(hidden)]
+    /// Untuned weights, with those of the nearest built-in variant for the features and, on the classic board, the pieces.
     pub fn borrowed(variant: &'static Variant) -> Weights {
         let lender = Weights::built_in(variant.nearest_built_in());
         let mut weights = Weights::untuned(variant);
@@ -92,8 +91,7 @@ impl Weights {
         weights
     }
 
-    /// The same weights with some men's values in centipawns.
-    #[doc(hidden)]
+    /// The same weights with some pieces' values in centipawns.
     pub fn with_values(mut self, values: &[(Kind, f64)]) -> Weights {
         for &(kind, centipawns) in values {
             let pocket = self.pocket_parameter(kind);
@@ -104,12 +102,10 @@ impl Weights {
     }
 
     /// The same weights with a network for their variant, or with none.
-    #[doc(hidden)]
     pub fn with_network(self, network: Option<Arc<Network>>) -> Weights {
         Weights { network, ..self }
     }
 
-    #[doc(hidden)]
     pub fn network(&self) -> Option<&Arc<Network>> {
         self.network.as_ref()
     }
@@ -119,10 +115,10 @@ impl Weights {
         self.variant
     }
 
-    /// Whether they can serve a variant, which takes the same board and the same men.
+    /// Whether they can serve a variant, which takes the same board and the same pieces.
     pub(crate) fn fit(&self, variant: &Variant) -> bool {
-        let men = |variant: &Variant| variant.men().map(|man| (man.kind, man.name)).collect::<Vec<_>>();
-        self.variant.shape() == variant.shape() && men(self.variant) == men(variant)
+        let pieces = |variant: &Variant| variant.pieces().map(|piece| (piece.kind, piece.name)).collect::<Vec<_>>();
+        self.variant.shape() == variant.shape() && pieces(self.variant) == pieces(variant)
     }
 
     /// All parameters, in the order of the indices that [`Weights::terms`] gives.
@@ -144,13 +140,12 @@ impl Weights {
         }
     }
 
-    /// Whether a parameter is the value of a man, on the board or in the pocket.
-    #[doc(hidden)]
+    /// Whether a parameter is the value of a piece, on the board or in the pocket.
     pub fn is_a_value(&self, parameter: usize) -> bool {
         parameter >= PIECES && self.feature_of(parameter) == MATERIAL
     }
 
-    /// The parameter of a kind of man on the board.
+    /// The parameter of a kind of piece on the board.
     pub fn piece_parameter(kind: Kind) -> usize {
         PIECES + kind.index()
     }
@@ -159,7 +154,7 @@ impl Weights {
         Weights::piece_parameter(kind) + self.variant.kind_places()
     }
 
-    /// The parameter of a kind of man on a square.
+    /// The parameter of a kind of piece on a square.
     #[inline]
     pub fn table_parameter(&self, kind: Kind, file: u8, rank: u8) -> usize {
         let shape = self.variant.shape();
@@ -170,16 +165,21 @@ impl Weights {
     /// Gives `take` a parameter and its multiplier for each term of the side to move's evaluation.
     pub fn terms(&self, position: &Position, features: FeatureSet, mut take: impl FnMut(usize, f32)) {
         super::raw_values(position, features.with(MATERIAL, false).with(PIECE_POSITION, false), &mut take);
-        with_board!(position, |board| self.terms_of_men(board, features, take));
+        with_board!(position, |board| self.terms_of_pieces(board, features, take));
     }
 
-    fn terms_of_men<G: Geometry>(&self, position: &Board<G>, features: FeatureSet, mut take: impl FnMut(usize, f32)) {
+    fn terms_of_pieces<G: Geometry>(
+        &self,
+        position: &Board<G>,
+        features: FeatureSet,
+        mut take: impl FnMut(usize, f32),
+    ) {
         let us = position.turn();
         for kind in position.kinds().iter() {
             if features.contains(MATERIAL) {
-                let men = |color| position.men(color, kind).count() as f32;
+                let pieces = |color| position.pieces(color, kind).count() as f32;
                 let held = |color| f32::from(position.pocket(color, kind));
-                take(Weights::piece_parameter(kind), men(us) - men(!us));
+                take(Weights::piece_parameter(kind), pieces(us) - pieces(!us));
                 take(self.pocket_parameter(kind), held(us) - held(!us));
             }
 
@@ -188,7 +188,7 @@ impl Weights {
             }
 
             for color in Color::ALL {
-                for square in position.men(color, kind) {
+                for square in position.pieces(color, kind) {
                     let seen = Mirror::of::<G>(position.variant(), color).show(square);
                     take(self.table_parameter(kind, seen.file(), seen.rank()), if color == us { 1.0 } else { -1.0 });
                 }
@@ -201,7 +201,7 @@ impl Weights {
         self.values[index].map(|value| if features.contains(self.feature_of(index)) { value.round() as i32 } else { 0 })
     }
 
-    /// What a man is worth on a square as White sees it.
+    /// What a piece is worth on a square as White sees it.
     pub(super) fn value_on_board(&self, features: FeatureSet, kind: Kind, file: u8, rank: u8) -> [i32; 2] {
         let value = self.counted(features, Weights::piece_parameter(kind));
         let bonus = self.counted(features, self.table_parameter(kind, file, rank));

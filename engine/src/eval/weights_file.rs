@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
+use assay_common::{files, text};
 use assay_rules::Variant;
 use assay_rules::board::Kind;
-use assay_text as text;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 
 use super::Weights;
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
-use crate::network::Network;
+use crate::eval::network::Network;
+use crate::{EngineError, FileError};
 
-/// The second format has the men and the board of a fairy variant, or a network. Any other is still written in the first.
+/// The second format has the pieces and the board of a fairy variant, or a network. Any other is still written in the first.
 const FORMATS: [u32; 2] = [1, 2];
 /// The largest weight, in centipawns.
 const MAX_WEIGHT: f32 = 20_000.0;
@@ -53,26 +54,30 @@ struct Table {
 
 impl Weights {
     /// Reads a weights file. What it leaves out keeps its untuned value.
-    pub fn load(path: &Path) -> Result<Weights, String> {
-        let parsed =
-            assay_files::read_file(path).map_err(|error| error.to_string()).and_then(|text| Weights::parse(&text));
-        parsed.map_err(|error| format!("cannot use the weights file {}: {error}", path.display()))
+    pub fn load(path: &Path) -> Result<Weights, EngineError> {
+        let parsed = files::read_file(path).map_err(FileError::Io).and_then(|text| Weights::parse(&text));
+        parsed.map_err(|error| error.of("weights file", path))
     }
 
-    pub(super) fn parse(source: &str) -> Result<Weights, String> {
-        let file: File = toml::from_str(source).map_err(|error: toml::de::Error| {
-            format!("line {}: {}", text::line_at(source, error.span().map_or(0, |span| span.start)), error.message())
+    pub(super) fn parse(source: &str) -> Result<Weights, FileError> {
+        let file: File = toml::from_str(source).map_err(|error: toml::de::Error| FileError::AtLine {
+            line: text::line_at(source, error.span().map_or(0, |span| span.start)),
+            problem: error.message().into(),
         })?;
 
         if !FORMATS.contains(&file.format) {
-            return Err(format!("it has format {}, and this version reads formats 1 and 2", file.format));
+            return Err(FileError::Format { found: file.format as usize, known: "formats 1 and 2" });
         }
 
-        let mut weights = Weights::untuned(Variant::find(&file.variant).map_err(|error| error.to_string())?);
+        let mut weights = Weights::untuned(Variant::find(&file.variant)?);
         for (name, &pair) in &file.features {
             match Feature::find(name)? {
-                MATERIAL => return Err("the weights of material go under [pieces] and [pocket]".into()),
-                PIECE_POSITION => return Err("the weights of piece_position go under [tables]".into()),
+                MATERIAL => {
+                    return Err(FileError::Content("the weights of material go under [pieces] and [pocket]".into()));
+                }
+                PIECE_POSITION => {
+                    return Err(FileError::Content("the weights of piece_position go under [tables]".into()));
+                }
                 index => weights.values[index] = pair,
             }
         }
@@ -92,33 +97,36 @@ impl Weights {
         }
 
         if let Some(embedded) = &file.network {
-            weights.read_network(embedded).map_err(|error| format!("its [network]: {error}"))?;
+            weights.read_network(embedded).map_err(|error| FileError::Network(error.into()))?;
         }
 
         match weights.values.as_flattened().iter().find(|value| value.is_nan() || value.abs() > MAX_WEIGHT) {
-            Some(value) => Err(format!("the weight {value} is not within ±{MAX_WEIGHT}")),
+            Some(value) => Err(FileError::Content(format!("the weight {value} is not within ±{MAX_WEIGHT}"))),
             None => Ok(weights),
         }
     }
 
-    fn kind(&self, name: &str) -> Result<Kind, String> {
-        let men = self.variant.men();
-        let man = men.clone().find(|man| text::same_name(man.name, name));
-        man.map(|man| man.kind).ok_or_else(|| text::unknown("piece", name, men.map(|man| man.name)))
+    fn kind(&self, name: &str) -> Result<Kind, FileError> {
+        let pieces = self.variant.pieces();
+        let piece = pieces.clone().find(|piece| text::same_name(piece.name, name));
+        piece
+            .map(|piece| piece.kind)
+            .ok_or_else(|| FileError::Content(text::unknown("piece", name, pieces.map(|piece| piece.name))))
     }
 
-    fn read_network(&mut self, embedded: &Embedded) -> Result<(), String> {
-        let bytes = BASE64_STANDARD.decode(&embedded.base64).map_err(|_| "it is damaged: it is not in Base64")?;
+    fn read_network(&mut self, embedded: &Embedded) -> Result<(), FileError> {
+        let bytes =
+            BASE64_STANDARD.decode(&embedded.base64).map_err(|_| FileError::Damaged("it is not in Base64".into()))?;
         let network = Network::from_bytes(&bytes)?;
         if !network.is_for(self.variant) {
-            return Err(format!("it is for {}, not {}", network.variant(), self.variant.name()));
+            return Err(FileError::Content(format!("it is for {}, not {}", network.variant(), self.variant.name())));
         }
 
         self.network = Some(network.into());
         Ok(())
     }
 
-    fn read_table(&mut self, name: &str, table: &Table) -> Result<(), String> {
+    fn read_table(&mut self, name: &str, table: &Table) -> Result<(), FileError> {
         let kind = self.kind(name)?;
         let shape = self.variant.shape();
         let stages = [&table.middlegame, &table.endgame];
@@ -126,7 +134,10 @@ impl Weights {
             ranks.len() == usize::from(shape.ranks) && ranks.iter().all(|rank| rank.len() == usize::from(shape.files))
         };
         if !stages.into_iter().all(fits) {
-            return Err(format!("[tables.{name}] needs {} ranks of {} numbers", shape.ranks, shape.files));
+            return Err(FileError::Content(format!(
+                "[tables.{name}] needs {} ranks of {} numbers",
+                shape.ranks, shape.files
+            )));
         }
 
         for (file, rank) in shape.coordinates() {
@@ -154,18 +165,18 @@ impl Weights {
         let scalars =
             FeatureSet::ALL.offered_in(variant).indices().filter(|index| ![MATERIAL, PIECE_POSITION].contains(index));
         group("features", scalars.map(|index| (FEATURES[index].name(), index)).collect());
-        group("pieces", variant.men().map(|man| (man.name, Weights::piece_parameter(man.kind))).collect());
+        group("pieces", variant.pieces().map(|piece| (piece.name, Weights::piece_parameter(piece.kind))).collect());
         if variant.has_pockets() {
-            let held = variant.men().filter(|man| man.kind != Kind::KING || !variant.has_royal_kings());
-            group("pocket", held.map(|man| (man.name, self.pocket_parameter(man.kind))).collect());
+            let held = variant.pieces().filter(|piece| piece.kind != Kind::KING || !variant.has_royal_kings());
+            group("pocket", held.map(|piece| (piece.name, self.pocket_parameter(piece.kind))).collect());
         }
 
         let shape = variant.shape();
-        for man in variant.men() {
-            let _ = writeln!(out, "\n[tables.{}]", man.name);
+        for piece in variant.pieces() {
+            let _ = writeln!(out, "\n[tables.{}]", piece.name);
             for (stage, title) in ["middlegame", "endgame"].iter().enumerate() {
                 let entry = |file, rank| {
-                    format!("{:4}", self.values[self.table_parameter(man.kind, file, rank)][stage].round() as i32)
+                    format!("{:4}", self.values[self.table_parameter(piece.kind, file, rank)][stage].round() as i32)
                 };
                 let row = |rank| (0..shape.files).map(|file| entry(file, rank)).collect::<Vec<_>>().join(",");
                 let rows: Vec<String> = (0..shape.ranks).rev().map(row).collect();

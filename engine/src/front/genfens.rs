@@ -3,13 +3,14 @@
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
-use assay_protocol::Tokens;
-use assay_rules::{Game, Position, Rng, Variant, fen_of_epd, pgn};
-use assay_text as text;
+use assay_common::protocol::Tokens;
+use assay_common::{Rng, files, text};
+use assay_pgn as pgn;
+use assay_rules::{Game, Position, Variant, fen_of_epd};
 
 use super::link::Link;
 use crate::search::Score;
-use crate::{Engine, Limits, Silent};
+use crate::{Engine, EngineError, Limits, Silent};
 
 const MAX_OPENINGS: usize = 1_000_000;
 const MAX_LINE_BYTES: u64 = 1 << 16;
@@ -32,7 +33,7 @@ struct Sample<'a> {
 
 impl Sample<'_> {
     /// `read` is called only if the position is taken.
-    fn offer(&mut self, read: impl FnOnce() -> Result<Position, String>) -> io::Result<()> {
+    fn offer(&mut self, read: impl FnOnce() -> Result<Position, Box<dyn std::error::Error>>) -> io::Result<()> {
         self.seen += 1;
         let place = if self.seen <= self.size { self.seen - 1 } else { self.rng.below(self.seen) };
         if place < self.size {
@@ -46,10 +47,10 @@ impl Sample<'_> {
     }
 
     fn read(&mut self, path: &Path, variant: &'static Variant) -> io::Result<()> {
-        let input = assay_files::open(path)?;
+        let input = files::open(path)?;
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pgn")) {
             return pgn::each_game(input, |raw, _, _| {
-                self.offer(|| raw.replay(variant, usize::MAX).map(|game| *game.position())).map(|()| true)
+                self.offer(|| Ok(*raw.replay(variant, usize::MAX)?.position())).map(|()| true)
             });
         }
 
@@ -59,7 +60,7 @@ impl Sample<'_> {
             for line in
                 text::decode(&bytes).trim_start_matches('\u{feff}').split('\r').filter(|line| !line.trim().is_empty())
             {
-                self.offer(|| Position::from_fen(variant, &fen_of_epd(line)).map_err(|error| error.to_string()))?;
+                self.offer(|| Ok(Position::from_fen(variant, &fen_of_epd(line))?))?;
             }
             bytes.clear();
         }
@@ -89,19 +90,24 @@ fn opening(start: Position, plies: usize, engine: &mut Engine, rng: &mut Rng) ->
     None
 }
 
-pub(super) fn run(mut tokens: Tokens, engine: &mut Engine, link: &mut Link) -> Result<(), String> {
+pub(super) fn run(mut tokens: Tokens, engine: &mut Engine, link: &mut Link) -> Result<(), EngineError> {
     let count = tokens.next().and_then(|count| count.parse::<usize>().ok()).filter(|&count| count <= MAX_OPENINGS);
-    let count = count.ok_or_else(|| format!("genfens needs a number of openings, up to {MAX_OPENINGS}"))?;
+    let count =
+        count.ok_or(EngineError::Limit { command: "genfens needs a number of openings, up to", most: MAX_OPENINGS })?;
     let after = |key: &str| tokens.clone().skip_while(|&word| word != key).nth(1);
-    let seed = after("seed").map_or(Ok(0), str::parse).map_err(|_| "the seed must be a whole number, 0 or more")?;
+    let seed = after("seed")
+        .map_or(Ok(0), str::parse)
+        .map_err(|_| EngineError::Usage("the seed must be a whole number, 0 or more"))?;
 
     let variant = engine.variant();
     let mut rng = Rng::new(seed);
     let mut sample = Sample { positions: Vec::new(), size: count.max(1), seen: 0, rng: &mut rng };
     if let Some(book) = after("book").filter(|book| !book.eq_ignore_ascii_case("None")) {
-        sample.read(Path::new(book), variant).map_err(|error| format!("cannot use the book {book}: {error}"))?;
+        sample
+            .read(Path::new(book), variant)
+            .map_err(|error| crate::FileError::Io(error).of("book", Path::new(book)))?;
         if sample.seen == 0 {
-            return Err(format!("the book {book} has no openings"));
+            return Err(EngineError::Mismatch(format!("the book {book} has no openings")));
         }
     }
 
@@ -114,7 +120,7 @@ pub(super) fn run(mut tokens: Tokens, engine: &mut Engine, link: &mut Link) -> R
             length => (starts[index % length], PLIES_AFTER_BOOK),
         };
         let found = opening(start, plies, engine, &mut rng);
-        let position = found.ok_or_else(|| format!("every game from {} ends at once", start.fen()))?;
+        let position = found.ok_or_else(|| EngineError::NoOpening(start.fen()))?;
         writeln!(link, "info string genfens {}", position.fen());
         link.flush();
         Ok(())

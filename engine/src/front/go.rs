@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use assay_protocol::Tokens;
+use assay_common::protocol::Tokens;
+use assay_common::text;
 use assay_rules::{Color, Position};
-use assay_text as text;
 
 use crate::search::{Clock, Limits};
 

@@ -9,7 +9,7 @@ use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
-use assay_text as text;
+use assay_common::text;
 
 /// The longest line. It holds a game of a hundred thousand plies.
 const MAX_LINE_BYTES: u64 = 1 << 20;

@@ -11,7 +11,7 @@ use std::io::{self, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
-use assay_protocol::Tokens;
+use assay_common::protocol::Tokens;
 use link::Link;
 
 use crate::search::STACK_BYTES;
@@ -41,7 +41,7 @@ fn spawn_session(
 }
 
 /// Serves standard input and output until `quit` or the end of input. `commands`, if any, are run in its place.
-pub fn serve_stdio(commands: &[String]) -> io::Result<()> {
+pub(crate) fn serve_stdio(commands: &[String]) -> io::Result<()> {
     if let Some(Err(problem)) = crate::builtin::embedded() {
         return Err(io::Error::other(format!("the network that it was built with cannot be used: {problem}")));
     }
@@ -55,7 +55,7 @@ pub fn serve_stdio(commands: &[String]) -> io::Result<()> {
 }
 
 /// Serves an engine to each client of a TCP address. A bare port means loopback. `ready` is told the bound address.
-pub fn listen(address: &str, ready: impl FnOnce(SocketAddr)) -> io::Result<()> {
+pub(crate) fn listen(address: &str, ready: impl FnOnce(SocketAddr)) -> io::Result<()> {
     let listener = match address.trim_start_matches(':').parse::<u16>() {
         Ok(port) => TcpListener::bind(("127.0.0.1", port)),
         Err(_) => TcpListener::bind(address),

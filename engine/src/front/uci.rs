@@ -2,16 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use assay_protocol::Tokens;
+use assay_common::protocol::Tokens;
+use assay_common::text;
 use assay_rules::{Color, Game, Position};
-use assay_text as text;
 
 use super::genfens;
 use super::go::{self, Go};
 use super::link::Link;
 use crate::options::{self, EngineOption, Kind, OPTIONS};
 use crate::search::{Iteration, Observer, Score, Signal};
-use crate::{Chances, Engine, NAME, bench, builtin};
+use crate::{Chances, Engine, EngineError, NAME, bench, builtin};
 
 const MAX_PERFT_DEPTH: i64 = 64;
 /// Subtrees this shallow are counted without listening for `stop`.
@@ -36,7 +36,7 @@ pub(super) fn serve(link: &mut Link) -> Option<String> {
         match uci.obey(&line) {
             Ok(true) => {}
             Ok(false) => break,
-            Err(error) => writeln!(uci.link, "info string error: {}", text::one_line(&error)),
+            Err(error) => writeln!(uci.link, "info string error: {}", text::one_line(&error.to_string())),
         }
         uci.pass_on_notes();
     }
@@ -45,7 +45,7 @@ pub(super) fn serve(link: &mut Link) -> Option<String> {
 
 impl Uci<'_> {
     /// Carries out a command, and says whether to go on.
-    fn obey(&mut self, line: &str) -> Result<bool, String> {
+    fn obey(&mut self, line: &str) -> Result<bool, EngineError> {
         let mut tokens = Tokens::new(line);
         // The protocol says to pass over unknown words at the start of a line.
         while let Some(command) = tokens.next() {
@@ -67,7 +67,7 @@ impl Uci<'_> {
             return Ok(true);
         }
 
-        Err(format!("unknown command '{}'", text::excerpt(line.trim())))
+        Err(EngineError::Unknown(format!("unknown command '{}'", text::excerpt(line.trim()))))
     }
 
     /// Options that do not fit together are reported now, when a client can still act on it.
@@ -85,7 +85,9 @@ impl Uci<'_> {
 
     fn introduce(&mut self) {
         writeln!(self.link, "id name {NAME}\nid author the assay contributors");
-        options::advertised().for_each(|option| self.advertise(option));
+        for option in options::advertised() {
+            self.advertise(option);
+        }
         writeln!(self.link, "uciok");
     }
 
@@ -104,9 +106,9 @@ impl Uci<'_> {
         }
     }
 
-    fn set_option(&mut self, mut tokens: Tokens) -> Result<(), String> {
+    fn set_option(&mut self, mut tokens: Tokens) -> Result<(), EngineError> {
         if tokens.next() != Some("name") {
-            return Err("setoption needs 'name NAME value VALUE'".into());
+            return Err(EngineError::Usage("setoption needs 'name NAME value VALUE'"));
         }
 
         let name = tokens.until(&["value"]);
@@ -116,12 +118,14 @@ impl Uci<'_> {
 
         // As Fairy-Stockfish does, it tells the GUI of the variants that it now has.
         let lists = OPTIONS.iter().filter(|option| matches!(option.kind, Kind::Variants { .. }));
-        lists.filter(|_| name.eq_ignore_ascii_case("VariantPath")).for_each(|option| self.advertise(option));
+        for option in lists.filter(|_| name.eq_ignore_ascii_case("VariantPath")) {
+            self.advertise(option);
+        }
         Ok(())
     }
 
     /// Sets the position, or keeps the old one if anything in the command is wrong.
-    fn set_position(&mut self, mut tokens: Tokens) -> Result<(), String> {
+    fn set_position(&mut self, mut tokens: Tokens) -> Result<(), EngineError> {
         let text = tokens.rest();
         let added = text
             .strip_prefix(&self.position_text)
@@ -134,7 +138,7 @@ impl Uci<'_> {
                     Ok(m) => self.engine.play(m),
                     Err(error) => {
                         self.engine.truncate(plies);
-                        return Err(format!("position: {error}"));
+                        return Err(EngineError::Move(error));
                     }
                 }
             }
@@ -142,12 +146,14 @@ impl Uci<'_> {
             let variant = self.engine.variant();
             let mut game = Game::new(match (tokens.next(), tokens.until(&["moves"])) {
                 (Some("startpos"), "") => Position::start(variant),
-                (Some("fen"), fen) => Position::from_fen(variant, fen).map_err(|error| error.to_string())?,
-                _ => return Err("position needs 'startpos' or 'fen FEN', and then 'moves MOVE...'".into()),
+                (Some("fen"), fen) => Position::from_fen(variant, fen)?,
+                _ => {
+                    return Err(EngineError::Usage("position needs 'startpos' or 'fen FEN', and then 'moves MOVE...'"));
+                }
             });
 
             for word in tokens.skip(1) {
-                game.play(game.position().parse_move(word).map_err(|error| format!("position: {error}"))?);
+                game.play(game.position().parse_move(word).map_err(EngineError::Move)?);
             }
 
             self.engine.set_game(game);
@@ -172,8 +178,10 @@ impl Uci<'_> {
         (watch, &mut self.engine)
     }
 
-    fn go(&mut self, go: Go) -> Result<(), String> {
-        go.problems.iter().for_each(|problem| writeln!(self.link, "info string error: {problem}"));
+    fn go(&mut self, go: Go) -> Result<(), EngineError> {
+        for problem in go.problems.iter() {
+            writeln!(self.link, "info string error: {problem}");
+        }
         if let Some(depth) = go.perft {
             return self.perft(depth);
         }
@@ -201,7 +209,7 @@ impl Uci<'_> {
         Ok(())
     }
 
-    fn perft(&mut self, depth: i64) -> Result<(), String> {
+    fn perft(&mut self, depth: i64) -> Result<(), EngineError> {
         fn count(position: &Position, depth: u32, watch: &mut Watch) -> Option<u64> {
             if depth <= PERFT_BATCH_DEPTH {
                 return Some(position.perft(depth));
@@ -212,14 +220,18 @@ impl Uci<'_> {
         }
 
         if !(0..=MAX_PERFT_DEPTH).contains(&depth) {
-            return Err(format!("go perft takes a depth from 0 to {MAX_PERFT_DEPTH}"));
+            return Err(EngineError::Limit {
+                command: "go perft takes a depth from 0 to",
+                most: MAX_PERFT_DEPTH as usize,
+            });
         }
 
         let (mut watch, engine) = self.watch(&Go::default());
         let position = engine.game().position();
         let mut total = u64::from(depth == 0);
         for &m in position.legal_moves().iter().filter(|_| depth > 0) {
-            let nodes = count(&position.after(m), depth as u32 - 1, &mut watch).ok_or("perft was stopped")?;
+            let nodes = count(&position.after(m), depth as u32 - 1, &mut watch)
+                .ok_or(EngineError::Usage("perft was stopped"))?;
             writeln!(watch.link, "{}: {nodes}", m.uci(watch.chess960));
             total += nodes;
         }
@@ -359,7 +371,9 @@ impl Observer for Watch<'_> {
                 done.tablebase_hits,
                 done.elapsed.as_millis(),
             );
-            line.pv.iter().for_each(|m| write!(self.link, " {}", m.uci(self.chess960)));
+            for m in line.pv.iter() {
+                write!(self.link, " {}", m.uci(self.chess960));
+            }
             writeln!(self.link);
         }
     }

@@ -2,17 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use assay_protocol::Tokens;
+use assay_common::protocol::Tokens;
+use assay_common::text;
 use assay_rules::{Color, Ending, Game, Move, MoveError, Position, Variant};
-use assay_text as text;
 
 use super::link::Link;
 use super::xboard_clock::TimeControl;
 use crate::options::{self, Kind};
 use crate::search::{Iteration, Limits, Observer, Score, Signal};
-use crate::{Engine, NAME};
+use crate::{Engine, EngineError, NAME};
 
-/// The variants of ours that the protocol defines. For any other, the engine describes the board and the men.
+/// The variants of ours that the protocol defines. For any other, the engine describes the board and the pieces.
 const PROTOCOL_VARIANTS: [&str; 21] = [
     "normal",
     "fischerandom",
@@ -66,7 +66,7 @@ struct XBoard<'a> {
     /// After a bad `setboard` every move is refused.
     has_position: bool,
     hint: Option<Move>,
-    /// The men placed so far and the colour being placed, between `edit` and its closing dot.
+    /// The pieces placed so far and the colour being placed, between `edit` and its closing dot.
     editing: Option<([Option<char>; 64], Color)>,
 }
 
@@ -120,11 +120,11 @@ impl XBoard<'_> {
     fn obey_line(&mut self, line: &str) {
         let mut tokens = Tokens::new(line);
         if let Err(error) = self.obey(tokens.next().unwrap_or_default(), tokens) {
-            writeln!(self.link, "Error ({}): {}", text::one_line(&error), text::excerpt(line.trim()));
+            writeln!(self.link, "Error ({}): {}", text::one_line(&error.to_string()), text::excerpt(line.trim()));
         }
     }
 
-    fn obey(&mut self, command: &str, mut tokens: Tokens) -> Result<(), String> {
+    fn obey(&mut self, command: &str, mut tokens: Tokens) -> Result<(), EngineError> {
         let turn = self.engine.game().position().turn();
         match command {
             "xboard" | "accepted" | "rejected" | "random" | "computer" | "name" | "rating" | "ics" | "otim"
@@ -138,7 +138,9 @@ impl XBoard<'_> {
             }
             "variant" => self.set_variant(tokens.rest())?,
             "setboard" => self.set_board(tokens.rest()),
-            "edit" if self.engine.variant().is_fairy() => return Err("this variant needs setboard".into()),
+            "edit" if self.engine.variant().is_fairy() => {
+                return Err(EngineError::Usage("this variant needs setboard"));
+            }
             "edit" => self.editing = Some((std::array::from_fn(|square| self.letter_on(square)), Color::White)),
             "force" | "result" => self.plays = None,
             "go" => (self.plays, self.analysing) = (Some(turn), false),
@@ -147,14 +149,14 @@ impl XBoard<'_> {
             "analyze" => (self.plays, self.analysing) = (None, true),
             "exit" => self.analysing = false,
             "level" | "st" | "sd" | "nps" | "time" => {
-                self.control.obey(command, tokens, self.moves_made()).ok_or("bad arguments")?
+                self.control.obey(command, tokens, self.moves_made()).ok_or(EngineError::Usage("bad arguments"))?
             }
             "ping" => writeln!(self.link, "pong {}", text::excerpt(tokens.rest())),
             "post" | "nopost" => self.posts = command == "post",
             "hard" | "easy" => self.ponders = command == "hard",
             "undo" | "remove" => {
                 let plies = self.engine.game().moves().len().checked_sub(if command == "undo" { 1 } else { 2 });
-                self.engine.truncate(plies.ok_or("no move to take back")?);
+                self.engine.truncate(plies.ok_or(EngineError::Usage("no move to take back"))?);
                 self.hint = None;
             }
             "hint" => self.give_hint(),
@@ -171,7 +173,7 @@ impl XBoard<'_> {
             }
             "usermove" => self.user_move(tokens.rest()),
             _ => match self.parse_move(command) {
-                Err(MoveError::Unreadable(_)) => return Err("unknown command".into()),
+                Err(MoveError::Unreadable(_)) => return Err(EngineError::Usage("unknown command")),
                 _ => self.user_move(command),
             },
         }
@@ -237,10 +239,12 @@ impl XBoard<'_> {
         self.hint = None;
     }
 
-    fn set_variant(&mut self, name: &str) -> Result<(), String> {
+    fn set_variant(&mut self, name: &str) -> Result<(), EngineError> {
         let variant = self.engine.find_variant(name)?;
         if !PROTOCOL_VARIANTS.contains(&protocol_name(variant)) || variant.rule_file().is_some() {
-            variant.xboard_description().iter().for_each(|line| writeln!(self.link, "{line}"));
+            for line in variant.xboard_description().iter() {
+                writeln!(self.link, "{line}");
+            }
         }
         self.set_position(Position::start(variant));
         Ok(())
@@ -257,13 +261,10 @@ impl XBoard<'_> {
         }
     }
 
-    /// The letter of the man on a square, counted from a8 as FEN does.
+    /// The letter of the piece on a square, counted from a8 as FEN does.
     fn letter_on(&self, index: usize) -> Option<char> {
-        self.engine
-            .game()
-            .position()
-            .piece_at(assay_rules::Square::new(index as u32 ^ 56))
-            .map(assay_rules::Piece::char)
+        let board = self.engine.game().position().orthodox_pieces()?;
+        board.piece_at(assay_rules::Square::new(index as u32 ^ 56)).map(assay_rules::Piece::char)
     }
 
     fn edit(&mut self, word: &str) {
@@ -272,12 +273,12 @@ impl XBoard<'_> {
             [b'#'] => board.fill(None),
             [b'c'] => *color = !*color,
             [letter, file @ b'a'..=b'h', rank @ b'1'..=b'8'] => {
-                let man = assay_rules::Role::from_char(letter.into()).map(|role| role.of(*color).char());
-                board[usize::from(b'8' - rank) * 8 + usize::from(file - b'a')] = man;
+                let piece = assay_rules::Role::from_char(letter.into()).map(|role| role.of(*color).char());
+                board[usize::from(b'8' - rank) * 8 + usize::from(file - b'a')] = piece;
             }
             [b'.'] => {
                 let ranks: Vec<String> =
-                    board.chunks(8).map(|rank| rank.iter().map(|man| man.unwrap_or('1')).collect()).collect();
+                    board.chunks(8).map(|rank| rank.iter().map(|piece| piece.unwrap_or('1')).collect()).collect();
                 // A king and rook on their home squares may castle.
                 let rights =
                     [(60, 63, 'K', 'R', 'K'), (60, 56, 'K', 'R', 'Q'), (4, 7, 'k', 'r', 'k'), (4, 0, 'k', 'r', 'q')];

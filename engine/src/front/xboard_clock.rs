@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use assay_protocol::Tokens;
+use assay_common::protocol::Tokens;
 
 use super::go::milliseconds;
 use crate::search::{Clock, Limits};

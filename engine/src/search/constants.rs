@@ -103,7 +103,7 @@ constants! {
 
 /// How a kind of rules is pruned, against standard chess.
 #[derive(Clone, Copy)]
-pub(super) struct Temper {
+pub(super) struct SearchParameters {
     /// In percent.
     margins: i32,
     /// In percent.
@@ -116,7 +116,7 @@ pub(super) struct Temper {
     pub(super) has_quiet_threats: bool,
 }
 
-impl Temper {
+impl SearchParameters {
     #[inline(always)]
     pub(super) fn margin(self, in_chess: i32) -> i32 {
         in_chess * self.margins / 100
@@ -136,9 +136,9 @@ impl Constants {
     }
 
     /// Rules of several kinds have the temper of the first.
-    pub(super) fn temper<G: Geometry>(&self, position: &Board<G>) -> Temper {
+    pub(super) fn parameters<G: Geometry>(&self, position: &Board<G>) -> SearchParameters {
         let variant = position.variant();
-        let [margins, late_moves, reduction, moves] = if variant.men_are_a_burden() {
+        let [margins, late_moves, reduction, moves] = if variant.pieces_are_a_burden() {
             [self.gifts_margins, self.gifts_late_moves, self.gifts_reduction, self.gifts_expected_moves]
         } else if variant.has_drops() {
             [self.drops_margins, self.drops_late_moves, self.drops_reduction, self.drops_expected_moves]
@@ -159,12 +159,12 @@ impl Constants {
             [100, 100, 0, self.expected_moves]
         };
 
-        let has_quiet_threats = variant.men_are_a_burden()
+        let has_quiet_threats = variant.pieces_are_a_burden()
             || variant.has_drops()
             || variant.checks_to_win().is_some()
             || variant.has_explosions()
             || variant.is_race();
-        Temper { margins, late_moves, reduction, expected_moves: moves as u32, has_quiet_threats }
+        SearchParameters { margins, late_moves, reduction, expected_moves: moves as u32, has_quiet_threats }
     }
 
     fn derive(&mut self) {

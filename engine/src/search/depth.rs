@@ -1,4 +1,4 @@
-//! How much deeper or shallower than its siblings a move is searched.
+//! Extensions and late move reductions (LMR): how much deeper or shallower than its siblings a move is searched.
 
 use assay_rules::Move;
 use assay_rules::board::{Board, Geometry};
@@ -71,7 +71,7 @@ impl<G: Geometry> Searcher<'_, G> {
     #[inline]
     pub(super) fn usual_reduction(&self, depth: i32, count: i32) -> i32 {
         let in_chess = self.constants.reductions[depth.min(63) as usize][count.min(63) as usize];
-        (i32::from(in_chess) + self.temper.reduction) / 100
+        (i32::from(in_chess) + self.parameters.reduction) / 100
     }
 
     /// The history of a quiet move.

@@ -5,21 +5,21 @@ use assay_rules::board::{Board, Classic, Geometry, Kind};
 
 const MAX_HISTORY: i32 = 16_384;
 
-/// Orthodox kinds of man times squares, for each side.
+/// Orthodox kinds of piece times squares, for each side.
 pub(super) const fn arrivals<G: Geometry>() -> usize {
     2 * 6 * G::SQUARES
 }
 
-/// A man arriving on a square: what the history tables know a move by. A fairy piece counts as the man that it is like.
+/// A piece arriving on a square: what the history tables know a move by. A fairy piece counts as the piece that it is like.
 #[inline(always)]
 pub(super) fn arrival<G: Geometry>(position: &Board<G>, m: Move) -> usize {
     (position.turn() as usize * 6 + likeness(position, position.mover(m))) * G::SQUARES + m.target::<G>().index()
 }
 
-/// The index of the orthodox man that a kind is like.
+/// The index of the orthodox piece that a kind is like.
 #[inline(always)]
 pub(super) fn likeness<G: Geometry>(position: &Board<G>, kind: Kind) -> usize {
-    if G::IS_FAIRY { Kind::of(position.man(kind).like).index() } else { kind.index() }
+    if G::IS_FAIRY { Kind::of(position.piece(kind).like).index() } else { kind.index() }
 }
 
 /// A move's origin and target, in fourteen bits.

@@ -8,8 +8,8 @@ use super::history::{Earlier, History, arrivals};
 use super::score::MAX_PLY;
 use super::table::prefetch;
 use super::techniques::{Technique, Techniques};
+use crate::eval::network::{Accumulators, Network, PolicyInputs};
 use crate::eval::{MAX_EVAL, Tally};
-use crate::network::{Accumulators, Network, PolicyInputs};
 
 const CACHED_EVALS: usize = 1 << 15;
 const CORRECTION_BITS: u32 = 14;
@@ -67,7 +67,9 @@ impl Memory {
 
     pub(crate) fn clear(&mut self) {
         self.accumulators = None;
-        self.frames.iter_mut().for_each(|frame| frame.killers = [Move::NONE; 2]);
+        for frame in self.frames.iter_mut() {
+            frame.killers = [Move::NONE; 2];
+        }
         if !std::mem::replace(&mut self.is_clean, true) {
             self.history.clear();
             self.evals.fill(0);
@@ -82,10 +84,9 @@ impl Memory {
 
     #[inline]
     pub(super) fn prefetch_corrections<G: Geometry>(&self, position: &Board<G>) {
-        self.corrections
-            .iter()
-            .zip(Memory::correction_slots(position))
-            .for_each(|(table, slot)| prefetch(&table[slot]));
+        for (table, slot) in self.corrections.iter().zip(Memory::correction_slots(position)) {
+            prefetch(&table[slot]);
+        }
     }
 
     #[inline]

@@ -2,7 +2,6 @@
 
 mod constants;
 mod depth;
-mod exchange;
 mod history;
 mod limits;
 mod memory;
@@ -14,6 +13,7 @@ mod report;
 mod root;
 mod score;
 mod searcher;
+mod see;
 mod table;
 mod techniques;
 
@@ -33,7 +33,7 @@ pub(crate) use table::TranspositionTable;
 pub(crate) use techniques::{TECHNIQUES, Techniques};
 
 use crate::eval::Evaluator;
-use crate::network::Network;
+use crate::eval::network::Network;
 
 /// The stack that the deepest search needs, with room to spare.
 pub const STACK_BYTES: usize = 8 << 20;
@@ -83,7 +83,7 @@ fn search_board<G: Geometry>(
     }
 
     let shared = &Shared { root, job, table, started, stop: false.into(), helper_nodes: 0.into() };
-    let expected_moves = job.constants.temper(root).expected_moves;
+    let expected_moves = job.constants.parameters(root).expected_moves;
     let main = Main { timer: Timer::new(job.limits, job.overhead, expected_moves, started), observer };
     let nodes = std::thread::scope(|scope| {
         for (index, memory) in helpers.iter_mut().enumerate() {

@@ -5,10 +5,10 @@ use assay_rules::Move;
 use assay_rules::board::{Board, Geometry};
 
 use super::depth::Singularity;
-use super::exchange;
 use super::picker::{Picker, Quiets};
 use super::score::{self, INFINITE, MATE, is_decisive};
 use super::searcher::Searcher;
+use super::see;
 use super::table::Entry;
 use super::techniques::Technique;
 
@@ -39,7 +39,7 @@ impl<G: Geometry> Searcher<'_, G> {
         is_cut: bool,
     ) -> i32 {
         if depth <= 0 {
-            self.horizon(position, alpha, beta, ply, 0)
+            self.quiescence(position, alpha, beta, ply, 0)
         } else {
             self.interior(position, depth, alpha, beta, ply, is_cut)
         }
@@ -175,7 +175,9 @@ impl<G: Geometry> Searcher<'_, G> {
                 .eval
                 .map(|eval| best - eval)
                 .filter(|&error| if error > 0 { best > window[0] } else { best < beta });
-            error.into_iter().for_each(|error| self.memory.correct(position, error, depth));
+            if let Some(error) = error {
+                self.memory.correct(position, error, depth);
+            }
         }
 
         self.store(position, ply, depth, best_move, best, window);
@@ -194,7 +196,7 @@ impl<G: Geometry> Searcher<'_, G> {
         [alpha, beta]: [i32; 2],
     ) -> i32 {
         let checks =
-            self.on.has(Technique::CheckExtension) && child.in_check() && exchange::gains_at_least(node.position, m, 0);
+            self.on.has(Technique::CheckExtension) && child.in_check() && see::gains_at_least(node.position, m, 0);
         let extension = if checks { extension.max(1) } else { extension };
         let extension = if node.ply < 2 * self.root_depth as usize { extension } else { extension.min(0) };
         let depth = node.depth - 1 + extension;

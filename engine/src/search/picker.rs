@@ -5,12 +5,12 @@ use assay_rules::board::{Bitboard, Board, Geometry, Kind, Square};
 use assay_rules::{Move, MoveList, Stage};
 use smallvec::SmallVec;
 
-use super::exchange;
 use super::history::{History, likeness};
 use super::memory::Memory;
+use super::see;
 use super::techniques::{Technique, Techniques, forces_gifts};
+use crate::eval::network::Network;
 use crate::eval::{above_and_below, beside};
-use crate::network::Network;
 
 /// Above any other score of a quiet move, and low enough to leave a score ten spare bits.
 const KILLER: i32 = 1 << 18;
@@ -44,7 +44,7 @@ fn checkable_king<G: Geometry>(position: &Board<G>) -> Option<Square<G>> {
     position.king(!position.turn()).filter(|_| position.variant().has_checks())
 }
 
-/// The squares on and around the goal of a kind of man.
+/// The squares on and around the goal of a kind of piece.
 #[inline(always)]
 fn near_goal<G: Geometry>(position: &Board<G>, kind: Kind) -> Bitboard<G> {
     let goal = position.variant().goal_of(position.turn(), kind);
@@ -52,7 +52,7 @@ fn near_goal<G: Geometry>(position: &Board<G>, kind: Kind) -> Bitboard<G> {
     widened | above_and_below(widened)
 }
 
-/// Whether a quiet move puts its man where the other side attacks it.
+/// Whether a quiet move puts its piece where the other side attacks it.
 #[inline]
 fn is_gift<G: Geometry>(position: &Board<G>, m: Move) -> bool {
     let occupied = if m.is_drop() { position.occupied() } else { position.occupied().without(m.origin()) };
@@ -160,7 +160,7 @@ impl<'a> Picker<'a> {
                 }
                 Step::Noisy => match self.best_remaining() {
                     Some(m) => {
-                        let loses = on.has(Technique::ExchangePruning) && !exchange::gains_at_least(position, m, 0);
+                        let loses = on.has(Technique::ExchangePruning) && !see::gains_at_least(position, m, 0);
                         if !loses || self.deferred.try_push(m).is_err() {
                             return Some(m);
                         }
@@ -191,7 +191,7 @@ impl<'a> Picker<'a> {
         let by_victim = on.has(Technique::MvvLva);
         if (by_victim || on.has(Technique::CaptureHistory)) && self.moves.len() > 1 {
             for &m in &self.moves {
-                let worth = 16 * exchange::gain(position, m) - likeness(position, position.mover(m)) as i32;
+                let worth = 16 * see::gain(position, m) - likeness(position, position.mover(m)) as i32;
                 self.scores.push(if by_victim { worth } else { 0 } + history.of_capture(position, m) / 2);
             }
         }
@@ -236,7 +236,9 @@ impl<'a> Picker<'a> {
             }
 
             if position.variant().has_goal() {
-                position.kinds().iter().for_each(|kind| urgent.as_mut()[kind.index()] |= near_goal(position, kind));
+                for kind in position.kinds().iter() {
+                    urgent.as_mut()[kind.index()] |= near_goal(position, kind);
+                }
             }
 
             let counts_gifts = forces_gifts(position.variant());

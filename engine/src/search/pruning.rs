@@ -3,11 +3,11 @@
 use assay_rules::Move;
 use assay_rules::board::{Geometry, Kind};
 
-use super::exchange;
 use super::node::{Node, is_quiet};
 use super::picker::{Picker, Quiets, is_urgent};
 use super::score::is_decisive;
 use super::searcher::Searcher;
+use super::see;
 use super::table::Entry;
 use super::techniques::Technique;
 
@@ -33,7 +33,7 @@ impl<G: Geometry> Searcher<'_, G> {
     /// Cuts a shallow node that stands so far above beta that it should stay there.
     fn reverse_futility(&self, node: &Node<G>, estimate: i32, beta: i32) -> Option<i32> {
         let margin = self
-            .temper
+            .parameters
             .margin(self.constants.reverse_futility_per_ply * (node.depth - i32::from(node.improving)).max(1));
         let cuts = self.on.has(Technique::ReverseFutility)
             && node.depth <= self.constants.reverse_futility_depth
@@ -62,7 +62,7 @@ impl<G: Geometry> Searcher<'_, G> {
             - self.constants.null_move_reduction
             - depth / 3
             - ((estimate - beta) / self.constants.null_move_eval_per_ply).min(3);
-        let depth = if self.temper.has_quiet_threats { depth.max(1) } else { depth };
+        let depth = if self.parameters.has_quiet_threats { depth.max(1) } else { depth };
         let score = self.descend(position, Move::PASS, &child, ply, |search| {
             search.search(&child, depth, -beta, 1 - beta, ply + 1, !node.is_cut)
         });
@@ -73,19 +73,19 @@ impl<G: Geometry> Searcher<'_, G> {
 
     /// Gives up a shallow node that stands far below alpha, unless a capture saves it.
     fn razor(&mut self, node: &Node<G>, estimate: i32, alpha: i32) -> Option<i32> {
-        let margin = self.temper.margin(self.constants.razor_per_ply * node.depth);
+        let margin = self.parameters.margin(self.constants.razor_per_ply * node.depth);
         if !self.on.has(Technique::Razoring) || node.depth > self.constants.razor_depth || estimate + margin > alpha {
             return None;
         }
 
-        let score = self.horizon(node.position, alpha, alpha + 1, node.ply, 0);
+        let score = self.quiescence(node.position, alpha, alpha + 1, node.ply, 0);
         (score <= alpha && !is_decisive(alpha)).then_some(score)
     }
 
     /// Cuts a node in which a capture beats beta by a margin in a shallower search.
     fn probcut(&mut self, node: &Node<G>, entry: Option<Entry>, estimate: i32, beta: i32) -> Option<i32> {
         let &Node { position, ply, depth, .. } = node;
-        let margin = self.temper.margin(self.constants.probcut_margin);
+        let margin = self.parameters.margin(self.constants.probcut_margin);
         let bar = beta + margin;
         let is_known_to_fail = entry.is_some_and(|entry| entry.depth > depth - PROBCUT_PLIES && entry.score < bar);
         if !self.on.has(Technique::ProbCut) || depth <= PROBCUT_PLIES || is_known_to_fail || is_decisive(bar) {
@@ -95,12 +95,12 @@ impl<G: Geometry> Searcher<'_, G> {
         let mut picker = Picker::new(Move::NONE, Quiets::None);
         while let Some(m) = picker.next(position, self.on, self.memory, ply) {
             let mut child = *position;
-            if !exchange::gains_at_least(position, m, (bar - estimate).max(0)) || !child.make(m) {
+            if !see::gains_at_least(position, m, (bar - estimate).max(0)) || !child.make(m) {
                 continue;
             }
 
             let score = self.descend(position, m, &child, ply, |search| {
-                match search.horizon(&child, -bar, 1 - bar, ply + 1, 0) {
+                match search.quiescence(&child, -bar, 1 - bar, ply + 1, 0) {
                     reply if -reply < bar => reply,
                     _ => search.search(&child, depth - PROBCUT_PLIES, -bar, 1 - bar, ply + 1, !node.is_cut),
                 }
@@ -135,20 +135,20 @@ impl<G: Geometry> Searcher<'_, G> {
         self.on.has(Technique::ExchangePruning)
             && depth <= self.constants.exchange_depth
             && (is_quiet || picker.is_at_losing_captures())
-            && !exchange::gains_at_least(position, m, -bearable_loss)
+            && !see::gains_at_least(position, m, -bearable_loss)
             && !(position.variant().checks_to_win().is_some() && is_urgent(position, m))
     }
 
     #[inline]
     fn is_late(&self, node: &Node<G>, count: i32) -> bool {
-        let allowed = self.temper.late_moves(self.constants.late_move_base + node.depth * node.depth);
+        let allowed = self.parameters.late_moves(self.constants.late_move_base + node.depth * node.depth);
         self.on.has(Technique::LateMovePruning) && count >= allowed >> u32::from(!node.improving)
     }
 
     /// Whether a quiet move that is searched to this depth is out of reach of alpha.
     #[inline]
     fn is_futile(&self, eval: i32, depth: i32, alpha: i32) -> bool {
-        let reach = self.temper.margin(self.constants.futility_base + self.constants.futility_per_ply * depth);
+        let reach = self.parameters.margin(self.constants.futility_base + self.constants.futility_per_ply * depth);
         self.on.has(Technique::Futility) && depth <= self.constants.futility_depth && eval + reach <= alpha
     }
 

@@ -1,13 +1,13 @@
-//! The search below the horizon, which plays out captures until the position can be judged as it stands.
+//! Quiescence search (qsearch), which plays out captures until the position can be judged as it stands.
 
 use assay_rules::board::{Board, Geometry, Kind};
 use assay_rules::{Move, MoveList, Outcome, Stage};
 
-use super::exchange;
 use super::node::is_quiet;
 use super::picker::{Picker, Quiets, is_urgent};
 use super::score::{INFINITE, MATE, is_decisive};
 use super::searcher::Searcher;
+use super::see;
 use super::techniques::{Technique, forces_gifts};
 
 /// How many captures are tried besides those that take back, by plies past the horizon. Among many even trades, the
@@ -19,7 +19,7 @@ const MOST_NODES: u64 = 2000;
 impl<G: Geometry> Searcher<'_, G> {
     /// The score of a position that lies `beyond` plies past the horizon.
     #[inline]
-    pub(super) fn horizon(&mut self, position: &Board<G>, alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
+    pub(super) fn quiescence(&mut self, position: &Board<G>, alpha: i32, beta: i32, ply: usize, beyond: u32) -> i32 {
         if beyond == 0 {
             self.quiescence_end = self.counts.nodes + MOST_NODES;
         }
@@ -97,8 +97,7 @@ impl<G: Geometry> Searcher<'_, G> {
             let arrives = can_arrive && position.mover(m) == Kind::KING && goal.contains(m.target());
             // Every answer to a check is tried until one holds. Once one does, quiet moves could go on for ever.
             let is_lost_so_far = best < 0 && is_decisive(best);
-            let checks =
-                || is_urgent(position, m) && exchange::gains_at_least(position, m, -self.constants.check_price);
+            let checks = || is_urgent(position, m) && see::gains_at_least(position, m, -self.constants.check_price);
             let is_due = is_lost_so_far || arrives || position.must_capture() || (tries_checks && checks());
             if !is_due {
                 let is_hopeless =
@@ -109,7 +108,7 @@ impl<G: Geometry> Searcher<'_, G> {
                 let is_idle = is_quiet || picker.is_at_losing_captures();
                 if is_idle && quiets != Quiets::Urgent {
                     break;
-                } else if is_idle || exchange::is_underpromotion(position, m) || is_hopeless() || is_late() {
+                } else if is_idle || see::is_underpromotion(position, m) || is_hopeless() || is_late() {
                     continue;
                 }
             }
@@ -120,8 +119,9 @@ impl<G: Geometry> Searcher<'_, G> {
             }
 
             allowed = allowed.saturating_sub(1);
-            let score = self
-                .descend(position, m, &child, ply, |search| search.horizon(&child, -beta, -alpha, ply + 1, beyond + 1));
+            let score = self.descend(position, m, &child, ply, |search| {
+                search.quiescence(&child, -beta, -alpha, ply + 1, beyond + 1)
+            });
             best = best.max(score);
             if score > alpha {
                 alpha = score;
@@ -143,9 +143,9 @@ impl<G: Geometry> Searcher<'_, G> {
     /// Whether a capture cannot lift the score to `alpha` even if it is not answered.
     fn is_hopeless(&self, position: &Board<G>, m: Move, standing: i32, alpha: i32) -> bool {
         let variant = position.variant();
-        // A man that goes to the pocket counts twice.
-        let gain = exchange::gain(position, m) * if variant.has_drops() { 2 } else { 1 };
-        !variant.has_vital_men()
+        // A piece that goes to the pocket counts twice.
+        let gain = see::gain(position, m) * if variant.has_drops() { 2 } else { 1 };
+        !variant.has_vital_pieces()
             && standing + gain * 3 / 2 + self.constants.delta_margin <= alpha
             && !is_urgent(position, m)
     }
@@ -170,7 +170,7 @@ fn has_last_check<G: Geometry>(position: &Board<G>) -> bool {
     })
 }
 
-/// Where men are a burden, a choice of forced captures branches faster than it settles, so it is left alone.
+/// Where pieces are a burden, a choice of forced captures branches faster than it settles, so it is left alone.
 #[inline]
 fn is_worth_playing_out<G: Geometry>(position: &Board<G>) -> bool {
     !forces_gifts(position.variant()) || position.in_check() || position.has_one_forced_capture()

@@ -8,7 +8,6 @@ use super::Score;
 
 /// An observer's answer to a running search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Signal {
     Continue,
     Stop,
@@ -34,7 +33,6 @@ impl Observer for Silent {}
 
 /// What is known about one root move.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct RootLine<'a> {
     pub score: Score,
     /// If not, the move was only shown to be worth no more than the score.
@@ -44,7 +42,6 @@ pub struct RootLine<'a> {
 }
 
 /// A finished depth.
-#[non_exhaustive]
 pub struct Iteration<'a> {
     pub depth: u32,
     pub selective_depth: usize,
@@ -69,7 +66,6 @@ impl Iteration<'_> {
 
 /// The end of a search.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct SearchResult {
     /// `None` if there is no legal move.
     pub best: Option<Move>,

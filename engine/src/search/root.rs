@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
+use assay_common::Rng;
 use assay_rules::board::Geometry;
-use assay_rules::{Ending, Game, Move, Outcome, Rng, Wdl};
+use assay_rules::{Ending, Game, Move, Outcome, Wdl};
 
 use super::Job;
 use super::memory::Line;
@@ -83,7 +84,9 @@ pub(super) fn root_moves(job: &Job) -> Vec<RootMove> {
     if let Some(tables) = job.tablebases.filter(|tables| tables.may_cover(position))
         && let Some(ranks) = legal.iter().map(|&m| tables.rank_move(position, m)).collect::<Option<Vec<_>>>()
     {
-        moves.iter_mut().zip(ranks).for_each(|(root, rank)| root.tablebase = Some(rank));
+        for (root, rank) in moves.iter_mut().zip(ranks) {
+            root.tablebase = Some(rank);
+        }
         moves.sort_by_key(|root| Reverse(root.tablebase));
     }
 

@@ -4,11 +4,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
+use assay_common::Rng;
 use assay_rules::board::{Board, Geometry};
-use assay_rules::{Move, Outcome, Rng};
+use assay_rules::{Move, Outcome};
 
 use super::Job;
-use super::constants::{Constants, Temper};
+use super::constants::{Constants, SearchParameters};
 use super::history::arrival;
 use super::limits::Timer;
 use super::memory::Memory;
@@ -64,7 +65,7 @@ pub(super) struct Searcher<'a, G: Geometry> {
     pub(super) job: &'a Job<'a>,
     pub(super) on: Techniques,
     pub(super) constants: &'a Constants,
-    pub(super) temper: Temper,
+    pub(super) parameters: SearchParameters,
     /// The count of nodes at which the quiescence search under way gives up.
     pub(super) quiescence_end: u64,
     pub(super) memory: &'a mut Memory,
@@ -115,7 +116,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             job,
             on: job.techniques,
             constants: job.constants,
-            temper: job.constants.temper(shared.root),
+            parameters: job.constants.parameters(shared.root),
             memory,
             main,
             counts,

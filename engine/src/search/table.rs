@@ -1,4 +1,4 @@
-//! The transposition table, shared by all threads. An entry is one atomic word, so it can never be torn.
+//! The transposition table (TT), shared by all threads. An entry is one atomic word, so it can never be torn.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

@@ -68,21 +68,21 @@ fn counts_checks(variant: &Variant) -> bool {
     variant.checks_to_win().is_some()
 }
 
-/// Whether a side can make the other take its men, and wins by that.
+/// Whether a side can make the other take its pieces, and wins by that.
 pub(super) fn forces_gifts(variant: &Variant) -> bool {
-    variant.captures_are_forced() && variant.men_are_a_burden()
+    variant.captures_are_forced() && variant.pieces_are_a_burden()
 }
 
 /// Whether the quiet moves that start a forced line can be told from the rest, and so be kept from pruning.
 fn knows_quiet_moves(variant: &Variant) -> bool {
-    forces_gifts(variant) || (!variant.captures_are_forced() && !variant.men_are_a_burden())
+    forces_gifts(variant) || (!variant.captures_are_forced() && !variant.pieces_are_a_burden())
 }
 
 fn captures_gain(variant: &Variant) -> bool {
-    !variant.men_are_a_burden() && !variant.captures_are_forced() && !variant.has_vital_men()
+    !variant.pieces_are_a_burden() && !variant.captures_are_forced() && !variant.has_vital_pieces()
 }
 
-/// Whether the men alone come near the whole evaluation.
+/// Whether the pieces alone come near the whole evaluation.
 fn material_decides(variant: &Variant) -> bool {
     captures_gain(variant) && !variant.has_goal() && variant.checks_to_win().is_none()
 }

@@ -6,13 +6,13 @@ use super::git::{Repository, WORK_TREE};
 
 const USUAL_BASES: [&str; 3] = ["main", "master", "trunk"];
 
-pub(crate) struct Base {
-    pub(crate) name: String,
-    pub(crate) commit: String,
+pub struct Base {
+    pub name: String,
+    pub commit: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Relation {
+pub enum Relation {
     /// It has all that the base has.
     Ahead,
     /// It lacks so many of the base's commits.
@@ -93,7 +93,7 @@ impl Repository {
     }
 
     /// The base that is named, or else the one that the revisions were made from.
-    pub(crate) fn base(&self, name: Option<&str>, revisions: &[String]) -> Result<Base> {
+    pub fn base(&self, name: Option<&str>, revisions: &[String]) -> Result<Base> {
         match name {
             Some(name) => Ok(Base { name: name.into(), commit: self.resolve(name)? }),
             None => self.usual_base(revisions),
@@ -101,7 +101,7 @@ impl Repository {
     }
 
     /// How a revision stands to the base. It fails if the revision is the base, or a branch that has been merged.
-    pub(crate) fn relation(&self, base: &Base, name: &str, commit: &str) -> Result<Relation> {
+    pub fn relation(&self, base: &Base, name: &str, commit: &str) -> Result<Relation> {
         let Base { name: base_name, commit: base } = base;
         let shown = if name == WORK_TREE { "the work tree" } else { name };
         ensure!(
@@ -125,7 +125,7 @@ impl Repository {
     }
 
     /// The tree of a revision that is merged onto the base. It fails if that cannot be done, or changes nothing.
-    pub(crate) fn merged_alone(&self, base: &Base, name: &str, commit: &str) -> Result<String> {
+    pub fn merged_alone(&self, base: &Base, name: &str, commit: &str) -> Result<String> {
         let Base { name: base_name, commit: base } = base;
         let is_related = self.contains(commit, base) || self.merge_base(base, commit).is_some();
         ensure!(is_related, "{name} and {base_name} have no history in common");

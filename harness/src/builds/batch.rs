@@ -12,15 +12,15 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use assay_common::{files, lock};
 use serde::{Deserialize, Serialize};
 
 use super::git::{Repository, cache_folder};
 use super::recipe::Recipe;
 use crate::players::installation::Installation;
 use crate::players::spec::{EngineSpec, Source};
-use crate::settings::{self, Common};
+use crate::settings;
 use crate::stop::Stop;
-use crate::sync::lock;
 
 const FORMAT: u32 = 1;
 /// In the cache's folder of a run: a file whose time is that of the run's latest round.
@@ -29,7 +29,7 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// What is built.
 #[derive(Clone)]
-pub(crate) enum Content {
+pub enum Content {
     /// A commit as it is.
     Commit(String),
     /// The base with the changes of some commits.
@@ -56,7 +56,7 @@ struct State {
     batches: u32,
 }
 
-pub(crate) struct Builds {
+pub struct Builds {
     repo: PathBuf,
     recipe: Recipe,
     state: Mutex<State>,
@@ -150,25 +150,17 @@ impl Drop for State {
 
 impl Builds {
     /// In a run's folder: its latest batch.
-    pub(crate) const FILE: &str = ".builds.toml";
+    pub const FILE: &str = ".builds.toml";
 
     /// It touches nothing until a program is needed.
-    pub(crate) fn of_config(config: &Common) -> Result<Arc<Builds>> {
-        let repo = config.repo.clone().unwrap_or(".".into());
-        Ok(Arc::new(Builds { repo, recipe: Recipe::of_config(config)?, state: Mutex::default() }))
+    pub fn new(repo: PathBuf, recipe: Recipe) -> Arc<Builds> {
+        Arc::new(Builds { repo, recipe, state: Mutex::default() })
     }
 
     /// A player like `model`, whose program is built from the repository.
-    pub(crate) fn player(
-        self: &Arc<Builds>,
-        model: &EngineSpec,
-        config: &Common,
-        name: &str,
-        content: Content,
-    ) -> EngineSpec {
+    pub fn player(self: &Arc<Builds>, model: &EngineSpec, name: &str, content: Content) -> EngineSpec {
         let build = Build { builds: self.clone(), label: name.into(), content, tree: OnceLock::new() };
-        let args = config.engine.as_ref().map(|engine| engine.args.clone()).unwrap_or_default();
-        EngineSpec { source: Some(Arc::new(build)), args, ..model.renamed(name) }
+        EngineSpec { source: Some(Arc::new(build)), ..model.renamed(name) }
     }
 
     fn provide(&self, tree: &str, stop: &Stop, announce: &mut dyn FnMut()) -> Result<Installation> {
@@ -190,7 +182,7 @@ impl Builds {
     }
 
     /// Makes them those of the run in a folder, and takes up that run's batch if the cache still has it.
-    pub(crate) fn belong_to(&self, run_folder: &Path) {
+    pub fn belong_to(&self, run_folder: &Path) {
         let mut state = lock(&self.state);
         state.run_folder = Some(run_folder.into());
 
@@ -204,31 +196,31 @@ impl Builds {
     }
 
     /// Whether the run's builds have been kept from its earlier games on.
-    pub(crate) fn are_kept(&self) -> bool {
+    pub fn are_kept(&self) -> bool {
         lock(&self.state).is_kept
     }
 
     /// How many batches this process has begun.
-    pub(crate) fn batches(&self) -> u32 {
+    pub fn batches(&self) -> u32 {
         lock(&self.state).batches
     }
 
     /// Closes the batch before its games, and notes it in the run's folder.
-    pub(crate) fn keep(&self) -> Result<()> {
+    pub fn keep(&self) -> Result<()> {
         let mut state = lock(&self.state);
         let is_new = std::mem::take(&mut state.is_open);
         let (Some(batch), Some(run_folder)) = (&state.batch, &state.run_folder) else { return Ok(()) };
 
         std::fs::write(batch.home.join(USED), "")?;
         if is_new {
-            assay_files::write_file(&run_folder.join(Builds::FILE), toml::to_string(batch)?)?;
+            files::write_file(&run_folder.join(Builds::FILE), toml::to_string(batch)?)?;
             state.is_kept = true;
         }
         Ok(())
     }
 
     /// Removes them all, once the run can never need them again.
-    pub(crate) fn discard(&self) {
+    pub fn discard(&self) {
         let mut state = lock(&self.state);
         if let Some(batch) = state.batch.take() {
             remove_home(&batch.home);

@@ -15,10 +15,19 @@ const BENCH_LIMIT: Duration = Duration::from_secs(120);
 const TURNS: std::ops::RangeInclusive<usize> = 3..=10;
 const SPEED_TIME: Duration = Duration::from_secs(5);
 
+/// Why an engine gave no bench count.
+#[derive(Debug, thiserror::Error)]
+pub enum NoBench {
+    #[error("printed no count of nodes")]
+    Silent,
+    #[error("{failure}{last_lines}")]
+    Failed { failure: String, last_lines: String },
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bench {
-    pub(crate) nodes: u64,
-    pub(crate) nodes_per_second: Option<u64>,
+pub struct Bench {
+    pub nodes: u64,
+    pub nodes_per_second: Option<u64>,
 }
 
 /// The number beside a label, in the last line that has one. `12 nodes 34 nps` and `nodes 12 nps 34` both occur, so the
@@ -49,28 +58,28 @@ fn read_bench(output: &str) -> Option<Bench> {
 }
 
 /// The last count that a commit's message gives as `Bench: N`.
-pub(crate) fn bench_of_message(message: &str) -> Option<u64> {
+pub fn bench_of_message(message: &str) -> Option<u64> {
     let pattern = Regex::new(r"(?im)bench(?: *[:=][ :=]*(\d[\d,]*)| +(\d[\d,]*)(?: +nodes)?[ .)]*\r?$)").ok()?;
     let found = pattern.captures_iter(message).last()?;
     found.get(1).or(found.get(2))?.as_str().replace(',', "").parse().ok()
 }
 
 /// Runs `PROGRAM bench`. The inner error says why it gave no count.
-pub(crate) fn run_bench(engine: &EngineSpec, stop: &Stop) -> Result<Result<Bench, String>> {
+pub fn run_bench(engine: &EngineSpec, stop: &Stop) -> Result<Result<Bench, NoBench>> {
     let mut command = engine.identify(stop, &mut drop)?.command(&engine.args);
     command.arg("bench");
 
     let run = command::run(&mut command, BENCH_LIMIT, stop)?;
     Ok(match (&run.failure, read_bench(&run.output)) {
         (None, Some(bench)) => Ok(bench),
-        (None, None) => Err("printed no count of nodes".into()),
-        (Some(failure), _) => Err(format!("{failure}{}", run.last_lines())),
+        (None, None) => Err(NoBench::Silent),
+        (Some(failure), _) => Err(NoBench::Failed { failure: failure.to_string(), last_lines: run.last_lines() }),
     })
 }
 
 /// How much faster a patch is than the base, in percent, with the ends of its 95% interval. The two take turns, so
 /// that a change in the machine's speed falls on both alike.
-pub(crate) fn compare_speed(patch: &EngineSpec, base: &EngineSpec, stop: &Stop) -> Result<Option<[f64; 3]>> {
+pub fn compare_speed(patch: &EngineSpec, base: &EngineSpec, stop: &Stop) -> Result<Option<[f64; 3]>> {
     let speed = |engine| anyhow::Ok(run_bench(engine, stop)?.ok().and_then(|bench| bench.nodes_per_second));
     let started = Instant::now();
     let mut log_ratios = Vec::new();

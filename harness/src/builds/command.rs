@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use assay_text as text;
+use assay_common::text;
 
 use crate::guard::Guard;
 use crate::stop::Stop;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
-use assay_text as text;
+use assay_common::text;
 
 /// The name of the uncommitted work.
 pub(super) const WORK_TREE: &str = ".";
@@ -164,7 +164,7 @@ impl Repository {
     }
 
     /// The commit of a revision. `.` is a snapshot of the work tree without what git ignores.
-    pub(crate) fn resolve(&self, name: &str) -> Result<String> {
+    pub fn resolve(&self, name: &str) -> Result<String> {
         if name == WORK_TREE {
             return self.snapshot();
         }
@@ -178,11 +178,11 @@ impl Repository {
         Ok(full.starts_with("refs/heads/") || full.starts_with("refs/remotes/"))
     }
 
-    pub(crate) fn tree(&self, commit: &str) -> Result<String> {
+    pub fn tree(&self, commit: &str) -> Result<String> {
         self.ask(&["rev-parse", "--verify", "--end-of-options", &format!("{commit}^{{tree}}")])
     }
 
-    pub(crate) fn message(&self, commit: &str) -> Result<String> {
+    pub fn message(&self, commit: &str) -> Result<String> {
         self.ask(&["log", "-1", "--no-show-signature", "--format=%B", "--end-of-options", commit])
     }
 
@@ -193,7 +193,7 @@ impl Repository {
         header.filter_map(|line| line.strip_prefix("parent ")).map(String::from).collect()
     }
 
-    pub(crate) fn contains(&self, commit: &str, ancestor: &str) -> bool {
+    pub fn contains(&self, commit: &str, ancestor: &str) -> bool {
         self.ask(&["merge-base", "--is-ancestor", "--end-of-options", ancestor, commit]).is_ok()
             || self.parents(commit).iter().any(|parent| parent == ancestor)
     }
@@ -203,7 +203,7 @@ impl Repository {
     }
 
     /// Whether two revisions have commits in common that the base lacks, as when one is built on the other.
-    pub(crate) fn share_work(&self, base: &str, a: &str, b: &str) -> bool {
+    pub fn share_work(&self, base: &str, a: &str, b: &str) -> bool {
         self.merge_base(a, b).is_some_and(|common| !self.contains(base, &common))
     }
 
@@ -223,7 +223,7 @@ impl Repository {
 
     /// The base with the changes of some revisions, as a tree; `None` if they conflict. A revision that the base
     /// already contains stands for going back to it.
-    pub(crate) fn merged(&self, base: &str, revisions: &[String]) -> Result<Option<String>> {
+    pub fn merged(&self, base: &str, revisions: &[String]) -> Result<Option<String>> {
         let mut tree = self.tree(base)?;
         for revision in revisions {
             self.connect(base, revision)?;

@@ -10,7 +10,8 @@ mod recipe;
 mod shallow;
 mod snapshot;
 
-pub(crate) use base::{Base, Relation};
-pub(crate) use batch::{Builds, Content};
-pub(crate) use bench::{Bench, bench_of_message, compare_speed, run_bench};
+pub use base::{Base, Relation};
+pub use batch::{Builds, Content};
+pub use bench::{Bench, NoBench, bench_of_message, compare_speed, run_bench};
 pub use git::Repository;
+pub use recipe::Recipe;

@@ -5,15 +5,13 @@ use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail};
+use assay_common::{files, text};
 use walkdir::WalkDir;
 
 use super::command::{self, Finished};
 use super::git::forget_repository;
-use crate::game::clock;
-use crate::settings::Common;
 use crate::stop::Stop;
 
-const USUAL_BUILD_SECONDS: f64 = 1800.0;
 /// The value of `EXE`: the name that a build is asked to give its program.
 const EXE: &str = "engine-under-test";
 const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
@@ -22,10 +20,13 @@ const OBJECT_EXTENSIONS: [&str; 3] = ["o", "obj", "a"];
 /// The age that a tree's own programs are given.
 const LONG_AGO: Duration = Duration::from_secs(1_000_000_000);
 
-pub(super) struct Recipe {
-    command: Option<String>,
-    binary: Option<PathBuf>,
-    limit: Duration,
+/// How a repository's revisions are built.
+pub struct Recipe {
+    /// The user's shell command.
+    pub command: Option<String>,
+    /// The program that it makes.
+    pub binary: Option<PathBuf>,
+    pub limit: Duration,
 }
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
@@ -90,26 +91,18 @@ fn find_makefile(sources: &Path) -> Result<Option<PathBuf>> {
         [] => bail!("it has no Makefile and no Cargo.toml; run `assay init`, and set `build` in assay.toml"),
         several => {
             let names = Vec::from_iter(several.iter().take(10).map(|path| path.to_string_lossy()));
-            bail!("it has {}; set `build` in assay.toml to the command that you use", assay_text::listed(&names))
+            bail!("it has {}; set `build` in assay.toml to the command that you use", text::listed(&names))
         }
     }
 }
 
 fn has_build_goal(makefile: &Path) -> bool {
-    let text = assay_files::read_file(makefile).unwrap_or_default();
+    let text = files::read_file(makefile).unwrap_or_default();
     let mut rules = text.lines().filter(|line| !line.starts_with('\t')).filter_map(|line| line.split_once(':'));
     rules.any(|(goals, rest)| !rest.starts_with('=') && goals.split_whitespace().any(|goal| goal == "build"))
 }
 
 impl Recipe {
-    pub(super) fn of_config(config: &Common) -> Result<Recipe> {
-        Ok(Recipe {
-            command: config.build.clone(),
-            binary: config.binary.clone(),
-            limit: clock::seconds(config.build_seconds.unwrap_or(USUAL_BUILD_SECONDS)).context("build_seconds")?,
-        })
-    }
-
     /// Builds with the user's command, or with `make` as OpenBench does, or with cargo. Gives the program.
     pub(super) fn build(&self, sources: &Path, stop: &Stop) -> Result<PathBuf> {
         age_products(sources)?;

@@ -4,6 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use assay_common::files;
 
 use super::command;
 use super::git::{Repository, answer_of, forget_repository};
@@ -52,7 +53,7 @@ impl Repository {
 
     /// Gets the history beyond a shallow clone's edge, and says whether that worked.
     fn deepen(&self) -> Result<bool> {
-        let edge = assay_files::read_file(&self.common_dir.join("shallow"))?;
+        let edge = files::read_file(&self.common_dir.join("shallow"))?;
         let edge = Vec::from_iter(edge.lines());
         let whole = Repository { is_deepened: true.into(), ..self.clone() };
         let walk = [&["rev-list", "--quiet", "--objects"], &edge[..]].concat();

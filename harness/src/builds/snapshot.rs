@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use assay_common::files;
 
 use super::git::{Repository, answer_of, cache_folder};
 
@@ -49,7 +50,7 @@ impl Index<'_> {
         let mut pathspecs = String::new();
         for name in self.ask(&["ls-files", "-z", "--others", "--exclude-standard"])?.split_terminator('\0') {
             let path = root.join(name);
-            let is_ours = ours.iter().any(|folder| path.starts_with(folder)) || assay_files::is_result(&path);
+            let is_ours = ours.iter().any(|folder| path.starts_with(folder)) || files::is_result(&path);
             if !name.ends_with('/') && !is_ours {
                 pathspecs += &format!(":(literal){name}\0");
             }

@@ -3,8 +3,7 @@
 use assay_rules::{Game, Outcome, Position, Tablebases};
 use serde::{Deserialize, Serialize};
 
-use super::peer::Peer;
-use super::thought::{Score, Thought};
+use super::search_info::{Score, SearchInfo};
 use super::verdict::{Cause, Verdict};
 
 /// A mate counts as this many centipawns.
@@ -20,7 +19,7 @@ fn one() -> u32 {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DrawRule {
-    /// Full moves that must have been played: by the position's own move number, and for cutechess-cli since the FEN.
+    /// Full moves that must have been played: by the position's own move number, unless [`Counting`] says otherwise.
     #[serde(default)]
     pub movenumber: u32,
     #[serde(default = "one")]
@@ -43,7 +42,7 @@ pub struct ResignRule {
 /// Whose scores the rules of `draw` and `resign` go by.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Judge {
+pub enum Judge {
     /// Those of assay's own engine, which sees only the moves. Nothing that a player prints can steer it.
     Neutral,
     Players,
@@ -52,7 +51,7 @@ pub(crate) enum Judge {
 /// The results that tablebases may settle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub(crate) enum Settles {
+pub enum Settles {
     #[default]
     Both,
     WinLoss,
@@ -60,26 +59,43 @@ pub(crate) enum Settles {
 }
 
 pub struct TablebaseRule {
-    pub(crate) tables: Tablebases,
-    pub(crate) most_men: usize,
-    pub(crate) ignores_move_rule: bool,
-    pub(crate) settles: Settles,
+    pub tables: Tablebases,
+    pub most_pieces: usize,
+    pub ignores_move_rule: bool,
+    pub settles: Settles,
 }
 
 #[derive(Default)]
 pub struct Adjudication {
     pub draw: Option<DrawRule>,
     pub resign: Option<ResignRule>,
-    /// Counted from the start position, opening moves included. fastchess leaves those out.
+    /// Counted from the start position, opening moves included, unless [`Counting`] says otherwise.
     pub max_plies: Option<usize>,
     pub tablebases: Option<TablebaseRule>,
-    /// The program whose reading of these rules applies.
-    pub peer: Option<Peer>,
+    pub counting: Counting,
+}
+
+/// The points on which programs read these rules differently. The default is assay's reading.
+#[derive(Clone, Copy, Default)]
+pub struct Counting {
+    /// Tablebases are asked before the first move, and then only after a capture or a pawn move.
+    pub probes_at_zeroing: bool,
+    /// A move without a depth is taken for a forced one, whose score means nothing.
+    pub needs_depth: bool,
+    pub skips_opening_plies: bool,
+    /// For `twosided`, both scores need only be large, of whichever sign.
+    pub resigns_by_size: bool,
+    /// A `movecount` of 0 draws at once, and does not switch the rule off.
+    pub draws_without_count: bool,
+    /// `movenumber` counts from the FEN, and 0 switches the rule off.
+    pub counts_moves_played: bool,
+    /// A fallen flag loses even to a side that cannot win.
+    pub flag_always_loses: bool,
 }
 
 /// How many moves in a row the engines' scores have met each rule.
 #[derive(Default)]
-pub(crate) struct Streaks {
+pub struct Streaks {
     /// The plies after the opening.
     plies: usize,
     level: u32,
@@ -94,13 +110,13 @@ fn extend(streak: &mut u32, holds: bool) {
 }
 
 impl Adjudication {
-    /// Judges the game before an engine has moved, as only fastchess does.
-    pub(crate) fn judge_opening(&self, game: &Game) -> Option<Verdict> {
-        if self.peer == Some(Peer::Fastchess) { self.by_tables(game.position()) } else { None }
+    /// Judges the game before an engine has moved.
+    pub fn judge_opening(&self, game: &Game) -> Option<Verdict> {
+        if self.counting.probes_at_zeroing { self.by_tables(game.position()) } else { None }
     }
 
     /// Whether a neutral judge has to look at the game's last position.
-    pub(crate) fn needs_score(&self, game: &Game, streaks: &Streaks) -> bool {
+    pub fn needs_score(&self, game: &Game, streaks: &Streaks) -> bool {
         let fullmoves = game.position().fullmoves();
         let may_draw = self.draw.is_some_and(|rule| fullmoves.saturating_add(rule.movecount) > rule.movenumber);
         let is_due = game.moves().len().is_multiple_of(JUDGE_INTERVAL) && (self.resign.is_some() || may_draw);
@@ -108,10 +124,10 @@ impl Adjudication {
     }
 
     /// Judges the game after a move, by a score from the mover's side. `is_trusted` says that the mover's word for a mate is taken.
-    pub(crate) fn judge(
+    pub fn judge(
         &self,
         game: &Game,
-        thought: &Thought,
+        search_info: &SearchInfo,
         is_trusted: bool,
         streaks: &mut Streaks,
     ) -> Option<Verdict> {
@@ -120,16 +136,15 @@ impl Adjudication {
             return Some(verdict);
         }
 
-        // cutechess-cli takes a move without a depth for a forced one, whose score means nothing.
-        let is_forced = self.peer == Some(Peer::Cutechess) && thought.depth == 0;
-        let score = match thought.score {
+        let is_forced = self.counting.needs_depth && search_info.depth == 0;
+        let score = match search_info.score {
             Some(Score::Centipawns(value)) if !is_forced => Some(i64::from(value)),
             Some(Score::Mate(moves)) if !is_forced => Some(i64::from(if moves > 0 { MATE } else { -MATE })),
             _ => None,
         };
 
         let mover = !game.position().turn();
-        let plies = if self.peer == Some(Peer::Fastchess) { streaks.plies } else { game.moves().len() };
+        let plies = if self.counting.skips_opening_plies { streaks.plies } else { game.moves().len() };
         let (outcome, cause) = if self.is_resigned(game.position(), score, streaks) {
             (Outcome::Win(!mover), Cause::Scores)
         } else if self.is_drawn(game, score, streaks) {
@@ -145,9 +160,8 @@ impl Adjudication {
     }
 
     fn by_tables(&self, position: &Position) -> Option<Verdict> {
-        let rule = self.tablebases.as_ref().filter(|rule| position.men_on_board() <= rule.most_men)?;
-        // fastchess looks only after a capture or pawn move.
-        if self.peer == Some(Peer::Fastchess) && position.halfmoves() > 0 {
+        let rule = self.tablebases.as_ref().filter(|rule| position.pieces_on_board() <= rule.most_pieces)?;
+        if self.counting.probes_at_zeroing && position.halfmoves() > 0 {
             return None;
         }
 
@@ -169,7 +183,7 @@ impl Adjudication {
         extend(&mut streaks.lopsided, score.is_some_and(|score| score.abs() >= bar));
 
         let is_losing = streaks.losing[mover as usize] >= rule.movecount;
-        if self.peer == Some(Peer::Fastchess) {
+        if self.counting.resigns_by_size {
             let is_due = if rule.twosided { streaks.lopsided / 2 >= rule.movecount } else { is_losing };
             return is_due && score.is_some_and(|score| score < 0);
         }
@@ -183,10 +197,10 @@ impl Adjudication {
         streaks.level *= u32::from(position.halfmoves() > 0);
         extend(&mut streaks.level, score.is_some_and(|score| score.abs() <= i64::from(rule.score)));
 
-        let is_late = match self.peer {
-            None => rule.movecount > 0 && position.fullmoves() > rule.movenumber,
-            Some(Peer::Fastchess) => position.fullmoves() > rule.movenumber,
-            Some(Peer::Cutechess) => rule.movenumber > 0 && game.moves().len() / 2 >= rule.movenumber as usize,
+        let is_late = if self.counting.counts_moves_played {
+            rule.movenumber > 0 && game.moves().len() / 2 >= rule.movenumber as usize
+        } else {
+            (rule.movecount > 0 || self.counting.draws_without_count) && position.fullmoves() > rule.movenumber
         };
         is_late && streaks.level / 2 >= rule.movecount
     }

@@ -8,31 +8,31 @@ use anyhow::{Context, Result, ensure};
 /// The longest time in a setting: about four months.
 const MAX_SECONDS: f64 = 1e7;
 
-pub(crate) fn seconds(value: f64) -> Result<Duration> {
+pub fn seconds(value: f64) -> Result<Duration> {
     ensure!((0.0..=MAX_SECONDS).contains(&value), "{value} is not a time from 0 to {MAX_SECONDS} seconds");
     Ok(Duration::from_micros((value * 1e6).round() as u64))
 }
 
 /// One period of a time control.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Period {
+pub struct Period {
     /// `None` for the rest of the game.
-    pub(crate) moves: Option<u32>,
-    pub(crate) time: Duration,
-    pub(crate) increment: Duration,
+    pub moves: Option<u32>,
+    pub time: Duration,
+    pub increment: Duration,
 }
 
 /// One or more periods. The last repeats.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct TimeControl(Vec<Period>);
+pub struct TimeControl(Vec<Period>);
 
 impl TimeControl {
-    pub(crate) fn first_period(&self) -> Period {
+    pub fn first_period(&self) -> Period {
         self.0[0]
     }
 
     /// Reads periods of the form `moves/minutes:seconds+increment`, separated by commas; `None` for `inf`.
-    pub(crate) fn parse(text: &str) -> Result<Option<TimeControl>> {
+    pub fn parse(text: &str) -> Result<Option<TimeControl>> {
         if matches!(text, "inf" | "infinite") {
             return Ok(None);
         }
@@ -104,10 +104,10 @@ impl fmt::Display for TimeControl {
 /// What limits an engine's searches.
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
-    pub(crate) tc: Option<TimeControl>,
-    pub(crate) move_time: Option<Duration>,
-    pub(crate) depth: Option<u32>,
-    pub(crate) nodes: Option<u64>,
+    pub tc: Option<TimeControl>,
+    pub move_time: Option<Duration>,
+    pub depth: Option<u32>,
+    pub nodes: Option<u64>,
 }
 
 impl Limits {
@@ -117,12 +117,12 @@ impl Limits {
         Ok(Limits { tc, move_time: None, depth, nodes })
     }
 
-    pub(crate) fn is_timed(&self) -> bool {
+    pub fn is_timed(&self) -> bool {
         self.tc.is_some() || self.move_time.is_some()
     }
 
     /// The limits with twice the time and nodes, and a ply more, so many times; `None` if nothing would be left.
-    pub(crate) fn doubled(&self, times: i32) -> Option<Limits> {
+    pub fn doubled(&self, times: i32) -> Option<Limits> {
         let factor = 2f64.powi(times);
         let scaled = |time: Duration| Duration::from_micros((time.as_micros() as f64 * factor).ceil() as u64);
         let period =
@@ -138,7 +138,7 @@ impl Limits {
     }
 
     /// The value of the `TimeControl` tag.
-    pub(crate) fn time_tag(&self) -> String {
+    pub fn time_tag(&self) -> String {
         let per_move = self.move_time.map(|time| format!("{}/move", time.as_secs_f64()));
         self.tc.as_ref().map(TimeControl::to_string).or(per_move).unwrap_or_else(|| "-".into())
     }
@@ -157,15 +157,15 @@ impl fmt::Display for Limits {
 
 /// One side's clock in a game.
 #[derive(Clone, Debug)]
-pub(crate) struct Clock<'a> {
+pub struct Clock<'a> {
     /// The current period and those after it.
     periods: &'a [Period],
-    pub(crate) left: Duration,
-    pub(crate) moves_to_go: Option<u32>,
+    pub left: Duration,
+    pub moves_to_go: Option<u32>,
 }
 
 impl<'a> Clock<'a> {
-    pub(crate) fn new(control: &'a TimeControl) -> Clock<'a> {
+    pub fn new(control: &'a TimeControl) -> Clock<'a> {
         let first = control.0[0];
         Clock {
             periods: &control.0,
@@ -175,22 +175,22 @@ impl<'a> Clock<'a> {
     }
 
     /// Pays the first move's increment in advance, as fastchess and cutechess-cli do.
-    pub(crate) fn prepay(&mut self) {
+    pub fn prepay(&mut self) {
         self.left = self.period().time + self.period().increment;
     }
 
-    pub(crate) fn period(&self) -> Period {
+    pub fn period(&self) -> Period {
         self.periods[0]
     }
 
     /// Charges a move. Time that a margin let the engine overdraw is forgiven, so the clock never goes below zero.
-    pub(crate) fn charge(&mut self, spent: Duration) {
+    pub fn charge(&mut self, spent: Duration) {
         self.left = self.left.saturating_sub(spent) + self.period().increment;
         self.count_move();
     }
 
     /// Counts a move towards the next period.
-    pub(crate) fn count_move(&mut self) {
+    pub fn count_move(&mut self) {
         self.moves_to_go = self.moves_to_go.map(|moves| moves - 1);
         if self.moves_to_go == Some(0) {
             self.periods = &self.periods[usize::from(self.periods.len() > 1)..];

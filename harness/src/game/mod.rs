@@ -1,9 +1,8 @@
 //! The terms of one game: its opening, its clocks, and the ways in which it ends.
 
-pub(crate) mod adjudication;
-pub(crate) mod clock;
-pub(crate) mod openings;
-pub(crate) mod peer;
-pub(crate) mod scrutiny;
-pub(crate) mod thought;
-pub(crate) mod verdict;
+pub mod adjudication;
+pub mod clock;
+pub mod openings;
+pub mod scrutiny;
+pub mod search_info;
+pub mod verdict;

@@ -3,19 +3,19 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use assay_protocol::{Info, Tokens};
+use assay_common::protocol::{Info, Tokens};
+use assay_common::text;
 use assay_rules::{Color, Ending, Game, Move, Outcome};
-use assay_text as text;
 use regex_lite::Regex;
 
-use super::thought::{Score, Thought};
+use super::search_info::{Score, SearchInfo};
 
 /// The most remarks that are kept of one game.
 const MAX_REMARKS: usize = 200;
 
 /// A field of a move's comment.
 #[derive(Clone, Copy)]
-pub(crate) enum Field {
+pub enum Field {
     TimeLeft,
     Latency,
     /// Its name in the comment, and in UCI.
@@ -25,7 +25,7 @@ pub(crate) enum Field {
 
 /// What is asked of each principal variation. Each level includes the ones before it.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub(crate) enum Rigour {
+pub enum Rigour {
     #[default]
     None,
     Legal,
@@ -36,7 +36,7 @@ pub(crate) enum Rigour {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Flaw {
+pub enum Flaw {
     IllegalMove(String),
     AfterEnd(Ending, String),
     ShortMate,
@@ -49,33 +49,33 @@ pub(crate) enum Flaw {
     Contradiction(i32, i32),
 }
 
-pub(crate) struct Remark {
-    pub(crate) flaw: Flaw,
-    pub(crate) mover: Color,
+pub struct Remark {
+    pub flaw: Flaw,
+    pub mover: Color,
     /// The plies that had been played.
-    pub(crate) plies: usize,
-    pub(crate) line: String,
+    pub plies: usize,
+    pub line: String,
 }
 
 /// A search that has ended in a legal move.
-pub(crate) struct Search<'a> {
-    pub(crate) game: &'a Game,
-    pub(crate) best: Move,
+pub struct Search<'a> {
+    pub game: &'a Game,
+    pub best: Move,
     /// Everything that the engine said.
-    pub(crate) transcript: &'a [u8],
+    pub transcript: &'a [u8],
     /// The line that the score is from, where the protocol is UCI.
-    pub(crate) main_line: Option<&'a [u8]>,
-    pub(crate) time_left: Duration,
+    pub main_line: Option<&'a [u8]>,
+    pub time_left: Duration,
     /// The other side's last score.
-    pub(crate) earlier: Option<Score>,
+    pub earlier: Option<Score>,
 }
 
 #[derive(Default)]
-pub(crate) struct Scrutiny {
-    pub(crate) fields: Vec<Field>,
+pub struct Scrutiny {
+    pub fields: Vec<Field>,
     /// The last line that matches each goes into the comment.
-    pub(crate) patterns: Vec<Regex>,
-    pub(crate) rigour: Rigour,
+    pub patterns: Vec<Regex>,
+    pub rigour: Rigour,
 }
 
 fn seconds(milliseconds: i64) -> String {
@@ -83,19 +83,19 @@ fn seconds(milliseconds: i64) -> String {
 }
 
 impl Scrutiny {
-    pub(crate) fn is_needed(&self) -> bool {
+    pub fn is_needed(&self) -> bool {
         !self.fields.is_empty() || !self.patterns.is_empty() || self.rigour > Rigour::None
     }
 
     /// Adds the fields to a search's thought, and its flaws to the game's remarks.
-    pub(crate) fn examine(&self, search: &Search, thought: &mut Thought, remarks: &mut Vec<Remark>) {
+    pub fn examine(&self, search: &Search, search_info: &mut SearchInfo, remarks: &mut Vec<Remark>) {
         let transcript = text::decode_verbatim(search.transcript);
-        self.write_details(search, &transcript, thought);
+        self.write_details(search, &transcript, search_info);
 
         if self.rigour > Rigour::None && search.main_line.is_some() {
             let mover = search.game.position().turn();
             let plies = search.game.moves().len();
-            self.find_flaws(search, &transcript, thought, &mut |flaw, line| {
+            self.find_flaws(search, &transcript, search_info, &mut |flaw, line| {
                 if remarks.len() < MAX_REMARKS {
                     remarks.push(Remark { flaw, mover, plies, line: text::one_line(line) });
                 }
@@ -103,15 +103,15 @@ impl Scrutiny {
         }
     }
 
-    fn write_details(&self, search: &Search, transcript: &str, thought: &mut Thought) {
-        let latency = thought.latency();
-        let out = &mut thought.details;
+    fn write_details(&self, search: &Search, transcript: &str, search_info: &mut SearchInfo) {
+        let latency = search_info.latency();
+        let out = &mut search_info.details;
         for field in &self.fields {
             let main_line = text::decode_verbatim(search.main_line.unwrap_or_default());
             let _ = match *field {
                 Field::TimeLeft => write!(out, ", tl={}", seconds(search.time_left.as_millis() as i64)),
                 Field::Latency => write!(out, ", latency={}", seconds(latency)),
-                Field::Number(label, "nodes") => write!(out, ", {label}={}", thought.nodes.unwrap_or(0)),
+                Field::Number(label, "nodes") => write!(out, ", {label}={}", search_info.nodes.unwrap_or(0)),
                 Field::Number(label, key) => {
                     let mut tokens = Tokens::new(&main_line);
                     let value = tokens.find(|&word| word == key).and_then(|_| tokens.number());
@@ -131,7 +131,13 @@ impl Scrutiny {
         }
     }
 
-    fn find_flaws(&self, search: &Search, transcript: &str, thought: &Thought, note: &mut dyn FnMut(Flaw, &str)) {
+    fn find_flaws(
+        &self,
+        search: &Search,
+        transcript: &str,
+        search_info: &SearchInfo,
+        note: &mut dyn FnMut(Flaw, &str),
+    ) {
         let position = search.game.position();
         let mut last = None;
         for (line, info) in transcript.lines().filter_map(|line| Some((line, Info::read(line)?))) {
@@ -157,7 +163,7 @@ impl Scrutiny {
         {
             note(Flaw::OtherMove(search.best.uci(search.game.start().needs_chess960()).to_string()), line);
         }
-        if let (Some(Score::Mate(theirs)), Some(Score::Mate(ours))) = (search.earlier, thought.score)
+        if let (Some(Score::Mate(theirs)), Some(Score::Mate(ours))) = (search.earlier, search_info.score)
             && theirs.signum() * ours.signum() > 0
         {
             note(Flaw::Contradiction(theirs, ours), line);
@@ -194,7 +200,7 @@ impl Scrutiny {
 
 impl Flaw {
     /// In fastchess's words, which fishtest looks for. `from` is the engine, and `other` its opponent.
-    pub(crate) fn describe(&self, from: &str, other: &str) -> String {
+    pub fn describe(&self, from: &str, other: &str) -> String {
         match self {
             Flaw::IllegalMove(word) => format!("Illegal PV move - move {word} from {from}"),
             Flaw::AfterEnd(ending, word) => {
@@ -252,7 +258,7 @@ fn each_flaw_of_a_variation_is_found() {
         let mut remarks = Vec::new();
         Scrutiny { rigour: Rigour::Mates, ..Scrutiny::default() }.examine(
             &search,
-            &mut Thought::default(),
+            &mut SearchInfo::default(),
             &mut remarks,
         );
         assert_eq!(

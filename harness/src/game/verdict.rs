@@ -1,13 +1,11 @@
 //! Why a game ended.
 
-use assay_rules::pgn::tags;
+use assay_pgn::tags;
 use assay_rules::{Color, Ending, Outcome};
-
-use super::peer::Peer;
 
 /// What an engine did wrong. It costs the game, and the process is replaced.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Fault {
+pub enum Fault {
     /// It exited, or closed a pipe.
     Exited,
     /// It missed a deadline that no clock set.
@@ -22,7 +20,7 @@ pub(crate) enum Fault {
 
 impl Fault {
     /// What the engine did, to follow its name.
-    pub(crate) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         match self {
             Fault::Exited => "disconnects".into(),
             Fault::Stalled => "stalls".into(),
@@ -35,7 +33,7 @@ impl Fault {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Cause {
+pub enum Cause {
     Rules(Ending),
     /// Both engines' scores, or the loser's.
     Scores,
@@ -50,23 +48,23 @@ pub(crate) enum Cause {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Verdict {
-    pub(crate) outcome: Outcome,
-    pub(crate) cause: Cause,
+pub struct Verdict {
+    pub outcome: Outcome,
+    pub cause: Cause,
 }
 
-pub(crate) fn side(color: Color) -> &'static str {
+pub fn side(color: Color) -> &'static str {
     color.fold_wb("White", "Black")
 }
 
 impl Verdict {
     /// The side at fault, if any.
-    pub(crate) fn culprit(&self) -> Option<Color> {
+    pub fn culprit(&self) -> Option<Color> {
         if let Cause::Fault(color, _) = self.cause { Some(color) } else { None }
     }
 
     /// The `Termination` tag, as CuteChess writes it.
-    pub(crate) fn termination(&self) -> &'static str {
+    pub fn termination(&self) -> &'static str {
         match &self.cause {
             Cause::Rules(_) | Cause::Resignation => "normal",
             Cause::Scores | Cause::Tablebase | Cause::Trust | Cause::CutOff | Cause::Probe => "adjudication",
@@ -79,7 +77,7 @@ impl Verdict {
     }
 
     /// The kind of ending, for tallies.
-    pub(crate) fn ending(&self) -> &'static str {
+    pub fn ending(&self) -> &'static str {
         match &self.cause {
             Cause::Rules(ending) => ending.as_str(),
             Cause::Scores => tags::BY_SCORES,
@@ -93,24 +91,12 @@ impl Verdict {
     }
 
     /// Whether an engine has exited or stopped answering, where no clock ran out.
-    pub(crate) fn is_crash(&self) -> bool {
+    pub fn is_crash(&self) -> bool {
         matches!(self.cause, Cause::Fault(_, Fault::Exited | Fault::Stalled))
     }
 
-    /// The ending in a peer's words, where those differ from ours.
-    pub(crate) fn describe_as(&self, peer: Option<Peer>) -> String {
-        match (peer, &self.cause) {
-            (Some(Peer::Fastchess), Cause::CutOff) => "Draw by adjudication".into(),
-            (Some(Peer::Fastchess), Cause::Fault(color, Fault::IllegalMove(_))) => {
-                format!("{} makes an illegal move", side(*color))
-            }
-            (Some(_), Cause::Fault(..)) if self.outcome == Outcome::Draw => "Draw by timeout".into(),
-            _ => self.describe(),
-        }
-    }
-
     /// The ending in a sentence, in CuteChess's words where it has them.
-    pub(crate) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         match (&self.cause, self.outcome) {
             (Cause::Fault(color, _), Outcome::Draw) => {
                 format!("Draw by timeout: {} is out of time, and {} cannot win", side(*color), side(!*color))

@@ -1,26 +1,26 @@
 //! How a game went, for the plans that ask more than who won.
 
-use assay_rules::pgn::{RawGame, score_of_comment, tags};
+use assay_pgn::{RawGame, score_of_comment, tags};
 use assay_rules::{Color, Game, Move, Position};
 
-use crate::game::thought::{Judgement, Score};
+use crate::game::search_info::{Judgement, Score};
 
 /// A side leads from the move at which its score reaches so many centipawns, until the other's does.
 pub const LEAD: i32 = 100;
 
 #[derive(Debug)]
 pub struct Course {
-    pub(crate) plies: usize,
+    pub plies: usize,
     /// The mean number of legal moves.
-    pub(crate) legal_moves: f64,
+    pub legal_moves: f64,
     /// `None` without scores.
-    pub(crate) lead_changes: Option<u32>,
+    pub lead_changes: Option<u32>,
     /// An unbiased guess at the mean number of good moves in the opening, if it was judged.
-    pub(crate) good_moves: Option<f64>,
+    pub good_moves: Option<f64>,
     /// The key of the position after the opening.
-    pub(crate) opening_key: u64,
+    pub opening_key: u64,
     /// For a probe: its opening, and what the engine made of that.
-    pub(crate) probe: Option<Box<(Game, Judgement)>>,
+    pub probe: Option<Box<(Game, Judgement)>>,
 }
 
 impl PartialEq for Course {
@@ -52,7 +52,7 @@ fn mean(values: impl ExactSizeIterator<Item = usize>) -> Option<f64> {
 
 impl Course {
     /// Reads it from the text of a game whose opening was explored.
-    pub(crate) fn of(raw: &RawGame) -> Option<Course> {
+    pub fn of(raw: &RawGame) -> Option<Course> {
         let tries = raw.tag(tags::TRIES)?;
         let mut game = raw.replay(raw.variant().ok()?, usize::MAX).ok()?;
         let steps: Vec<(Position, Move)> = game.steps().collect();
@@ -85,7 +85,7 @@ impl Course {
 fn a_course_is_read_from_a_games_text() {
     let text =
         "[AssayTries \"10\"]\n\n1. f3 {book} e5 {book} 2. g4 {+1.50/1 0.001s, n=9} Qh4# {+M1/1, Black mates} 0-1";
-    let mut games = assay_rules::pgn::Games::new(text.as_bytes());
+    let mut games = assay_pgn::Games::new(text.as_bytes());
     let course = Course::of(games.next_game().unwrap()).unwrap();
 
     assert_eq!((course.plies, course.lead_changes, course.good_moves), (4, Some(1), Some(10.0)));

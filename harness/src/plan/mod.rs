@@ -1,27 +1,26 @@
 //! What a plan is. It says which games come next, given the results so far, and when to stop. It starts no process and
 //! opens no file, so it can as well be replayed against a record or run against a simulation.
 
+mod batch;
 mod course;
-mod fixture;
 mod outlook;
+mod pairing;
 mod pairs;
 mod result;
-mod series;
 mod tally;
 
-use crate::settings::Common;
 use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
+use assay_common::text;
 use assay_rules::{Game, Position, Variant};
+pub use batch::Batch;
 pub use course::{Course, LEAD};
-pub use fixture::{Exploration, Fixture, Opening, Played, Seat};
-pub(crate) use fixture::{Postmortem, Style};
 pub use outlook::{Outlook, Reading};
-pub(crate) use pairs::{Pairs, Stage};
+pub use pairing::{Exploration, Opening, Pairing, Played, Player, Postmortem, Style};
+pub use pairs::{Pairs, Stage};
 pub use result::GameResult;
-pub(crate) use series::Series;
 pub use tally::PairTally;
 
 use crate::builds::Builds;
@@ -34,7 +33,7 @@ use crate::players::spec::EngineSpec;
 const FEW_OPENINGS: u64 = 20;
 
 /// The most games in one round.
-pub(crate) const MAX_GAMES: u64 = 100_000_000;
+pub const MAX_GAMES: u64 = 100_000_000;
 
 /// A question that games answer.
 pub trait Plan {
@@ -55,23 +54,23 @@ pub trait Plan {
 
 /// What holds for all games of a plan.
 pub struct Conditions {
-    pub(crate) variant: &'static Variant,
+    pub variant: &'static Variant,
     /// The players that are known from the start. They are checked before anything is written.
-    pub(crate) engines: Vec<Arc<EngineSpec>>,
-    pub(crate) openings: Openings,
+    pub engines: Vec<Arc<EngineSpec>>,
+    pub openings: Openings,
     /// A position like those that the engines will get.
     pub start: Position,
     pub adjudication: Adjudication,
     /// The engine whose scores the adjudication goes by, in place of the players' own.
-    pub(crate) judge: Option<Arc<EngineSpec>>,
+    pub judge: Option<Arc<EngineSpec>>,
     /// Where the players come from, if they are built.
-    pub(crate) builds: Option<Arc<Builds>>,
-    pub(crate) scrutiny: Scrutiny,
-    pub(crate) style: Style,
+    pub builds: Option<Arc<Builds>>,
+    pub scrutiny: Scrutiny,
+    pub style: Style,
     /// However many games an engine fails, the run goes on.
     pub bears_faults: bool,
     /// The most processes that a worker keeps between games.
-    pub(crate) kept_engines: usize,
+    pub kept_engines: usize,
 }
 
 impl Conditions {
@@ -93,15 +92,6 @@ impl Conditions {
         }
     }
 
-    /// Those that a config's keys ask for, with each move's time and nodes for the report.
-    pub(crate) fn of_config(event: &str, engines: Vec<Arc<EngineSpec>>, config: &Common) -> Result<Conditions> {
-        let mut conditions = Conditions::new(event, engines, config.load_openings()?);
-        conditions.adjudication = config.adjudication();
-        conditions.style.times = true;
-        conditions.style.nodes = true;
-        Ok(conditions)
-    }
-
     pub fn has_neutral_judge(&self) -> bool {
         self.judge.is_some()
     }
@@ -116,7 +106,7 @@ impl Conditions {
     pub fn warnings(&self) -> Vec<String> {
         let left_out = self.openings.warning().map(|warning| format!("The run {warning}."));
         let few = self.openings.count().filter(|&count| count < FEW_OPENINGS).map(|count| {
-            let openings = assay_text::counted(count, "opening");
+            let openings = text::counted(count, "opening");
             format!("The book has only {openings}. The figures hold for those, and may not for the variant as a whole.")
         });
         left_out.into_iter().chain(few).collect()
@@ -176,7 +166,7 @@ pub trait Round: Sync {
         index / 2
     }
 
-    fn fixture(&self, index: u64) -> Result<Fixture>;
+    fn pairing(&self, index: u64) -> Result<Pairing>;
 }
 
 /// Follows a round game by game, and may end it early. Workers call it one at a time.
@@ -184,7 +174,7 @@ pub trait Watcher: Send {
     /// A game that the record had.
     fn recall(&mut self, _number: u64, _result: &GameResult) {}
 
-    fn started(&mut self, _number: u64, _fixture: &Fixture) -> Result<()> {
+    fn started(&mut self, _number: u64, _pairing: &Pairing) -> Result<()> {
         Ok(())
     }
 
@@ -228,7 +218,6 @@ pub trait Rounds {
 
 /// News of a run.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum RunEvent<'a> {
     /// `done` of a stage's games have been played.
     Progress { stage: &'a str, done: u64, total: u64 },
@@ -238,6 +227,8 @@ pub enum RunEvent<'a> {
     Note(String),
     /// A step that needs no worry, such as a build or a verdict.
     Step(String),
+    /// The games are over, and the report is being written.
+    Reporting,
     /// How a stage of many rounds stands before its next, and the games that it has and is likely to need in all.
     Standing { stage: &'a str, line: String, done: u64, total: u64 },
 }

@@ -12,7 +12,7 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub(crate) fn llr(subject: &str, games: u64, llr: f64, bounds: [f64; 2]) -> Reading {
+    pub fn llr(subject: &str, games: u64, llr: f64, bounds: [f64; 2]) -> Reading {
         Reading { name: format!("LLR of {subject}"), games, value: llr, bounds: Some(bounds) }
     }
 }

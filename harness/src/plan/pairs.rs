@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use assay_rules::pgn::tags;
+use assay_common::files;
+use assay_pgn::tags;
 use assay_stats::Sprt;
 
-use super::{Fixture, GameResult, Halt, Numbers, Opening, PairTally, Reading, Round, Rounds, RunEvent, Seat};
+use super::{GameResult, Halt, Numbers, Opening, PairTally, Pairing, Player, Reading, Round, Rounds, RunEvent};
 use crate::players::spec::EngineSpec;
 
 /// The least pairs between two looks at a sequential test, unless the settings say otherwise.
@@ -16,29 +17,29 @@ const ROUND_SHARE: u64 = 16;
 
 /// A named run of pairs. Its games' numbers and openings follow from its name, so it keeps them however the stages
 /// before it grow, and shares them with no other.
-pub(crate) struct Stage {
+pub struct Stage {
     name: String,
     /// The number before its first game's.
     base: u64,
     /// Pairs so far.
-    pub(crate) pairs: u64,
+    pub pairs: u64,
     least_pairs: u64,
 }
 
 /// A round of a [`Stage`].
-pub(crate) struct Pairs<'a> {
+pub struct Pairs<'a> {
     /// The players that the conditions do not list.
-    pub(crate) engines: Vec<Arc<EngineSpec>>,
-    pub(crate) count: u64,
+    pub engines: Vec<Arc<EngineSpec>>,
+    pub count: u64,
     /// For a pair's place in the stage: who has White in its first game, and who Black.
-    pub(crate) seats: &'a (dyn Fn(u64) -> [Seat; 2] + Sync),
-    /// Whether each game says which options its seats were given.
-    pub(crate) shows_options: bool,
+    pub players: &'a (dyn Fn(u64) -> [Player; 2] + Sync),
+    /// Whether each game says which options its players were given.
+    pub shows_options: bool,
 }
 
 /// The number before the first game of a stage that is not a plan's first.
 pub(super) fn later_base(name: &str, players: &str) -> u64 {
-    let hash = assay_files::Fingerprint::default().add(players.as_bytes()).add(name.as_bytes()).add(b"...").value();
+    let hash = files::Fingerprint::default().add(players.as_bytes()).add(name.as_bytes()).add(b"...").value();
     (1 + (hash >> 34)) << 32
 }
 
@@ -61,51 +62,51 @@ impl Round for StageRound<'_> {
         self.pairs.engines.clone()
     }
 
-    fn fixture(&self, index: u64) -> Result<Fixture> {
+    fn pairing(&self, index: u64) -> Result<Pairing> {
         let place = self.stage.pairs + index / 2;
         let pair = self.stage.base / 2 + place;
-        let mut seats = (self.pairs.seats)(place);
-        seats.rotate_left(index as usize % 2);
+        let mut players = (self.pairs.players)(place);
+        players.rotate_left(index as usize % 2);
 
         let mut tags = vec![(tags::STAGE, self.stage.name.clone()), (tags::PAIR, (pair + 1).to_string())];
         if self.pairs.shows_options {
-            for (tag, seat) in [tags::WHITE_OPTIONS, tags::BLACK_OPTIONS].into_iter().zip(&seats) {
+            for (tag, player) in [tags::WHITE_OPTIONS, tags::BLACK_OPTIONS].into_iter().zip(&players) {
                 let settings: Vec<String> =
-                    seat.options.iter().map(|(name, value)| format!("{name}={value}")).collect();
+                    player.options.iter().map(|(name, value)| format!("{name}={value}")).collect();
                 tags.push((tag, settings.join(", ")));
             }
         }
-        Ok(Fixture { seats, opening: Opening::Book(pair), round: place + 1, tags })
+        Ok(Pairing { players, opening: Opening::Book(pair), round: place + 1, tags })
     }
 }
 
 impl Stage {
     /// A plan's first stage, whose games count from 1 and take the openings from the top.
-    pub(crate) fn first(name: &str) -> Stage {
+    pub fn first(name: &str) -> Stage {
         Stage { name: name.into(), base: 0, pairs: 0, least_pairs: LEAST_PAIRS }
     }
 
     /// A later stage. `players` must tell it from any other of that name that the run could come to play.
-    pub(crate) fn later(name: &str, players: &str) -> Stage {
+    pub fn later(name: &str, players: &str) -> Stage {
         Stage { base: later_base(name, players), ..Stage::first(name) }
     }
 
-    pub(crate) fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         &self.name
     }
 
     /// The stage with rounds of at least this many games, if that is given.
-    pub(crate) fn with_rounds_of(self, games: Option<u64>) -> Stage {
+    pub fn with_rounds_of(self, games: Option<u64>) -> Stage {
         Stage { least_pairs: games.map_or(self.least_pairs, |games| games.div_ceil(2)), ..self }
     }
 
     /// The size of the next round of a sequential test. It does not depend on the workers, so neither do the games.
-    pub(crate) fn next_round(&self) -> u64 {
+    pub fn next_round(&self) -> u64 {
         self.least_pairs.max(self.pairs / ROUND_SHARE)
     }
 
     /// Plays a round, and gives each pair's place in the stage with its results.
-    pub(crate) fn play(&mut self, rounds: &mut dyn Rounds, pairs: &Pairs) -> Result<Vec<(u64, [GameResult; 2])>, Halt> {
+    pub fn play(&mut self, rounds: &mut dyn Rounds, pairs: &Pairs) -> Result<Vec<(u64, [GameResult; 2])>, Halt> {
         rounds.play(&StageRound { stage: self, pairs })?;
 
         let places = self.pairs..self.pairs + pairs.count;
@@ -113,28 +114,29 @@ impl Stage {
         places.map(|place| Ok((place, rounds.pair(self.base + 2 * place + 1)?))).collect()
     }
 
-    /// Plays more pairs between two seats, into the first one's tally.
-    pub(crate) fn play_match(
+    /// Plays more pairs between two players, into the first one's tally.
+    pub fn play_match(
         &mut self,
         rounds: &mut dyn Rounds,
-        seats: &[Seat; 2],
+        players: &[Player; 2],
         count: u64,
         tally: &mut PairTally,
     ) -> Result<(), Halt> {
-        let engines = seats.iter().map(|seat| seat.engine.clone()).collect();
-        let pairs = Pairs { engines, count, seats: &|_| seats.clone(), shows_options: !seats[0].options.is_empty() };
+        let engines = players.iter().map(|player| player.engine.clone()).collect();
+        let pairs =
+            Pairs { engines, count, players: &|_| players.clone(), shows_options: !players[0].options.is_empty() };
         for (_, pair) in self.play(rounds, &pairs)? {
             tally.add(&pair);
         }
         Ok(())
     }
 
-    /// Plays two seats until the test ends, `most_pairs` are played or their games only repeat. Gives the first one's
+    /// Plays two players until the test ends, `most_pairs` are played or their games only repeat. Gives the first one's
     /// tally, and the verdict. One that is on trial fails by a crash.
-    pub(crate) fn play_sprt(
+    pub fn play_sprt(
         mut self,
         rounds: &mut dyn Rounds,
-        seats: &[Seat; 2],
+        players: &[Player; 2],
         test: &Sprt,
         most_pairs: u64,
     ) -> Result<(PairTally, Option<bool>), Halt> {
@@ -144,13 +146,13 @@ impl Stage {
             let total = (done + test.games_to_go(&tally.scores())).min(2 * most_pairs);
             rounds.tell(RunEvent::Standing { stage: &self.name, line: test.standing(&tally.scores()), done, total });
             rounds.offer(&|| {
-                let subject = format!("{} against {}, {}", seats[0].name, seats[1].name, self.name);
+                let subject = format!("{} against {}, {}", players[0].name, players[1].name, self.name);
                 vec![Reading::llr(&subject, done, test.llr(&tally.scores()), test.bounds())]
             });
 
             let count = self.next_round().min(most_pairs - self.pairs);
-            self.play_match(rounds, seats, count, &mut tally)?;
-            if seats[0].engine.is_on_trial && tally.crashes[0] > 0 {
+            self.play_match(rounds, players, count, &mut tally)?;
+            if players[0].engine.is_on_trial && tally.crashes[0] > 0 {
                 return Ok((tally, Some(false)));
             } else if let Some(passes) = test.verdict(&tally.scores()) {
                 return Ok((tally, Some(passes)));

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use assay_rules::pgn::{RawGame, tags};
+use assay_common::files;
+use assay_pgn::{RawGame, tags};
 use assay_rules::{Color, Outcome};
 
 use super::Course;
@@ -25,7 +26,7 @@ impl GameResult {
 
     /// Reads it from a game's text. Games that have just been played go this way too, so that a resumed run cannot
     /// count otherwise.
-    pub(crate) fn of(raw: &RawGame, outcome: Outcome) -> GameResult {
+    pub fn of(raw: &RawGame, outcome: Outcome) -> GameResult {
         let ending = raw.tag(tags::ENDING).unwrap_or_default();
         let fen = raw.tag("FEN").unwrap_or_default();
 
@@ -36,7 +37,7 @@ impl GameResult {
             Outcome::Draw => Some(Color::from_white(fen.contains(" b ") != raw.plies().is_multiple_of(2))),
         };
 
-        let mut key = assay_files::Fingerprint::default();
+        let mut key = files::Fingerprint::default();
         for text in [raw.tag("White").unwrap_or_default(), raw.tag("Black").unwrap_or_default(), fen] {
             key.add(text.as_bytes()).add(b"\n");
         }
@@ -45,7 +46,7 @@ impl GameResult {
     }
 
     /// Whether the side at fault did worse than run out of time.
-    pub(crate) fn is_crash(&self) -> bool {
+    pub fn is_crash(&self) -> bool {
         self.culprit.is_some() && *self.ending != *tags::TIME_FORFEIT
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use assay_common::text::counted;
 use assay_rules::Color;
 use assay_stats::{Estimate, Scores};
-use assay_text::counted;
 
 use super::GameResult;
 
@@ -36,7 +36,7 @@ impl PairTally {
     }
 
     /// Whether each of a pair's two players crashed in it.
-    pub(crate) fn crashed([first, second]: &[GameResult; 2]) -> [bool; 2] {
+    pub fn crashed([first, second]: &[GameResult; 2]) -> [bool; 2] {
         let crashed = |game: &GameResult, side: Color| game.is_crash() && game.culprit == Some(side);
         [Color::White, Color::Black].map(|side| crashed(first, side) || crashed(second, !side))
     }
@@ -62,7 +62,7 @@ impl PairTally {
     }
 
     /// Adds a game that has no twin, unless it repeats an earlier one. `side` is the first player's.
-    pub(crate) fn add_single(&mut self, game: &GameResult, side: Color) -> bool {
+    pub fn add_single(&mut self, game: &GameResult, side: Color) -> bool {
         let is_new = self.is_new(game.moves_key, 1);
         if is_new {
             self.count_game(game, side);
@@ -134,7 +134,7 @@ impl PairTally {
     }
 
     /// `advice` says how to get games that differ.
-    pub(crate) fn repeat_warning(&self, advice: &str) -> Option<String> {
+    pub fn repeat_warning(&self, advice: &str) -> Option<String> {
         (self.repeats > 0).then(|| {
             format!(
                 "{} of {} repeat earlier games move for move. They are no evidence, and are left out of the \
@@ -145,7 +145,7 @@ impl PairTally {
         })
     }
 
-    pub(crate) fn forfeit_warning(name: &str, forfeits: u64, games: u64) -> Option<String> {
+    pub fn forfeit_warning(name: &str, forfeits: u64, games: u64) -> Option<String> {
         (forfeits as f64 > MANY_FORFEITS * games as f64).then(|| {
             format!(
                 "{name} forfeited {forfeits} of {}, so the Elo measures its faults as well as its play.",

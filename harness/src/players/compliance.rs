@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use assay_rules::{Game, Position, Rng, Variant};
+use assay_common::{Rng, text};
+use assay_rules::{Game, Position, Variant};
 
-use super::protocol::{Player, Turn};
+use super::protocol::{RunningEngine, Turn};
 use super::spec::{EngineSpec, Protocol};
 use crate::game::clock::{Clock, Limits};
 use crate::game::scrutiny::{Rigour, Scrutiny, Search};
-use crate::game::thought::Thought;
+use crate::game::search_info::SearchInfo;
 use crate::game::verdict::Fault;
 use crate::stop::Stop;
 
@@ -95,7 +96,7 @@ fn questions(variant: &'static Variant) -> Vec<Game> {
         let mut game = Game::new(Position::random_start(variant, &mut rng));
         while game.ending().is_none() && game.moves().len() < PLIES {
             let moves = game.position().legal_moves();
-            let is_special = |m: &&assay_rules::Move| m.is_castle() || m.is_en_passant() || m.promotion().is_some();
+            let is_special = |m: &&assay_rules::Move| m.is_castle() || m.is_en_passant() || m.is_promotion();
             game.play(moves.iter().find(is_special).copied().unwrap_or_else(|| moves[rng.below(moves.len())]));
         }
 
@@ -109,27 +110,27 @@ fn questions(variant: &'static Variant) -> Vec<Game> {
 }
 
 /// Asks for a move in a new game, and checks its variations with some rigour.
-async fn ask(player: &mut Player, game: &Game, allowed: Duration, rigour: Rigour) -> Result<Thought> {
+async fn ask(player: &mut RunningEngine, game: &Game, allowed: Duration, rigour: Rigour) -> Result<SearchInfo> {
     let spec = player.spec().clone();
     let clocks = [(); 2].map(|()| spec.limits.tc.as_ref().map(Clock::new));
     player.new_game(game.start(), &Vec::new()).await.map_err(fault)?;
 
     let turn = Turn { game, clocks: &clocks, nodes: spec.limits.nodes, deadline: Instant::now() + allowed };
-    let (best, mut thought) = player.think(&turn).await.map_err(fault)?;
-    let Some(best) = best else { return Ok(thought) };
+    let (best, mut search_info) = player.think(&turn).await.map_err(fault)?;
+    let Some(best) = best else { return Ok(search_info) };
 
     let mut remarks = Vec::new();
     let (transcript, main_line) = (player.transcript(), player.main_line());
     let search = Search { game, best, transcript, main_line, time_left: Duration::ZERO, earlier: None };
-    Scrutiny { rigour, ..Scrutiny::default() }.examine(&search, &mut thought, &mut remarks);
+    Scrutiny { rigour, ..Scrutiny::default() }.examine(&search, &mut search_info, &mut remarks);
     match remarks.first() {
-        Some(remark) => bail!("{}, in '{}'", remark.flaw.describe("it", ""), assay_text::excerpt(&remark.line)),
-        None => Ok(thought),
+        Some(remark) => bail!("{}, in '{}'", remark.flaw.describe("it", ""), text::excerpt(&remark.line)),
+        None => Ok(search_info),
     }
 }
 
 /// Sends lines, and waits for one that starts with `answer`.
-async fn exchange(player: &mut Player, lines: &str, answer: &str) -> Result<()> {
+async fn exchange(player: &mut RunningEngine, lines: &str, answer: &str) -> Result<()> {
     let deadline = Instant::now() + PATIENCE;
     let said = async {
         player.process().send(lines, deadline).await?;
@@ -150,12 +151,12 @@ impl Compliance {
             None => &[Protocol::Uci, Protocol::Xboard],
             Some("uci") => &[Protocol::Uci],
             Some("xboard") => &[Protocol::Xboard],
-            Some(other) => bail!(assay_text::unknown("protocol", other, ["uci", "xboard"])),
+            Some(other) => bail!(text::unknown("protocol", other, ["uci", "xboard"])),
         };
 
         let mut spec = EngineSpec::new("engine", command, Vec::new(), Limits::default());
         spec.stall = PATIENCE;
-        spec.manners.is_overheard = true;
+        spec.quirks.is_overheard = true;
         spec.identify(&Stop::default(), &mut drop)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
 
@@ -194,13 +195,13 @@ impl Compliance {
         })
     }
 
-    async fn start(&self, limits: Limits) -> Result<Player> {
-        let mut player = Player::spawn(&Arc::new(EngineSpec { limits, ..self.spec.clone() }), None)?;
+    async fn start(&self, limits: Limits) -> Result<RunningEngine> {
+        let mut player = RunningEngine::spawn(&Arc::new(EngineSpec { limits, ..self.spec.clone() }), None)?;
         player.greet().await.map_err(fault)?;
         Ok(player)
     }
 
-    async fn seated(&self, limits: Limits) -> Result<Player> {
+    async fn seated(&self, limits: Limits) -> Result<RunningEngine> {
         let mut player = self.start(limits).await?;
         player.check_game(&Position::start(self.variant)).map_err(|error| anyhow!("it {error}"))?;
         Ok(player)
@@ -236,8 +237,8 @@ impl Compliance {
                 // An engine's own book gives no score, so the positions are ones that no book has.
                 let mut player = self.seated(Limits::new(Some(4), None, Some("10"))?).await?;
                 let longest = games().max_by_key(|game| game.position().legal_moves().len().min(game.moves().len()));
-                let thought = ask(&mut player, &longest.unwrap_or(start), PATIENCE, Rigour::None).await?;
-                ensure!(thought.score.is_some() && thought.depth > 0, "it moved without a line that has both");
+                let search_info = ask(&mut player, &longest.unwrap_or(start), PATIENCE, Rigour::None).await?;
+                ensure!(search_info.score.is_some() && search_info.depth > 0, "it moved without a line that has both");
             }
             Demand::Clock => _ = search(Limits::new(None, None, Some("2+0.02"))?, Duration::from_secs(2)).await?,
             Demand::MoveTime => {

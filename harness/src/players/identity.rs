@@ -8,9 +8,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use assay_files::Fingerprint;
-
-use crate::sync::lock;
+use assay_common::files::Fingerprint;
+use assay_common::{files, lock};
 
 const PROGRAM: &str = "program";
 const SETTINGS: &str = "settings";
@@ -42,7 +41,7 @@ fn part(role: &str, hash: u64) -> String {
 impl Input {
     fn read(role: &str, path: PathBuf) -> Result<Input> {
         let stamp = stamp(&path);
-        let hash = assay_files::content_hash(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let hash = files::content_hash(&path).with_context(|| format!("cannot read {}", path.display()))?;
         Ok(Input {
             role: role.replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
             path,
@@ -57,19 +56,19 @@ impl Input {
     }
 }
 
-pub(crate) struct Identity {
+pub struct Identity {
     /// The program comes first.
     inputs: Vec<Input>,
     settings: u64,
     /// The folder that it runs in, if that is not ours.
-    pub(crate) dir: Option<PathBuf>,
+    pub dir: Option<PathBuf>,
     /// What it is given in place of the values that name files.
     located: HashMap<String, String>,
 }
 
 /// A player's identity, once it is known. It changes when the player is built again.
 #[derive(Default)]
-pub(crate) struct IdentitySlot(Mutex<Option<Arc<Identity>>>);
+pub struct IdentitySlot(Mutex<Option<Arc<Identity>>>);
 
 impl Clone for IdentitySlot {
     fn clone(&self) -> IdentitySlot {
@@ -78,7 +77,7 @@ impl Clone for IdentitySlot {
 }
 
 impl IdentitySlot {
-    pub(crate) fn get(&self) -> Option<Arc<Identity>> {
+    pub fn get(&self) -> Option<Arc<Identity>> {
         lock(&self.0).clone()
     }
 
@@ -111,12 +110,12 @@ impl Identity {
     }
 
     /// What the engine is given for an option's value or an argument.
-    pub(crate) fn locate<'a>(&'a self, value: &'a str) -> &'a str {
+    pub fn locate<'a>(&'a self, value: &'a str) -> &'a str {
         self.located.get(value).map_or(value, String::as_str)
     }
 
     /// The command that starts it.
-    pub(crate) fn command(&self, args: &[String]) -> Command {
+    pub fn command(&self, args: &[String]) -> Command {
         let mut command = Command::new(self.program());
         command.args(args.iter().map(|word| self.locate(word)));
         if let Some(dir) = &self.dir {
@@ -130,33 +129,33 @@ impl Identity {
     }
 
     /// Stops counting the files that have been written to while engines were tried.
-    pub(crate) fn forget_written_files(&self) {
+    pub fn forget_written_files(&self) {
         for input in self.inputs[1..].iter().filter(|input| stamp(&input.path) != input.stamp) {
             input.is_output.get_or_init(|| ());
         }
     }
 
     /// What games store: `program=HASH settings=HASH`, and `OPTION=HASH` for each file.
-    pub(crate) fn text(&self) -> String {
+    pub fn text(&self) -> String {
         let mut parts: Vec<String> = self.inputs().map(Input::part).collect();
         parts.insert(1, part(SETTINGS, self.settings));
         parts.join(" ")
     }
 
-    pub(crate) fn program(&self) -> &Path {
+    pub fn program(&self) -> &Path {
         &self.inputs[0].path
     }
 
     /// Its program and the files that its settings name.
-    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.inputs().map(|input| input.path.as_path())
     }
 
     /// Fails if a process that starts now would be another player than the run began with.
-    pub(crate) fn check_unchanged(&self) -> Result<()> {
+    pub fn check_unchanged(&self) -> Result<()> {
         for input in self.inputs().filter(|input| stamp(&input.path) != input.stamp) {
             ensure!(
-                assay_files::content_hash(&input.path).is_ok_and(|hash| hash == input.hash),
+                files::content_hash(&input.path).is_ok_and(|hash| hash == input.hash),
                 "{} has changed during the run, and games of two builds cannot be mixed; put it back to go on",
                 input.path.display()
             );
@@ -166,7 +165,7 @@ impl Identity {
 
     /// What differs from a stored identity, in words. A file that it lacks was not there when the engine first played,
     /// so the engine has written it. The program of one that `is_rebuilt` may differ.
-    pub(crate) fn changes_since(&self, stored: &str, is_rebuilt: bool) -> Vec<String> {
+    pub fn changes_since(&self, stored: &str, is_rebuilt: bool) -> Vec<String> {
         let parts: Vec<&str> = stored.split(' ').collect();
         let stored: HashMap<&str, &str> =
             parts.iter().filter_map(|&part| Some((part.split_once('=')?.0, part))).collect();

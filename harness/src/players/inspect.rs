@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
-use assay_rules::{Game, Position, Rng};
+use assay_common::Rng;
+use assay_rules::{Game, Position};
 
 use super::log::Log;
-use super::protocol::{Offer, Player, Trial};
+use super::protocol::{Offer, RunningEngine, Trial};
 use super::spec::EngineSpec;
 use crate::game::openings::Openings;
 use crate::game::verdict::Fault;
@@ -18,13 +19,13 @@ const TRIAL_NODES: u64 = 1000;
 
 /// Sees that an engine runs, plays from `start` and the openings by our rules, and takes all its options. Gives what
 /// it says about itself.
-pub(crate) async fn inspect(
+pub async fn inspect(
     spec: &Arc<EngineSpec>,
     start: &Position,
     openings: &Openings,
     log: Option<&Arc<Log>>,
 ) -> Result<Offer> {
-    let mut player = Player::spawn(spec, log)?;
+    let mut player = RunningEngine::spawn(spec, log)?;
     match player.greet().await {
         Ok(()) => {}
         Err(Fault::Stalled) => bail!(
@@ -45,7 +46,7 @@ pub(crate) async fn inspect(
     }
     for (name, value) in spec.options.iter().chain(spec.levels.iter().flatten()) {
         if let Err(error) = player.offer().check(name, value)
-            && !spec.manners.skips_bad_options
+            && !spec.quirks.skips_bad_options
         {
             bail!(error);
         }
@@ -74,9 +75,9 @@ pub(crate) async fn inspect(
 
 /// An engine that does not know `go nodes` searches on, and would stall in every game. So it is asked for a search that
 /// must end at once. Says whether it is still fit to be asked more.
-async fn check_limit(player: &mut Player, start: &Position) -> Result<bool> {
+async fn check_limit(player: &mut RunningEngine, start: &Position) -> Result<bool> {
     let spec = player.spec().clone();
-    let is_strict = !spec.limits.is_timed() && !spec.manners.skips_bad_options && start.ending().is_none();
+    let is_strict = !spec.limits.is_timed() && !spec.quirks.skips_bad_options && start.ending().is_none();
     let Some(nodes) = spec.limits.nodes.filter(|_| is_strict) else { return Ok(true) };
 
     let limit = format!("nodes {}", nodes.min(TRIAL_NODES));
@@ -90,7 +91,7 @@ async fn check_limit(player: &mut Player, start: &Position) -> Result<bool> {
 }
 
 /// An engine may pass over a key of a rule file that it does not know, and would then lose by illegal moves.
-async fn compare_rules(player: &mut Player, start: &Position) -> Result<()> {
+async fn compare_rules(player: &mut RunningEngine, start: &Position) -> Result<()> {
     for seed in 0..PERFT_GAMES {
         let mut rng = Rng::new(seed);
         let mut game = Game::new(*start);

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Installation {
-    pub(crate) program: PathBuf,
+pub struct Installation {
+    pub program: PathBuf,
     /// Of the program, as it was built.
     hash: String,
     /// Where it runs, unless the settings name a folder.
@@ -44,17 +44,17 @@ fn working_folder(_program: &Path, sources: &Path) -> std::io::Result<PathBuf> {
 }
 
 fn hash_of(program: &Path) -> std::io::Result<String> {
-    Ok(format!("{:016x}", assay_files::content_hash(program)?))
+    Ok(format!("{:016x}", assay_common::files::content_hash(program)?))
 }
 
 impl Installation {
-    pub(crate) fn new(program: PathBuf, sources: PathBuf, work_tree: PathBuf) -> std::io::Result<Installation> {
+    pub fn new(program: PathBuf, sources: PathBuf, work_tree: PathBuf) -> std::io::Result<Installation> {
         let folder = working_folder(&program, &sources)?;
         Ok(Installation { hash: hash_of(&program)?, program, folder, sources, work_tree: work_tree.canonicalize()? })
     }
 
     /// Whether its program is still there, as it was built.
-    pub(crate) fn is_intact(&self) -> bool {
+    pub fn is_intact(&self) -> bool {
         hash_of(&self.program).is_ok_and(|hash| hash == self.hash)
     }
 

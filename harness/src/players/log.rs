@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::Write;
 use std::time::Instant;
 
-use assay_text as text;
+use assay_common::text;
 
-pub(crate) const SENT: &str = "<---";
-pub(crate) const HEARD: &str = "--->";
+pub const SENT: &str = "<---";
+pub const HEARD: &str = "--->";
 
-pub(crate) struct Log {
+pub struct Log {
     file: Option<File>,
     started: Instant,
     /// Whether the file gets every line to and from the engines, and not only faults.
@@ -19,16 +19,16 @@ pub(crate) struct Log {
 }
 
 impl Log {
-    pub(crate) fn new(file: Option<File>, files_traffic: bool, prints_traffic: bool) -> Log {
+    pub fn new(file: Option<File>, files_traffic: bool, prints_traffic: bool) -> Log {
         Log { file, started: Instant::now(), files_traffic, prints_traffic }
     }
 
-    pub(crate) fn has_traffic(&self) -> bool {
+    pub fn has_traffic(&self) -> bool {
         self.files_traffic || self.prints_traffic
     }
 
     /// Logs each line of `lines`. A log that cannot be written must not end the games.
-    pub(crate) fn write(&self, who: &str, mark: &str, lines: &[u8]) {
+    pub fn write(&self, who: &str, mark: &str, lines: &[u8]) {
         let Some(mut file) = self.file.as_ref() else { return };
         let time = self.started.elapsed().as_secs_f64();
         for line in text::decode(lines).lines() {
@@ -37,7 +37,7 @@ impl Log {
     }
 
     /// Logs lines that were [`SENT`] to an engine or [`HEARD`] from it.
-    pub(crate) fn traffic(&self, who: &str, mark: &str, lines: &[u8]) {
+    pub fn traffic(&self, who: &str, mark: &str, lines: &[u8]) {
         if self.files_traffic {
             self.write(who, mark, lines);
         }

@@ -1,10 +1,10 @@
 //! Players: how an engine is started, spoken to, checked, and known again.
 
-pub(crate) mod compliance;
-pub(crate) mod identity;
-pub(crate) mod inspect;
-pub(crate) mod installation;
-pub(crate) mod log;
+pub mod compliance;
+pub mod identity;
+pub mod inspect;
+pub mod installation;
+pub mod log;
 mod process;
-pub(crate) mod protocol;
-pub(crate) mod spec;
+pub mod protocol;
+pub mod spec;

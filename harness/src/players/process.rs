@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use assay_text as text;
+use assay_common::{files, text};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::Sleep;
@@ -46,14 +46,14 @@ fn open_stderr(path: Option<&Path>) -> Result<File> {
         return Ok(file.into_file());
     };
 
-    assay_files::check_appendable(path)?;
+    files::check_appendable(path)?;
     let file = File::options().read(true).append(true).create(true).open(path);
     file.with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// The owner of an engine process. Dropping it kills the process.
-pub(crate) struct Process {
-    pub(crate) identity: Arc<Identity>,
+pub struct Process {
+    pub identity: Arc<Identity>,
     child: Child,
     _guard: Guard,
     input: ChildStdin,
@@ -66,7 +66,7 @@ pub(crate) struct Process {
     unread: std::ops::Range<usize>,
     is_in_long_line: bool,
     /// The lines that have been handed out, if they are kept.
-    pub(crate) transcript: Option<Vec<u8>>,
+    pub transcript: Option<Vec<u8>>,
     /// One timer serves every deadline, since moving it costs far less than making one.
     timer: Pin<Box<Sleep>>,
     /// The log, and the process's name in it.
@@ -74,7 +74,7 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(crate) fn spawn(spec: &EngineSpec, log: Option<&Arc<Log>>) -> Result<Process> {
+    pub fn spawn(spec: &EngineSpec, log: Option<&Arc<Log>>) -> Result<Process> {
         let identity = spec.identity.get().context("an engine was started before it had been tried")?;
         identity.check_unchanged()?;
 
@@ -100,7 +100,7 @@ impl Process {
             buffer: vec![0; MAX_LINE_BYTES].into(),
             unread: 0..0,
             is_in_long_line: false,
-            transcript: spec.manners.is_overheard.then(Vec::new),
+            transcript: spec.quirks.is_overheard.then(Vec::new),
             timer: Box::pin(tokio::time::sleep(Duration::ZERO)),
         })
     }
@@ -112,7 +112,7 @@ impl Process {
     }
 
     /// Sends whole lines.
-    pub(crate) async fn send(&mut self, lines: &str, deadline: Instant) -> Result<(), Fault> {
+    pub async fn send(&mut self, lines: &str, deadline: Instant) -> Result<(), Fault> {
         if let Some((log, name)) = &self.log {
             log.traffic(name, SENT, lines.as_bytes());
         }
@@ -125,7 +125,7 @@ impl Process {
     }
 
     /// The next line, trimmed. Output does not put the deadline off.
-    pub(crate) async fn line(&mut self, deadline: Instant) -> Result<&[u8], Fault> {
+    pub async fn line(&mut self, deadline: Instant) -> Result<&[u8], Fault> {
         let mut searched = self.unread.start;
         loop {
             if let Some(length) = memchr::memchr(b'\n', &self.buffer[searched..self.unread.end]) {
@@ -175,14 +175,14 @@ impl Process {
     }
 
     /// Drops what the engine has written to standard error so far, so that a long run cannot fill the disk.
-    pub(crate) fn forget_stderr(&self) {
+    pub fn forget_stderr(&self) {
         if !self.keeps_stderr {
             let _ = self.stderr.set_len(0);
         }
     }
 
     /// Ends the process. Says how it had ended by itself, if it had, and what it last wrote to standard error.
-    pub(crate) async fn last_words(mut self) -> String {
+    pub async fn last_words(mut self) -> String {
         // Its pipes close a moment before it can be waited for.
         let status = tokio::time::timeout(QUIT_GRACE / 10, self.child.wait()).await;
         let mut parts = Vec::from_iter(status.ok().and_then(Result::ok).map(describe_exit));
@@ -204,7 +204,7 @@ impl Process {
     }
 
     /// Asks the engine to quit, gives it a moment, and kills it.
-    pub(crate) async fn quit(mut self) {
+    pub async fn quit(mut self) {
         let deadline = Instant::now() + QUIT_GRACE;
         if self.send("quit\n", deadline).await.is_ok() {
             while self.line(deadline).await.is_ok() {}
@@ -214,7 +214,7 @@ impl Process {
     }
 
     /// Kills the engine and waits until it is gone.
-    pub(crate) async fn kill(mut self) {
+    pub async fn kill(mut self) {
         let _ = tokio::time::timeout(QUIT_GRACE, self.child.kill()).await;
     }
 }

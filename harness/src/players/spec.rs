@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use assay_common::text;
 use assay_rules::{PolyglotBook, Variant};
 use serde::{Deserialize, Serialize};
 
@@ -13,12 +14,12 @@ use super::installation::Installation;
 use crate::game::clock::Limits;
 use crate::stop::Stop;
 
-pub(crate) const DEFAULT_STARTUP: Duration = Duration::from_secs(10);
-pub(crate) const DEFAULT_STALL: Duration = Duration::from_secs(60);
+pub const DEFAULT_STARTUP: Duration = Duration::from_secs(10);
+pub const DEFAULT_STALL: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Protocol {
+pub enum Protocol {
     #[default]
     Uci,
     Xboard,
@@ -27,7 +28,7 @@ pub(crate) enum Protocol {
 /// Engine options by name, in the order in which they are set.
 pub type Options = Vec<(String, String)>;
 
-pub(crate) fn is_threads(option: &str) -> bool {
+pub fn is_threads(option: &str) -> bool {
     option.eq_ignore_ascii_case("Threads") || option.eq_ignore_ascii_case("cores")
 }
 
@@ -40,82 +41,82 @@ pub fn find_program(command: &Path) -> Result<PathBuf> {
 }
 
 /// A program that has to be made before it can play.
-pub(crate) trait Source: Send + Sync {
+pub trait Source: Send + Sync {
     /// Makes it, unless that has been done, and says where it is. `note` hears of work that takes a while.
     fn provide(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<Installation>;
 }
 
 /// A Polyglot book that a player moves from without asking its engine.
 #[derive(Clone)]
-pub(crate) struct OwnBook {
-    pub(crate) path: String,
-    pub(crate) book: Arc<PolyglotBook>,
+pub struct OwnBook {
+    pub path: String,
+    pub book: Arc<PolyglotBook>,
     /// It is used until a game has so many plies.
-    pub(crate) plies: usize,
+    pub plies: usize,
 }
 
 /// What only a tournament's flags can ask of the way in which an engine is driven.
 #[derive(Clone, Default)]
-pub(crate) struct Manners {
+pub struct Quirks {
     /// Lines that it is sent before any other.
-    pub(crate) init: Vec<String>,
+    pub init: Vec<String>,
     /// It is sent UCI's `debug on`.
-    pub(crate) debug: bool,
+    pub debug: bool,
     /// Its mate scores and its claims end a game.
-    pub(crate) is_trusted: bool,
+    pub is_trusted: bool,
     /// An option that it lacks or would not take is left out, and is no error.
-    pub(crate) skips_bad_options: bool,
+    pub skips_bad_options: bool,
     /// Its clock starts with one increment on it.
-    pub(crate) is_prepaid: bool,
+    pub is_prepaid: bool,
     /// All that it says in a search is kept until the next.
-    pub(crate) is_overheard: bool,
+    pub is_overheard: bool,
     /// The time for getting ready for a game, and for a move that no clock limits, where not the usual one.
-    pub(crate) new_game: Option<Duration>,
-    pub(crate) untimed_move: Option<Duration>,
-    pub(crate) book: Option<OwnBook>,
+    pub new_game: Option<Duration>,
+    pub untimed_move: Option<Duration>,
+    pub book: Option<OwnBook>,
 }
 
 /// A player: a program, its options and its limits. The players of one run have different names.
 #[derive(Clone)]
 pub struct EngineSpec {
-    pub(crate) name: String,
-    pub(crate) command: PathBuf,
+    pub name: String,
+    pub command: PathBuf,
     /// If there is one, it takes the place of `command`.
-    pub(crate) source: Option<Arc<dyn Source>>,
-    pub(crate) args: Vec<String>,
-    pub(crate) dir: Option<PathBuf>,
+    pub source: Option<Arc<dyn Source>>,
+    pub args: Vec<String>,
+    pub dir: Option<PathBuf>,
     /// Where its standard error goes. Without one, only its last lines before a fault are kept.
-    pub(crate) stderr: Option<PathBuf>,
-    pub(crate) protocol: Protocol,
-    pub(crate) options: Options,
+    pub stderr: Option<PathBuf>,
+    pub protocol: Protocol,
+    pub options: Options,
     /// Sets of options that games will add to its own. They are checked before the first game.
-    pub(crate) levels: Vec<Options>,
-    pub(crate) limits: Limits,
+    pub levels: Vec<Options>,
+    pub limits: Limits,
     /// What it plays, in a plan of several variants.
-    pub(crate) variant: Option<&'static Variant>,
+    pub variant: Option<&'static Variant>,
     /// How far it may overstep its time.
-    pub(crate) margin: Duration,
+    pub margin: Duration,
     /// A new process for each game.
-    pub(crate) restart: bool,
-    pub(crate) ponder: bool,
+    pub restart: bool,
+    pub ponder: bool,
     /// Its scores are from White's side.
-    pub(crate) white_pov: bool,
+    pub white_pov: bool,
     /// How long it may take to introduce itself.
-    pub(crate) startup: Duration,
+    pub startup: Duration,
     /// How long it may take over anything else that no clock limits.
-    pub(crate) stall: Duration,
-    pub(crate) manners: Manners,
+    pub stall: Duration,
+    pub quirks: Quirks,
     /// What the runner found its program and files to be.
-    pub(crate) identity: IdentitySlot,
+    pub identity: IdentitySlot,
     /// Its crashes and illegal moves are findings of the plan, and no reason to stop the run.
-    pub(crate) is_on_trial: bool,
+    pub is_on_trial: bool,
 }
 
 impl EngineSpec {
     /// A UCI engine with the usual time-outs. `command` is the program and its arguments.
     pub fn new(name: &str, command: (PathBuf, Vec<String>), options: Options, limits: Limits) -> EngineSpec {
         EngineSpec {
-            name: assay_text::one_line(name.trim()),
+            name: text::one_line(name.trim()),
             command: command.0,
             source: None,
             args: command.1,
@@ -132,7 +133,7 @@ impl EngineSpec {
             white_pov: false,
             startup: DEFAULT_STARTUP,
             stall: DEFAULT_STALL,
-            manners: Manners::default(),
+            quirks: Quirks::default(),
             identity: IdentitySlot::default(),
             is_on_trial: false,
         }
@@ -144,8 +145,8 @@ impl EngineSpec {
     }
 
     /// Another player with the same settings.
-    pub(crate) fn renamed(&self, name: &str) -> EngineSpec {
-        EngineSpec { name: assay_text::one_line(name), identity: IdentitySlot::default(), ..self.clone() }
+    pub fn renamed(&self, name: &str) -> EngineSpec {
+        EngineSpec { name: text::one_line(name), identity: IdentitySlot::default(), ..self.clone() }
     }
 
     /// Every option that it is ever given.
@@ -154,7 +155,7 @@ impl EngineSpec {
     }
 
     /// The most threads that its options ask for.
-    pub(crate) fn threads(&self) -> usize {
+    pub fn threads(&self) -> usize {
         let counts = self.all_options().filter(|option| is_threads(&option.0));
         counts.filter_map(|option| option.1.parse().ok()).fold(1, usize::max)
     }
@@ -170,7 +171,7 @@ impl EngineSpec {
     }
 
     /// Finds or builds its program, and hashes all that decides its play. The work is done once for each build.
-    pub(crate) fn identify(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<Arc<Identity>> {
+    pub fn identify(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<Arc<Identity>> {
         let built = self.source.as_ref().map(|source| source.provide(stop, note)).transpose()?;
         if let Some(known) = self.identity.get()
             && built.as_ref().is_none_or(|built| built.program == known.program())
@@ -180,8 +181,8 @@ impl EngineSpec {
 
         let arguments = self.args.iter().zip(1..).map(|(word, place)| (format!("argument {place}"), word.as_str()));
         let options = self.all_options().map(|(name, value)| (name.clone(), value.as_str()));
-        let init = self.manners.init.iter().map(|line| ("initstr".to_owned(), line.as_str()));
-        let book = self.manners.book.iter().map(|book| ("book".to_owned(), book.path.as_str()));
+        let init = self.quirks.init.iter().map(|line| ("initstr".to_owned(), line.as_str()));
+        let book = self.quirks.book.iter().map(|book| ("book".to_owned(), book.path.as_str()));
         let settings = Vec::from_iter(arguments.chain(options).chain(init).chain(book));
 
         let dir = self.dir.as_deref();

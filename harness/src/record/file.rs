@@ -5,20 +5,21 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use assay_common::files;
+use assay_pgn::{Chunks, Games, RawGame, tags};
 use assay_rules::Outcome;
-use assay_rules::pgn::{Chunks, Games, RawGame, tags};
 
 /// A whole game of ours in a file.
-pub(crate) struct Stored<'a> {
-    pub(crate) run: &'a str,
-    pub(crate) number: u64,
-    pub(crate) outcome: Outcome,
-    pub(crate) raw: &'a RawGame<'a>,
-    pub(crate) text: &'a [u8],
+pub struct Stored<'a> {
+    pub run: &'a str,
+    pub number: u64,
+    pub outcome: Outcome,
+    pub raw: &'a RawGame<'a>,
+    pub text: &'a [u8],
 }
 
 /// Shows each whole game of ours to `take`. Gives the offset of the last game if it is ours and was cut off.
-pub(crate) fn scan(input: impl Read, mut take: impl FnMut(Stored) -> Result<()>) -> Result<Option<u64>> {
+pub fn scan(input: impl Read, mut take: impl FnMut(Stored) -> Result<()>) -> Result<Option<u64>> {
     let mut chunks = Chunks::new(input);
     let mut chunk = Vec::new();
     let mut offset = 0;
@@ -52,7 +53,7 @@ pub(crate) fn scan(input: impl Read, mut take: impl FnMut(Stored) -> Result<()>)
     Ok(torn)
 }
 
-pub(crate) struct GameFile {
+pub(super) struct GameFile {
     path: PathBuf,
     file: File,
     /// Where the last whole game ends; `None` for a pipe or terminal.
@@ -61,13 +62,13 @@ pub(crate) struct GameFile {
 
 impl GameFile {
     /// Opens a file for this process alone, shows its games to `take`, and sets aside a last game that was cut off.
-    pub(crate) fn open(path: &Path, take: impl FnMut(Stored) -> Result<()>) -> Result<GameFile> {
+    pub(super) fn open(path: &Path, take: impl FnMut(Stored) -> Result<()>) -> Result<GameFile> {
         let shown = path.display();
         let is_stream = path.metadata().is_ok_and(|found| !found.is_file());
-        assay_files::check_appendable(path)?;
+        files::check_appendable(path)?;
         let mut options = File::options();
         options.read(!is_stream).write(true).create(true).truncate(false);
-        let file = if is_stream { options.open(path).map(Some) } else { assay_files::open_alone(path, &mut options) };
+        let file = if is_stream { options.open(path).map(Some) } else { files::open_alone(path, &mut options) };
         let file = file.with_context(|| format!("cannot write {shown}"))?;
         let file = file.with_context(|| format!("another run is writing {shown}"))?;
         let mut games = GameFile { path: path.into(), file, length: None };
@@ -122,7 +123,7 @@ impl GameFile {
     }
 
     /// Empties the file.
-    pub(crate) fn clear(&mut self) -> Result<()> {
+    pub(super) fn clear(&mut self) -> Result<()> {
         if self.length.is_some() {
             self.file
                 .set_len(0)
@@ -134,7 +135,7 @@ impl GameFile {
     }
 
     /// Appends a game with one write. If that fails, as on a full disk, the file is left without a part of it.
-    pub(crate) fn append(&mut self, pgn: &[u8]) -> Result<()> {
+    pub(super) fn append(&mut self, pgn: &[u8]) -> Result<()> {
         let written = self.file.write_all(pgn);
         match (&written, &mut self.length) {
             (Ok(()), Some(length)) => *length += pgn.len() as u64,
@@ -145,7 +146,7 @@ impl GameFile {
     }
 
     /// Waits until the games are on the disk.
-    pub(crate) fn sync(&self) -> Result<()> {
+    pub(super) fn sync(&self) -> Result<()> {
         self.length
             .map_or(Ok(()), |_| self.file.sync_data())
             .with_context(|| format!("cannot write {}", self.path.display()))

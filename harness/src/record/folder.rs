@@ -4,18 +4,16 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use assay_files::Outputs;
+use assay_common::files::Outputs;
+use assay_common::{files, text};
 use assay_rules::Variant;
-use assay_text as text;
 use toml::{Table, Value};
 
 use super::file::{self, GameFile, Stored};
-use super::{Record, Revision, Seal, Shard};
+use super::{CompletionMarker, Record, Revision, Shard};
 use crate::builds::Builds;
-use crate::settings::{self, Config};
+use crate::settings;
 
-/// Where a run goes that names no folder.
-pub(crate) const USUAL_PARENT: &str = "runs";
 const GAMES: &str = "games.pgn";
 const TORN_GAMES: &str = "games.torn";
 /// What every report consists of.
@@ -43,7 +41,7 @@ pub fn shard_files(folder: &Path) -> Vec<PathBuf> {
 
 /// Whether some process is playing a folder's games, or a shard of them.
 pub fn is_playing(folder: &Path) -> bool {
-    assay_files::is_locked(&games_file(folder)) || shard_files(folder).iter().any(|path| assay_files::is_locked(path))
+    files::is_locked(&games_file(folder)) || shard_files(folder).iter().any(|path| files::is_locked(path))
 }
 
 /// The settings that a kind of run keeps in its folder.
@@ -64,16 +62,6 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    /// One that has no settings yet.
-    pub(crate) fn new(
-        file: &'static str,
-        noun: &'static str,
-        decisive: fn(&Table) -> Table,
-        growing: &'static [&'static str],
-    ) -> Manifest {
-        Manifest { file, noun, settings: Table::new(), decisive, growing, outputs: &[] }
-    }
-
     /// The first key by which it ends a stored run sooner. A key that is not set is no limit.
     fn lowered_key(&self, stored: &Table) -> Option<&'static str> {
         let limit = |settings: &Table, key: &str| settings.get(key).and_then(Value::as_integer).unwrap_or(i64::MAX);
@@ -81,7 +69,7 @@ impl Manifest {
     }
 
     /// The first key by which stored settings belong to another run.
-    pub(crate) fn conflict(&self, stored: &Table) -> Option<String> {
+    pub fn conflict(&self, stored: &Table) -> Option<String> {
         let theirs = (self.decisive)(stored);
         let ours = (self.decisive)(&self.settings);
         let differs = |key: &&String| ours.get(*key) != theirs.get(*key) && !self.growing.contains(&key.as_str());
@@ -102,18 +90,7 @@ pub struct RunFolder {
 }
 
 impl RunFolder {
-    /// The folder of a resolved config: its `out`, or else one that is named by `stem` and the keys that decide its games.
-    pub(crate) fn of_config(manifest: Manifest, stem: &str, config: &impl Config) -> Result<RunFolder> {
-        let mut keys = (manifest.decisive)(&Table::try_from(config)?);
-        keys.retain(|key, _| !manifest.growing.contains(&key));
-        let id = settings::fingerprint(&keys)?;
-
-        let path = config.out().map_or_else(|| Path::new(USUAL_PARENT).join(format!("{stem}-{id:.8}")), PathBuf::from);
-        let settings = Table::try_from(config.stored(id, &path))?;
-        Ok(RunFolder { path, manifest: Manifest { settings, ..manifest } })
-    }
-
-    pub(crate) fn settings_file(&self) -> PathBuf {
+    pub fn settings_file(&self) -> PathBuf {
         self.path.join(self.manifest.file)
     }
 
@@ -168,7 +145,7 @@ impl RunFolder {
     }
 
     /// Creates the folder, or checks that it belongs to the same run. Gives the settings that it stores.
-    pub(crate) fn claim(&self, variant: &Variant) -> Result<Table> {
+    pub fn claim(&self, variant: &Variant) -> Result<Table> {
         self.check()?;
         if self.exists() {
             return self.stored();
@@ -177,13 +154,13 @@ impl RunFolder {
         let shown = self.path.display();
         std::fs::create_dir_all(&self.path).with_context(|| format!("cannot create the folder {shown}"))?;
         // Of two runs that start together, only one names the folder.
-        match assay_files::create_file(&self.settings_file(), toml::to_string(&self.manifest.settings)?) {
+        match files::create_file(&self.settings_file(), toml::to_string(&self.manifest.settings)?) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
             _ => {}
         }
 
         let stored = self.stored()?;
-        self.outputs().adopt(&[self.manifest.file, GAMES, TORN_GAMES, Seal::FILE, Builds::FILE])?;
+        self.outputs().adopt(&[self.manifest.file, GAMES, TORN_GAMES, CompletionMarker::FILE, Builds::FILE])?;
         if let Some(rules) = variant.rule_file().filter(|_| !self.path.join(RULES).exists()) {
             self.outputs().write(RULES, rules)?;
         }
@@ -230,7 +207,7 @@ impl RunFolder {
 
     /// Opens a shard's own file, while games in any other count as played; or else the file of all games, into which
     /// those of the shards are moved.
-    pub(crate) fn open(&self, variant: &Variant, shard: Option<Shard>) -> Result<Record> {
+    pub fn open(&self, variant: &Variant, shard: Option<Shard>) -> Result<Record> {
         let stored = self.claim(variant)?;
         let mut record = self.empty_record(&stored)?;
         let path = match shard {

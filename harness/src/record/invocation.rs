@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use assay_common::files;
 use serde::{Deserialize, Serialize};
 
 use crate::settings;
@@ -32,8 +33,8 @@ impl Invocation {
         let words = program.into_iter().chain(arguments).map(|word| word.to_string_lossy().into_owned()).collect();
 
         let invocation = Invocation { format: FORMAT, directory: std::env::current_dir()?, words };
-        assay_files::Outputs::of_result(folder, "command").adopt(&[Invocation::FILE])?;
-        Ok(assay_files::write_file(&folder.join(Invocation::FILE), toml::to_string(&invocation)?)?)
+        files::Outputs::of_result(folder, "command").adopt(&[Invocation::FILE])?;
+        Ok(files::write_file(&folder.join(Invocation::FILE), toml::to_string(&invocation)?)?)
     }
 
     pub fn read(folder: &Path) -> Option<Invocation> {

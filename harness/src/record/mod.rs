@@ -3,29 +3,29 @@
 mod file;
 mod folder;
 mod invocation;
+mod marker;
 mod pgn;
 mod provenance;
 mod results;
-mod seal;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use assay_rules::pgn::tags;
-pub(crate) use file::scan;
+use assay_common::files;
+use assay_pgn::tags;
+pub use file::scan;
 use file::{GameFile, Stored};
-pub(crate) use folder::USUAL_PARENT;
 pub use folder::{Manifest, REPORT, RunFolder, games_file, is_playing, shard_files};
 pub use invocation::Invocation;
-pub(crate) use pgn::Heading;
-pub(crate) use provenance::Provenance;
-pub(crate) use results::Results;
-pub use seal::Seal;
+pub use marker::CompletionMarker;
+pub use pgn::Heading;
+pub use provenance::Provenance;
+pub use results::Results;
 
 use crate::plan::GameResult;
 
 /// This share's number, from 1, and the number of shares.
-pub(crate) type Shard = (u32, u32);
+pub type Shard = (u32, u32);
 
 /// `I/N`, with I from 1.
 pub fn parse_shard(text: &str) -> Result<Shard, &'static str> {
@@ -36,11 +36,11 @@ pub fn parse_shard(text: &str) -> Result<Shard, &'static str> {
 }
 
 /// Settings that are to take the place of a folder's, once nothing can refuse the run any more.
-pub(crate) struct Revision {
+pub struct Revision {
     file: PathBuf,
     settings: toml::Table,
     /// The key by which they end the run sooner.
-    pub(crate) lowered_key: Option<&'static str>,
+    pub lowered_key: Option<&'static str>,
 }
 
 /// The games that a plan has so far, and the file that takes its next ones. The default keeps no file.
@@ -48,15 +48,15 @@ pub(crate) struct Revision {
 pub struct Record {
     file: Option<GameFile>,
     /// The name of the plan in its games' tags.
-    pub(crate) run: String,
-    pub(crate) results: Results,
-    pub(crate) provenance: Provenance,
+    pub run: String,
+    pub results: Results,
+    pub provenance: Provenance,
     /// The seed of the stored games.
-    pub(crate) seed: Option<u64>,
+    pub seed: Option<u64>,
     /// Where the games are, and how to leave them behind, for messages.
-    pub(crate) place: String,
-    pub(crate) fresh_start: &'static str,
-    pub(crate) revision: Option<Revision>,
+    pub place: String,
+    pub fresh_start: &'static str,
+    pub revision: Option<Revision>,
 }
 
 impl Record {
@@ -87,15 +87,15 @@ impl Record {
 
     /// Opens a PGN file that may hold anything, and takes from it the last series of the settings with this `id`. Each
     /// time that the same settings run to their end, the next run begins a new series.
-    pub(crate) fn in_shared_file(path: &Path, id: &str, empties: bool) -> Result<Record> {
+    pub fn in_shared_file(path: &Path, id: &str, empties: bool) -> Result<Record> {
         let mut record = Record::default();
         let mut last = 1u32;
         let mut file = GameFile::open(path, |game| {
-            let series = game.run.strip_prefix(id).and_then(|rest| rest.strip_prefix('.')?.parse().ok());
-            if let Some(series) = series.filter(|&series| series >= last && !empties) {
-                if series > last {
+            let batch = game.run.strip_prefix(id).and_then(|rest| rest.strip_prefix('.')?.parse().ok());
+            if let Some(batch) = batch.filter(|&batch| batch >= last && !empties) {
+                if batch > last {
                     record = Record::default();
-                    last = series;
+                    last = batch;
                 }
                 record.note(&game);
             }
@@ -115,13 +115,13 @@ impl Record {
     }
 
     /// The record of the next series in the same file.
-    pub(crate) fn next_series(self) -> Record {
-        let (id, series) = self.run.rsplit_once('.').unwrap_or((&self.run, "0"));
-        let run = format!("{id}.{}", series.parse().unwrap_or(0u64) + 1);
+    pub fn next_batch(self) -> Record {
+        let (id, batch) = self.run.rsplit_once('.').unwrap_or((&self.run, "0"));
+        let run = format!("{id}.{}", batch.parse().unwrap_or(0u64) + 1);
         Record { run, results: Results::default(), provenance: Provenance::default(), seed: None, ..self }
     }
 
-    pub(crate) fn append(&mut self, number: u64, pgn: &str, result: &GameResult) -> Result<()> {
+    pub fn append(&mut self, number: u64, pgn: &str, result: &GameResult) -> Result<()> {
         if let Some(file) = &mut self.file {
             file.append(pgn.as_bytes())?;
         }
@@ -130,15 +130,15 @@ impl Record {
     }
 
     /// Stores the settings that have changed.
-    pub(crate) fn revise(&mut self) -> Result<()> {
+    pub fn revise(&mut self) -> Result<()> {
         if let Some(Revision { file, settings, .. }) = self.revision.take() {
-            assay_files::write_file(&file, toml::to_string(&settings)?)?;
+            files::write_file(&file, toml::to_string(&settings)?)?;
         }
         Ok(())
     }
 
     /// Waits until the games are on the disk.
-    pub(crate) fn sync(&self) -> Result<()> {
+    pub fn sync(&self) -> Result<()> {
         self.file.as_ref().map_or(Ok(()), GameFile::sync)
     }
 }

@@ -4,34 +4,34 @@ use std::fmt::Write;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use assay_rules::pgn::{Games, Writer, tags};
+use assay_pgn::{Games, Writer, tags};
 use assay_rules::{Position, Variant};
 
 use super::provenance::identity_tag;
-use crate::game::peer::Peer;
-use crate::game::thought::{Score, Thought};
+use crate::game::search_info::{Score, SearchInfo};
 use crate::plan::{Conditions, GameResult, Played, Style};
 
 /// What all games of a run say in their tags.
-pub(crate) struct Heading<'a> {
-    pub(crate) run: String,
-    pub(crate) conditions: &'a Conditions,
+pub struct Heading<'a> {
+    pub run: String,
+    pub conditions: &'a Conditions,
 }
 
 impl Heading<'_> {
     /// Gives a game its text, and reads its result from that.
-    pub(crate) fn write(&self, played: &mut Played) -> Result<GameResult> {
+    pub fn write(&self, played: &mut Played) -> Result<GameResult> {
         let style = &self.conditions.style;
-        let Played { game, verdict, thoughts, book_plies, .. } = &*played;
+        let Played { game, verdict, search_infos, book_plies, .. } = &*played;
         let pgn = self.tags(played).finish(game, Some(verdict.outcome), |ply, comment| {
-            match ply.checked_sub(*book_plies).map(|index| thoughts.get(index)) {
+            match ply.checked_sub(*book_plies).map(|index| search_infos.get(index)) {
                 _ if style.minimal => {}
-                None | Some(Some(Thought { is_book: true, .. })) => comment.push_str("book"),
-                Some(thought) => thought.into_iter().for_each(|thought| write_thought(thought, style, comment)),
+                None | Some(Some(SearchInfo { is_book: true, .. })) => comment.push_str("book"),
+                Some(Some(search_info)) => write_search_info(search_info, style, comment),
+                Some(None) => {}
             }
-            let is_bare = style.peer.is_some() && (style.minimal || game.moves().is_empty());
+            let is_bare = style.omits_bare_ending && (style.minimal || game.moves().is_empty());
             if ply + 1 >= game.moves().len() && !is_bare {
-                comment.extend([if comment.is_empty() { "" } else { ", " }, &verdict.describe_as(style.peer)]);
+                comment.extend([if comment.is_empty() { "" } else { ", " }, &style.describe(verdict)]);
             }
         });
 
@@ -42,25 +42,25 @@ impl Heading<'_> {
 
     fn tags(&self, played: &Played) -> Writer {
         let Conditions { style, openings, .. } = self.conditions;
-        let Played { fixture, game, verdict, .. } = played;
-        let names = fixture.seats.each_ref().map(|seat| seat.name.as_str());
-        let mut writer = Writer::new(&style.event, &style.site, fixture.round, names, Some(verdict.outcome));
+        let Played { pairing, game, verdict, .. } = played;
+        let names = pairing.players.each_ref().map(|player| player.name.as_str());
+        let mut writer = Writer::new(&style.event, &style.site, pairing.round, names, Some(verdict.outcome));
         writer.tag(tags::FORMAT, tags::VERSION).tag(tags::RUN, &self.run).tag(tags::GAME, played.number);
         writer.set_notation(style.notation);
-        write_start(game.start(), style.peer, &mut writer);
+        write_start(game.start(), style, &mut writer);
         for (tag, value) in style.opening_names.of(game) {
             writer.tag(tag, value);
         }
         if style.timestamps {
-            write_times(played.began, style.peer, &mut writer);
+            write_times(played.began, style, &mut writer);
         }
 
-        let limits = fixture.seats.each_ref().map(|seat| &seat.engine.limits);
+        let limits = pairing.players.each_ref().map(|player| &player.engine.limits);
         match limits.map(|limits| limits.time_tag()) {
             [white, black] if white == black => writer.tag("TimeControl", white),
             [white, black] => writer.tag("WhiteTimeControl", white).tag("BlackTimeControl", black),
         };
-        let is_abandoned = style.peer == Some(Peer::Fastchess) && verdict.is_crash();
+        let is_abandoned = style.stall_is_abandoned && verdict.is_crash();
         writer
             .tag("Termination", if is_abandoned { "abandoned" } else { verdict.termination() })
             .tag("PlyCount", game.moves().len());
@@ -72,15 +72,15 @@ impl Heading<'_> {
         writer.tag(tags::LIMITS, limits.join(" against "));
         writer.tag(tags::WHITE_ENGINE, &played.engine_names[0]).tag(tags::BLACK_ENGINE, &played.engine_names[1]);
 
-        for (tag, seat) in [tags::WHITE_IDENTITY, tags::BLACK_IDENTITY].into_iter().zip(&fixture.seats) {
-            if let Some(identity) = seat.engine.identity.get() {
-                writer.tag(tag, identity_tag(&seat.engine.name, &identity));
+        for (tag, player) in [tags::WHITE_IDENTITY, tags::BLACK_IDENTITY].into_iter().zip(&pairing.players) {
+            if let Some(identity) = player.engine.identity.get() {
+                writer.tag(tag, identity_tag(&player.engine.name, &identity));
             }
         }
         if let Some((_, hash)) = openings.file() {
             writer.tag(tags::BOOK, hash);
         }
-        for (name, value) in &fixture.tags {
+        for (name, value) in &pairing.tags {
             writer.tag(name, value);
         }
 
@@ -94,19 +94,17 @@ impl Heading<'_> {
     }
 }
 
-fn write_start(start: &Position, peer: Option<Peer>, writer: &mut Writer) {
+fn write_start(start: &Position, style: &Style, writer: &mut Writer) {
     let variant = start.variant();
-    match peer {
-        Some(_) if std::ptr::eq(variant, Variant::standard()) => writer.position_tags(start),
-        Some(Peer::Fastchess) if variant.is_called("chess960") => {
-            writer.tag("Variant", "Chess960").position_tags(start)
-        }
+    match style.chess960_name {
+        _ if style.omits_standard_variant && std::ptr::eq(variant, Variant::standard()) => writer.position_tags(start),
+        Some(name) if variant.is_called("chess960") => writer.tag("Variant", name).position_tags(start),
         _ => writer.start_tags(start),
     };
 }
 
 /// The tags of a game that ends now. Its times are in UTC.
-fn write_times(began: SystemTime, peer: Option<Peer>, writer: &mut Writer) {
+fn write_times(began: SystemTime, style: &Style, writer: &mut Writer) {
     let ended = SystemTime::now();
     let seconds = ended.duration_since(began).unwrap_or_default().as_secs();
     writer.tag("GameDuration", format_args!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60));
@@ -114,13 +112,13 @@ fn write_times(began: SystemTime, peer: Option<Peer>, writer: &mut Writer) {
     for (tag, moment) in [("GameStartTime", began), ("GameEndTime", ended)] {
         let moment = time::UtcDateTime::from(moment);
         let (hour, minute, second, milli) = moment.as_hms_milli();
-        let zone = if peer == Some(Peer::Cutechess) { format!(".{milli:03} UTC") } else { " +0000".into() };
+        let zone = if style.has_short_times { format!(".{milli:03} UTC") } else { " +0000".into() };
         writer.tag(tag, format_args!("{}T{hour:02}:{minute:02}:{second:02}{zone}", moment.date()));
     }
 }
 
-/// CuteChess gives a time two digits that count.
-fn write_cutechess_time(time: Duration, out: &mut String) {
+/// A time with two digits that count.
+fn write_short_time(time: Duration, out: &mut String) {
     let decimals = match time.as_millis() {
         0 | 10_000.. => 0,
         1..100 => 3,
@@ -131,33 +129,33 @@ fn write_cutechess_time(time: Duration, out: &mut String) {
 }
 
 /// `+0.13/12 0.290s`, as CuteChess and fastchess write it. Mates are counted in plies there.
-fn write_thought(thought: &Thought, style: &Style, out: &mut String) {
-    let _ = match thought.score {
+fn write_search_info(search_info: &SearchInfo, style: &Style, out: &mut String) {
+    let _ = match search_info.score {
         None => Ok(()),
-        Some(Score::Centipawns(0)) => write!(out, "0.00/{}", thought.depth),
+        Some(Score::Centipawns(0)) => write!(out, "0.00/{}", search_info.depth),
         Some(Score::Centipawns(value)) => write!(
             out,
             "{}{}.{:02}/{}",
             if value < 0 { '-' } else { '+' },
             value.abs() / 100,
             value.abs() % 100,
-            thought.depth
+            search_info.depth
         ),
-        Some(Score::Mate(moves @ 1..)) => write!(out, "+M{}/{}", 2 * moves - 1, thought.depth),
-        Some(Score::Mate(moves)) => write!(out, "-M{}/{}", -2 * moves, thought.depth),
+        Some(Score::Mate(moves @ 1..)) => write!(out, "+M{}/{}", 2 * moves - 1, search_info.depth),
+        Some(Score::Mate(moves)) => write!(out, "-M{}/{}", -2 * moves, search_info.depth),
     };
 
     if style.times {
         out.push_str(if out.is_empty() { "" } else { " " });
-        if style.peer == Some(Peer::Cutechess) {
-            write_cutechess_time(thought.time, out);
+        if style.has_short_times {
+            write_short_time(search_info.time, out);
         } else {
-            let _ = write!(out, "{}.{:03}s", thought.time.as_secs(), thought.time.subsec_millis());
+            let _ = write!(out, "{}.{:03}s", search_info.time.as_secs(), search_info.time.subsec_millis());
         }
     }
 
-    if let Some(nodes) = thought.nodes.filter(|_| style.nodes) {
+    if let Some(nodes) = search_info.nodes.filter(|_| style.nodes) {
         let _ = write!(out, ", n={nodes}");
     }
-    out.push_str(&thought.details);
+    out.push_str(&search_info.details);
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use assay_rules::pgn::{RawGame, tags};
-use assay_text::listed;
+use assay_common::text::listed;
+use assay_pgn::{RawGame, tags};
 
 use crate::game::openings::Openings;
 use crate::players::identity::Identity;
@@ -17,12 +17,12 @@ pub(super) fn identity_tag(player: &str, identity: &Identity) -> String {
 }
 
 #[derive(Default)]
-pub(crate) struct Provenance {
+pub struct Provenance {
     /// Each player's latest identity, and the name that its engine gave itself.
     players: HashMap<String, (String, String)>,
     book: Option<String>,
     /// The engines' own names in games that were stored without identities.
-    pub(crate) unidentified: BTreeSet<String>,
+    pub unidentified: BTreeSet<String>,
 }
 
 impl Provenance {
@@ -45,7 +45,7 @@ impl Provenance {
 
     /// How a player differs from the one that played under its name, if it does. `engine_name` is what it calls itself.
     /// One that the run itself has built again may have another program and name.
-    pub(crate) fn change_of_player(
+    pub fn change_of_player(
         &self,
         player: &str,
         identity: &Identity,
@@ -61,7 +61,7 @@ impl Provenance {
         (!changes.is_empty()).then(|| format!("engine {player} has changed: {}", listed(&changes)))
     }
 
-    pub(crate) fn change_of_book(&self, openings: &Openings) -> Option<String> {
+    pub fn change_of_book(&self, openings: &Openings) -> Option<String> {
         let (path, hash) = openings.file()?;
         (self.book.as_deref()? != hash).then(|| format!("the book {} has changed", path.display()))
     }

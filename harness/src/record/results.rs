@@ -16,13 +16,13 @@ const CULPRITS: [Option<Color>; 3] = [None, Some(Color::White), Some(Color::Blac
 type Packed = u64;
 
 #[derive(Default)]
-pub(crate) struct Results {
+pub struct Results {
     /// The games that count up from 1.
     dense: Vec<Packed>,
     sparse: HashMap<u64, Packed>,
     endings: Vec<Arc<str>>,
     courses: HashMap<u64, Arc<Course>>,
-    pub(crate) games: u64,
+    pub games: u64,
 }
 
 impl Results {
@@ -31,11 +31,11 @@ impl Results {
         dense.or_else(|| self.sparse.get(&number)).copied()
     }
 
-    pub(crate) fn has(&self, number: u64) -> bool {
+    pub fn has(&self, number: u64) -> bool {
         self.packed(number).is_some()
     }
 
-    pub(crate) fn get(&self, number: u64) -> Option<GameResult> {
+    pub fn get(&self, number: u64) -> Option<GameResult> {
         let packed = self.packed(number)?;
         Some(GameResult {
             outcome: OUTCOMES[(packed & 3) as usize - 1],
@@ -73,13 +73,13 @@ impl Results {
     }
 
     /// The numbers of the games that have results.
-    pub(crate) fn numbers(&self) -> impl Iterator<Item = u64> {
+    pub fn numbers(&self) -> impl Iterator<Item = u64> {
         let dense = (0..self.dense.len() as u64).filter(|&number| self.dense[number as usize] != 0);
         dense.chain(self.sparse.keys().copied())
     }
 
     /// The places in a round of the games that have results, in order. An open-ended round is not gone through.
-    pub(crate) fn indices(&self, numbers: &Numbers) -> Vec<u64> {
+    pub fn indices(&self, numbers: &Numbers) -> Vec<u64> {
         match numbers {
             Numbers::Range(range) if numbers.count() > self.games => {
                 let dense = range.start..range.end.min(self.dense.len() as u64);

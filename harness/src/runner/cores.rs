@@ -9,7 +9,7 @@ use crate::players::spec::EngineSpec;
 
 /// Whether workers are pinned.
 #[derive(Clone, Default)]
-pub(crate) enum Affinity {
+pub enum Affinity {
     #[default]
     UnlessThreaded,
     On,
@@ -45,7 +45,7 @@ fn read_ranges(list: &str) -> Option<Vec<RangeInclusive<usize>>> {
 }
 
 /// Reads a list such as `3,5,7-11`.
-pub(crate) fn parse_cores(list: &str) -> Result<Vec<usize>> {
+pub fn parse_cores(list: &str) -> Result<Vec<usize>> {
     let ranges = read_ranges(list).with_context(|| format!("'{list}' is not a list of cores such as 3,5,7-11"))?;
     let usable = usable();
     let mut cores = Vec::new();
@@ -162,7 +162,9 @@ impl Place {
 #[cfg(target_os = "linux")]
 fn pin(cores: &[usize], is_timed: bool) {
     let mut set = rustix::thread::CpuSet::new();
-    cores.iter().for_each(|&core| set.set(core));
+    for &core in cores.iter() {
+        set.set(core);
+    }
     let _ = rustix::thread::sched_setaffinity(None, &set);
 
     // This keeps a process from cutting in on the one that wakes it. That one is about to wait anyway, and cutting in

@@ -37,15 +37,15 @@ impl Health {
     }
 
     pub(super) fn note(&mut self, played: &Played, log: Option<&Log>) -> Result<()> {
-        let seats = &played.fixture.seats;
+        let players = &played.pairing.players;
         let Some(culprit) = played.verdict.culprit() else {
-            for seat in seats {
-                self.engines.insert(seat.engine.name.clone(), History { failures_in_a_row: 0, has_finished: true });
+            for player in players {
+                self.engines.insert(player.engine.name.clone(), History { failures_in_a_row: 0, has_finished: true });
             }
             return Ok(());
         };
 
-        let engine = &seats[usize::from(culprit == Color::Black)].engine;
+        let engine = &players[usize::from(culprit == Color::Black)].engine;
         let name = &engine.name;
         let description = describe_fault(played);
         if let Some(log) = log {

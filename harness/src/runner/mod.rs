@@ -18,21 +18,19 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use assay_rules::Position;
-pub use cores::every_core;
-pub(crate) use cores::{Affinity, parse_cores};
+pub use cores::{Affinity, every_core, parse_cores};
 use pool::Pool;
 pub use session::Session;
 pub use slurm::{SlurmJob, Submission, run_array, submit};
 pub use survey::{outlook, survey};
-pub(crate) use trial::about_how_long;
+pub use trial::about_how_long;
 pub use window::{GameInProgress, Window};
 
-use crate::plan::{Conditions, Fixture, GameResult, Halt, Listener, Plan, Played, Round, Rounds, RunEvent, Watcher};
+use crate::plan::{Conditions, GameResult, Halt, Listener, Pairing, Plan, Played, Round, Rounds, RunEvent, Watcher};
 use crate::players::inspect::inspect;
 use crate::players::protocol::Offer;
 use crate::players::spec::EngineSpec;
 use crate::record::{Heading, Record, RunFolder};
-use crate::stop::Stop;
 
 /// How a call of the runner ended.
 pub struct Ran<F> {
@@ -42,30 +40,12 @@ pub struct Ran<F> {
     pub played: u64,
 }
 
-/// A plan that is kept in a folder of its own, where a subcommand resumes it.
-pub trait Stored: Plan {
-    fn job(&self) -> SlurmJob<'_>;
-
-    /// The session that its settings ask for.
-    fn session(&self, stop: &Stop) -> Session;
-
-    /// Work that is done once, before the first game, wherever the games are then played.
-    fn prepare(&self, _session: &Session, _listener: &mut Listener) -> Result<()> {
-        Ok(())
-    }
-
-    /// Creates its folder before it starts, or checks that an existing one belongs to the same run.
-    fn claim_folder(&self) -> Result<()> {
-        self.job().folder.claim(self.conditions().variant).map(drop)
-    }
-}
-
 pub struct Runner<'a> {
     conditions: &'a Conditions,
     session: &'a Session,
     listener: &'a mut Listener<'a>,
     pool: Pool<'a>,
-    pub(crate) record: Record,
+    pub record: Record,
     /// What each player that has been inspected said about itself.
     offers: HashMap<String, Offer>,
     /// The changes to players and books that the user has been told of.
@@ -90,7 +70,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Builds an engine if need be and tries it, once, and gives what it says about itself.
-    pub(crate) fn inspect(&mut self, engine: &Arc<EngineSpec>) -> Result<&Offer> {
+    pub fn inspect(&mut self, engine: &Arc<EngineSpec>) -> Result<&Offer> {
         let identity = engine.identify(&self.session.stop, &mut |step| (self.listener)(RunEvent::Step(step)))?;
         if !self.offers.contains_key(&engine.name) {
             // Two players may share a log.
@@ -118,7 +98,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Fails if the run would be refused for what its record holds, and otherwise gives that back.
-    pub(crate) fn admit<P: Plan>(&mut self, plan: &P, mut record: Record) -> Result<Record> {
+    pub fn admit<P: Plan>(&mut self, plan: &P, mut record: Record) -> Result<Record> {
         survey::check_lowering(plan, &record)?;
         if let Some(revision) = &mut record.revision {
             revision.lowered_key = None;
@@ -136,21 +116,21 @@ impl<'a> Runner<'a> {
     }
 
     /// Takes over what another runner's [`Runner::check`] has found, so that no engine is tried twice.
-    pub(crate) fn with_offers(self, offers: HashMap<String, Offer>) -> Runner<'a> {
+    pub fn with_offers(self, offers: HashMap<String, Offer>) -> Runner<'a> {
         Runner { offers, ..self }
     }
 
-    pub(crate) fn into_offers(self) -> HashMap<String, Offer> {
+    pub fn into_offers(self) -> HashMap<String, Offer> {
         self.offers
     }
 
     /// The games that it plays at once.
-    pub(crate) fn workers(&self) -> usize {
+    pub fn workers(&self) -> usize {
         self.pool.workers
     }
 
     /// Checks that a folder can take the run, and tries the players of a new one. It changes nothing.
-    pub(crate) fn enter(&mut self, folder: &RunFolder) -> Result<()> {
+    pub fn enter(&mut self, folder: &RunFolder) -> Result<()> {
         folder.check()?;
         if let Some(builds) = &self.conditions.builds {
             builds.belong_to(&folder.path);
@@ -319,7 +299,7 @@ impl Rounds for Runner<'_> {
         let heading = Heading { run: self.record.run.clone(), conditions: self.conditions };
         let mut clerk = Clerk {
             stage: round.stage(),
-            tells_faults: self.conditions.style.peer.is_none(),
+            tells_faults: !self.conditions.style.is_silent_on_faults,
             done,
             total,
             record: &mut self.record,
@@ -355,8 +335,8 @@ struct Clerk<'a, 'b> {
 }
 
 impl Watcher for Clerk<'_, '_> {
-    fn started(&mut self, number: u64, fixture: &Fixture) -> Result<()> {
-        self.watcher.started(number, fixture)
+    fn started(&mut self, number: u64, pairing: &Pairing) -> Result<()> {
+        self.watcher.started(number, pairing)
     }
 
     fn finished(&mut self, played: &Played, result: &GameResult) -> Result<()> {
@@ -364,11 +344,10 @@ impl Watcher for Clerk<'_, '_> {
         self.done += 1;
         self.watcher.finished(played, result)?;
 
-        // The programs that read a peer's output count its faults by their words, and would count this one twice.
         if result.culprit.is_some() && self.tells_faults {
             (self.listener)(RunEvent::Note(health::describe_fault(played)));
         }
-        let players = played.fixture.seats.each_ref().map(|seat| seat.name.as_str());
+        let players = played.pairing.players.each_ref().map(|player| player.name.as_str());
         (self.listener)(RunEvent::Game { game: &played.game, players });
         (self.listener)(RunEvent::Progress { stage: self.stage, done: self.done, total: self.total });
         Ok(())

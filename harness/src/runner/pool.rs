@@ -6,6 +6,7 @@
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow};
+use assay_common::lock;
 use tokio::runtime::Runtime;
 
 use super::cores::{self, Place, Placement};
@@ -15,7 +16,6 @@ use super::worker::Worker;
 use crate::plan::{Conditions, Round, Watcher};
 use crate::record::Heading;
 use crate::stop::Stop;
-use crate::sync::lock;
 
 /// Planning a game may take a search, as drafting does.
 const WORKER_STACK_BYTES: usize = 16 << 20;
@@ -54,9 +54,9 @@ impl<I: Iterator<Item = u64>> Shift<'_, I> {
     async fn play_games(&self, worker: &mut Worker<'_>) -> Result<()> {
         while let Some(index) = self.next_index() {
             let number = self.round.numbers().get(index);
-            let fixture = self.round.fixture(index)?;
-            lock(&self.clerk).started(number, &fixture)?;
-            let mut played = worker.play(number, fixture).await?;
+            let pairing = self.round.pairing(index)?;
+            lock(&self.clerk).started(number, &pairing)?;
+            let mut played = worker.play(number, pairing).await?;
             let result = self.heading.write(&mut played)?;
 
             {

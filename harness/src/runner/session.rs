@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::cores::Affinity;
 use super::window::Window;
 use crate::players::log::Log;
-use crate::settings::Common;
 use crate::stop::Stop;
 
 #[derive(Clone, Default)]
@@ -22,24 +21,14 @@ pub struct Session {
     pub stop: Stop,
     /// Where the first worker shows its game.
     pub window: Option<Window>,
-    pub(crate) affinity: Affinity,
+    pub affinity: Affinity,
     /// The pause between a worker's games.
-    pub(crate) wait: Duration,
-    pub(crate) log: Option<Arc<Log>>,
+    pub wait: Duration,
+    pub log: Option<Arc<Log>>,
 }
 
 impl Session {
     pub fn new(workers: Option<usize>, stop: &Stop) -> Session {
         Session { workers, stop: stop.clone(), ..Session::default() }
-    }
-
-    /// The session that a config asks for.
-    pub(crate) fn of_config(config: &Common, stop: &Stop) -> Session {
-        let affinity = match config.affinity {
-            None => Affinity::UnlessThreaded,
-            Some(true) => Affinity::On,
-            Some(false) => Affinity::Off,
-        };
-        Session { affinity, accepts_changes: config.accept_changes == Some(true), ..Session::new(config.workers, stop) }
     }
 }

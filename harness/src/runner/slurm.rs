@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use assay_text as text;
+use assay_common::{files, text};
 
 use super::survey::Survey;
 use super::{Runner, Session, cores};
 use crate::plan::{Listener, Plan};
-use crate::record::{RunFolder, Seal};
+use crate::record::{CompletionMarker, RunFolder};
 
 /// Slurm's own default for `MaxArraySize`. Indices must stay below it.
 const USUAL_ARRAY_SIZE: u32 = 1001;
@@ -95,7 +95,7 @@ struct Cluster<'a> {
 
 impl<'a> Cluster<'a> {
     fn new(submission: &'a Submission, root: &Path, cpus: usize) -> Cluster<'a> {
-        let name = format!("assay-{:x}", assay_files::fingerprint(root.as_os_str().as_encoded_bytes()));
+        let name = format!("assay-{:x}", files::fingerprint(root.as_os_str().as_encoded_bytes()));
         Cluster { submission, scripts: root.join(SCRIPTS), name, cpus }
     }
 
@@ -111,7 +111,7 @@ impl<'a> Cluster<'a> {
         std::fs::create_dir_all(scripts).with_context(|| format!("cannot create {}", scripts.display()))?;
         // Paths in the engine's options count from where the run was submitted.
         let script = format!("{SCRIPT_START}{}\n{commands}\n", quoted(&std::env::current_dir()?)?);
-        Ok(assay_files::write_file(&scripts.join(name), script)?)
+        Ok(files::write_file(&scripts.join(name), script)?)
     }
 
     fn check_idle(&self) -> Result<()> {
@@ -210,7 +210,7 @@ pub fn submit<'a, P: Plan>(
 ) -> Result<Vec<String>> {
     let conditions = plan.conditions();
     let outputs = job.folder.outputs();
-    let earlier_script = assay_files::read_file(&job.folder.path.join(SCRIPTS).join("shard.sh"));
+    let earlier_script = files::read_file(&job.folder.path.join(SCRIPTS).join("shard.sh"));
     if !job.folder.exists() || !earlier_script.is_ok_and(|script| script.starts_with(SCRIPT_START)) {
         outputs.check_folder(SCRIPTS)?;
     }
@@ -233,8 +233,9 @@ pub fn submit<'a, P: Plan>(
         builds.keep()?;
     }
 
-    let is_sealed = Seal::read(&root).is_some_and(|seal| seal.holds(&root, Some(job.folder.manifest.file)));
-    if job.by_rounds && is_sealed {
+    let is_complete =
+        CompletionMarker::read(&root).is_some_and(|marker| marker.holds(&root, Some(job.folder.manifest.file)));
+    if job.by_rounds && is_complete {
         return Ok(vec![format!("The run in {} is complete, so nothing was submitted", root.display())]);
     }
     let mut survey = Survey::new(&record, submission.shards);

@@ -126,11 +126,15 @@ impl Rounds for Survey<'_> {
     }
 
     fn tell(&mut self, event: RunEvent) {
-        self.outlook.iter_mut().for_each(|outlook| outlook.follow(&event));
+        for outlook in self.outlook.iter_mut() {
+            outlook.follow(&event);
+        }
     }
 
     fn offer(&mut self, readings: &dyn Fn() -> Vec<Reading>) {
-        self.outlook.iter_mut().for_each(|outlook| outlook.readings.extend(readings()));
+        for outlook in self.outlook.iter_mut() {
+            outlook.readings.extend(readings());
+        }
     }
 }
 

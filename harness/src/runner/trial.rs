@@ -11,7 +11,7 @@ use crate::plan::{Halt, Round, Rounds};
 impl Runner<'_> {
     /// Plays a round until it ends or the time is up, which stops the session. Gives the seconds for each game; if none
     /// has ended, the least that they can be.
-    pub(crate) fn time(&mut self, round: &dyn Round, most: Duration) -> Result<f64> {
+    pub fn time(&mut self, round: &dyn Round, most: Duration) -> Result<f64> {
         self.prepare(round.engines())?;
 
         let stop = self.session.stop.clone();
@@ -32,7 +32,7 @@ impl Runner<'_> {
 }
 
 /// As in `about 3 minutes`.
-pub(crate) fn about_how_long(seconds: f64, is_lower_bound: bool) -> String {
+pub fn about_how_long(seconds: f64, is_lower_bound: bool) -> String {
     let (amount, unit) = match seconds {
         7200.0.. => (seconds / 3600.0, "hours"),
         120.0.. => (seconds / 60.0, "minutes"),

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
+use assay_common::lock;
 use assay_rules::{Game, Move};
 
-use crate::game::thought::{Score, Thought};
-use crate::sync::lock;
+use crate::game::search_info::{Score, SearchInfo};
 
 #[derive(Clone)]
 pub struct GameInProgress {
@@ -29,11 +29,11 @@ impl Window {
         *lock(&self.0) = Some(GameInProgress { game: game.clone(), players, scores: [None, None] });
     }
 
-    pub(super) fn play(&self, m: Move, thought: &Thought) {
+    pub(super) fn play(&self, m: Move, search_info: &SearchInfo) {
         let Some(shown) = &mut *lock(&self.0) else { return };
         let side = shown.game.position().turn();
 
-        shown.scores[side.fold_wb(0, 1)] = thought.score.map(|score| match score.for_white(side) {
+        shown.scores[side.fold_wb(0, 1)] = search_info.score.map(|score| match score.for_white(side) {
             Score::Centipawns(value) => format!("{:+.2}", f64::from(value) / 100.0),
             Score::Mate(moves) => format!("{}M{}", if moves > 0 { '+' } else { '-' }, moves.unsigned_abs()),
         });

@@ -4,18 +4,19 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow, bail};
-use assay_rules::pgn::tags;
-use assay_rules::{Color, Game, Outcome, Position, Rng};
+use assay_common::Rng;
+use assay_pgn::tags;
+use assay_rules::{Color, Game, Outcome, Position};
 
 use super::referee::{Luck, Minutes};
 use super::session::Session;
 use super::window::Window;
 use super::{referee, suspension};
 use crate::game::openings::walk::Walk;
-use crate::game::thought::Judgement;
+use crate::game::search_info::Judgement;
 use crate::game::verdict::{Cause, Fault, Verdict};
-use crate::plan::{Conditions, Exploration, Fixture, Opening, Played, Postmortem, Seat};
-use crate::players::protocol::Player;
+use crate::plan::{Conditions, Exploration, Opening, Pairing, Played, Player, Postmortem};
+use crate::players::protocol::RunningEngine;
 
 /// When a job is cancelled or continued, an engine may seem to fail a moment before the harness hears of the signal.
 const SIGNAL_LAG: Duration = Duration::from_millis(100);
@@ -24,9 +25,9 @@ pub(super) struct Worker<'a> {
     conditions: &'a Conditions,
     session: &'a Session,
     window: Option<&'a Window>,
-    /// The players of its last games, the latest last.
-    idle: Vec<Player>,
-    judge: Option<Player>,
+    /// The engines of its last games, the latest last.
+    idle: Vec<RunningEngine>,
+    judge: Option<RunningEngine>,
 }
 
 impl<'a> Worker<'a> {
@@ -35,65 +36,66 @@ impl<'a> Worker<'a> {
     }
 
     pub(super) async fn dismiss(self) {
-        for player in self.idle.into_iter().chain(self.judge) {
-            player.quit().await;
+        for engine in self.idle.into_iter().chain(self.judge) {
+            engine.quit().await;
         }
     }
 
-    /// Lets the players that have waited longest go, to make room for those of a game.
-    async fn make_room(&mut self, seats: &[Seat; 2]) {
-        let is_seated = |player: &Player| seats.iter().any(|seat| Arc::ptr_eq(&seat.engine, player.spec()));
-        while self.idle.iter().filter(|player| !is_seated(player)).count() + 2 > self.conditions.kept_engines
-            && let Some(index) = self.idle.iter().position(|player| !is_seated(player))
+    /// Lets the engines that have waited longest go, to make room for those of a game.
+    async fn make_room(&mut self, players: &[Player; 2]) {
+        let is_seated =
+            |engine: &RunningEngine| players.iter().any(|player| Arc::ptr_eq(&player.engine, engine.spec()));
+        while self.idle.iter().filter(|engine| !is_seated(engine)).count() + 2 > self.conditions.kept_engines
+            && let Some(index) = self.idle.iter().position(|engine| !is_seated(engine))
         {
             self.idle.remove(index).quit().await;
         }
     }
 
-    /// A player for a seat, with the fault by which it could not get ready, if there was one.
-    async fn seat(&mut self, seat: &Seat, start: &Position) -> Result<(Player, Option<Fault>)> {
-        if let Some(index) = self.idle.iter().position(|idle| Arc::ptr_eq(idle.spec(), &seat.engine)) {
-            let mut player = self.idle.remove(index);
+    /// An engine for a player, with the fault by which it could not get ready, if there was one.
+    async fn start(&mut self, player: &Player, start: &Position) -> Result<(RunningEngine, Option<Fault>)> {
+        if let Some(index) = self.idle.iter().position(|idle| Arc::ptr_eq(idle.spec(), &player.engine)) {
+            let mut engine = self.idle.remove(index);
             // Whatever is wrong with an old process happened in another game, and must not cost this one.
-            match player.new_game(start, &seat.options).await {
-                Ok(()) => return Ok((player, None)),
-                Err(_) => player.kill().await,
+            match engine.new_game(start, &player.options).await {
+                Ok(()) => return Ok((engine, None)),
+                Err(_) => engine.kill().await,
             }
         }
 
-        let mut player = Player::spawn(&seat.engine, self.session.log.as_ref())?;
-        if let Err(fault) = player.greet().await {
-            return Ok((player, Some(fault)));
+        let mut engine = RunningEngine::spawn(&player.engine, self.session.log.as_ref())?;
+        if let Err(fault) = engine.greet().await {
+            return Ok((engine, Some(fault)));
         }
-        player.check_game(start).map_err(|error| anyhow!("engine {} {error}", seat.engine.name))?;
-        let fault = player.new_game(start, &seat.options).await.err();
-        Ok((player, fault))
+        engine.check_game(start).map_err(|error| anyhow!("engine {} {error}", player.engine.name))?;
+        let fault = engine.new_game(start, &player.options).await.err();
+        Ok((engine, fault))
     }
 
     /// Gets the neutral judge ready for a game, if the conditions have one.
-    async fn seat_judge(&mut self, start: &Position) -> Result<()> {
+    async fn start_judge(&mut self, start: &Position) -> Result<()> {
         let Some(engine) = &self.conditions.judge else { return Ok(()) };
         self.idle.extend(self.judge.take());
 
-        let (player, fault) = self.seat(&Seat::of(engine), start).await?;
+        let (engine, fault) = self.start(&Player::of(engine), start).await?;
         if let Some(fault) = fault {
             bail!("assay's own engine, which adjudicates, {}", fault.describe());
         }
-        self.judge = Some(player);
+        self.judge = Some(engine);
         Ok(())
     }
 
     /// What an engine makes of a game's last position; `None` if it fails or resigns there.
-    async fn judge(&mut self, judge: &Seat, game: &Game) -> Result<Option<Judgement>> {
-        let (mut player, fault) = self.seat(judge, game.start()).await?;
-        let answer = if fault.is_none() { referee::ask(&mut player, game).await.ok().flatten() } else { None };
-        let Some((best, thought)) = answer else {
-            player.kill().await;
+    async fn judge(&mut self, judge: &Player, game: &Game) -> Result<Option<Judgement>> {
+        let (mut engine, fault) = self.start(judge, game.start()).await?;
+        let answer = if fault.is_none() { referee::ask(&mut engine, game).await.ok().flatten() } else { None };
+        let Some((best, search_info)) = answer else {
+            engine.kill().await;
             return Ok(None);
         };
 
-        self.idle.extend(player.end_game(&Verdict { outcome: Outcome::Draw, cause: Cause::Probe }).await);
-        Ok(Some(Judgement { best, score: thought.score.map(|score| score.for_white(game.position().turn())) }))
+        self.idle.extend(engine.end_game(&Verdict { outcome: Outcome::Draw, cause: Cause::Probe }).await);
+        Ok(Some(Judgement { best, score: search_info.score.map(|score| score.for_white(game.position().turn())) }))
     }
 
     /// An opening, and the value of its tag of tries. It ends where the judge fails, so that the game shows the fault.
@@ -112,11 +114,11 @@ impl<'a> Worker<'a> {
     }
 
     /// Plays a game, again if a suspension of the harness may have decided it.
-    pub(super) async fn play(&mut self, number: u64, mut fixture: Fixture) -> Result<Played> {
-        let is_timed = fixture.seats.iter().any(|seat| seat.engine.limits.is_timed());
+    pub(super) async fn play(&mut self, number: u64, mut pairing: Pairing) -> Result<Played> {
+        let is_timed = pairing.players.iter().any(|player| player.engine.limits.is_timed());
         loop {
             let wakings = suspension::wakings();
-            let played = self.play_once(number, fixture).await?;
+            let played = self.play_once(number, pairing).await?;
             let is_cut_short =
                 matches!(played.verdict.cause, Cause::Fault(_, Fault::Exited | Fault::Stalled | Fault::OutOfTime));
             if is_cut_short {
@@ -126,44 +128,44 @@ impl<'a> Worker<'a> {
             if suspension::wakings() == wakings || !(is_timed || is_cut_short) {
                 return Ok(played);
             }
-            fixture = played.fixture;
+            pairing = played.pairing;
         }
     }
 
-    async fn play_once(&mut self, number: u64, mut fixture: Fixture) -> Result<Played> {
-        self.make_room(&fixture.seats).await;
-        let is_probe = matches!(&fixture.opening, Opening::Explored(exploration) if exploration.is_probe);
-        let (mut whole, mut game) = match &fixture.opening {
+    async fn play_once(&mut self, number: u64, mut pairing: Pairing) -> Result<Played> {
+        self.make_room(&pairing.players).await;
+        let is_probe = matches!(&pairing.opening, Opening::Explored(exploration) if exploration.is_probe);
+        let (mut whole, mut game) = match &pairing.opening {
             Opening::Book(index) => self.conditions.openings.get(*index).map(|opening| (opening.clone(), opening))?,
             Opening::Drafted(draft) => (Game::clone(draft), Game::new(*draft.position())),
             Opening::Explored(exploration) => {
                 let (opening, tries) = self.explore(exploration).await?;
-                fixture.tags.retain(|(name, _)| *name != tags::TRIES);
-                fixture.tags.push((tags::TRIES, tries));
+                pairing.tags.retain(|(name, _)| *name != tags::TRIES);
+                pairing.tags.push((tags::TRIES, tries));
                 (opening.clone(), opening)
             }
         };
         let book_plies = whole.moves().len();
         let known_plies = game.moves().len();
         let began = SystemTime::now();
-        let mut minutes = Minutes { thoughts: Vec::with_capacity(128), remarks: Vec::new(), window: self.window };
+        let mut minutes = Minutes { search_infos: Vec::with_capacity(128), remarks: Vec::new(), window: self.window };
         let mut engine_names = ["?", "?"].map(String::from);
         let mut postmortem = None;
         if let Some(window) = self.window {
-            window.begin(&game, fixture.seats.each_ref().map(|seat| seat.name.clone()));
+            window.begin(&game, pairing.players.each_ref().map(|player| player.name.clone()));
         }
 
         let verdict = if let Some((outcome, ending)) = whole.ending() {
             Verdict { outcome, cause: Cause::Rules(ending) }
         } else {
-            let (mut white, white_fault) = self.seat(&fixture.seats[0], game.start()).await?;
-            let (mut black, black_fault) = self.seat(&fixture.seats[1], game.start()).await?;
-            engine_names = [&white, &black].map(|player| player.name().to_owned());
+            let (mut white, white_fault) = self.start(&pairing.players[0], game.start()).await?;
+            let (mut black, black_fault) = self.start(&pairing.players[1], game.start()).await?;
+            engine_names = [&white, &black].map(|engine| engine.name().to_owned());
 
             let has_failed = [white_fault.is_some(), black_fault.is_some()];
-            let opening = if let Opening::Book(index) = fixture.opening { index } else { number };
+            let opening = if let Opening::Book(index) = pairing.opening { index } else { number };
             let luck = Luck {
-                jitters: [fixture.seats[1].jitter, fixture.seats[0].jitter],
+                jitters: [pairing.players[1].jitter, pairing.players[0].jitter],
                 book: Rng::derive(&[self.conditions.openings.seed(), opening]).next_u64(),
             };
             let verdict = match (white_fault, black_fault) {
@@ -171,35 +173,37 @@ impl<'a> Worker<'a> {
                 (_, Some(fault)) => referee::forfeit(&game, Color::Black, fault),
                 _ if is_probe => {
                     let mover = game.position().turn().fold_wb(&mut white, &mut black);
-                    referee::probe(mover, &mut game, &mut minutes.thoughts).await
+                    referee::probe(mover, &mut game, &mut minutes.search_infos).await
                 }
                 _ => {
-                    self.seat_judge(game.start()).await?;
-                    let players = [&mut black, &mut white];
-                    referee::play(players, &mut self.judge, luck, &mut game, self.conditions, &mut minutes).await
+                    self.start_judge(game.start()).await?;
+                    let engines = [&mut black, &mut white];
+                    referee::play(engines, &mut self.judge, luck, &mut game, self.conditions, &mut minutes).await
                 }
             };
 
-            for ((player, color), has_failed) in [white, black].into_iter().zip(Color::ALL).zip(has_failed) {
+            for ((engine, color), has_failed) in [white, black].into_iter().zip(Color::ALL).zip(has_failed) {
                 if verdict.culprit() == Some(color) {
-                    let replay = player.replay_command(&game);
-                    postmortem = Some(Postmortem { replay, last_words: player.last_words().await });
+                    let replay = engine.replay_command(&game);
+                    postmortem = Some(Postmortem { replay, last_words: engine.last_words().await });
                 } else if !has_failed {
-                    self.idle.extend(player.end_game(&verdict).await);
+                    self.idle.extend(engine.end_game(&verdict).await);
                 }
             }
             verdict
         };
 
-        game.moves()[known_plies..].iter().for_each(|&m| whole.play(m));
+        for &m in game.moves()[known_plies..].iter() {
+            whole.play(m);
+        }
         let pgn = String::new();
-        let Minutes { thoughts, remarks, .. } = minutes;
+        let Minutes { search_infos, remarks, .. } = minutes;
         Ok(Played {
             number,
-            fixture,
+            pairing,
             game: whole,
             book_plies,
-            thoughts,
+            search_infos,
             remarks,
             verdict,
             began,

@@ -14,7 +14,7 @@ pub enum SettingError {
 }
 
 impl SettingError {
-    pub(crate) fn invalid(key: &str, problem: impl Display) -> SettingError {
+    pub fn invalid(key: &str, problem: impl Display) -> SettingError {
         SettingError::Invalid { key: key.into(), problem: format!("{problem:#}") }
     }
 
@@ -28,12 +28,7 @@ impl SettingError {
 }
 
 /// Fails unless a value, if it is given, is within a range.
-pub(crate) fn within<T: PartialOrd + Display>(
-    key: &str,
-    value: Option<T>,
-    low: T,
-    high: T,
-) -> Result<(), SettingError> {
+pub fn within<T: PartialOrd + Display>(key: &str, value: Option<T>, low: T, high: T) -> Result<(), SettingError> {
     match value {
         Some(value) if !(low <= value && value <= high) => Err(SettingError::OutOfRange {
             key: key.into(),

@@ -4,25 +4,25 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use assay_text as text;
+use assay_common::{files, text};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::error::SettingError;
 
 /// The version of every kind of config.
-pub(super) const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 const LIMIT_KEYS: [&str; 3] = ["depth", "nodes", "tc"];
 
 /// Fails if a file says that it is of a format that this version does not read.
-pub(crate) fn check_format(format: Option<impl Into<i64>>, path: &Path) -> Result<()> {
+pub fn check_format(format: Option<impl Into<i64>>, path: &Path) -> Result<()> {
     let is_known = format.is_none_or(|format| format.into() == i64::from(FORMAT));
     ensure!(is_known, "{} is not of format {FORMAT}, the one that this version reads", path.display());
     Ok(())
 }
 
 /// A config with some keys replaced, as flags do. One search limit replaces all the others, and `engine` is merged.
-pub(crate) fn overridden<T: DeserializeOwned>(mut table: toml::Table, keys: toml::Table) -> Result<T> {
+pub fn overridden<T: DeserializeOwned>(mut table: toml::Table, keys: toml::Table) -> Result<T> {
     if LIMIT_KEYS.iter().any(|key| keys.contains_key(*key)) {
         table.retain(|key, _| !LIMIT_KEYS.contains(&key));
     }
@@ -40,13 +40,13 @@ pub(crate) fn overridden<T: DeserializeOwned>(mut table: toml::Table, keys: toml
             _ => _ = table.insert(key, value),
         }
     }
-    from_table(&table).map_err(anyhow::Error::msg)
+    from_table(&table)
 }
 
 /// Reads settings from their keys, or says what is wrong with them. It goes by way of text, since each config would
 /// otherwise be compiled with a second reader.
-pub(crate) fn from_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T, String> {
-    toml::from_str(&table.to_string()).map_err(|error| explain(&error))
+pub fn from_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T> {
+    toml::from_str(&table.to_string()).map_err(|error| anyhow::anyhow!(explain(&error)))
 }
 
 fn merge(old: &mut toml::Value, new: toml::Value) {
@@ -73,7 +73,7 @@ fn explain(error: &toml::de::Error) -> String {
 
 /// Reads a TOML file.
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let source = assay_files::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let source = files::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(!source.trim().is_empty(), "{} is empty", path.display());
     toml::from_str(&source).map_err(|error| {
         let line = text::line_at(&source, error.span().map_or(0, |span| span.start));
@@ -84,18 +84,18 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 /// The name of a plan in its games' tags, from the keys that decide them.
 pub fn fingerprint(keys: &toml::Table) -> Result<String> {
-    Ok(format!("{:016x}", assay_files::fingerprint(toml::to_string(keys)?.as_bytes())))
+    Ok(format!("{:016x}", files::fingerprint(toml::to_string(keys)?.as_bytes())))
 }
 
 /// Makes a path in a settings file relative to that file's folder.
-pub(crate) fn anchor(path: &mut PathBuf, file: &Path) {
+pub fn anchor(path: &mut PathBuf, file: &Path) {
     *path = file.parent().unwrap_or(Path::new("")).join(&path);
 }
 
 /// A value that may be written as text, a number or a truth value, and is sent to an engine as text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected text, a number, true or false")]
-pub(crate) enum Scalar {
+pub enum Scalar {
     Bool(bool),
     Integer(i64),
     Float(f64),

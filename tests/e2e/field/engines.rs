@@ -85,7 +85,7 @@ fn an_empty_value_is_sent_as_nothing() {
 }
 
 #[test]
-fn giveaway_castles_and_suicide_counts_men_at_stalemate() {
+fn giveaway_castles_and_suicide_counts_pieces_at_stalemate() {
     let castles = |variant: &str| {
         let position = "position fen 4k3/8/8/8/8/8/8/4K2R w K - 0 1";
         let setting = format!("setoption name UCI_Variant value {variant}\n{position}\ngo perft 1\nisready");
@@ -93,7 +93,7 @@ fn giveaway_castles_and_suicide_counts_men_at_stalemate() {
     };
     assert_eq!(["giveaway", "antichess", "suicide"].map(castles), [true, false, false]);
 
-    // White has no move, and more men.
+    // White has no move, and more pieces.
     let sandbox = Sandbox::new();
     for (variant, result) in [("Antichess", "1-0"), ("Giveaway", "1-0"), ("Suicide", "0-1")] {
         let game = |result: &str| {

@@ -201,7 +201,7 @@ fn many_forfeits_put_a_warning_beside_the_elo() {
     let results = sandbox.json("run/results.json");
     assert_has(&results["warnings"].to_string(), "fault");
     assert_has(&sandbox.read("run/report.md"), "go depth 1");
-    sandbox.refuses("analyze run/games.pgn --no-forfeits", "no");
+    sandbox.refuses("analyze run/games.pgn --no-forfeits", "none of the 4 games passes the filters");
 }
 
 #[test]
@@ -237,7 +237,9 @@ fn the_shell_warns_of_all_that_the_report_does() {
         .join(" ");
     let results = sandbox.json("run/results.json");
     assert!(results["warnings"].as_array().unwrap().len() > 2);
-    results["warnings"].as_array().unwrap().iter().for_each(|warning| assert_has(&said, warning.as_str().unwrap()));
+    for warning in results["warnings"].as_array().unwrap().iter() {
+        assert_has(&said, warning.as_str().unwrap());
+    }
 }
 
 #[test]

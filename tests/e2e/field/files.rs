@@ -59,7 +59,7 @@ fn where_python_chess_reads_a_game_so_do_we() {
         assert_eq!(theirs.lines().count(), 2, "{game}");
 
         let text = sandbox.read("in.pgn");
-        let mut games = assay_rules::pgn::Games::new(text.as_bytes());
+        let mut games = assay_pgn::Games::new(text.as_bytes());
         let mut ours = String::new();
         while let Some(raw) = games.next_game() {
             assert_eq!(raw.problem(), None, "{game}");
@@ -127,13 +127,13 @@ fn a_rule_files_value_ends_before_its_comment() {
 #[test]
 fn the_results_of_thirty_factors_and_a_hundred_thousand_games_stay_small() {
     let names: Vec<String> = (0..30).map(|factor| format!("factor_number_{factor}")).collect();
-    let mut random = assay_rules::Rng::new(1);
+    let mut random = assay_common::Rng::new(1);
     let mut pgn = String::new();
     for pair in 0..50_000 {
         let mut agents = [(); 2].map(|()| {
             let bits = format!("{:030b}", random.below(1 << 30));
             let chosen = names.iter().zip(bits.chars()).filter(|both| both.1 == '1').map(|both| both.0.as_str());
-            (assay_rules::pgn::tags::agent_name(chosen), bits)
+            (assay_pgn::tags::agent_name(chosen), bits)
         });
         for _ in 0..2 {
             let [(white, white_bits), (black, black_bits)] = &agents;

@@ -14,7 +14,9 @@ fn xboard() -> Dialogue {
 #[test]
 fn antichess_is_offered_under_the_name_that_cutechess_asks_for() {
     let features = Dialogue::new().ask("xboard\nprotover 2", "feature done=1");
-    [",antichess,", ",giveaway", ",suicide"].iter().for_each(|name| assert_has(&features, name));
+    for name in [",antichess,", ",giveaway", ",suicide"].iter() {
+        assert_has(&features, name);
+    }
     xboard().ask("new\nvariant antichess\nsd 2\nforce\ne2e4\nd7d5\ngo", "move e4d5");
 }
 
@@ -111,9 +113,10 @@ fn cutechess_plays_every_variant_over_both_protocols() {
             let said = succeeds(Command::new(&cutechess).args(flags.split(' ')).current_dir(sandbox.path("")));
 
             assert_eq!(said.matches("Finished game").count(), 2, "{said}");
-            ["illegal", "invalid", "false", "disconnect", "stall", "on time", "No result", "Warning"]
-                .iter()
-                .for_each(|word| assert!(!said.to_lowercase().contains(&word.to_lowercase()), "{variant}: {said}"));
+            for word in ["illegal", "invalid", "false", "disconnect", "stall", "on time", "No result", "Warning"].iter()
+            {
+                assert!(!said.to_lowercase().contains(&word.to_lowercase()), "{variant}: {said}");
+            }
         }
     }
     sandbox.run("analyze games.pgn --verify --strict");

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use assay_common::files;
+
 use super::{build, stop_after};
 use crate::patches::QUICK;
 use crate::sandbox::{Sandbox, assert_has};
@@ -14,7 +16,7 @@ const MATCH: &str =
 
 fn contents(sandbox: &Sandbox, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
     let folder = sandbox.path(folder);
-    assay_files::files_below(&folder)
+    files::files_below(&folder)
         .into_iter()
         .map(|name| (name.clone(), std::fs::read(folder.join(name)).unwrap()))
         .collect()
@@ -62,7 +64,7 @@ fn no_command_changes_a_file_of_the_users() {
         let clean = format!("clean-{number}");
         std::fs::create_dir(sandbox.path(&clean)).unwrap();
         sandbox.run(&line.replace("OUT", &clean));
-        let mut names = assay_files::files_below(&sandbox.path(&clean));
+        let mut names = files::files_below(&sandbox.path(&clean));
         names.retain(|name| !name.iter().any(|part| part.to_string_lossy().starts_with('.')));
         assert!(!names.is_empty(), "{line}");
 

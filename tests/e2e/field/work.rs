@@ -149,5 +149,5 @@ fn no_report_overwrites_its_input() {
 
     sandbox.run("run --variant atomic --features material,mobility --games 40 --out first");
     sandbox.write("compare.json", sandbox.read("first/results.json"));
-    sandbox.refuses("compare first compare.json --out .", "assay did not write it");
+    sandbox.refuses("compare first compare.json --out .", "it is an input");
 }

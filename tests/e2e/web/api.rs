@@ -244,17 +244,20 @@ fn every_variant_has_a_board_and_moves() {
         let mut moves = Vec::new();
         for turn in 0..8 {
             let state = lab.json("POST /api/position", &json!({ "variant": variant, "moves": moves }).to_string());
-            let men = state["kit"]["men"].as_array().unwrap();
+            let pieces = state["kit"]["men"].as_array().unwrap();
             let legal = state["legal"].as_array().unwrap();
             let placement = state["position"]["fen"].as_str().unwrap().split(' ').next().unwrap().to_lowercase();
             for letter in placement.matches(char::is_alphabetic) {
-                assert!(men.iter().any(|man| man["letter"] == letter), "{variant} {letter}");
+                assert!(pieces.iter().any(|piece| piece["letter"] == letter), "{variant} {letter}");
             }
 
             for m in legal.iter().filter(|m| m["uci"] != "0000") {
                 let squares = format!("{}{}", m["from"].as_str().unwrap_or("@"), m["to"].as_str().unwrap());
                 assert_has(m["uci"].as_str().unwrap(), &squares);
-                assert!(m["from"].is_string() != men.iter().any(|man| man["name"] == m["drop"]), "{variant} {m}");
+                assert!(
+                    m["from"].is_string() != pieces.iter().any(|piece| piece["name"] == m["drop"]),
+                    "{variant} {m}"
+                );
             }
             moves.extend(legal.get(7 * turn % legal.len().max(1)).map(|m| m["uci"].clone()));
         }

@@ -14,7 +14,7 @@ const FIREFOX: [&str; 2] = ["firefox-esr", "geckodriver"];
 
 fn walk_through(script: &str, browser: [&str; 2]) -> Option<()> {
     let sandbox = Sandbox::new();
-    let axe = outside::repository().join("web/node_modules/axe-core/axe.min.js");
+    let axe = outside::repository().join("crates/web/node_modules/axe-core/axe.min.js");
     let mut steps = Command::new(python("selenium")?);
     steps
         .arg(peer_script(&format!("lab/{script}.py")))

@@ -1,5 +1,6 @@
 //! Results of every kind in the lab: their list, their states, and what can be done with them.
 
+use assay_common::files;
 use serde_json::{Value, json};
 
 use super::Lab;
@@ -251,12 +252,14 @@ fn only_a_results_own_files_are_deleted() {
     sandbox.write("runs/engine/games.pgn", GAME);
     let mine = ["csv/mine.csv", "src/main.c"];
     for folder in ["engine", "run"] {
-        mine.iter().for_each(|file| sandbox.write(&format!("runs/{folder}/{file}"), "mine"));
+        for file in mine.iter() {
+            sandbox.write(&format!("runs/{folder}/{file}"), "mine");
+        }
     }
 
     let lab = Lab::new(&sandbox);
     for folder in ["engine", "run"] {
-        let files = || assay_files::files_below(&sandbox.path("runs").join(folder));
+        let files = || files::files_below(&sandbox.path("runs").join(folder));
         let before = files();
         let undo = lab.change(folder, "delete", json!({}))["undo"].clone();
         assert_eq!(files(), mine.map(std::path::PathBuf::from));

@@ -37,8 +37,8 @@ def plies():
     return len(every(".moves > :not(.muted)"))
 
 
-def stands(name, man):
-    until(lambda: square(name).get_attribute("aria-label") == f"{name}, {man}")
+def stands(name, piece):
+    until(lambda: square(name).get_attribute("aria-label") == f"{name}, {piece}")
 
 
 def a_bad_setup_is_refused_in_the_form():
@@ -73,7 +73,7 @@ def moves_by_pointer():
     assert len(every(".blast")) == 4
 
     play(variant="crazyhouse", fen="rnbqkb1r/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR[N] w KQkq - 0 1")
-    drag(find(".seat .man"), "e5")
+    drag(find(".seat .piece"), "e5")
     until(lambda: plies() == 2)
     page.refresh()
     find(".moves", "N@e5")
@@ -134,7 +134,7 @@ def other_boards_and_men():
     play(variant="minishogi", fen="4k/S4/5/5/K4[G] w - - 0 1")
     tap("a4", "a5")
     look_at("shogi")
-    click(".promotion .man")
+    click(".promotion .piece")
     stands("a5", "white promoted silver")
     until(lambda: plies() == 2)
     click(".seat [aria-label='white gold, 1']")
@@ -144,13 +144,13 @@ def other_boards_and_men():
 
 def a_draft():
     play(variant="setup", moves="K@e1 K@e8 P@a2 R@e6")
-    find("#status", "Check. Pick a man")
+    find("#status", "Check. Pick a piece")
     look_at("draft")
 
     play(variant="setup")
-    men = "pawn a2,pawn b2,king a1,queen b1,queen c1,queen d1,rook e1,bishop f1,pawn g2,pawn h2"
-    for turn, man in enumerate(men.split(",")):
-        role, name = man.split()
+    pieces = "pawn a2,pawn b2,king a1,queen b1,queen c1,queen d1,rook e1,bishop f1,pawn g2,pawn h2"
+    for turn, piece in enumerate(pieces.split(",")):
+        role, name = piece.split()
         until(lambda t=turn: plies() == 2 * t and "Pick" in find("#status").text)
         click(f".seat [title='white {role}']")
         tap(name)

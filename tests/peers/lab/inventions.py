@@ -94,7 +94,7 @@ def a_piece_and_a_position_are_drawn():
     assert shown == {"b5", "c6", "e6", "f5"}
     click("button", "Put it in the rules")
 
-    click("#position .man[aria-label='white piece A']")
+    click("#position .piece[aria-label='white piece A']")
     tap("d3", within="#position")
     find("#words", "The piece A slides straight, only to capture")
     assert "startFen = rnbqkbnr/pppppppp/8/3A4/PPPPPPPP/RNBQKBNR w" in value_of("text")

@@ -3,10 +3,10 @@
 use std::io::{BufRead, Read};
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use assay_rules::pgn::{self, Games, RawGame};
+use anyhow::{Result, bail, ensure};
+use assay_common::{files, text};
+use assay_pgn::{self as pgn, Games, RawGame};
 use assay_rules::{Game, Move, Position, Variant, fen_of_epd};
-use assay_text as text;
 
 use super::names::OpeningNames;
 
@@ -37,9 +37,9 @@ impl List {
     }
 
     /// Adds the opening of a line, or counts it as unusable.
-    fn add(&mut self, line: u64, opening: Result<Game, String>) {
+    fn add(&mut self, line: u64, opening: Result<Game>) {
         let playable = opening.and_then(|game| match game.ending() {
-            Some((_, ending)) => Err(format!("the game is already over ({})", ending.as_str())),
+            Some((_, ending)) => Err(anyhow::anyhow!("the game is already over ({})", ending.as_str())),
             None => Ok(game),
         });
 
@@ -67,13 +67,15 @@ impl List {
         let end = self.ends[index];
 
         let mut game = Game::new(Position::from_fen(variant, &self.fens[start.0..end.0])?);
-        self.moves[start.1..end.1].iter().for_each(|&m| game.play(m));
+        for &m in self.moves[start.1..end.1].iter() {
+            game.play(m);
+        }
         Ok(game)
     }
 
     pub(super) fn read_epd(path: &Path, variant: &'static Variant) -> Result<List> {
         let mut list = List { has_bare_counters: true, ..List::default() };
-        let mut input = std::io::BufReader::new(assay_files::open(path)?);
+        let mut input = std::io::BufReader::new(files::open(path)?);
         let mut bytes = Vec::new();
         let mut number = 0;
 
@@ -85,7 +87,7 @@ impl List {
                 if !line.is_empty() && !is_comment(line.as_bytes()) {
                     list.has_bare_counters &= !line.contains(" hmvc ") && !line.contains(" fmvn ");
                     let position = Position::from_fen(variant, &fen_of_epd(line));
-                    list.add(number, position.map(Game::new).map_err(|error| error.to_string()));
+                    list.add(number, position.map(Game::new).map_err(Into::into));
                 }
             }
             bytes.clear();
@@ -95,20 +97,24 @@ impl List {
 
     pub(super) fn read_pgn(path: &Path, variant: &'static Variant, plies: usize) -> Result<List> {
         let replay = |raw: &RawGame| {
-            raw.problem().map_or(Ok(()), Err)?;
+            if let Some(problem) = raw.problem() {
+                bail!(problem);
+            }
             let game = raw.replay(variant, plies)?;
             match game.first_null_move() {
-                Some(_) => Err("an opening cannot have a null move".to_owned()),
+                Some(_) => bail!("an opening cannot have a null move"),
                 None => Ok(game),
             }
         };
 
         let mut list = List::default();
-        pgn::each_game(assay_files::open(path)?, |_, source, mut line| {
+        pgn::each_game(files::open(path)?, |_, source, mut line| {
             for piece in lines_of_play(source) {
                 if let Some(raw) = Games::new(piece).next_game() {
                     let opening = replay(raw);
-                    opening.iter().for_each(|game| list.names.learn(raw, game));
+                    for game in opening.iter() {
+                        list.names.learn(raw, game);
+                    }
                     list.add(line, opening);
                 }
                 line += pgn::count_lines(piece);

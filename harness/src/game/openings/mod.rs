@@ -1,20 +1,19 @@
 //! Where games start: the start position, random lines, a file of openings or a Polyglot book.
 
 mod list;
-pub(crate) mod names;
+pub mod names;
 mod quiet;
-pub(crate) mod walk;
+pub mod walk;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use assay_rules::{Game, PolyglotBook, Position, Rng, Variant};
-use assay_text::counted;
+use assay_common::text::counted;
+use assay_common::{Rng, files};
+use assay_rules::{Game, PolyglotBook, Position, Variant};
 use list::List;
-pub(crate) use quiet::is_calm;
+pub use quiet::is_calm;
 use serde::{Deserialize, Serialize};
-
-use super::peer::Peer;
 
 const RANDOM_PLIES: usize = 6;
 const BUILT_IN_PLIES: usize = 8;
@@ -23,7 +22,7 @@ const MAX_PLIES: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Format {
+pub enum Format {
     Epd,
     Pgn,
     #[serde(alias = "bin")]
@@ -37,24 +36,24 @@ pub(crate) enum Format {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Order {
+pub enum Order {
     Sequential,
     Random,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct OpeningsConfig {
-    pub(crate) file: Option<PathBuf>,
-    pub(crate) format: Option<Format>,
-    pub(crate) order: Option<Order>,
-    pub(crate) plies: Option<usize>,
+pub struct OpeningsConfig {
+    pub file: Option<PathBuf>,
+    pub format: Option<Format>,
+    pub order: Option<Order>,
+    pub plies: Option<usize>,
     /// From 1.
-    pub(crate) start: Option<std::num::NonZeroUsize>,
+    pub start: Option<std::num::NonZeroUsize>,
 }
 
 /// Reads the key `openings`: a table, or just the name of a file.
-pub(crate) fn file_or_table<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<OpeningsConfig>, D::Error> {
+pub fn file_or_table<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<OpeningsConfig>, D::Error> {
     struct FileOrTable;
 
     impl<'de> serde::de::Visitor<'de> for FileOrTable {
@@ -78,7 +77,7 @@ pub(crate) fn file_or_table<'de, D: serde::Deserializer<'de>>(input: D) -> Resul
 
 impl OpeningsConfig {
     /// Books are often sorted, and a run may see only their first part.
-    pub(crate) fn shuffle_by_default(&mut self) {
+    pub fn shuffle_by_default(&mut self) {
         if self.file.is_some() && self.start.is_none() {
             self.order.get_or_insert(Order::Random);
         }
@@ -100,9 +99,10 @@ pub struct Openings {
     seed: u64,
     source: Source,
     is_shuffled: bool,
-    /// Under fastchess a seed gives the order that it gives there, so that workers with either program can share a
-    /// book. Under cutechess-cli only the operations of EPD set the counters.
-    pub(crate) peer: Option<Peer>,
+    /// Puts a file's openings into the order of a seed.
+    pub shuffle: fn(&mut [u32], u64),
+    /// Whether only the operations of EPD set the counters of moves.
+    pub ignores_bare_counters: bool,
     skipped: u64,
     /// The file, and a hash of its contents.
     file: Option<(PathBuf, String)>,
@@ -115,7 +115,7 @@ impl Openings {
     }
 
     /// With no config, every game starts from the start position.
-    pub(crate) fn load(config: Option<&OpeningsConfig>, variant: &'static Variant, seed: u64) -> Result<Openings> {
+    pub fn load(config: Option<&OpeningsConfig>, variant: &'static Variant, seed: u64) -> Result<Openings> {
         let Some(config) = config else { return Openings::random(variant, 0, seed) };
         let is_short = config.file.is_some() || config.plies.is_none_or(|plies| plies <= MAX_PLIES);
         ensure!(is_short, "an opening may have at most {MAX_PLIES} plies");
@@ -128,7 +128,7 @@ impl Openings {
             (Some(path), _) => {
                 let source = Openings::read(config, path, variant);
                 let source = source.with_context(|| format!("cannot use the openings in {}", path.display()))?;
-                let hash = if path.is_file() { assay_files::content_hash(path)? } else { 0 };
+                let hash = if path.is_file() { files::content_hash(path)? } else { 0 };
                 file = Some((path.clone(), format!("{:010x}", hash >> 24)));
                 source
             }
@@ -136,7 +136,9 @@ impl Openings {
 
         let is_shuffled = config.order == Some(Order::Random);
         let skipped = config.start.map_or(0, |start| start.get() as u64 - 1);
-        let mut openings = Openings { variant, seed, source, is_shuffled, peer: None, skipped, file };
+        let shuffle = |order: &mut [u32], seed| Rng::new(seed).shuffle(order);
+        let mut openings =
+            Openings { variant, seed, source, is_shuffled, shuffle, ignores_bare_counters: false, skipped, file };
         openings.reseed(seed);
         Ok(openings)
     }
@@ -168,34 +170,26 @@ impl Openings {
         Ok(Source::List(list, order))
     }
 
-    pub(crate) fn reseed(&mut self, seed: u64) {
+    pub fn reseed(&mut self, seed: u64) {
         self.seed = seed;
         if self.is_shuffled
             && let Source::List(_, order) = &mut self.source
         {
             order.sort_unstable();
-            if self.peer == Some(Peer::Fastchess) {
-                let mut twister = rand_mt::Mt64::new(seed);
-                for place in 0..order.len() - 1 {
-                    let other = place + (twister.next_u64() % (order.len() - place) as u64) as usize;
-                    order.swap(place, other);
-                }
-            } else {
-                Rng::new(seed).shuffle(order);
-            }
+            (self.shuffle)(order, seed);
         }
     }
 
-    pub(crate) fn variant(&self) -> &'static Variant {
+    pub fn variant(&self) -> &'static Variant {
         self.variant
     }
 
-    pub(crate) fn seed(&self) -> u64 {
+    pub fn seed(&self) -> u64 {
         self.seed
     }
 
     /// The file that they come from, and a hash of its contents.
-    pub(crate) fn file(&self) -> Option<(&Path, &str)> {
+    pub fn file(&self) -> Option<(&Path, &str)> {
         self.file.as_ref().map(|(path, hash)| (path.as_path(), hash.as_str()))
     }
 
@@ -204,17 +198,17 @@ impl Openings {
     }
 
     /// How many different openings a file has.
-    pub(crate) fn count(&self) -> Option<u64> {
+    pub fn count(&self) -> Option<u64> {
         self.list().map(|list| list.len() as u64)
     }
 
     /// The names that a PGN file's own tags give its lines.
-    pub(crate) fn take_names(&mut self) -> names::OpeningNames {
+    pub fn take_names(&mut self) -> names::OpeningNames {
         if let Source::List(list, _) = &mut self.source { std::mem::take(&mut list.names) } else { Default::default() }
     }
 
     /// The first positions of a file's openings.
-    pub(crate) fn starts(&self) -> impl Iterator<Item = Result<Position>> {
+    pub fn starts(&self) -> impl Iterator<Item = Result<Position>> {
         let start = move |list: &List, index: usize| Ok(*list.get(index, self.variant)?.start());
         self.list().into_iter().flat_map(move |list| (0..list.len()).map(move |index| start(list, index)))
     }
@@ -232,7 +226,7 @@ impl Openings {
     }
 
     /// Fails if any is left out.
-    pub(crate) fn check_all_usable(&self) -> Result<()> {
+    pub fn check_all_usable(&self) -> Result<()> {
         match self.list().and_then(|list| list.problems.first()).zip(self.file()) {
             Some((problem, (path, _))) => bail!("cannot use the openings in {}: {problem}", path.display()),
             None => Ok(()),
@@ -240,7 +234,7 @@ impl Openings {
     }
 
     /// The opening of an index, from 0. A file starts again when it runs out.
-    pub(crate) fn get(&self, index: u64) -> Result<Game> {
+    pub fn get(&self, index: u64) -> Result<Game> {
         let index = index.wrapping_add(self.skipped);
         let mut rng = Rng::derive(&[self.seed, u64::from_le_bytes(*b"openings"), index]);
         match &self.source {
@@ -248,7 +242,7 @@ impl Openings {
             Source::BuiltIn(plies) => Ok(quiet::opening(self.variant, *plies, &mut rng)),
             Source::List(list, order) => {
                 let game = list.get(order[(index % order.len() as u64) as usize] as usize, self.variant)?;
-                if !list.has_bare_counters || self.peer != Some(Peer::Cutechess) {
+                if !list.has_bare_counters || !self.ignores_bare_counters {
                     return Ok(game);
                 }
 

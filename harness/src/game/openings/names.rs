@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use assay_rules::pgn::{self, RawGame};
+use assay_common::files;
+use assay_pgn::{self as pgn, RawGame};
 use assay_rules::{Game, Variant};
 
 const TAGS: [&str; 3] = ["ECO", "Opening", "Variation"];
@@ -14,13 +15,13 @@ type Name = Arc<[(&'static str, String)]>;
 
 /// The tags of each named position, by its key.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct OpeningNames(HashMap<u64, Name>);
+pub struct OpeningNames(HashMap<u64, Name>);
 
 impl OpeningNames {
     /// Reads a PGN file of named lines, such as the `eco.pgn` of pgn-extract.
-    pub(crate) fn read(path: &Path, variant: &'static Variant) -> Result<OpeningNames> {
+    pub fn read(path: &Path, variant: &'static Variant) -> Result<OpeningNames> {
         let mut names = OpeningNames::default();
-        pgn::each_game(assay_files::open(path)?, |raw, _, line| {
+        pgn::each_game(files::open(path)?, |raw, _, line| {
             names.learn(raw, &raw.replay(variant, usize::MAX).map_err(|error| anyhow!("line {line}: {error}"))?);
             anyhow::Ok(true)
         })?;
@@ -38,7 +39,7 @@ impl OpeningNames {
     }
 
     /// The tags of a game's last named position.
-    pub(crate) fn of(&self, game: &Game) -> &[(&'static str, String)] {
+    pub fn of(&self, game: &Game) -> &[(&'static str, String)] {
         if self.0.is_empty() {
             return &[];
         }

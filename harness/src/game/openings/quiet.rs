@@ -1,8 +1,9 @@
 //! The built-in book: seeded lines of developing moves that leave nothing hanging. It never runs out, and serves any
 //! variant. Stored tests draw their openings from it again, so what it draws may never change.
 
+use assay_common::Rng;
 use assay_rules::board::{Board, Geometry};
-use assay_rules::{Game, Move, Position, Rng, Role, Variant, with_board};
+use assay_rules::{Game, Move, Position, Role, Variant, with_board};
 
 /// Lines that are drawn before a plain random one stands in, as it must where captures are forced.
 const TRIES: usize = 100;
@@ -16,7 +17,7 @@ fn is_central<G: Geometry>(board: &Board<G>, m: Move) -> bool {
 /// How readily a move is chosen.
 fn weight(position: &Position, m: Move) -> u32 {
     let is_central = with_board!(position, |board| is_central(board, m));
-    match position.mover(m) {
+    match position.mover(m).like {
         _ if position.victim(m).is_some() => 0,
         Role::Pawn | Role::Knight if is_central => 12,
         Role::Bishop => 6,
@@ -26,7 +27,7 @@ fn weight(position: &Position, m: Move) -> u32 {
 }
 
 /// Whether neither side could capture or is in check.
-pub(crate) fn is_calm(position: &Position) -> bool {
+pub fn is_calm(position: &Position) -> bool {
     let can_capture = |position: &Position| position.legal_moves().iter().any(|&m| position.victim(m).is_some());
     !position.in_check() && !can_capture(position) && !can_capture(&position.after(Move::PASS))
 }

@@ -1,8 +1,9 @@
 //! An opening that an engine finds: at each ply, the first of some random moves whose score is good enough.
 
-use assay_rules::{Color, Game, Move, Rng};
+use assay_common::Rng;
+use assay_rules::{Color, Game, Move};
 
-use crate::game::thought::{Judgement, Score};
+use crate::game::search_info::{Judgement, Score};
 
 /// A good move gives away no more than these centipawns, and a share of any lead, which is judged less finely.
 pub const GOOD_MARGIN: i32 = 40;
@@ -12,7 +13,7 @@ const MOST_TRIES: usize = 8;
 
 /// What a walk asks of its moves.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Aim {
+pub enum Aim {
     /// Each is nearly as good as the best.
     Good,
     /// They lead by degrees to a score, for either side, within these centipawns.
@@ -20,13 +21,13 @@ pub(crate) enum Aim {
 }
 
 /// By how much a score lies outside a window.
-pub(crate) fn miss([low, high]: [i32; 2], score: Score) -> i32 {
+pub fn miss([low, high]: [i32; 2], score: Score) -> i32 {
     let lead = score.centipawns().abs();
     (low - lead).max(lead - high).max(0)
 }
 
 /// A walk from some game. It asks for one judgement at a time, and follows from its seed and their scores alone.
-pub(crate) struct Walk {
+pub struct Walk {
     game: Game,
     aim: Aim,
     plies_left: usize,
@@ -45,7 +46,7 @@ pub(crate) struct Walk {
 }
 
 impl Walk {
-    pub(crate) fn new(game: Game, aim: Aim, plies: usize, seed: u64) -> Walk {
+    pub fn new(game: Game, aim: Aim, plies: usize, seed: u64) -> Walk {
         Walk {
             game,
             aim,
@@ -60,7 +61,7 @@ impl Walk {
     }
 
     /// The game whose last position is to be judged next; `None` once the walk is over.
-    pub(crate) fn question(&self) -> Option<Game> {
+    pub fn question(&self) -> Option<Game> {
         if self.plies_left == 0 {
             return None;
         }
@@ -72,7 +73,7 @@ impl Walk {
     }
 
     /// Takes the judgement of that position.
-    pub(crate) fn answer(&mut self, judgement: Judgement) {
+    pub fn answer(&mut self, judgement: Judgement) {
         let Some(standing) = self.standing else { return self.stand_at(judgement) };
         let Some(yardstick) = self.yardstick else {
             self.yardstick = Some(judgement);
@@ -94,7 +95,7 @@ impl Walk {
     }
 
     /// The opening, and whether the first try of each judged ply was good.
-    pub(crate) fn finish(self) -> (Game, Vec<bool>) {
+    pub fn finish(self) -> (Game, Vec<bool>) {
         (self.game, self.first_tries)
     }
 
@@ -161,14 +162,14 @@ mod tests {
     /// Walks with a judge to whom each move of a side's pawns is worth `pawn_step`, and being to move `tempo`.
     fn walk(aim: Aim, seed: u64, pawn_step: i32, tempo: i32) -> (i32, Vec<bool>) {
         let score = |game: &Game| {
-            let steps = game.steps().filter(|(position, m)| position.mover(*m) == assay_rules::Role::Pawn);
+            let steps = game.steps().filter(|(position, m)| position.mover(*m).like == assay_rules::Role::Pawn);
             steps.map(|(position, _)| position.turn().fold_wb(pawn_step, -pawn_step)).sum::<i32>()
         };
 
         let mut walk = Walk::new(Game::new(Position::start(Variant::standard())), aim, 4, seed);
         while let Some(game) = walk.question() {
             let moves = game.position().legal_moves();
-            let best = *moves.iter().find(|&&m| game.position().mover(m) == assay_rules::Role::Knight).unwrap();
+            let best = *moves.iter().find(|&&m| game.position().mover(m).like == assay_rules::Role::Knight).unwrap();
             let centipawns = score(&game) + game.position().turn().fold_wb(tempo, -tempo);
             walk.answer(Judgement { best, score: Some(Score::Centipawns(centipawns)) });
         }

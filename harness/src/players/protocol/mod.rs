@@ -3,35 +3,37 @@
 mod offer;
 mod reply;
 mod uci;
+mod unsupported;
 mod xboard;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use assay_common::text;
 use assay_rules::{Game, Move, Position};
-use assay_text as text;
-pub(crate) use offer::{Kind, Offer};
+pub use offer::{Kind, Offer};
 use uci::Uci;
+pub use unsupported::Unsupported;
 use xboard::XBoard;
 
 use crate::game::clock::Clock;
-use crate::game::thought::{Score, Thought};
+use crate::game::search_info::{Score, SearchInfo};
 use crate::game::verdict::{Fault, Verdict};
 use crate::players::log::Log;
 use crate::players::process::Process;
 use crate::players::spec::{EngineSpec, Options, Protocol, is_threads};
 
 /// What a player is told when it is to move.
-pub(crate) struct Turn<'a> {
-    pub(crate) game: &'a Game,
+pub struct Turn<'a> {
+    pub game: &'a Game,
     /// Black's and White's.
-    pub(crate) clocks: &'a [Option<Clock<'a>>; 2],
-    pub(crate) nodes: Option<u64>,
-    pub(crate) deadline: Instant,
+    pub clocks: &'a [Option<Clock<'a>>; 2],
+    pub nodes: Option<u64>,
+    pub deadline: Instant,
 }
 
 /// What became of a search under a tiny limit.
-pub(crate) enum Trial {
+pub enum Trial {
     Ended,
     /// The engine went far beyond the limit, or moved only when it was told to stop.
     Ignored,
@@ -58,11 +60,11 @@ impl Line {
     }
 
     fn new_game_deadline(&self) -> Instant {
-        Instant::now() + self.spec.manners.new_game.unwrap_or(self.spec.stall)
+        Instant::now() + self.spec.quirks.new_game.unwrap_or(self.spec.stall)
     }
 }
 
-pub(crate) struct Player {
+pub struct RunningEngine {
     line: Line,
     dialect: Dialect,
     /// The options that have been set, so that only changes are sent.
@@ -75,22 +77,22 @@ fn legal_move(position: &Position, word: &str) -> Result<Move, Fault> {
     position.parse_move(word).map_err(|_| Fault::IllegalMove(text::excerpt(word)))
 }
 
-impl Player {
+impl RunningEngine {
     /// Starts an engine. An error here is ours or the user's, and not the engine's.
-    pub(crate) fn spawn(spec: &Arc<EngineSpec>, log: Option<&Arc<Log>>) -> anyhow::Result<Player> {
-        let offer = Offer { takes_fractions: spec.manners.skips_bad_options, ..Offer::default() };
+    pub fn spawn(spec: &Arc<EngineSpec>, log: Option<&Arc<Log>>) -> anyhow::Result<RunningEngine> {
+        let offer = Offer { takes_fractions: spec.quirks.skips_bad_options, ..Offer::default() };
         let line = Line { process: Process::spawn(spec, log)?, spec: spec.clone(), offer };
         let dialect = match spec.protocol {
             Protocol::Uci => Dialect::Uci(Uci::default()),
             Protocol::Xboard => Dialect::XBoard(Box::default()),
         };
-        Ok(Player { line, dialect, applied: Vec::new(), rule_file: None })
+        Ok(RunningEngine { line, dialect, applied: Vec::new(), rule_file: None })
     }
 
     /// Hears its introduction.
-    pub(crate) async fn greet(&mut self) -> Result<(), Fault> {
+    pub async fn greet(&mut self) -> Result<(), Fault> {
         let Line { process, spec, .. } = &mut self.line;
-        for init in &spec.manners.init {
+        for init in &spec.quirks.init {
             process.send(&format!("{init}\n"), Instant::now() + spec.startup).await?;
         }
 
@@ -101,41 +103,41 @@ impl Player {
         greeted.inspect_err(|_| self.line.offer.name = "?".into())
     }
 
-    pub(crate) fn spec(&self) -> &Arc<EngineSpec> {
+    pub fn spec(&self) -> &Arc<EngineSpec> {
         &self.line.spec
     }
 
     /// The process, for what no game would ask of it.
-    pub(crate) fn process(&mut self) -> &mut Process {
+    pub fn process(&mut self) -> &mut Process {
         &mut self.line.process
     }
 
     /// All that it said in its last search, if it is overheard.
-    pub(crate) fn transcript(&self) -> &[u8] {
+    pub fn transcript(&self) -> &[u8] {
         self.line.process.transcript.as_deref().unwrap_or_default()
     }
 
     /// The `info` line that its last score is from, if it speaks UCI.
-    pub(crate) fn main_line(&self) -> Option<&[u8]> {
+    pub fn main_line(&self) -> Option<&[u8]> {
         if let Dialect::Uci(uci) = &self.dialect { Some(&uci.info) } else { None }
     }
 
     /// The name that the engine gave itself.
-    pub(crate) fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         &self.line.offer.name
     }
 
-    pub(crate) fn offer(&self) -> &Offer {
+    pub fn offer(&self) -> &Offer {
         &self.line.offer
     }
 
     /// Whether the engine can play from a position under its limits. If it needs the rules, a file is made for it.
-    pub(crate) fn check_game(&mut self, start: &Position) -> Result<(), String> {
+    pub fn check_game(&mut self, start: &Position) -> Result<(), Unsupported> {
         if let Some(rules) = self.line.offer.rules_needed(start.variant()) {
             self.line.offer.learn_variant(start.variant())?;
             let write = |file: tempfile::NamedTempFile| std::fs::write(&file, rules).map(|()| file.into_temp_path());
             let file = tempfile::Builder::new().prefix("assay-").suffix(".ini").tempfile().and_then(write);
-            self.rule_file = Some(file.map_err(|error| format!("cannot be given the rules: {error}"))?);
+            self.rule_file = Some(file.map_err(Unsupported::RuleFile)?);
         }
 
         match &self.dialect {
@@ -145,17 +147,17 @@ impl Player {
     }
 
     /// Whether it can be given a position with all its rights.
-    pub(crate) fn takes_any_position(&self) -> bool {
+    pub fn takes_any_position(&self) -> bool {
         !matches!(&self.dialect, Dialect::XBoard(xboard) if !xboard.has_setboard())
     }
 
     /// Whether a position can be conveyed to it.
-    pub(crate) fn check_position(&self, start: &Position) -> Result<(), String> {
+    pub fn check_position(&self, start: &Position) -> Result<(), Unsupported> {
         if self.takes_any_position() { Ok(()) } else { xboard::check_editable(start) }
     }
 
     /// The number of legal moves by the engine's own perft, if it has one.
-    pub(crate) async fn count_moves(&mut self, game: &Game) -> Option<u64> {
+    pub async fn count_moves(&mut self, game: &Game) -> Option<u64> {
         match &mut self.dialect {
             Dialect::Uci(uci) => uci.count_moves(&mut self.line, game).await,
             Dialect::XBoard(_) => None,
@@ -163,7 +165,7 @@ impl Player {
     }
 
     /// Has it search under the words of a tiny limit. An XBoard engine announces its limits, and is not asked.
-    pub(crate) async fn try_limit(&mut self, start: &Position, limit: &str, patience: Duration) -> Trial {
+    pub async fn try_limit(&mut self, start: &Position, limit: &str, patience: Duration) -> Trial {
         match &mut self.dialect {
             Dialect::Uci(uci) => uci.try_limit(&mut self.line, start, limit, patience).await,
             Dialect::XBoard(_) => Trial::Ended,
@@ -172,7 +174,7 @@ impl Player {
 
     fn option_command(&self, name: &str, value: &str) -> Result<String, Fault> {
         let value = self.line.process.identity.locate(value);
-        let (name, value) = self.line.offer.accept(name, value).map_err(Fault::Refused)?;
+        let (name, value) = self.line.offer.accept(name, value)?;
         Ok(match self.dialect {
             Dialect::Uci(_) => uci::option_command(name, value),
             Dialect::XBoard(_) => xboard::option_command(name, value),
@@ -180,7 +182,7 @@ impl Player {
     }
 
     /// A shell command that sets up a new process as this one was, and asks it for the game's next move.
-    pub(crate) fn replay_command(&self, game: &Game) -> Option<String> {
+    pub fn replay_command(&self, game: &Game) -> Option<String> {
         let options: String =
             self.applied.iter().filter_map(|(name, value)| self.option_command(name, value).ok()).collect();
         let script = match &self.dialect {
@@ -199,14 +201,14 @@ impl Player {
     }
 
     /// Ends the process, and says what it left behind.
-    pub(crate) async fn last_words(self) -> String {
+    pub async fn last_words(self) -> String {
         self.line.process.last_words().await
     }
 
     /// Sets the engine up for a game with some options beyond its own, and waits until it is ready.
-    pub(crate) async fn new_game(&mut self, start: &Position, extra: &Options) -> Result<(), Fault> {
+    pub async fn new_game(&mut self, start: &Position, extra: &Options) -> Result<(), Fault> {
         let implied = match self.dialect {
-            Dialect::Uci(_) => uci::implied_options(&self.line, start).map_err(Fault::Refused)?,
+            Dialect::Uci(_) => uci::implied_options(&self.line, start)?,
             Dialect::XBoard(_) => Vec::new(),
         };
 
@@ -225,7 +227,7 @@ impl Player {
             }
 
             match self.option_command(name, value) {
-                Err(_) if self.line.spec.manners.skips_bad_options => {}
+                Err(_) if self.line.spec.quirks.skips_bad_options => {}
                 command => commands += &command?,
             }
         }
@@ -238,21 +240,21 @@ impl Player {
     }
 
     /// Asks for a move. `None` is a resignation.
-    pub(crate) async fn think(&mut self, turn: &Turn<'_>) -> Result<(Option<Move>, Thought), Fault> {
+    pub async fn think(&mut self, turn: &Turn<'_>) -> Result<(Option<Move>, SearchInfo), Fault> {
         self.line.process.transcript.iter_mut().for_each(Vec::clear);
-        let (m, mut thought) = match &mut self.dialect {
-            Dialect::Uci(uci) => uci.think(&mut self.line, turn).await.map(|(m, thought)| (Some(m), thought)),
+        let (m, mut search_info) = match &mut self.dialect {
+            Dialect::Uci(uci) => uci.think(&mut self.line, turn).await.map(|(m, search_info)| (Some(m), search_info)),
             Dialect::XBoard(xboard) => xboard.think(&mut self.line, turn).await,
         }?;
         if self.line.spec.white_pov {
-            thought.score = thought.score.map(|score| score.for_white(turn.game.position().turn()));
+            search_info.score = search_info.score.map(|score| score.for_white(turn.game.position().turn()));
         }
 
-        Ok((m, thought))
+        Ok((m, search_info))
     }
 
     /// Whether an engine whose time has run out still moves before a later deadline.
-    pub(crate) async fn is_only_late(&mut self, deadline: Instant) -> bool {
+    pub async fn is_only_late(&mut self, deadline: Instant) -> bool {
         while let Ok(line) = self.line.process.line(deadline).await {
             if line.starts_with(b"bestmove") || line.starts_with(b"move") {
                 return true;
@@ -262,7 +264,7 @@ impl Player {
     }
 
     /// Lets the engine think in its opponent's time, if it is set to. An XBoard engine does so by itself.
-    pub(crate) async fn ponder(&mut self, turn: &Turn<'_>) -> Result<(), Fault> {
+    pub async fn ponder(&mut self, turn: &Turn<'_>) -> Result<(), Fault> {
         match &mut self.dialect {
             Dialect::Uci(uci) if self.line.spec.ponder => uci.ponder(&mut self.line, turn).await,
             _ => Ok(()),
@@ -270,7 +272,7 @@ impl Player {
     }
 
     /// Ends a game, and gives the player back if it can play another.
-    pub(crate) async fn end_game(mut self, verdict: &Verdict) -> Option<Player> {
+    pub async fn end_game(mut self, verdict: &Verdict) -> Option<RunningEngine> {
         let is_reusable = match &mut self.dialect {
             Dialect::Uci(uci) => uci.end_game(&mut self.line).await.is_ok(),
             Dialect::XBoard(xboard) => xboard.end_game(&mut self.line, verdict).await,
@@ -282,11 +284,11 @@ impl Player {
         None
     }
 
-    pub(crate) async fn quit(self) {
+    pub async fn quit(self) {
         self.line.process.quit().await;
     }
 
-    pub(crate) async fn kill(self) {
+    pub async fn kill(self) {
         self.line.process.kill().await;
     }
 }

@@ -1,7 +1,9 @@
 //! What an engine says about itself, and whether it can do what is asked of it.
 
+use assay_common::text;
 use assay_rules::Variant;
-use assay_text as text;
+
+use super::Unsupported;
 
 /// The most options that are remembered of one engine.
 const MAX_OPTIONS: usize = 10_000;
@@ -9,7 +11,7 @@ const MAX_OPTIONS: usize = 10_000;
 pub(super) const RULE_FILE: &str = "VariantPath";
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Kind {
+pub enum Kind {
     Check,
     Spin(i64, i64),
     Combo(Vec<String>),
@@ -27,12 +29,12 @@ pub(super) enum Value {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Offer {
+pub struct Offer {
     /// The name that it gave itself.
-    pub(crate) name: String,
-    pub(crate) options: Vec<(String, Kind)>,
+    pub name: String,
+    pub options: Vec<(String, Kind)>,
     /// The default of each option that has one, by its name.
-    pub(crate) defaults: std::collections::HashMap<String, String>,
+    pub defaults: std::collections::HashMap<String, String>,
     /// In its own spelling.
     pub(super) variants: Vec<String>,
     /// Whether a spin may be given a fraction, which tuners send and most engines cut off.
@@ -47,15 +49,15 @@ impl Offer {
         }
     }
 
-    pub(crate) fn option(&self, name: &str) -> Option<&(String, Kind)> {
+    pub fn option(&self, name: &str) -> Option<&(String, Kind)> {
         self.options.iter().find(|option| option.0.eq_ignore_ascii_case(name))
     }
 
     /// The engine's spelling of an option and its value, or why it would not take them.
-    pub(super) fn accept(&self, name: &str, value: &str) -> Result<(&str, Value), String> {
-        let (name, kind) = self
-            .option(name)
-            .ok_or_else(|| text::unknown("option", name, self.options.iter().map(|option| option.0.as_str())))?;
+    pub(super) fn accept(&self, name: &str, value: &str) -> Result<(&str, Value), Unsupported> {
+        let (name, kind) = self.option(name).ok_or_else(|| {
+            Unsupported::Option(text::unknown("option", name, self.options.iter().map(|option| option.0.as_str())))
+        })?;
         let truth = match value.to_ascii_lowercase().as_str() {
             "true" | "1" => Some(true),
             "false" | "0" => Some(false),
@@ -90,22 +92,24 @@ impl Offer {
             Kind::Text => Ok(Value::Text(value.into())),
         };
 
-        accepted
-            .map(|value| (name.as_str(), value))
-            .map_err(|wanted| format!("option '{name}' takes {wanted}, not '{}'", text::excerpt(value)))
+        accepted.map(|value| (name.as_str(), value)).map_err(|wanted| Unsupported::Value {
+            name: name.clone(),
+            wanted,
+            value: text::excerpt(value),
+        })
     }
 
     /// Whether the engine would take an option's value.
-    pub(crate) fn check(&self, name: &str, value: &str) -> Result<(), String> {
+    pub fn check(&self, name: &str, value: &str) -> Result<(), Unsupported> {
         self.accept(name, value).map(drop)
     }
 
     /// Whether it is assay's own engine, of whatever build.
-    pub(crate) fn is_ours(&self) -> bool {
+    pub fn is_ours(&self) -> bool {
         self.name.starts_with("assay ")
     }
 
-    pub(crate) fn reads_rule_files(&self) -> bool {
+    pub fn reads_rule_files(&self) -> bool {
         self.option(RULE_FILE).is_some()
     }
 
@@ -116,21 +120,23 @@ impl Offer {
     }
 
     /// Counts on the engine to know a variant once it has been given the rule file.
-    pub(super) fn learn_variant(&mut self, variant: &Variant) -> Result<(), String> {
+    pub(super) fn learn_variant(&mut self, variant: &Variant) -> Result<(), Unsupported> {
         if !self.reads_rule_files() {
-            return Err(format!(
+            return Err(Unsupported::Rules(format!(
                 "does not play {}: it has no option {RULE_FILE} to read the rules with",
                 variant.name()
-            ));
+            )));
         } else if self.variants.iter().any(|name| name == variant.name()) {
             // Fairy-Stockfish would keep its own rules without a word. Our engine lets a file replace its library's.
             let problem = format!("has its own rules for {}; give the variant another name", variant.name());
-            return if self.is_ours() { Ok(()) } else { Err(problem) };
+            return if self.is_ours() { Ok(()) } else { Err(Unsupported::Rules(problem)) };
         }
 
         self.variants.push(variant.name().into());
         let lists = self.options.iter_mut().filter(|option| option.0.eq_ignore_ascii_case("UCI_Variant"));
-        lists.for_each(|option| option.1 = Kind::Combo(self.variants.clone()));
+        for option in lists {
+            option.1 = Kind::Combo(self.variants.clone());
+        }
         Ok(())
     }
 

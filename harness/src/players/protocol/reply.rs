@@ -1,9 +1,9 @@
 //! What an XBoard engine's line means, in today's words and in the older ones that the protocol still allows.
 
-use assay_protocol::Tokens;
+use assay_common::protocol::Tokens;
 use assay_rules::{Color, Outcome};
 
-use crate::game::thought::{Score, Thought};
+use crate::game::search_info::{Score, SearchInfo};
 
 /// The protocol writes a mate in n moves as this plus n.
 const MATE_SCORE: i64 = 100_000;
@@ -26,7 +26,7 @@ pub(super) enum Reply<'a> {
     /// It could not take an option or the position.
     SetupError,
     /// With whether the score is exact, and not a bound.
-    Thinking(Thought, bool),
+    Thinking(SearchInfo, bool),
     Other,
 }
 
@@ -44,7 +44,7 @@ fn thinking(line: &str) -> Option<Reply<'static>> {
         _ => Score::Centipawns(score as i32),
     };
     let is_bound = line.ends_with(['?', '!']) || ply.ends_with(['+', '-']);
-    Some(Reply::Thinking(Thought { score: Some(score), depth, nodes, ..Thought::default() }, !is_bound))
+    Some(Reply::Thinking(SearchInfo { score: Some(score), depth, nodes, ..SearchInfo::default() }, !is_bound))
 }
 
 impl Reply<'_> {
@@ -79,7 +79,7 @@ impl Reply<'_> {
 #[test]
 fn a_large_score_keeps_its_sign() {
     let score = |number: i64| match thinking(&format!("5 {number} 0 9 e2e4")) {
-        Some(Reply::Thinking(thought, _)) => thought.score.unwrap(),
+        Some(Reply::Thinking(search_info, _)) => search_info.score.unwrap(),
         _ => panic!("no thinking"),
     };
     assert_eq!([100_003, -100_003].map(score), [Score::Mate(3), Score::Mate(-3)]);

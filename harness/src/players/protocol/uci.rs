@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use assay_protocol::{Info, Tokens};
+use assay_common::protocol::{Info, Tokens};
+use assay_common::text;
 use assay_rules::{Color, Game, Move, Position};
-use assay_text as text;
 
 use super::offer::{Kind, Offer, Value};
-use super::{Line, Score, Thought, Trial, Turn, legal_move};
+use super::{Line, Score, SearchInfo, Trial, Turn, Unsupported, legal_move};
 use crate::game::verdict::Fault;
 use crate::players::spec::Options;
 
@@ -45,26 +45,26 @@ pub(super) struct Uci {
 }
 
 /// The options that select a position's variant, or why the engine cannot play it.
-pub(super) fn variant_options(offer: &Offer, start: &Position) -> Result<Options, String> {
+pub(super) fn variant_options(offer: &Offer, start: &Position) -> Result<Options, Unsupported> {
     let variant = start.variant();
     let mut options = Options::new();
     match offer.variant_name(variant, variant.uci_name()) {
         Some(name) => options.push(("UCI_Variant".into(), name.into())),
         None if start.is_plain_chess() => {}
-        None => return Err(format!("does not play {}", variant.name())),
+        None => return Err(Unsupported::Variant(variant.name())),
     }
 
     if offer.option("UCI_Chess960").is_some() {
         options.push(("UCI_Chess960".into(), start.needs_chess960().to_string()));
     } else if start.needs_chess960() {
-        return Err("does not play Chess960".into());
+        return Err(Unsupported::Variant("Chess960"));
     }
 
     Ok(options)
 }
 
 /// The options that follow from the game and the engine's settings, unless the user has set them.
-pub(super) fn implied_options(line: &Line, start: &Position) -> Result<Options, String> {
+pub(super) fn implied_options(line: &Line, start: &Position) -> Result<Options, Unsupported> {
     let mut options = variant_options(&line.offer, start)?;
     if line.spec.ponder && line.offer.option("Ponder").is_some() {
         options.push(("Ponder".into(), "true".into()));
@@ -137,34 +137,34 @@ pub(super) async fn greet(line: &mut Line) -> Result<(), Fault> {
         }
     }
 
-    if line.spec.manners.debug {
+    if line.spec.quirks.debug {
         line.process.send("debug on\n", deadline).await?;
     }
     Ok(())
 }
 
-fn thought_of(info: &Info) -> Thought {
+fn search_info_of(info: &Info) -> SearchInfo {
     let small = |number: i64| number.clamp(-1_000_000, 1_000_000) as i32;
     let centipawns = info.centipawns.map(small).map(Score::Centipawns);
-    Thought {
+    SearchInfo {
         score: info.mate.map(small).map(Score::Mate).or(centipawns),
         depth: info.depth.map_or(0, |depth| small(depth).max(0) as u32),
         nodes: info.nodes.and_then(|nodes| nodes.try_into().ok()),
         reported_time: Duration::from_millis(info.milliseconds.unwrap_or(0).max(0) as u64),
-        ..Thought::default()
+        ..SearchInfo::default()
     }
 }
 
 /// Whether a search has gone so far past its depth that the engine cannot know that limit.
-fn is_far_beyond(thought: &Thought, depth: u32) -> bool {
+fn is_far_beyond(search_info: &SearchInfo, depth: u32) -> bool {
     const SPARE_PLIES: u32 = 8;
-    thought.depth > depth.saturating_add(SPARE_PLIES) && thought.nodes > Some(FAR_TOO_MANY_NODES as u64)
+    search_info.depth > depth.saturating_add(SPARE_PLIES) && search_info.nodes > Some(FAR_TOO_MANY_NODES as u64)
 }
 
 impl Uci {
     pub(super) async fn new_game(&mut self, line: &mut Line, start: &Position, options: String) -> Result<(), Fault> {
         let deadline = line.new_game_deadline();
-        let heeds_complaints = !options.is_empty() && !line.spec.manners.skips_bad_options;
+        let heeds_complaints = !options.is_empty() && !line.spec.quirks.skips_bad_options;
         self.commands.clear();
         line.process.send(&(options + "ucinewgame\nisready\n"), deadline).await?;
         self.chess960 = start.needs_chess960()
@@ -303,7 +303,7 @@ impl Uci {
         out.push('\n');
     }
 
-    pub(super) async fn think(&mut self, line: &mut Line, turn: &Turn<'_>) -> Result<(Move, Thought), Fault> {
+    pub(super) async fn think(&mut self, line: &mut Line, turn: &Turn<'_>) -> Result<(Move, SearchInfo), Fault> {
         self.commands.clear();
         if self.pondering.is_some_and(|guess| turn.game.moves()[self.position.1..] == [guess]) {
             self.pondering = None;
@@ -315,10 +315,10 @@ impl Uci {
 
         line.process.send(&self.commands, turn.deadline).await?;
         self.info.clear();
-        let mut thought = Thought::default();
+        let mut search_info = SearchInfo::default();
         let mut has_exact_score = false;
         let depth_limit =
-            line.spec.limits.depth.filter(|_| !line.spec.limits.is_timed() && !line.spec.manners.skips_bad_options);
+            line.spec.limits.depth.filter(|_| !line.spec.limits.is_timed() && !line.spec.quirks.skips_bad_options);
         loop {
             let bytes = line.process.line(turn.deadline).await?;
             let said = text::decode_verbatim(bytes);
@@ -326,15 +326,15 @@ impl Uci {
                 let mut tokens = Tokens::new(answer);
                 let m = legal_move(turn.game.position(), tokens.next().unwrap_or_default())?;
                 tokens.nth(1).unwrap_or_default().clone_into(&mut self.expected);
-                return Ok((m, thought));
+                return Ok((m, search_info));
             } else if let Some(info) = Info::read(&said)
                 && !info.is_alternative
                 && !(info.is_bound && has_exact_score)
             {
                 has_exact_score = !info.is_bound;
-                thought = thought_of(&info);
+                search_info = search_info_of(&info);
                 bytes.clone_into(&mut self.info);
-                if let Some(depth) = depth_limit.filter(|&depth| is_far_beyond(&thought, depth)) {
+                if let Some(depth) = depth_limit.filter(|&depth| is_far_beyond(&search_info, depth)) {
                     return Err(Fault::Refused(format!("does not obey `go depth {depth}`")));
                 }
             }
@@ -371,13 +371,13 @@ fn lines_that_strict_parsers_refuse() {
     let mut offer = Offer::default();
     read_option(Tokens::new("name Time  style type combo default 1 min var 1 min var 5 min blitz"), &mut offer);
     read_option(Tokens::new("name Contempt type spin default 0 min -100 max 100"), &mut offer);
-    assert_eq!(offer.accept("time  STYLE", "5 MIN blitz"), Ok(("Time  style", Value::Text("5 min blitz".into()))));
+    assert_eq!(offer.accept("time  STYLE", "5 MIN blitz").unwrap(), ("Time  style", Value::Text("5 min blitz".into())));
     assert!(offer.check("Contempt", "-100").is_ok() && offer.check("Contempt", "101").is_err());
 
     let line = "info depth 7 multipv 1 score mate -2 wdl 0 0 1000 nodes 9 pv N@e4 0000";
     let info = Info::read(line).unwrap();
-    let thought = thought_of(&info);
-    assert_eq!((thought.depth, thought.score, thought.nodes), (7, Some(Score::Mate(-2)), Some(9)));
+    let search_info = search_info_of(&info);
+    assert_eq!((search_info.depth, search_info.score, search_info.nodes), (7, Some(Score::Mate(-2)), Some(9)));
     assert!(!info.is_bound && !info.is_alternative && info.pv() == ["N@e4"]);
     assert!(Info::read("info score mate 9 lowerbound").unwrap().is_bound);
     assert!(Info::read("info multipv 12 score cp 1").unwrap().is_alternative);

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
-use assay_protocol::Tokens;
-use assay_rules::{Color, Game, Move, Position, Role, Square};
-use assay_text as text;
+use assay_common::protocol::Tokens;
+use assay_common::text;
+use assay_rules::{Color, Game, Move, Position, Role, Square, board, with_board};
 
 use super::offer::{Kind, Offer, Value};
 use super::reply::Reply;
-use super::{Line, Thought, Turn, legal_move};
+use super::{Line, SearchInfo, Turn, Unsupported, legal_move};
 use crate::game::clock::Period;
 use crate::game::verdict::{Fault, Verdict};
 
@@ -102,29 +102,23 @@ fn read_option(description: &str, offer: &mut Offer) {
 
 /// Fails if `edit` would give an engine other rights than a position has: it takes castling for granted where king and
 /// rook are at home, and knows no en passant.
-pub(super) fn check_editable(start: &Position) -> Result<(), String> {
-    let homes =
-        [(Square::E1, Square::A1), (Square::E1, Square::H1), (Square::E8, Square::A8), (Square::E8, Square::H8)];
-    let would_castle = |(king, rook): (Square, Square)| {
-        let color = Color::from_white(king == Square::E1);
-        start.men(color, Role::King).contains(king) && start.men(color, Role::Rook).contains(rook)
+pub(super) fn check_editable(start: &Position) -> Result<(), Unsupported> {
+    if start.fen() == Position::start(start.variant()).fen() {
+        return Ok(());
+    }
+    let Some(board) = start.classic() else {
+        return Err(Unsupported::FairyOpening(start.variant().name()));
     };
 
-    let is_usual = start.fen() == Position::start(start.variant()).fen();
-    if !is_usual && start.variant().is_fairy() {
-        return Err(format!(
-            "has no setboard, which an opening of {} needs unless it is given as moves, in PGN",
-            start.variant().name()
-        ));
-    }
-
-    let gains_a_right = homes.into_iter().any(|home| would_castle(home) && !start.castling_rooks().contains(home.1));
-    if !is_usual && (gains_a_right || start.legal_en_passant().is_some()) {
-        return Err(format!(
-            "has no setboard, and edit cannot convey the castling or en passant rights of the opening {}; \
-             give it openings as moves, in PGN",
-            start.fen()
-        ));
+    let homes =
+        [(Square::E1, Square::A1), (Square::E1, Square::H1), (Square::E8, Square::A8), (Square::E8, Square::H8)];
+    let gains_a_right = homes.into_iter().any(|(king, rook)| {
+        let color = Color::from_white(king == Square::E1);
+        board.pieces(color, board::Kind::KING).contains(king.into())
+            && (board.pieces(color, board::Kind::ROOK) & !board.castling_rooks()).contains(rook.into())
+    });
+    if gains_a_right || board.open_en_passant().any() {
+        return Err(Unsupported::Rights(start.fen()));
     }
     Ok(())
 }
@@ -182,9 +176,9 @@ impl XBoard {
         for (_, names, _) in
             COMMAND_OPTIONS.iter().filter(|option| option.0 == name && (value == "1" || value.contains("syzygy")))
         {
-            names.iter().for_each(|option| {
-                offer.add_option(option, if name == "egt" { Kind::Text } else { Kind::Spin(1, i64::MAX) }, None)
-            });
+            for option in names.iter() {
+                offer.add_option(option, if name == "egt" { Kind::Text } else { Kind::Spin(1, i64::MAX) }, None);
+            }
         }
 
         match (name, SWITCHES.iter().find(|&&switch| switch == name)) {
@@ -200,28 +194,24 @@ impl XBoard {
     }
 
     /// The engine's name for the variant of a game.
-    fn variant_name<'a>(line: &'a Line, start: &Position) -> Result<&'a str, String> {
+    fn variant_name<'a>(line: &'a Line, start: &Position) -> Result<&'a str, Unsupported> {
         let variant = match start.variant() {
             variant if variant.is_orthodox() && start.needs_chess960() => {
-                assay_rules::Variant::find("chess960").map_err(|error| error.to_string())?
+                assay_rules::Variant::find("chess960").map_err(|_| Unsupported::Variant("Chess960"))?
             }
             variant => variant,
         };
         // Giveaway from a position without castling rights is antichess.
         let stand_in = || line.offer.variants.iter().map(String::as_str).find(|&name| name == variant.xboard_name());
-        line.offer
-            .variant_name(variant, variant.name())
-            .or_else(stand_in)
-            .ok_or_else(|| format!("does not play {}", variant.name()))
+        line.offer.variant_name(variant, variant.name()).or_else(stand_in).ok_or(Unsupported::Variant(variant.name()))
     }
 
-    pub(super) fn check_game(&self, line: &Line, start: &Position) -> Result<(), String> {
+    pub(super) fn check_game(&self, line: &Line, start: &Position) -> Result<(), Unsupported> {
         let limits = &line.spec.limits;
         if limits.nodes.is_some() && (limits.is_timed() || !self.features.contains("nps")) {
-            return Err(
-                "cannot be limited by nodes: over XBoard that needs the feature nps, and no time limit beside it"
-                    .into(),
-            );
+            return Err(Unsupported::Limit(
+                "cannot be limited by nodes: over XBoard that needs the feature nps, and no time limit beside it",
+            ));
         }
         XBoard::variant_name(line, start).map(drop)
     }
@@ -229,7 +219,7 @@ impl XBoard {
     /// The commands that start a game, in force mode.
     fn setup(&self, line: &Line, start: &Position) -> Result<String, Fault> {
         let mut commands = String::from("new\n");
-        let variant = XBoard::variant_name(line, start).map_err(Fault::Refused)?;
+        let variant = XBoard::variant_name(line, start)?;
         if variant != "normal" {
             let _ = writeln!(commands, "variant {variant}");
         }
@@ -305,7 +295,11 @@ impl XBoard {
         *out += "edit\n#\n";
         for color in Color::ALL {
             for role in Role::ALL {
-                start.men(color, role).for_each(|square| _ = writeln!(out, "{}{square}", role.upper_char()));
+                with_board!(start, |board| {
+                    for square in board.pieces(color, board::Kind::of(role)) {
+                        let _ = writeln!(out, "{}{square}", role.upper_char());
+                    }
+                });
             }
             *out += color.fold_wb("c\n", ".\n");
         }
@@ -348,7 +342,11 @@ impl XBoard {
         }
     }
 
-    pub(super) async fn think(&mut self, line: &mut Line, turn: &Turn<'_>) -> Result<(Option<Move>, Thought), Fault> {
+    pub(super) async fn think(
+        &mut self,
+        line: &mut Line,
+        turn: &Turn<'_>,
+    ) -> Result<(Option<Move>, SearchInfo), Fault> {
         let mut commands = String::new();
         let position = turn.game.position();
         // A move from the player's own book has been made for the engine, which must not answer the one before it.
@@ -367,7 +365,7 @@ impl XBoard {
         }
 
         line.process.send(&commands, turn.deadline).await?;
-        let mut thought = Thought::default();
+        let mut search_info = SearchInfo::default();
         let mut has_exact_score = false;
         loop {
             let said = text::decode(line.process.line(turn.deadline).await?);
@@ -376,15 +374,15 @@ impl XBoard {
                 Reply::Move(word) => {
                     let m = legal_move(position, &position.variant().move_of_xboard(word))?;
                     self.known = Some((turn.game.moves().len() + 1, position.after(m)));
-                    return Ok((Some(m), thought));
+                    return Ok((Some(m), search_info));
                 }
-                Reply::Resignation => return Ok((None, thought)),
+                Reply::Resignation => return Ok((None, search_info)),
                 // The referee has found no ending, so the only claim that stands is a concession.
                 Reply::Claim(outcome) => return Err(Fault::FalseClaim(outcome, text::excerpt(&said))),
                 Reply::IllegalMove => return refusal("rejects a legal move"),
                 Reply::SetupError => return refusal("reports"),
                 Reply::Thinking(newer, is_exact) if is_exact || !has_exact_score => {
-                    thought = newer;
+                    search_info = newer;
                     has_exact_score = is_exact;
                 }
                 Reply::Thinking(..) | Reply::Other => {}

@@ -1,0 +1,10 @@
+//! What all the other crates share.
+
+pub mod files;
+pub mod protocol;
+mod rng;
+mod sync;
+pub mod text;
+
+pub use rng::Rng;
+pub use sync::lock;

@@ -1,0 +1,160 @@
+//! The endings that only fairy rules have.
+
+use std::cmp::Ordering;
+
+use super::{Counting, TieBreak};
+use crate::board::{Bitboard, Board, Fairy, Kind};
+use crate::{Color, Move, Outcome};
+
+/// Moves some squares along a line.
+type Step<F> = fn(Bitboard<F>) -> Bitboard<F>;
+
+impl<F: Fairy> Board<F> {
+    /// What it means if the side that has just moved has enough pieces in a row.
+    #[inline]
+    pub(crate) fn connection_outcome(&self) -> Option<Outcome> {
+        let rule = self.rules().endings.connection.as_ref()?;
+        let pieces = self.by_kinds(rule.kinds) & self.side(!self.turn);
+        let [ranks, files, diagonals] = rule.lines;
+        let steps: [(bool, Step<F>); 4] = [
+            (ranks, Bitboard::east),
+            (files, |pieces| pieces.forward(Color::White)),
+            (diagonals, |pieces| pieces.forward(Color::White).east()),
+            (diagonals, |pieces| pieces.forward(Color::White).west()),
+        ];
+
+        let has_row = |step: Step<F>| (1..rule.length).fold(pieces, |ends, _| ends & step(ends)).any();
+        steps.into_iter().any(|(counts, step)| counts && has_row(step)).then(|| Outcome::of(rule.value, !self.turn))
+    }
+
+    /// What this mate means, if the rules do not count it as one.
+    pub(crate) fn forbidden_mate(&self) -> Option<Outcome> {
+        let rules = &self.rules().endings;
+        let is_only_by = |pieces: Bitboard<F>| self.checkers.is_disjoint(!pieces);
+        let by_pawn_drop = rules.pawn_drop_mate_loses && self.extra.follows_drop && is_only_by(self.named("shogiPawn"));
+        if by_pawn_drop || (rules.shatar_mate && is_only_by(self.by_kind(Kind::KNIGHT))) {
+            return Some(Outcome::Win(self.turn));
+        }
+        (rules.shatar_mate && !self.extra.has_given_shak[!self.turn as usize]).then_some(Outcome::Draw)
+    }
+
+    /// What becomes of a draw.
+    pub(crate) fn tie_break(&self) -> Outcome {
+        match self.rules().endings.tie_break {
+            None => Outcome::Draw,
+            Some(TieBreak::Odds(color)) => Outcome::Win(color),
+            Some(TieBreak::MorePieces) => match self.side(Color::White).count().cmp(&self.side(Color::Black).count()) {
+                Ordering::Greater => Outcome::Win(Color::White),
+                Ordering::Less => Outcome::Win(Color::Black),
+                Ordering::Equal => Outcome::Draw,
+            },
+        }
+    }
+
+    pub(crate) fn perpetual_check_outcome(&self, plies: usize) -> Option<Outcome> {
+        let us = self.turn;
+        let streak = |color: Color| usize::from(self.extra.check_streaks[color as usize]);
+        if !self.rules().endings.perpetual_check_loses {
+            return None;
+        }
+        self.blame(streak(us) >= plies / 2, streak(!us) > plies / 2)
+    }
+
+    /// The outcome if the side to move, the other, or both have done what loses.
+    pub(super) fn blame(&self, ours: bool, theirs: bool) -> Option<Outcome> {
+        match (ours, theirs) {
+            (false, false) => None,
+            (true, true) => Some(self.tie_break()),
+            _ => Some(Outcome::Win(if ours { !self.turn } else { self.turn })),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_counted_out(&self) -> bool {
+        self.extra.count.is_some_and(|[limit, plies]| plies > limit)
+    }
+
+    /// The moves that a side may count to escape with a draw, if it may count at all.
+    fn count_limit(&self, counting: Counting, weak: Color) -> Option<u16> {
+        let strong = self.side(!weak);
+        let has_pawns = self.by_kind(Kind::PAWN).any();
+        let pieces = self.side(weak).count();
+        let may_count = match counting {
+            Counting::Makruk => !has_pawns && strong.more_than_one(),
+            Counting::Cambodian => pieces <= 3 && strong.more_than_one() && (pieces > 1 || !has_pawns),
+            Counting::Asean => !has_pawns && pieces <= 1,
+        };
+
+        if !may_count {
+            return None;
+        }
+
+        let [rooks, khons, knights] = [self.by_kind(Kind::ROOK), self.named("silver"), self.by_kind(Kind::KNIGHT)]
+            .map(|pieces| (pieces & strong).count());
+        let honour = match (rooks, khons, knights) {
+            _ if pieces > 1 => 64,
+            (1.., ..) if counting == Counting::Asean => 16,
+            (_, 1.., _) if counting == Counting::Asean => 44,
+            _ if counting == Counting::Asean => return (knights > 0).then_some(64),
+            (2.., ..) => 8,
+            (1, ..) => 16,
+            (_, 2.., _) => 22,
+            (.., 2..) => 32,
+            (_, 1, _) => 44,
+            _ => 64,
+        };
+        Some(honour - u16::from(counting == Counting::Cambodian))
+    }
+
+    /// Counts the move that has just been made, and begins a count if it allows one.
+    pub(super) fn count_on(&mut self, counting: Counting, m: Move, victim: Option<Kind>) {
+        let us = self.turn;
+        let is_bare = |color: Color| self.side(color).count() == 1;
+        // The count against a bare king begins at the number of pieces.
+        let head_start = if counting == Counting::Asean { 0 } else { 2 * self.all_pieces().count() as u16 };
+
+        let mut count = self.extra.count.map(|[limit, plies]| [limit, plies.saturating_add(1)]);
+        let took_last_pawn = victim == Some(Kind::PAWN) && self.by_kind(Kind::PAWN).is_empty();
+        if counting != Counting::Asean && took_last_pawn && is_bare(!us) {
+            count = self.count_limit(counting, !us).map(|moves| [2 * moves, head_start - 1]).or(count);
+        }
+
+        if count.is_none() || ((victim.is_some() || m.is_promotion()) && is_bare(us)) {
+            let plies = if self.side(us).more_than_one() { 0 } else { head_start };
+            count = self.count_limit(counting, us).map(|moves| [2 * moves, plies]).or(count);
+        }
+        self.extra.count = count;
+    }
+
+    /// Whether a king and a pawn have no move but a promotion, which in sittuyin they may decline.
+    pub(crate) fn can_only_promote(&self) -> bool {
+        self.rules().pawns.promote_in_place
+            && self.side(self.turn).count() == 2
+            && self.pieces(self.turn, Kind::PAWN).count() == 1
+            && !self.in_check()
+            && self.legal_moves().iter().all(|m| m.is_promotion())
+    }
+
+    /// Whether a side has nothing to win with.
+    #[inline]
+    pub(crate) fn has_only_a_king(&self, color: Color) -> bool {
+        self.rules().endings.need_mate
+            && self.side(color) == self.pieces(color, Kind::KING)
+            && self.pocket_size(color) == 0
+    }
+
+    #[inline]
+    pub(crate) fn is_dead_fairy(&self) -> bool {
+        let rules = &self.rules().endings;
+        let others = self.all_pieces() & !self.by_kind(Kind::KING);
+        if !rules.need_mate || others.more_than_one() {
+            return false;
+        }
+
+        let has_walls = self.walls().intersects(self.shape().whole().on());
+        let minors = self.by_kind(Kind::KNIGHT) | self.by_kind(Kind::BISHOP);
+        let is_harmless =
+            others.is_empty() || (rules.need_more_than_a_minor && !has_walls && others.intersects(minors));
+        is_harmless && Color::ALL.into_iter().all(|color| self.pocket_size(color) == 0)
+    }
+}

@@ -1,0 +1,262 @@
+//! Where fairy pieces go. Leaps and slides are looked up in tables; hoppers, lame leapers and other riders are walked.
+
+use std::collections::HashSet;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use crate::Color;
+use crate::board::{Bitboard, Board, Fairy, Kind, Shape, Square};
+use crate::pieces::{Gait, Stride};
+use crate::variant::Region;
+
+/// Some squares for each square.
+pub(super) type Table = [u128; 128];
+
+/// The one copy of a table. Pieces that share moves then share cache lines, and variants share memory.
+pub(super) fn shared(table: Table) -> &'static Table {
+    static TABLES: LazyLock<Mutex<HashSet<&'static Table>>> = LazyLock::new(Mutex::default);
+    let mut tables = TABLES.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = tables.get(&table).copied().unwrap_or_else(|| Box::leak(table.into()));
+    tables.insert(kept);
+    kept
+}
+
+#[inline(always)]
+pub(super) fn row<F: Fairy>(table: &Table, square: Square<F>) -> Bitboard<F> {
+    Region(table[square.index()]).on()
+}
+
+impl Stride {
+    fn is_slide(&self) -> bool {
+        self.gait == Gait::Ride && self.across.abs() <= 1 && self.up.abs() <= 1
+    }
+
+    fn is_walked(&self) -> bool {
+        self.gait != Gait::Leap && !self.is_slide()
+    }
+
+    /// Black's moves are White's with the board turned round.
+    fn of(self, color: Color) -> Stride {
+        color.fold_wb(self, Stride { across: -self.across, up: -self.up, ..self })
+    }
+
+    /// The squares that it repeats onto, up to the edge or the end of its range.
+    fn path<F: Fairy>(self, shape: Shape, from: Square<F>) -> impl Iterator<Item = Square<F>> {
+        let times = if matches!(self.gait, Gait::Leap | Gait::Lame) { 1 } else { self.range };
+        let step = move |&square: &Square<F>| shape.step(square, self.across, self.up);
+        std::iter::successors(step(&from), step).take(times.into())
+    }
+
+    /// Whether a lame leap is free: it goes straight until the rest is a diagonal.
+    fn is_unblocked<F: Fairy>(self, from: Square<F>, occupied: Bitboard<F>) -> bool {
+        let mut square = from;
+        let [mut across, mut up] = [self.across, self.up].map(i32::from);
+        while across.abs().max(up.abs()) > 1 {
+            let sideways = if across.abs() >= up.abs() { across.signum() } else { 0 };
+            let ahead = if up.abs() >= across.abs() { up.signum() } else { 0 };
+            square = square.offset(sideways + ahead * i32::from(F::WIDTH));
+            across -= sideways;
+            up -= ahead;
+            if occupied.contains(square) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Where it ends among these pieces. A hopper can neither pass nor take one of `barred`.
+    fn walk<F: Fairy>(self, shape: Shape, from: Square<F>, occupied: Bitboard<F>, barred: Bitboard<F>) -> Bitboard<F> {
+        let mut path = self.path(shape, from);
+        if matches!(self.gait, Gait::Hop | Gait::Grasshop) {
+            let hurdle = path.find(|&square| occupied.contains(square));
+            if hurdle.is_none_or(|hurdle| barred.contains(hurdle)) {
+                return Bitboard::EMPTY;
+            }
+        }
+
+        let mut reach = Bitboard::EMPTY;
+        for square in path {
+            reach = reach.with(square);
+            if occupied.contains(square) || self.gait == Gait::Grasshop {
+                break;
+            }
+        }
+
+        if self.gait == Gait::Lame && reach.any() && !self.is_unblocked(from, occupied) {
+            Bitboard::EMPTY
+        } else {
+            reach & !barred
+        }
+    }
+}
+
+/// Where one side's pieces of one kind go in one manner. The tables have the squares on an empty board.
+pub(crate) struct Reach {
+    pub(super) leaps: &'static Table,
+    pub(super) slides: &'static Table,
+    /// Whether some slides are diagonal, and some straight.
+    lines: [bool; 2],
+    /// The strides that no table settles, with the squares that they might reach.
+    walked: Vec<Stride>,
+    pub(super) walked_to: &'static Table,
+    /// The kind that its hops can neither pass nor take.
+    barred: Option<Kind>,
+}
+
+/// How a kind of piece moves, before that is laid out on a board.
+pub(crate) struct Movement {
+    pub(crate) kind: Kind,
+    pub(crate) strides: Vec<Stride>,
+    /// Where each side's may go.
+    pub(crate) region: [Region; 2],
+    /// Before this rank of its own it only goes forward, as xiangqi's soldier does.
+    pub(crate) river: u8,
+    /// It neither hops over nor takes its own kind, like janggi's cannon.
+    pub(crate) shuns_own_kind: bool,
+}
+
+impl Movement {
+    fn reach<F: Fairy>(&self, shape: Shape, color: Color, is_wanted: impl Fn(&Stride) -> bool) -> Reach {
+        let strides: Vec<Stride> =
+            self.strides.iter().copied().filter(is_wanted).map(|stride| stride.of(color)).collect();
+        let table = |belongs: fn(&Stride) -> bool| {
+            let mut table = [0; 128];
+            for stride in strides.iter().filter(|stride| belongs(stride)) {
+                for (file, rank) in shape.coordinates() {
+                    let from = Square::<F>::at(file, rank);
+                    if stride.across == 0 || shape.relative_rank(color, rank) >= self.river {
+                        table[from.index()] |=
+                            Region::of(stride.path(shape, from).collect()).0 & self.region[color as usize].0;
+                    }
+                }
+            }
+            shared(table)
+        };
+
+        let slides_along = |is_diagonal: bool| {
+            strides.iter().any(|stride| stride.is_slide() && (stride.across * stride.up != 0) == is_diagonal)
+        };
+
+        Reach {
+            leaps: table(|stride| stride.gait == Gait::Leap),
+            slides: table(Stride::is_slide),
+            lines: [slides_along(true), slides_along(false)],
+            walked: strides.iter().copied().filter(Stride::is_walked).collect(),
+            walked_to: table(Stride::is_walked),
+            barred: self.shuns_own_kind.then_some(self.kind),
+        }
+    }
+}
+
+/// All that one kind of piece can do. Whatever is given for each side has Black's first.
+pub(crate) struct Powers {
+    strides: Vec<Stride>,
+    pub(crate) region: [Region; 2],
+    pub(crate) river: u8,
+    pub(crate) strikes: [Reach; 2],
+    /// Its moves to empty squares, unless they are the same as its captures.
+    pub(crate) steps: Option<[Reach; 2]>,
+    /// Its further moves from where pawns step twice.
+    pub(crate) first_steps: Option<[Reach; 2]>,
+    /// Whether it goes to empty squares just as it captures.
+    pub(super) is_uniform: bool,
+    pub(crate) promotes_to: Option<Kind>,
+    /// No piece promotes to this kind while a side has so many.
+    pub(crate) limit: Option<u8>,
+    /// Where it may not go, because it could never move on.
+    pub(crate) stranded: [Region; 2],
+    /// The targets on which a move may be other than one plain move.
+    pub(crate) special_targets: [Region; 2],
+}
+
+impl Powers {
+    /// The powers of a piece that has no promotion and may go wherever it can reach.
+    pub(crate) fn new<F: Fairy>(movement: Movement, shape: Shape) -> Powers {
+        let reach = |is_wanted: fn(&Stride) -> bool| {
+            [Color::Black, Color::White].map(|color| movement.reach::<F>(shape, color, is_wanted))
+        };
+        let strikes = reach(|stride| stride.captures);
+        let is_divergent = movement.strides.iter().any(|stride| !stride.is_initial && stride.moves != stride.captures);
+        let has_first_steps = movement.strides.iter().any(|stride| stride.is_initial);
+
+        Powers {
+            steps: is_divergent.then(|| reach(|stride| stride.moves && !stride.is_initial)),
+            first_steps: has_first_steps.then(|| reach(|stride| stride.is_initial)),
+            strikes,
+            is_uniform: !is_divergent && !has_first_steps,
+            region: movement.region,
+            river: movement.river,
+            strides: movement.strides,
+            promotes_to: None,
+            limit: None,
+            stranded: [Region::EMPTY; 2],
+            special_targets: [Region::EMPTY; 2],
+        }
+    }
+
+    /// Where it could go without capturing if nothing stood in its way, not even its region: usually, or at first.
+    pub(crate) fn open_steps<F: Fairy>(
+        &self,
+        shape: Shape,
+        color: Color,
+        from: Square<F>,
+        is_initial: bool,
+    ) -> Bitboard<F> {
+        let strides = self.strides.iter().filter(|stride| stride.moves && stride.is_initial == is_initial);
+        strides.flat_map(|stride| stride.of(color).path(shape, from)).collect()
+    }
+
+    /// Whether all of its captures are leaps and slides.
+    pub(crate) fn has_plain_captures(&self) -> bool {
+        self.strikes[0].walked.is_empty()
+    }
+
+    pub(crate) fn has_like_wings(&self) -> bool {
+        self.strides.iter().all(|&stride| self.strides.contains(&Stride { across: -stride.across, ..stride }))
+    }
+
+    pub(crate) fn strides(&self) -> &[Stride] {
+        &self.strides
+    }
+}
+
+impl<F: Fairy> Board<F> {
+    /// The squares that a piece reaches from `from`, whoever stands on them.
+    #[inline(always)]
+    pub(crate) fn reach(&self, reach: &Reach, from: Square<F>, occupied: Bitboard<F>) -> Bitboard<F> {
+        let mut tabled = row(reach.leaps, from);
+        if reach.lines[0] {
+            tabled |= F::bishop_attacks(from, occupied) & row(reach.slides, from);
+        }
+
+        if reach.lines[1] {
+            tabled |= F::rook_attacks(from, occupied) & row(reach.slides, from);
+        }
+
+        if reach.walked.is_empty() { tabled } else { tabled | self.walk(reach, from, occupied) }
+    }
+
+    pub(super) fn walk(&self, reach: &Reach, from: Square<F>, occupied: Bitboard<F>) -> Bitboard<F> {
+        let barred = reach.barred.map_or(Bitboard::EMPTY, |kind| self.by_kind(kind) & occupied);
+        let ends = reach.walked.iter().map(|stride| stride.walk(self.shape(), from, occupied, barred));
+        ends.fold(Bitboard::EMPTY, |all, squares| all | squares) & row(reach.walked_to, from)
+    }
+
+    /// The empty squares that a piece can go to, given those that it attacks.
+    #[inline(always)]
+    pub fn steps(&self, color: Color, kind: Kind, from: Square<F>, strikes: Bitboard<F>) -> Bitboard<F> {
+        let powers = self.powers(kind);
+        (if powers.is_uniform { strikes } else { self.other_steps(color, powers, from, strikes) }) & !self.occupied()
+    }
+
+    fn other_steps(&self, color: Color, powers: &Powers, from: Square<F>, strikes: Bitboard<F>) -> Bitboard<F> {
+        let occupied = self.occupied();
+        let mut steps =
+            powers.steps.as_ref().map_or(strikes, |steps| self.reach(&steps[color as usize], from, occupied));
+        if let Some(first_steps) = &powers.first_steps
+            && self.variant.double_steps[color as usize].on().contains(from)
+        {
+            steps |= self.reach(&first_steps[color as usize], from, occupied);
+        }
+        steps
+    }
+}

@@ -1,0 +1,93 @@
+//! Playing, submitting and reporting, for every kind of run.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use assay_harness::Stop;
+use assay_harness::plan::{Listener, Outlook, RunEvent};
+use assay_harness::record::Shard;
+use assay_harness::runner::{self, Runner, Session, SlurmJob, Submission, Window};
+use assay_render::Section;
+
+use crate::kind::Kind;
+use crate::publish::{Completion, Report, publish};
+use crate::settings::HasCommon;
+
+/// How much of a run one call plays, and who watches.
+#[derive(Clone, Default)]
+pub struct Sitting {
+    pub stop: Stop,
+    pub shard: Option<Shard>,
+    /// It plays no round after this one, counted from 1.
+    pub last_round: Option<u64>,
+    pub window: Option<Window>,
+}
+
+/// A run that is ready to be played in its folder.
+pub trait Run: Send {
+    fn path(&self) -> &Path;
+
+    /// Creates its folder, or checks that an existing one belongs to the same run.
+    fn claim(&self) -> Result<()>;
+
+    /// Plays what the folder lacks, and then writes the report. `None` if games are still lacking, or it is a shard.
+    fn play(self: Box<Self>, sitting: &Sitting, listener: &mut Listener) -> Result<Option<Report>>;
+
+    /// Sends the next round to Slurm, and says what was done, a line each.
+    fn submit(&self, submission: &Submission, stop: &Stop, listener: &mut Listener) -> Result<Vec<String>>;
+}
+
+/// A run that is looked at without its engines.
+pub trait StoredRun {
+    /// How far it has come, and any tables of its figures so far.
+    fn outlook(&self) -> Result<(Outlook, Vec<Section>)>;
+
+    /// Writes the report of one that has all its games.
+    fn report(&self) -> Result<Report>;
+}
+
+fn report<K: Kind>(run: &K, findings: K::Findings) -> Result<Report> {
+    publish(&run.folder().path, Completion::Run(K::ABOUT.settings), K::ABOUT.noun, |out| run.write(findings, out))
+}
+
+impl<K: Kind> Run for K {
+    fn path(&self) -> &Path {
+        &self.folder().path
+    }
+
+    fn claim(&self) -> Result<()> {
+        self.folder().claim(self.conditions().variant).map(drop)
+    }
+
+    fn play(self: Box<K>, sitting: &Sitting, listener: &mut Listener) -> Result<Option<Report>> {
+        let Sitting { stop, shard, last_round, window } = sitting.clone();
+        let session = Session { shard, last_round, window, ..self.config().common().session(&stop) };
+        self.prepare(&session, listener)?;
+
+        let ran =
+            Runner::new(self.conditions(), &session, &mut |event| listener(event)).run_in(&*self, self.folder())?;
+        let Some(findings) = ran.findings.filter(|_| shard.is_none()) else { return Ok(None) };
+        listener(RunEvent::Reporting);
+        report(&*self, findings).map(Some)
+    }
+
+    fn submit(&self, submission: &Submission, stop: &Stop, listener: &mut Listener) -> Result<Vec<String>> {
+        let verb = K::ABOUT.verb.with_context(|| format!("a {} cannot be submitted", K::ABOUT.noun))?;
+        let session = self.config().common().session(stop);
+        self.prepare(&session, listener)?;
+
+        let job = SlurmJob { folder: self.folder(), verb, by_rounds: K::SUBMITS_EACH_ROUND };
+        runner::submit(self, &job, &session, submission, &mut |event| listener(event))
+    }
+}
+
+impl<K: Kind> StoredRun for K {
+    fn outlook(&self) -> Result<(Outlook, Vec<Section>)> {
+        let record = self.folder().read()?;
+        Ok((runner::outlook(self, &record)?, self.so_far(&record)))
+    }
+
+    fn report(&self) -> Result<Report> {
+        report(self, runner::survey(self, &self.folder().read()?)?.context("the run lacks games")?)
+    }
+}

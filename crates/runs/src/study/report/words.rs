@@ -1,0 +1,160 @@
+//! A study's conclusions in plain words.
+
+use assay_common::text::{counted, listed, with_article};
+use assay_stats::Mean;
+
+use super::differences::{Comparison, Difference, Matter};
+use super::units::{self, PAWNS};
+use crate::study::{Balance, FAIR_MARGIN, Fairness, Level, PieceValue, Unit, VariantFindings};
+
+/// A score that is nearer than this to the edge of fairness would take too many games to place.
+const NEAR_THE_EDGE: f64 = 0.01;
+
+fn forced_win(findings: &VariantFindings) -> Option<String> {
+    let win = findings.forced_win.as_ref()?;
+    Some(format!(
+        "{} is won by force: {} wins in {} from the start, and best play begins {}. \
+         Any other result in its games is an oversight.",
+        findings.label,
+        win.side.fold_wb("White", "Black"),
+        counted(win.moves.into(), "move"),
+        win.first_move
+    ))
+}
+
+/// What would say on which side of the edge of fairness a score lies.
+fn what_would_decide(level: &Level, score: Mean) -> String {
+    let distance = ((score.value - 0.5).abs() - FAIR_MARGIN).abs();
+    let margin = (score.high - score.low) / 2.0;
+    let band = format!("{:.0} to {:.0}%", 100.0 * (0.5 - FAIR_MARGIN), 100.0 * (0.5 + FAIR_MARGIN));
+    if distance < NEAR_THE_EDGE {
+        return format!("That is at the edge of the {band} that counts as fair.");
+    }
+
+    let games = (1.5 * level.games() as f64 * (margin / distance).powi(2) / 100.0).ceil() * 100.0;
+    format!("If that score holds, about {games} games would tell whether it is within the {band} that counts as fair.")
+}
+
+/// As in `is fair at 500 nodes: White scores …`.
+fn fairness(level: &Level) -> Option<String> {
+    let score = level.white_score().ok()?;
+    let side = if score.value > 0.5 { "White" } else { "Black" };
+    let verdict = match level.fairness() {
+        Fairness::Fair => "is fair".into(),
+        Fairness::Unfair => format!("is unfair, in {side}'s favour,"),
+        Fairness::Leans => format!("leans to {side}"),
+        Fairness::Undecided => "shows no clear advantage".into(),
+    };
+
+    let shown = units::with_interval(Unit::Share, score);
+    let sentence =
+        format!("{verdict} at {}: White scores {shown} in {}.", level.strength, counted(level.games(), "game"));
+    Some(match level.fairness() {
+        Fairness::Fair | Fairness::Unfair => sentence,
+        Fairness::Leans | Fairness::Undecided => format!("{sentence} {}", what_would_decide(level, score)),
+    })
+}
+
+fn trend(findings: &VariantFindings, trends: &[&Difference]) -> Option<String> {
+    let clause = |trend: &&Difference| {
+        let [from, to] = [trend.other, trend.own].map(|mean| units::value(trend.matter.unit(), mean));
+        format!("{} {} from {from} to {to}", trend.matter.noun(), if trend.is_higher() { "rises" } else { "falls" })
+    };
+    let clauses = Vec::from_iter(trends.iter().map(clause));
+    let weakest = &findings.levels[0].strength;
+    let strongest = &findings.strongest().strength;
+
+    (!clauses.is_empty()).then(|| {
+        format!(
+            "As play in {} improves from {weakest} to {strongest}, {}. Stronger play may go further.",
+            findings.label,
+            listed(&clauses)
+        )
+    })
+}
+
+/// How one variant differs from the reference, given all its real differences.
+fn differences(findings: &VariantFindings, reference: &str, real: &[&Difference]) -> Vec<String> {
+    let label = &findings.label;
+    let levels = findings.levels.len();
+    let (strongest, weaker): (Vec<&Difference>, Vec<_>) = real.iter().partition(|own| own.place.level + 1 == levels);
+    let clause = |own: &&Difference| {
+        let agrees =
+            |other: &&&Difference| other.matter.key() == own.matter.key() && other.is_higher() == own.is_higher();
+        let always = if levels > 1 && real.iter().filter(agrees).count() == levels { " at every strength" } else { "" };
+        let [mine, theirs] = [own.own, own.other].map(|mean| units::value(own.matter.unit(), mean));
+        let way = if own.is_higher() { "higher" } else { "lower" };
+        format!("{} is {way}{always} ({mine} against {theirs})", own.matter.noun())
+    };
+
+    let mut sentences = vec![match &Vec::from_iter(strongest.iter().map(clause))[..] {
+        [] => format!(
+            "At {}, no figure of {label} differs from {reference}'s by more than chance. More --games would show smaller differences.",
+            findings.strongest().strength
+        ),
+        clauses => format!("In {label}, against {reference}: {}.", clauses.join("; ")),
+    }];
+
+    let is_lost = |own: &&Difference| strongest.iter().all(|other| other.matter.key() != own.matter.key());
+    let mut lost = Vec::from_iter(weaker.into_iter().filter(is_lost).map(|own| own.matter.noun()));
+    lost.dedup();
+    if !lost.is_empty() {
+        sentences.push(format!("Only weaker play shows that {label} differs in {}.", listed(&lost)));
+    }
+    sentences
+}
+
+fn values(findings: &VariantFindings) -> Option<String> {
+    let values = findings.values.as_ref()?;
+    let noun = |piece: &PieceValue| findings.variant.piece(piece.kind).noun();
+    let worth = |piece: &PieceValue| {
+        Some(format!("{} {}", with_article(&noun(piece)), units::with_interval(PAWNS, piece.value?)))
+    };
+    let worths = Vec::from_iter(values.pieces[1..].iter().filter_map(worth));
+    let unit = with_article(&noun(&values.pieces[0]));
+    let mut sentence =
+        format!("In {} at {}, where {unit} is worth 1: {}.", findings.label, values.strength, listed(&worths));
+
+    for bonus in &values.pair_bonuses {
+        let Some(value) = bonus.value else { continue };
+        sentence += &format!(" The {} pair adds {}.", noun(bonus), units::with_interval(PAWNS, value));
+    }
+    (!worths.is_empty()).then_some(sentence)
+}
+
+fn balance(findings: &VariantFindings) -> Option<String> {
+    let label = &findings.label;
+    Some(match findings.balance.as_ref()? {
+        Balance::NotNeeded => {
+            format!("The games of {label} show no advantage that a change of its pieces should remove.")
+        }
+        Balance::Impossible(reason) => format!("No balance was found for {label}: {reason}."),
+        Balance::Found { changes, candidates, confirmation, .. } => format!(
+            "Of {} tried for {label}, the fairest is to {}. In fresh games, that start {}",
+            counted(*candidates as u64, "start"),
+            listed(&Vec::from_iter(changes.iter().map(|change| change.describe(findings.variant)))),
+            fairness(confirmation).unwrap_or_else(|| "had only faults.".into())
+        ),
+    })
+}
+
+pub(super) fn conclusions(all: &[VariantFindings], comparison: &Comparison) -> Vec<String> {
+    let mut sentences = Vec::from_iter(all.iter().filter_map(forced_win));
+    for (place, findings) in all.iter().enumerate().filter(|(_, findings)| !findings.is_parent) {
+        let is_told = |own: &&Difference| own.is_real && own.place.variant == place;
+        // Endings follow from the rules, and are in their table.
+        let is_figure = |own: &&Difference| matches!(own.matter, Matter::Figure(_));
+
+        if findings.forced_win.is_none() {
+            sentences.extend(fairness(findings.strongest()).map(|verdict| format!("{} {verdict}", findings.label)));
+        }
+        sentences.extend(trend(findings, &Vec::from_iter(comparison.trends.iter().filter(is_told))));
+        if place != comparison.reference {
+            let real = Vec::from_iter(comparison.differences.iter().filter(is_told).filter(is_figure));
+            sentences.extend(differences(findings, &all[comparison.reference].label, &real));
+        }
+        sentences.extend(values(findings));
+        sentences.extend(balance(findings));
+    }
+    sentences
+}

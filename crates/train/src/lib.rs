@@ -1,0 +1,43 @@
+//! Learning an evaluation: data sets, tuned weights and networks.
+
+mod adam;
+mod backprop;
+mod chances;
+mod datagen;
+mod dataset;
+mod gate;
+mod import;
+mod labels;
+mod learning;
+mod policy;
+mod samples;
+mod self_play;
+mod steps;
+mod training;
+mod tune;
+
+pub use datagen::{SelfPlay, Totals};
+pub use import::Import;
+pub use labels::Labels;
+pub use learning::{Course, Gain, Generations, Learned, Learning, News};
+pub use samples::Data;
+pub use training::Training;
+pub use tune::{Tuned, Tuning};
+
+/// The losses after one pass over the data.
+#[derive(Clone, Copy, Debug)]
+pub struct Epoch {
+    pub number: u32,
+    pub training_loss: f32,
+    pub validation_loss: f32,
+}
+
+impl std::fmt::Display for Epoch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "epoch {}: training loss {:.5}, validation loss {:.5}",
+            self.number, self.training_loss, self.validation_loss
+        )
+    }
+}

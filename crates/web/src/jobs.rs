@@ -1,0 +1,210 @@
+//! The runs that are being played or wait their turn. One plays at a time, on all of the lab's workers.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use assay_harness::Stop;
+use assay_harness::plan::{Outlook, RunEvent};
+use assay_harness::runner::Window;
+use assay_rules::Game;
+use assay_runs::{Run, Sitting};
+use serde::Serialize;
+
+use crate::error::{Answer, ApiError};
+use crate::folders::{self, GAMES, fingerprint};
+use crate::{Lab, lock};
+
+/// Running or waiting.
+const MAX_JOBS: usize = 8;
+/// A run that was started as a stream stops once nobody has followed it for this long.
+const UNWATCHED: Duration = Duration::from_secs(5);
+const GLANCE: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Serialize, utoipa::ToSchema)]
+pub(crate) struct Progress {
+    pub(crate) id: String,
+    /// `queued`, `running` or `analysing`.
+    pub(crate) state: &'static str,
+    pub(crate) stage: String,
+    pub(crate) done: u64,
+    pub(crate) total: u64,
+    pub(crate) games_per_second: Option<f64>,
+}
+
+/// How a job ended.
+#[derive(Clone)]
+pub(crate) enum End {
+    Complete,
+    Stopped,
+    Failed(String),
+}
+
+pub(crate) struct Job {
+    pub(crate) stop: Stop,
+    pub(crate) progress: Mutex<Progress>,
+    /// The last game to end, with its players.
+    pub(crate) latest: Mutex<Option<(Game, [String; 2])>>,
+    pub(crate) end: tokio::sync::watch::Sender<Option<End>>,
+    pub(crate) listeners: AtomicUsize,
+    pub(crate) window: Window,
+    /// When somebody last followed it, unless it runs on regardless.
+    last_watched: Mutex<Option<Instant>>,
+}
+
+impl Job {
+    fn play(&self, run: Box<dyn Run>) -> Result<End> {
+        lock(&self.progress).state = "running";
+        let mut outlook = Outlook::default();
+        let mut first = None::<(Instant, u64)>;
+
+        let mut listener = |event: RunEvent| {
+            outlook.follow(&event);
+            match event {
+                RunEvent::Progress { stage, .. } => {
+                    let mut progress = lock(&self.progress);
+                    if progress.stage != stage {
+                        progress.stage = stage.into();
+                        first = None;
+                    }
+
+                    let Outlook { done, total, .. } = outlook;
+                    let (since, before) = *first.get_or_insert((Instant::now(), done));
+                    progress.done = done;
+                    progress.total = total;
+                    progress.games_per_second =
+                        (done > before).then(|| (done - before) as f64 / since.elapsed().as_secs_f64());
+                }
+                RunEvent::Game { game, players } => {
+                    *lock(&self.latest) = Some((game.clone(), players.map(String::from)))
+                }
+                RunEvent::Reporting => lock(&self.progress).state = "analysing",
+                _ => {}
+            }
+        };
+
+        let sitting = Sitting { stop: self.stop.clone(), window: Some(self.window.clone()), ..Sitting::default() };
+        match run.play(&sitting, &mut listener) {
+            Ok(Some(_)) => Ok(End::Complete),
+            // A stop breaks off a build.
+            Err(error) if !self.stop.is_requested() => Err(error),
+            _ => Ok(End::Stopped),
+        }
+    }
+}
+
+/// Why a run failed. That holds until its games change.
+struct Failure {
+    message: String,
+    games: u64,
+}
+
+fn fingerprint_of_games(folder: &Path) -> u64 {
+    fingerprint([&folder.join(GAMES)])
+}
+
+#[derive(Default)]
+pub(crate) struct Jobs {
+    /// In the order of their turns.
+    active: Arc<Mutex<Vec<Arc<Job>>>>,
+    failures: Arc<Mutex<BTreeMap<String, Failure>>>,
+}
+
+impl Lab {
+    /// Queues a run that is likely to have so many games, unless it is queued already. Its folder is made at once, so
+    /// that a restart keeps it.
+    pub(crate) fn submit(&self, run: Box<dyn Run>, games: u64, keeps_running: bool) -> Answer<Arc<Job>> {
+        let job = self.jobs.submit(self.id_of(run.path()), run, games, keeps_running)?;
+        self.refresh_index();
+        Ok(job)
+    }
+}
+
+impl Jobs {
+    pub(crate) fn find(&self, id: &str) -> Option<Arc<Job>> {
+        lock(&self.active).iter().find(|job| lock(&job.progress).id == id).cloned()
+    }
+
+    pub(crate) fn failure(&self, run: &folders::Run) -> Option<String> {
+        let failures = lock(&self.failures);
+        let failure = failures.get(&run.id).filter(|failure| failure.games == fingerprint_of_games(&run.path));
+        failure.map(|failure| failure.message.clone())
+    }
+
+    fn submit(&self, id: String, run: Box<dyn Run>, total: u64, keeps_running: bool) -> Answer<Arc<Job>> {
+        let mut active = lock(&self.active);
+        let mut twins = active.iter().filter(|job| lock(&job.progress).id == id).peekable();
+        let is_ours = twins.peek().is_some();
+        if let Some(job) = twins.find(|job| !job.stop.is_requested()) {
+            lock(&job.last_watched).take_if(|_| keeps_running);
+            return Ok(job.clone());
+        } else if !is_ours && assay_harness::record::is_playing(run.path()) {
+            return Err(ApiError::conflict("another process is playing this run"));
+        } else if active.len() >= MAX_JOBS {
+            return Err(ApiError::busy(format!(
+                "{MAX_JOBS} runs are playing or waiting; stop one, or try again later"
+            )));
+        }
+
+        run.claim().map_err(|error| ApiError::conflict(format!("{error:#}")))?;
+        lock(&self.failures).remove(&id);
+        let progress =
+            Progress { id: id.clone(), state: "queued", stage: String::new(), done: 0, total, games_per_second: None };
+        let job = Arc::new(Job {
+            stop: Stop::default(),
+            progress: progress.into(),
+            latest: None.into(),
+            window: Window::default(),
+            end: tokio::sync::watch::Sender::new(None),
+            listeners: 0.into(),
+            last_watched: (!keeps_running).then(Instant::now).into(),
+        });
+
+        let own = job.clone();
+        let queue = self.active.clone();
+        let failures = self.failures.clone();
+        std::thread::Builder::new().stack_size(assay_engine::STACK_BYTES).spawn(move || {
+            while !own.stop.is_requested() && !lock(&queue).first().is_some_and(|first| Arc::ptr_eq(first, &own)) {
+                std::thread::sleep(GLANCE);
+            }
+
+            let folder = run.path().to_owned();
+            let end = if own.stop.is_requested() { Ok(End::Stopped) } else { own.play(run) };
+            let end = end.unwrap_or_else(|error| End::Failed(format!("{error:#}")));
+            if let End::Failed(message) = &end {
+                lock(&failures).insert(id, Failure { message: message.clone(), games: fingerprint_of_games(&folder) });
+            }
+
+            lock(&queue).retain(|job| !Arc::ptr_eq(job, &own));
+            own.end.send_replace(Some(end));
+        })?;
+
+        active.push(job.clone());
+        Ok(job)
+    }
+
+    /// Stops each run that has lost its listeners, for ever.
+    pub(crate) async fn watch_over(&self) {
+        loop {
+            tokio::time::sleep(5 * GLANCE).await;
+            for job in lock(&self.active).iter() {
+                match &mut *lock(&job.last_watched) {
+                    Some(seen) if job.listeners.load(Relaxed) > 0 => *seen = Instant::now(),
+                    Some(seen) if seen.elapsed() > UNWATCHED => job.stop.request(),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Stops every run, and waits until their engines are gone.
+    pub(crate) fn stop_all(&self) {
+        while lock(&self.active).iter().inspect(|job| job.stop.request()).count() > 0 {
+            std::thread::sleep(GLANCE / 10);
+        }
+    }
+}
