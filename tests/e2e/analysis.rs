@@ -211,8 +211,8 @@ fn ratings_equal_an_independent_fit() {
     }
 
     let mean = strength.iter().map(|value| value.log10()).sum::<f64>() / players as f64;
-    for player in 0..players {
-        assert!((elo(&results, &format!("p{player}")) - 400.0 * (strength[player].log10() - mean)).abs() < 0.5);
+    for (player, strength) in strength.iter().enumerate() {
+        assert!((elo(&results, &format!("p{player}")) - 400.0 * (strength.log10() - mean)).abs() < 0.5);
     }
 
     assert!((results["white_advantage"]["elo"].as_f64().unwrap() - 400.0 * advantage.log10()).abs() < 0.5);

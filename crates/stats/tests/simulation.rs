@@ -131,8 +131,8 @@ fn rating_intervals_cover() {
                 let encounters: Vec<_> = (0..players * games_each / if paired { 4 } else { 2 }).map(one).collect();
                 let ratings = Ratings::fit(players, &encounters, &RatingOptions::default());
                 let mean = truth.iter().sum::<f64>() / players as f64;
-                for player in 0..players {
-                    coverage.note(ratings.rating(player), truth[player] - mean);
+                for (player, truth) in truth.iter().enumerate() {
+                    coverage.note(ratings.rating(player), truth - mean);
                 }
                 assert_eq!(ratings.is_approximate(), players > 1000);
             }
@@ -157,8 +157,8 @@ fn coverage_in_a_chain(players: usize, seed: u64) -> f64 {
     let ratings = Ratings::fit(players, &encounters, &RatingOptions::default());
 
     let mut coverage = Coverage::default();
-    for player in 0..players {
-        coverage.note(ratings.rating(player), truth[player] - mean);
+    for (player, truth) in truth.iter().enumerate() {
+        coverage.note(ratings.rating(player), truth - mean);
     }
     f64::from(coverage.0) / f64::from(coverage.1)
 }
@@ -203,8 +203,7 @@ fn games(white: u32, black: u32, results: [u32; 3]) -> Vec<Encounter> {
 
 #[test]
 fn known_ratings() {
-    let mut flat = RatingOptions::default();
-    flat.prior = 1e5;
+    let flat = RatingOptions { prior: 1e5, ..RatingOptions::default() };
     let lopsided = Ratings::fit(2, &games(0, 1, [0, 40, 160]), &flat);
     assert!((lopsided.difference(0, 1).unwrap().elo() - 381.7).abs() < 0.05);
     assert_eq!(lopsided.advantage(), None);

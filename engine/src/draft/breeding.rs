@@ -58,7 +58,7 @@ fn mended(mut army: Army, fixed: Bitboard, budget: u32, rng: &mut Rng) -> Army {
 
 /// The nearest army that has all the pieces of `placed` and spends `budget`.
 pub fn fitted(army: &Army, placed: &Army, budget: u32, rng: &mut Rng) -> Army {
-    let has_king = king(&placed).any();
+    let has_king = king(placed).any();
     let piece =
         |index: usize| placed.pieces[index].or(army.pieces[index].filter(|&role| role != Role::King || !has_king));
     mended(Army { pieces: std::array::from_fn(piece), ..*army }, placed.squares(), budget, rng)
@@ -92,7 +92,7 @@ pub fn mutated(parent: &Army, placed: &Army, budget: u32, rng: &mut Rng) -> Army
 
 /// An army with this one's king and the files around it, and the other's pieces elsewhere.
 pub fn crossed(army: &Army, other: &Army, rng: &mut Rng) -> Army {
-    let centre = king(&army).first().map_or(0, |king| king as usize % 8);
+    let centre = king(army).first().map_or(0, |king| king as usize % 8);
     let reach = 1 + rng.below(3);
     let piece = |index: usize| match (index % 8).abs_diff(centre) <= reach {
         true => army.pieces[index],

@@ -42,7 +42,8 @@ impl Repository {
     pub(super) fn connect(&self, a: &str, b: &str) -> Result<()> {
         if !self.is_shallow() || self.is_deepened.get() || self.contains(a, b) || self.contains(b, a) {
             return Ok(());
-        } else if self.deepen()? || self.merge_base(a, b).is_some() {
+        }
+        if self.deepen()? || self.merge_base(a, b).is_some() {
             return Ok(());
         }
         bail!(

@@ -107,8 +107,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let mut options = Options::default();
-    options.variants = args.rules.sections()?;
+    let mut options = Options { variants: args.rules.sections()?, ..Options::default() };
     let filters = &mut options.filters;
     filters.variant = if options.variants.len() > 1 { None } else { args.rules.given()? };
     filters.players = args.players;

@@ -41,7 +41,7 @@ impl BookConfig {
     pub(super) fn resolve(mut self) -> Result<BookConfig> {
         let common = self
             .common()
-            .as_stored_in(<super::Book as crate::Kind>::ABOUT.settings)
+            .with_stored_rules(<super::Book as crate::Kind>::ABOUT.settings)
             .with_quick_defaults(USUAL_NODES)
             .resolved(None)?;
         self = self.with_common(common);

@@ -143,7 +143,7 @@ impl ExperimentConfig {
         let mut weights = self.weights_file();
         let common = self
             .common()
-            .as_stored_in(<super::Experiment as crate::Kind>::ABOUT.settings)
+            .with_stored_rules(<super::Experiment as crate::Kind>::ABOUT.settings)
             .resolved(weights.as_mut())?
             .with_judge();
         let variant = common.rules()?;

@@ -150,7 +150,7 @@ impl TestConfig {
         }
         let common = self
             .common()
-            .as_stored_in(<super::PatchTest as crate::Kind>::ABOUT.settings)
+            .with_stored_rules(<super::PatchTest as crate::Kind>::ABOUT.settings)
             .with_match_defaults()
             .resolved(None)?;
         let common = common.with_adjudication(self.adjudicate, catalogue)?;

@@ -44,7 +44,7 @@ impl Common {
 
     /// Takes the former defaults from a run that was stored with them, so that it goes on with the same games. Those
     /// are the keys themselves, or the `settings_file` in their `out`.
-    pub(crate) fn as_stored_in(mut self, settings_file: &str) -> Common {
+    pub(crate) fn with_stored_rules(mut self, settings_file: &str) -> Common {
         if self.id.is_some() && self.adjudicates() {
             self.judge.get_or_insert(Judge::Players);
         }

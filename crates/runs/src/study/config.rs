@@ -90,7 +90,7 @@ impl StudyConfig {
 
         let common = self
             .common()
-            .as_stored_in(<super::Study as crate::Kind>::ABOUT.settings)
+            .with_stored_rules(<super::Study as crate::Kind>::ABOUT.settings)
             .with_quick_defaults(USUAL_NODES)
             .resolved(None)?;
         self = self.with_common(common);

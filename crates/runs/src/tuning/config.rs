@@ -70,7 +70,7 @@ impl TuningConfig {
     pub(super) fn resolve(mut self, catalogue: &Catalogue) -> Result<TuningConfig> {
         let common = self
             .common()
-            .as_stored_in(<super::Tuning as crate::Kind>::ABOUT.settings)
+            .with_stored_rules(<super::Tuning as crate::Kind>::ABOUT.settings)
             .with_match_defaults()
             .resolved(None)?;
         let common = common.with_adjudication(self.adjudicate, catalogue)?;
