@@ -203,7 +203,7 @@ fn games(white: u32, black: u32, results: [u32; 3]) -> Vec<Encounter> {
 
 #[test]
 fn known_ratings() {
-    let flat = RatingOptions { prior: 1e5, ..RatingOptions::default() };
+    let mut flat = RatingOptions { prior: 1e5, ..RatingOptions::default() };
     let lopsided = Ratings::fit(2, &games(0, 1, [0, 40, 160]), &flat);
     assert!((lopsided.difference(0, 1).unwrap().elo() - 381.7).abs() < 0.05);
     assert_eq!(lopsided.advantage(), None);
