@@ -16,7 +16,7 @@ use anyhow::Result;
 pub use atlas::{AtlasRuns, atlas};
 pub use compare::compare;
 pub use matches::{Fault, MatchDetails, sections as match_sections};
-pub use options::{FeatureProbe, Filters, Options};
+pub use options::{FeatureProbe, Filters, Options, Probe};
 pub use read::EXTENSIONS as PGN_EXTENSIONS;
 pub use stored::{has_effects, stored_title};
 
@@ -63,6 +63,14 @@ impl Analysis {
     pub fn warn(&mut self, warnings: Vec<String>) {
         for report in self.reports.iter_mut() {
             report.warnings.extend(warnings.iter().cloned());
+        }
+    }
+
+    /// Adds what only the run knows to the full report: notes, and a section after the effects.
+    pub fn explain(&mut self, notes: Vec<String>, section: assay_render::Section) {
+        if let [report] = &mut self.reports[..] {
+            report.notes.extend(notes);
+            report.explanation = Some(section);
         }
     }
 

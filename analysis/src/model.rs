@@ -79,6 +79,41 @@ pub(crate) struct Marginal {
     pub(crate) top_k_frequency: Option<f64>,
     #[serde(flatten)]
     pub(crate) finding: Finding,
+    /// What a player should want of it.
+    pub(crate) direction: Option<Direction>,
+    /// It decided nearly every game, so it was measured apart, and was on in all other games.
+    #[serde(default)]
+    pub(crate) held: bool,
+    /// Its effect for the stronger player, and what that says.
+    pub(crate) check_elo: Option<f64>,
+    pub(crate) check_elo_low: Option<f64>,
+    pub(crate) check_elo_high: Option<f64>,
+    pub(crate) check: Option<Check>,
+}
+
+impl Marginal {
+    pub(crate) fn stronger(&self) -> Elo {
+        Elo { elo: self.check_elo, elo_low: self.check_elo_low, elo_high: self.check_elo_high }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Direction {
+    More,
+    Less,
+}
+
+/// What the stronger player's games say of an effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Check {
+    /// It is clear for both players, with the same sign.
+    Holds,
+    /// It differs by more than chance, and is not clear with the same sign for both.
+    Depends,
+    /// The games are too few to say.
+    Open,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -230,6 +265,10 @@ pub(crate) struct Summary {
     pub(crate) mean_plies: Option<f64>,
     pub(crate) pairs: u64,
     pub(crate) screening_games: u64,
+    /// The games that measure held factors apart, and those of the stronger player, with its limits.
+    pub(crate) apart_games: u64,
+    pub(crate) check_games: u64,
+    pub(crate) check_limits: Option<String>,
     pub(crate) unfinished: u64,
     pub(crate) duplicates: u64,
     pub(crate) cut_off: u64,
@@ -261,6 +300,8 @@ pub(crate) struct Report {
     pub(crate) format: u32,
     pub(crate) variant: String,
     pub(crate) games: u64,
+    #[serde(skip)]
+    pub(crate) explanation: Option<assay_render::Section>,
     pub(crate) conclusions: Vec<String>,
     pub(crate) warnings: Vec<String>,
     /// How figures were made, and which tables are capped.
@@ -287,6 +328,11 @@ pub(crate) struct Report {
 }
 
 impl Summary {
+    /// The games that measure no effect of a screen's: those of its final, or all if there is no screen.
+    pub(crate) fn later_games(&self) -> u64 {
+        self.games - self.screening_games - self.apart_games - self.check_games
+    }
+
     /// Whether a count of games is too large a share of all to pass over.
     pub(crate) fn is_common(&self, count: u64) -> bool {
         count as f64 > 0.05 * self.games.min(crate::read::MAX_FINGERPRINTS as u64) as f64
@@ -295,6 +341,6 @@ impl Summary {
     /// Whether there is only a screen, whose agents played too few games each to be ranked.
     pub(crate) fn is_unranked(&self) -> bool {
         const LEAST_GAMES_EACH: u64 = 20;
-        self.screening_games == self.games && 2 * self.games < LEAST_GAMES_EACH * self.players as u64
+        self.screening_games > 0 && self.later_games() == 0 && 2 * self.games < LEAST_GAMES_EACH * self.players as u64
     }
 }

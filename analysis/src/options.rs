@@ -3,12 +3,14 @@
 use assay_rules::{Position, Variant};
 
 /// Measures evaluation features, for the fit on positions.
-#[derive(Clone, Copy)]
-pub struct FeatureProbe {
+pub type FeatureProbe = std::sync::Arc<dyn Probe>;
+
+pub trait Probe: Send + Sync {
     /// The features that are measured in a variant.
-    pub names: fn(&Variant) -> Vec<&'static str>,
+    fn names(&self, variant: &'static Variant) -> Vec<String>;
+
     /// Appends their raw values for the side to move.
-    pub values: fn(&Position, &mut Vec<f32>),
+    fn values(&self, position: &Position, values: &mut Vec<f32>);
 }
 
 /// Which games count. A game that lacks the tag that a filter needs does not pass it.

@@ -15,6 +15,10 @@ struct Conditions {
     limits: Vec<String>,
     #[serde(default)]
     screening_games: u64,
+    #[serde(default)]
+    apart_games: u64,
+    #[serde(default)]
+    check_games: u64,
 }
 
 #[derive(Deserialize)]
@@ -108,7 +112,12 @@ impl Stored {
 
     /// The agents of the final, if there was one.
     pub(crate) fn finalists(&self) -> &[Finalist] {
-        if (1..self.games).contains(&self.summary.screening_games) { &self.leaderboard } else { &[] }
+        let Conditions { screening_games, apart_games, check_games, .. } = self.summary;
+        if screening_games > 0 && screening_games + apart_games + check_games < self.games {
+            &self.leaderboard
+        } else {
+            &[]
+        }
     }
 
     /// An agent's strength, in Elo, by the screen's model alone.

@@ -10,7 +10,7 @@ use crate::{Chances, FileError};
 struct Learned {
     variant: &'static str,
     weights: &'static str,
-    /// Setup Chess has none, since its armies are unlike any that a network has seen.
+    /// `None` where no network has beaten the weights. Setup Chess's armies are unlike any that a network has seen.
     network: Option<&'static [u8]>,
     parsed_network: OnceLock<Arc<Network>>,
     /// Fitted to 200 games of self-play at 1,000 nodes. Setup Chess has those of chess.
@@ -41,11 +41,27 @@ static LEARNED: [Learned; 9] = [
     learned!("setup", None, 103.0, 113.0),
 ];
 
-fn learned(variant: &Variant) -> Option<&'static Learned> {
-    LEARNED.iter().find(|row| row.variant == variant.kin().uci_name())
+/// The variants of the library that have been learned. Their chances are taken to be those of their nearest built-in variant.
+static LIBRARY: [Learned; 7] = [
+    learned!("shogi", None, 2.0, 143.0),
+    learned!("xiangqi", None, 103.0, 113.0),
+    learned!("makruk", None, 103.0, 113.0),
+    learned!("capablanca", Some(include_bytes!("../data/networks/capablanca.net")), 103.0, 113.0),
+    learned!("seirawan", Some(include_bytes!("../data/networks/seirawan.net")), 103.0, 113.0),
+    learned!("shatranj", None, 103.0, 113.0),
+    learned!("minishogi", None, 2.0, 143.0),
+];
+
+/// A variant's own row, or that of the relative whose pieces and aims it has.
+fn learned(variant: &'static Variant) -> Option<&'static Learned> {
+    let row_of = |ancestor: &Variant| {
+        LIBRARY.iter().find(|row| row.variant == ancestor.definition() && variant.plays_like(ancestor))
+    };
+    let built_in = LEARNED.iter().find(|row| row.variant == variant.kin().uci_name());
+    built_in.or_else(|| std::iter::successors(Some(variant), |variant| variant.parent()).find_map(row_of))
 }
 
-pub(crate) fn weights(variant: &Variant) -> Option<&'static str> {
+pub(crate) fn weights(variant: &'static Variant) -> Option<&'static str> {
     learned(variant).map(|row| row.weights)
 }
 
@@ -80,6 +96,6 @@ pub fn has_learned(variant: &'static Variant) -> bool {
 }
 
 /// For a rule file, those of chess are the best guess.
-pub(crate) fn chances(variant: &Variant) -> Chances {
+pub(crate) fn chances(variant: &'static Variant) -> Chances {
     learned(variant).unwrap_or(&LEARNED[0]).chances
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use assay_rules::Variant;
 
 use crate::eval::network::Network;
-use crate::eval::{Evaluator, FeatureSet, Weights};
+use crate::eval::{Definitions, Evaluator, FeatureSet, Selection, Weights, read_terms};
 use crate::{EngineError, builtin};
 
 /// Where weights or a network come from.
@@ -18,8 +18,13 @@ enum Source<T> {
 
 /// The options that choose the evaluation.
 pub(crate) struct Choice {
-    pub(crate) listed: FeatureSet,
-    pub(crate) checked: FeatureSet,
+    listed: String,
+    /// The features whose checks are off.
+    unchecked: Vec<String>,
+    /// Those of the feature file.
+    defined: Definitions,
+    /// Terms that take the place of those in the weights.
+    terms: String,
     pub(crate) use_network: bool,
     /// `None` means equal weights.
     weights: Source<Weights>,
@@ -39,8 +44,10 @@ pub(crate) struct Evaluation {
 impl Default for Choice {
     fn default() -> Choice {
         Choice {
-            listed: FeatureSet::ALL,
-            checked: FeatureSet::ALL,
+            listed: "all".into(),
+            unchecked: Vec::new(),
+            defined: Definitions::default(),
+            terms: String::new(),
             use_network: true,
             weights: Source::BuiltIn,
             is_untuned: false,
@@ -51,6 +58,42 @@ impl Default for Choice {
 }
 
 impl Choice {
+    /// The features that the feature file and the weights define.
+    pub(crate) fn known(&self) -> Definitions {
+        let mut known = self.defined.clone();
+        if let Source::File(_, weights) = &self.weights {
+            for definition in weights.definitions().iter() {
+                // A clash is reported when the evaluation is built.
+                let _ = known.add(definition.clone());
+            }
+        }
+        known
+    }
+
+    pub(crate) fn set_feature_file(&mut self, source: &str) -> Result<(), EngineError> {
+        self.defined = if source.is_empty() { Definitions::default() } else { Definitions::load(source)? };
+        Ok(())
+    }
+
+    pub(crate) fn set_list(&mut self, list: &str) -> Result<(), EngineError> {
+        Selection::parse(list, &self.known())?;
+        self.listed = list.into();
+        Ok(())
+    }
+
+    pub(crate) fn set_check(&mut self, feature: &str, is_on: bool) {
+        self.unchecked.retain(|name| name != feature);
+        if !is_on {
+            self.unchecked.push(feature.into());
+        }
+    }
+
+    pub(crate) fn set_terms(&mut self, list: &str) -> Result<(), EngineError> {
+        read_terms(list)?;
+        self.terms = list.into();
+        Ok(())
+    }
+
     pub(crate) fn set_weights(&mut self, choice: &str) -> Result<(), EngineError> {
         self.weights = match choice.to_ascii_lowercase().as_str() {
             "equal" => Source::None,
@@ -75,6 +118,8 @@ impl Choice {
     /// Whether a file was named that may not fit the variant.
     pub(crate) fn may_not_fit(&self, variant: &Variant) -> bool {
         matches!(self.network, Source::File(..))
+            || !self.defined.is_empty()
+            || !self.terms.is_empty()
             || matches!(&self.weights, Source::File(_, weights) if !weights.fit(variant))
     }
 
@@ -108,13 +153,13 @@ impl Choice {
 
     /// Builds the evaluation, and notes which one it is.
     pub(crate) fn build(&mut self, variant: &'static Variant, notes: &mut Vec<String>) -> Evaluation {
-        let active = self.listed.filter(|index| self.checked.contains(index)).offered_in(variant);
         self.cached.take_if(|weights| weights.variant() != variant);
+        let built_in = if builtin::weights(variant).is_some() { "tuned weights" } else { "untuned weights" };
         let (weights, name) = match &self.weights {
             Source::None => (None, "equal weights"),
             Source::BuiltIn if self.is_untuned => (Some(Weights::untuned(variant).into()), "untuned weights"),
             Source::BuiltIn => {
-                (Some(self.cached.get_or_insert_with(|| Weights::built_in(variant).into()).clone()), "tuned weights")
+                (Some(self.cached.get_or_insert_with(|| Weights::built_in(variant).into()).clone()), built_in)
             }
             Source::File(path, weights) if !weights.fit(variant) => {
                 let problem = format!(
@@ -123,29 +168,61 @@ impl Choice {
                     variant.name()
                 );
                 notes.push(format!("error: {problem}"));
-                (Some(Weights::built_in(variant).into()), "tuned weights")
+                (Some(Weights::built_in(variant).into()), built_in)
             }
             Source::File(path, weights) => (Some(weights.clone()), path.as_str()),
         };
 
-        let has_every_feature = active == FeatureSet::ALL.offered_in(variant);
-        let network = (self.use_network && has_every_feature).then(|| self.network(variant, notes)).flatten();
+        let (features, weights, is_as_learned) = match self.features(variant, weights.clone()) {
+            Ok(built) => built,
+            Err(error) => {
+                notes.push(format!("error: {error}"));
+                let selection =
+                    Selection { built_in: FeatureSet::ALL.offered_in(variant), defined: Definitions::default() };
+                let features = Evaluator::new(variant, selection, weights.as_deref());
+                (features.expect("only a definition can fail"), weights, false)
+            }
+        };
+
+        let network = if self.use_network && is_as_learned { self.network(variant, notes) } else { None };
         let other = weights.as_deref().map(Weights::variant).filter(|other| other.uci_name() != variant.uci_name());
+        let count = features.count();
         notes.push(match (&network, other) {
             (Some((network, name)), _) => format!("evaluation: network of {} units, {name}", network.hidden()),
-            (None, Some(other)) => format!(
-                "evaluation: {} features, {name} (tuned for {}, not {})",
-                active.indices().count(),
-                other.name(),
-                variant.name()
-            ),
-            (None, None) => format!("evaluation: {} features, {name}", active.indices().count()),
+            (None, Some(other)) => {
+                format!("evaluation: {count} features, {name} (tuned for {}, not {})", other.name(), variant.name())
+            }
+            (None, None) => format!("evaluation: {count} features, {name}"),
         });
 
-        Evaluation {
-            features: Evaluator::new(variant, active, weights.as_deref()),
-            weights,
-            network: network.map(|network| network.0),
+        Evaluation { features, weights, network: network.map(|network| network.0) }
+    }
+
+    /// The selected features, the weights with all that the options change in them, and whether a network may stand for
+    /// those: nothing is left out, added or changed.
+    fn features(
+        &self,
+        variant: &'static Variant,
+        mut weights: Option<Arc<Weights>>,
+    ) -> Result<(Evaluator, Option<Arc<Weights>>, bool), EngineError> {
+        let mut defined = self.defined.in_variant(variant)?;
+        let learned = weights.as_ref().map_or(0, |weights| weights.definitions().len());
+        if let Some(weights) = &mut weights {
+            if !defined.is_empty() || !self.terms.is_empty() {
+                let mut changed = Weights::clone(weights).with_definitions(&defined)?;
+                changed.set_terms(&self.terms)?;
+                *weights = changed.into();
+            }
+            defined = weights.definitions().clone();
         }
+
+        let offered = FeatureSet::ALL.offered_in(variant);
+        let mut active =
+            Selection::parse(&self.listed, &defined)?.only(|name| self.unchecked.iter().all(|off| off != name));
+        active.built_in = active.built_in.offered_in(variant);
+        let is_as_learned = active.built_in == offered
+            && [active.defined.len(), defined.len()] == [learned; 2]
+            && self.terms.is_empty();
+        Ok((Evaluator::new(variant, active, weights.as_deref())?, weights, is_as_learned))
     }
 }

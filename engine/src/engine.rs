@@ -10,7 +10,7 @@ use crate::EngineError;
 use crate::book::Book;
 use crate::choice::{Choice, Evaluation};
 use crate::draft::{Drafter, Pool};
-use crate::eval::{FEATURES, MAX_EVAL};
+use crate::eval::MAX_EVAL;
 use crate::options::FULL_SKILL;
 use crate::search::{
     self, Constants, Job, Limits, Memory, Observer, Score, SearchResult, Signal, Silent, TECHNIQUES, Techniques,
@@ -226,12 +226,17 @@ impl Engine {
         &mut self.choice
     }
 
+    /// The names of the features that a feature file or the weights define.
+    pub(crate) fn defined_features(&self) -> Vec<String> {
+        self.choice.known().iter().map(|definition| definition.name().into()).collect()
+    }
+
     /// Builds the evaluation if an option has changed it, and notes which one is in use.
     pub(crate) fn prepare(&mut self) {
         self.evaluation = Some(self.take_evaluation());
     }
 
-    /// Does that now if it could fail, which only a network or weights from a file can.
+    /// Does that now if it could fail, which only what comes from a file can.
     pub(crate) fn prepare_files(&mut self) {
         if self.choice.may_not_fit(self.variant()) {
             self.prepare();
@@ -256,7 +261,7 @@ impl Engine {
 
     /// Each active feature's name, raw value and contribution for the side to move, and their total in centipawns.
     /// If a network is in use, its score comes as a note.
-    pub fn explain(&mut self) -> (Vec<(&'static str, f32, f32)>, i32) {
+    pub fn explain(&mut self) -> (Vec<(String, f32, f32)>, i32) {
         let evaluation = self.take_evaluation();
         let position = *self.game.position();
         let rows = evaluation.features.trace(&position, evaluation.weights.as_deref());
@@ -265,7 +270,7 @@ impl Engine {
             format!("the network, which the search uses, gives {}", network.evaluate_plainly(&position))
         }));
         self.evaluation = Some(evaluation);
-        (rows.into_iter().map(|(index, raw, share)| (FEATURES[index].name(), raw, share)).collect(), total)
+        (rows, total)
     }
 
     /// A variant of the rule file, a built-in one, or else that of the weights file.

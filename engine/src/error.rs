@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use assay_rules::{ArmyError, FenError, MoveError, RuleError};
 
+use crate::eval::ExpressionError;
+
 /// A command, an option or a name that the engine cannot follow.
 #[derive(Debug, thiserror::Error)]
 pub enum EngineError {
@@ -25,6 +27,10 @@ pub enum EngineError {
     Tablebases(Vec<String>),
     #[error("every game from {0} ends at once")]
     NoOpening(String),
+    #[error("{place}: the feature {feature}: {reason}")]
+    Expression { place: String, feature: String, reason: ExpressionError },
+    #[error("the feature '{feature}' {reason}")]
+    Definition { feature: String, reason: String },
     #[error("position: {0}")]
     Move(MoveError),
     #[error(transparent)]
@@ -59,6 +65,11 @@ pub enum FileError {
 }
 
 impl FileError {
+    pub(crate) fn in_toml(source: &str, error: &toml::de::Error) -> FileError {
+        let line = assay_common::text::line_at(source, error.span().map_or(0, |span| span.start));
+        FileError::AtLine { line, problem: error.message().into() }
+    }
+
     /// The same, as the reason why a file of some sort cannot be used.
     pub(crate) fn of(self, what: &'static str, path: &Path) -> EngineError {
         EngineError::File { what, path: path.into(), reason: self }

@@ -23,7 +23,10 @@ pub use draft::breeding;
 pub use engine::Engine;
 pub use error::{EngineError, FileError};
 pub use eval::network::{Accumulators, MAX_ACTIVE_INPUTS, Network, PolicyInputs, THREAT_INPUTS, each_input, inputs_of};
-pub use eval::{FEATURES, Feature, FeatureSet, SCORE_SCALE, Weights, phase, raw_values};
+pub use eval::{
+    Definition, Definitions, ExpressionError, FEATURES, Feature, FeatureSet, Program, SCORE_SCALE, Selection, Term,
+    Weights, phase, raw_values,
+};
 pub use options::search_options;
 pub use play_out::{GameEnd, play_out};
 pub use search::{Clock, Iteration, Limits, Observer, STACK_BYTES, Score, SearchResult, Signal, Silent};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use assay_common::text;
 use assay_rules::Variant;
 
-use crate::eval::{FEATURES, FeatureSet};
+use crate::eval::FEATURES;
 use crate::search::{CONSTANTS, TECHNIQUES};
 use crate::{Engine, EngineError};
 
@@ -65,6 +65,11 @@ fn infallible<T>(set: impl Fn(&mut Engine, T) + Send + Sync + 'static) -> Setter
     })
 }
 
+fn feature_check(feature: String) -> EngineOption {
+    let name = format!("Eval_{feature}");
+    EngineOption { name, kind: check(true, move |engine, on| engine.evaluation().set_check(&feature, on)) }
+}
+
 /// The names of the options that switch the search techniques.
 pub fn search_options() -> impl Iterator<Item = String> {
     TECHNIQUES.iter().map(|row| format!("Search_{}", row.name))
@@ -96,24 +101,14 @@ pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
         ("VariantPath", Kind::Text { default: "", set: Engine::set_rule_file }),
         ("SetupPool", Kind::Text { default: "", set: Engine::set_pool }),
         ("SetupArmy", Kind::Text { default: "", set: Engine::set_army }),
-        (
-            "Features",
-            Kind::Text {
-                default: "all",
-                set: |engine, list| FeatureSet::parse(list).map(|set| engine.evaluation().listed = set),
-            },
-        ),
+        ("FeatureFile", Kind::Text { default: "", set: |engine, path| engine.evaluation().set_feature_file(path) }),
         ("Weights", Kind::Text { default: "tuned", set: |engine, choice| engine.evaluation().set_weights(choice) }),
+        ("Features", Kind::Text { default: "all", set: |engine, list| engine.evaluation().set_list(list) }),
+        ("FeatureWeights", Kind::Text { default: "", set: |engine, list| engine.evaluation().set_terms(list) }),
         ("UseNN", check(true, |engine, on| engine.evaluation().use_network = on)),
         ("NNModelPath", Kind::Text { default: "", set: |engine, path| engine.evaluation().set_network(path) }),
     ];
-    let features = FEATURES.iter().enumerate().map(|(index, feature)| {
-        let set = move |engine: &mut Engine, on| {
-            let choice = engine.evaluation();
-            choice.checked = choice.checked.with(index, on);
-        };
-        (format!("Eval_{}", feature.name()), check(true, set))
-    });
+    let features = FEATURES.iter().map(|feature| feature_check(feature.name().into()));
     let techniques = search_options()
         .enumerate()
         .map(|(index, name)| (name, check(true, move |engine, on| engine.settings.techniques_off[index] = !on)));
@@ -124,7 +119,8 @@ pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
     });
 
     let fixed = fixed.into_iter().map(|(name, kind)| (name.to_owned(), kind));
-    fixed.chain(features).chain(techniques).chain(constants).map(|(name, kind)| EngineOption { name, kind }).collect()
+    let named = |(name, kind)| EngineOption { name, kind };
+    fixed.map(named).chain(features).chain(techniques.chain(constants).map(named)).collect()
 });
 
 /// From now on, this process advertises the search's constants too. They would only clutter a GUI.
@@ -138,13 +134,20 @@ pub(crate) fn advertised() -> impl Iterator<Item = &'static EngineOption> {
 }
 
 impl Engine {
+    /// The checks of the features that its files define.
+    pub(crate) fn further_options(&self) -> Vec<EngineOption> {
+        self.defined_features().into_iter().map(feature_check).collect()
+    }
+
     /// Sets an option by its UCI name, which is read without case.
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), EngineError> {
-        let Some(option) = OPTIONS.iter().find(|option| option.name.eq_ignore_ascii_case(name)) else {
+        let further = self.further_options();
+        let options = OPTIONS.iter().chain(&further);
+        let Some(option) = options.clone().find(|option| option.name.eq_ignore_ascii_case(name)) else {
             return Err(EngineError::Unknown(text::unknown(
                 "option",
                 name,
-                OPTIONS.iter().map(|option| option.name.as_str()),
+                options.map(|option| option.name.as_str()),
             )));
         };
 

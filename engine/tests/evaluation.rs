@@ -13,6 +13,10 @@ fn values(position: &Position, set: FeatureSet) -> Vec<f32> {
     values
 }
 
+fn listed(names: &str) -> FeatureSet {
+    assay_engine::Selection::parse(names, &Default::default()).unwrap().built_in
+}
+
 fn random_positions(variant: &'static Variant) -> impl Iterator<Item = Position> {
     (0..60).map(move |seed| *Game::random_opening(variant, seed as usize, &mut Rng::new(seed)).position())
 }
@@ -41,7 +45,7 @@ fn every_value_of_the_vectors() {
             Position::from_fen(Variant::find(row["variant"].as_str().unwrap()).unwrap(), row["fen"].as_str().unwrap())
                 .unwrap();
         for (name, expected) in row["raw"].as_object().unwrap() {
-            let value = values(&position, FeatureSet::parse(name).unwrap())[Feature::find(name).unwrap()];
+            let value = values(&position, listed(name))[Feature::find(name).unwrap()];
             assert!(
                 (f64::from(value) - expected.as_f64().unwrap()).abs() <= 0.002,
                 "{name} is {value}, not {expected}, in {position:?}"
@@ -79,12 +83,12 @@ fn features_are_zero_sum_colour_blind_and_independent() {
     for variant in Variant::all().iter().filter(|variant| !variant.has_draft()) {
         // In a race both sides run the same way, so "the seventh rank" is not the same thing for both.
         let names = FEATURES.iter().map(Feature::name).filter(|&name| !variant.is_race() || name != "rook_activity");
-        let offered = FeatureSet::parse(&names.collect::<Vec<_>>().join(",")).unwrap().offered_in(variant);
+        let offered = listed(&names.collect::<Vec<_>>().join(",")).offered_in(variant);
 
         for position in random_positions(variant) {
             let all = values(&position, offered);
             for index in offered.indices() {
-                assert_eq!(values(&position, FeatureSet::parse(FEATURES[index].name()).unwrap())[index], all[index]);
+                assert_eq!(values(&position, listed(FEATURES[index].name()))[index], all[index]);
             }
             for (other, sign) in [(flipped(&position, false), 1.0), (flipped(&position, true), -1.0)] {
                 let Some(other) = other else { continue };

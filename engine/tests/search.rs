@@ -186,7 +186,7 @@ fn each_technique_changes_the_tree_in_its_own_direction() {
     let listed = Vec::from_iter(cases.iter().map(|case| case.0).chain(slight).map(|name| format!("Search_{name}")));
     assert_eq!(
         Vec::from_iter(search_options().filter(|option| !listed.contains(option))),
-        ["counted_checks", "forced_extension", "policy"].map(|name| format!("Search_{name}"))
+        ["counted_checks", "forced_extension", "policy", "endings"].map(|name| format!("Search_{name}"))
     );
 }
 

@@ -31,8 +31,8 @@ pub(crate) fn run(folder: &Path) {
         ratio(name, ours, "the earlier release", theirs, "s", Target::AtMost(1.0));
     };
 
-    let config = outside::repository().join("configs/atomic.toml");
-    compare("The main job", 3, "", &format!("run '{}'", config.display()));
+    let config = outside::repository().join("configs/enginelab.toml");
+    compare("EngineLab's experiment", 3, "", &format!("run '{}'", config.display()));
 
     let Some(engines) = replay_engines(folder) else { return };
     let tournament = format!("tournament {} -rounds 750 -pgnout file=games.pgn", engines.replace("./", "../"));

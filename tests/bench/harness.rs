@@ -51,7 +51,7 @@ pub(crate) fn lab(folder: &Path) {
     let mut games = 0.0;
     for seed in 1..=4 {
         let run = |workers: u32| {
-            measure(folder, &format!("assay run --games 500 --seed {seed} --workers {workers} --out {seed}-{workers}"))
+            measure(folder, &format!("assay run --weights equal --search plain --features classic --games 500 --seed {seed} --workers {workers} --out {seed}-{workers}"))
                 .seconds
         };
         let one = run(1);
@@ -122,7 +122,7 @@ pub(crate) fn memory(folder: &Path) {
     // What is kept of a game does not depend on its length, so these games are short.
     for games in [10_000, 100_000] {
         let [harness, engine] =
-            measure(folder, &format!("assay run --games {games} --max-plies 16 --out {games}")).memory;
+            measure(folder, &format!("assay run --weights equal --search plain --features classic --games {games} --max-plies 16 --out {games}")).memory;
         amount(&format!("Harness memory, run of {games} games with its report"), harness, " MB", Target::AtMost(50.0));
         amount(&format!("Engine memory, run of {games} games"), engine, " MB", Target::AtMost(30.0));
     }

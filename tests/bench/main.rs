@@ -4,6 +4,7 @@
 
 mod analysis;
 mod baseline;
+mod features;
 mod harness;
 mod learning;
 mod measure;
@@ -21,9 +22,11 @@ use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const PARTS: [Part; 19] = [
+const PARTS: [Part; 21] = [
     ("search", search::run),
     ("rules", search::rule_files),
+    ("features", features::search),
+    ("discovery", features::discovery),
     ("fairy", search::fairy),
     ("network", learning::network),
     ("training", learning::training),

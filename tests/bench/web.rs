@@ -14,7 +14,9 @@ const GAMES: u32 = 2000;
 fn from_browser(api: &str, seed: u32) -> f64 {
     let agent = &ureq::Agent::config_builder().proxy(None).build().new_agent();
     let started = Instant::now();
-    let config = format!(r#"{{"variant": "atomic", "games": {GAMES}, "seed": {seed}}}"#);
+    let config = format!(
+        r#"{{"variant": "atomic", "features": "classic", "weights": "equal", "search": "plain", "games": {GAMES}, "seed": {seed}}}"#
+    );
     let mut events =
         BufReader::new(agent.post(format!("{api}/tournament")).send(config).unwrap().into_body().into_reader()).lines();
     let id = events.nth(1).unwrap().unwrap().split('"').nth(3).unwrap().to_owned();
@@ -75,7 +77,7 @@ impl Drop for Server {
 
 /// Home as a new server first shows it, and as it then keeps it fresh.
 pub(crate) fn home(folder: &Path) {
-    measure(folder, "assay run --games 100 --out one");
+    measure(folder, "assay run --weights equal --search plain --features classic --games 100 --out one");
     let [few, many] = [10, 1000].map(|count| {
         // The sample is one of them.
         measure(folder, &format!("sh -c 'mkdir {count}; for n in $(seq 2 {count}); do cp -r one {count}/$n; done'"));
@@ -117,7 +119,7 @@ pub(crate) fn run(folder: &Path) {
 
     for seed in 1..=3 {
         let shell =
-            measure(folder, &format!("assay run --variant atomic --games {GAMES} --seed {seed} --out {seed}")).seconds;
+            measure(folder, &format!("assay run --weights equal --search plain --features classic --variant atomic --games {GAMES} --seed {seed} --out {seed}")).seconds;
         seconds = [seconds[0] + from_browser(&server.api, seed), seconds[1] + shell];
         games += std::fs::read_to_string(folder.join(format!("{seed}/games.pgn"))).unwrap().matches("[Event ").count()
             as f64;

@@ -50,7 +50,7 @@ fn an_atlas_measures_repeats_and_resumes() {
 #[test]
 fn an_atlas_of_one_depth_compares_no_depths() {
     let sandbox = Sandbox::new();
-    let effects = "features = 'material,negative_material,mobility'\ngames = 1600\nfinal_games = 0\nmax_plies = 100";
+    let effects = "features = 'material,negative_material,mobility'\nweights = 'equal'\nsearch = 'plain'\ngames = 1600\nfinal_games = 0\nmax_plies = 100";
     sandbox.write("atlas.toml", format!("variants = ['chess']\ndepths = [2]\n[effects]\n{effects}"));
 
     let said = sandbox.run("atlas atlas.toml");
@@ -82,8 +82,8 @@ fn the_shipped_atlases_run_and_a_picture_has_ten_variants() {
 fn init_writes_a_config_that_runs_and_overwrites_nothing() {
     let sandbox = Sandbox::new();
     sandbox.run("init");
-    assert_has(&sandbox.run("run assay.toml --estimate"), "10000 games in ");
-    assert_has(&sandbox.run("run assay.toml --games 4"), "What wins in atomic");
+    assert_has(&sandbox.run("run assay.toml --estimate"), "4000 games in ");
+    assert_has(&sandbox.run("run assay.toml --games 4 --fit-games 4"), "What wins in atomic");
     sandbox.refuses("init", "cannot write assay.toml");
     assert_has(&sandbox.run("completions bash"), "--variant-file");
 }

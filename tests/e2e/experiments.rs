@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::outside;
 use crate::sandbox::{Sandbox, assert_has, succeeds};
 
-const SMALL: &str = "run --variant atomic --features material,mobility,king_safety --games 400 --depth 1 --seed 5";
+const SMALL: &str = "run --weights equal --search plain --variant atomic --features material,mobility,king_safety --games 400 --depth 1 --seed 5";
 
 fn effect<'a>(results: &'a Value, feature: &str) -> &'a Value {
     results["marginals"].as_array().unwrap().iter().find(|row| row["feature"] == feature).unwrap()
@@ -14,7 +14,8 @@ fn effect<'a>(results: &'a Value, feature: &str) -> &'a Value {
 #[test]
 fn material_wins_standard_chess_and_its_negative_loses() {
     let sandbox = Sandbox::new();
-    let summary = sandbox.run("run --games 600 --max-plies 200 --out run");
+    let summary =
+        sandbox.run("run --weights equal --search plain --features classic --games 600 --max-plies 200 --out run");
     let results = sandbox.json("run/results.json");
     assert!(effect(&results, "material")["elo_low"].as_f64().unwrap() > 30.0, "{summary}");
     assert!(effect(&results, "negative_material")["elo_high"].as_f64().unwrap() < -30.0, "{summary}");
@@ -83,7 +84,7 @@ fn the_seed_alone_decides_the_games() {
 #[test]
 fn a_last_game_torn_anywhere_is_played_again() {
     let sandbox = Sandbox::new();
-    let line = "run --features material,mobility --design round-robin --depth 1 --max-plies 12 --workers 1 --out run";
+    let line = "run --weights equal --search plain --features material,mobility --design round-robin --depth 1 --max-plies 12 --workers 1 --out run";
     sandbox.run(line);
     let whole = sandbox.read("run/games.pgn");
     let expected = sandbox.games("run/games.pgn");
@@ -109,7 +110,8 @@ fn ctrl_c_a_full_disk_and_a_second_run_lose_nothing() {
     sandbox.run(&format!("{SMALL} --out run"));
     assert!(sandbox.games("run/games.pgn") == sandbox.games("whole/games.pgn"));
 
-    let endless = "run --games 10000000 --depth 1 --workers 1 --out long";
+    let endless =
+        "run --weights equal --search plain --features classic --games 10000000 --depth 1 --workers 1 --out long";
     let mut child = sandbox.spawn(endless);
     sandbox.wait_for_games("long/games.pgn", 5);
     sandbox.refuses(endless, "another run is writing");
@@ -128,7 +130,7 @@ fn ctrl_c_a_full_disk_and_a_second_run_lose_nothing() {
 fn precision_plays_until_the_effects_are_that_sharp() {
     let sandbox = Sandbox::new();
     sandbox.run(
-        "run --variant atomic --features material,mobility,king_safety --depth 1 --games 100 --precision 30 --out run",
+        "run --weights equal --search plain --variant atomic --features material,mobility,king_safety --depth 1 --games 100 --precision 30 --out run",
     );
     let model = &sandbox.json("run/results.json")["model"];
     assert!(
@@ -158,7 +160,7 @@ fn bad_input_is_refused_by_name() {
         ("run --weights weights.toml", "did you mean 'mobility'"),
         ("run missing.toml", "cannot read missing.toml"),
         ("run file", "file is empty"),
-        ("run --games 0", "games must be from 1"),
+        ("run --weights equal --search plain --features classic --games 0", "games must be from 1"),
         ("run --tc fast", "bad time control 'fast'"),
         ("run --shard 3/2", "--shard"),
         ("run --out file/run", "cannot create the folder file/run"),
@@ -168,9 +170,12 @@ fn bad_input_is_refused_by_name() {
     }
 
     assert!(!sandbox.path("runs").exists());
-    sandbox.run("run --games 2 --depth 1 --out run");
+    sandbox.run("run --weights equal --search plain --features classic --games 2 --depth 1 --out run");
     let games = sandbox.read("run/games.pgn");
-    sandbox.refuses("run --games 2 --depth 1 --seed 2 --out run", "seed is 1 there and 2 here");
+    sandbox.refuses(
+        "run --weights equal --search plain --features classic --games 2 --depth 1 --seed 2 --out run",
+        "seed is 1 there and 2 here",
+    );
     assert_eq!(sandbox.read("run/games.pgn"), games);
 }
 
@@ -182,8 +187,8 @@ fn a_config_as_windows_saves_it_is_the_same_run() {
         "saved.toml",
         b"\xef\xbb\xbf# M\xfcller\r\nvariant = \"Three-check\"\r\n\r\nfeatures = \"Mobility, material\"\r\ngames = 2",
     );
-    sandbox.run("run clean.toml --out run");
-    sandbox.run("run saved.toml --out run");
+    sandbox.run("run clean.toml --weights equal --search plain --out run");
+    sandbox.run("run saved.toml --weights equal --search plain --out run");
     assert_has(&sandbox.read("run/experiment.toml"), "variant = \"3check\"");
 }
 
@@ -202,7 +207,7 @@ fn every_shipped_config_runs() {
         succeeds(
             sandbox
                 .assay(&format!(
-                    "run '{}' --games 4 --depth 1 --max-plies 20 --workers 1 --out {number}",
+                    "run '{}' --games 4 --fit-games 4 --depth 1 --max-plies 20 --workers 1 --out {number}",
                     config.display()
                 ))
                 .env("PATH", &path),

@@ -8,7 +8,8 @@ const CAMEL: &str = include_str!("../../configs/variants/camel-chess.ini");
 #[test]
 fn a_run_goes_to_its_report_and_its_games_verify() {
     let sandbox = Sandbox::new();
-    let said = sandbox.run("run --variant capablanca --features material,mobility --games 120 --depth 1 --out run");
+    let said =
+        sandbox.run("run --weights equal --search plain --variant capablanca --features material,mobility --games 120 --depth 1 --out run");
     assert_has(&said, "What wins in capablanca");
     assert_eq!(sandbox.games("run/games.pgn")[0]["Variant"], "capablanca");
 

@@ -307,3 +307,38 @@ fn a_setup_gate_of_format_1_resumes_under_another_build() {
     assert_has(&said, "drafted by another build");
     assert_eq!(sandbox.games("setup-gate-1/games.pgn").len(), 16);
 }
+
+#[test]
+fn feature_files_of_format_1_and_weights_of_format_3_are_read() {
+    let position = "position fen 4k3/8/8/N7/8/8/8/4K3 w - - 0 1\neval";
+    assert_has(&Dialogue::new().ask(&(set("FeatureFile", "features-1.toml") + position), "total"), "rim 1.000 10.0");
+    assert_has(&Dialogue::new().ask(&(set("Weights", "weights-3.toml") + position), "total"), "rim 1.000 -30.0");
+}
+
+#[test]
+fn a_fitted_run_of_format_1_goes_on_with_its_stored_fit() {
+    let sandbox = Sandbox::new();
+    for name in ["experiment.toml", "fit.json", "games.pgn"] {
+        copy(&sandbox, &format!("run-1-fitted/{name}"));
+    }
+
+    let fit = sandbox.read("run-1-fitted/fit.json");
+    let said = sandbox.all_output("run run-1-fitted/experiment.toml --games 8 --accept-changes --out run-1-fitted");
+    assert!(!said.contains("Fitting") && sandbox.read("run-1-fitted/fit.json") == fit, "{said}");
+    assert_eq!(sandbox.json("run-1-fitted/results.json")["summary"]["screening_games"], 8);
+    assert_has(&sandbox.read("run-1-fitted/report.md"), "Twice guarded squares at its king");
+}
+
+#[test]
+fn a_discovery_of_format_1_is_reported_without_a_new_search() {
+    let sandbox = Sandbox::new();
+    let searched = ["search.json", "weights.toml", "baseline.toml"].map(|name| format!("searches/0.01-minutes/{name}"));
+    for name in searched.iter().map(String::as_str).chain(["discover.toml", "games.pgn"]) {
+        copy(&sandbox, &format!("discover-1/{name}"));
+    }
+
+    sandbox.run("discover discover-1/discover.toml --out discover-1");
+    let results = sandbox.json("discover-1/results.json");
+    assert!(results["games"] == 6 && results["discovered"][0]["name"].is_string(), "{results}");
+    assert!(!sandbox.path("discover-1/data").exists());
+}

@@ -22,7 +22,8 @@ fn a_rule_file_goes_through_the_whole_lab() {
         assert_has(&said, part);
     }
     assert_has(&sandbox.run("features --variant-file my.ini"), "hill_distance");
-    sandbox.run("run --variant-file my.ini --features material,hill_distance,blast_threats --games 100 --out run");
+    sandbox
+        .run("run --weights equal --search plain --variant-file my.ini --features material,hill_distance,blast_threats --games 100 --out run");
     sandbox.run("datagen --variant-file my.ini --games 200 --nodes 20 --out data");
 
     // What was stored needs the file no more.

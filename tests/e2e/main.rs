@@ -7,6 +7,7 @@ mod drop_in;
 mod experiments;
 mod fairy;
 mod faults;
+mod features;
 mod field;
 mod fixtures;
 mod invent;

@@ -46,7 +46,9 @@ fn python_chess_drives_the_engine_through_every_variant() {
 fn pgn_extract_reads_our_games() {
     let (sandbox, Some(extract)) = (Sandbox::new(), outside::program("pgn-extract")) else { return };
     for variant in ["chess", "chess960"] {
-        sandbox.run(&format!("run --variant {variant} --games 30 --out {variant}"));
+        sandbox.run(&format!(
+            "run --weights equal --search plain --features classic --variant {variant} --games 30 --out {variant}"
+        ));
         let file = format!("{variant}/games.pgn");
         let copied = succeeds(Command::new(&extract).arg("--quiet").arg(sandbox.path(&file)));
         assert_eq!(copied.matches("[Event ").count(), sandbox.games(&file).len());

@@ -3,7 +3,7 @@
 use assay_common::text;
 use assay_common::text::listed;
 
-use crate::model::{Finding, Report, Standing, Summary};
+use crate::model::{Check, Direction, Finding, Marginal, Report, Standing, Summary};
 
 /// The likelihood of superiority from which a lead is called clear.
 const CLEAR_LEAD: f64 = 0.975;
@@ -41,9 +41,11 @@ pub(super) fn of(report: &Report) -> Vec<String> {
     let summary = &report.summary;
     if summary.games > 0 {
         let share = |count: u64| 100.0 * count as f64 / summary.games as f64;
+        // A screen's openings are random, which gives away what the first move is worth.
         let advantage = report
             .white_advantage
             .elo
+            .filter(|_| summary.screening_games == 0)
             .map_or(String::new(), |_| format!("; playing White is worth {} Elo", report.white_advantage));
         said.push(format!(
             "White won {:.0}% of the games and Black {:.0}%, and {:.0}% were drawn{advantage}.",
@@ -60,6 +62,9 @@ pub(super) fn of(report: &Report) -> Vec<String> {
     {
         let wanted = model.wanted_margin;
         said.push(match more {
+            0 if summary.apart_games > 0 => {
+                format!("Every effect but the held ones is known to ± {widest:.1} Elo or better.")
+            }
             0 => format!("Every effect is known to ± {widest:.1} Elo or better."),
             _ => format!(
                 "Effects are known to ± {widest:.1} Elo or better. For ± {wanted}, play about {} more games{}.",
@@ -72,22 +77,61 @@ pub(super) fn of(report: &Report) -> Vec<String> {
     said
 }
 
+/// A factor with its Elo, and with what else sets it apart.
+fn named(row: &Marginal) -> String {
+    let stronger = if row.check == Some(Check::Depends) {
+        format!(", but {} when stronger", row.stronger())
+    } else {
+        String::new()
+    };
+    let less = if row.direction == Some(Direction::Less) { "; less is better" } else { "" };
+    format!("{} ({}{stronger}{less})", row.feature, row.finding.elo)
+}
+
 fn effects(report: &Report, said: &mut Vec<String>) {
-    let named = |wanted: i32| {
-        let rows =
-            report.marginals.iter().filter(|row| direction(&row.finding) == wanted && row.finding.elo.elo.is_some());
-        let mut names: Vec<String> = rows.map(|row| format!("{} ({})", row.feature, row.finding.elo)).collect();
-        if wanted < 0 {
-            names.reverse();
+    let mut say = |opening: &str, is_wanted: &dyn Fn(&Marginal) -> bool, closing: &str| {
+        let mut rows =
+            Vec::from_iter(report.marginals.iter().filter(|row| row.finding.elo.elo.is_some() && is_wanted(row)));
+        if rows.iter().all(|row| direction(&row.finding) < 0) {
+            rows.reverse();
         }
 
-        Some(listed(&names)).filter(|names| !names.is_empty())
+        let names = Vec::from_iter(rows.into_iter().map(named));
+        if !names.is_empty() {
+            said.push(format!("{opening} {}{closing}.", listed(&names)));
+        }
     };
-    said.extend(named(1).map(|names| {
-        format!("What wins games, in Elo gained by switching it on: {names}{}.", doubts(&report.summary))
-    }));
-    said.extend(named(-1).map(|names| format!("What loses games: {names}.")));
-    said.extend(named(0).map(|names| format!("These games show no clear effect of {names}.")));
+
+    let gains = |row: &Marginal| direction(&row.finding) > 0 && !row.held;
+    let loses = |row: &Marginal| direction(&row.finding) < 0 && !row.held;
+    let doubts = doubts(&report.summary);
+    say("Measured apart, and on in all other games, since it decides nearly every game:", &|row| row.held, "");
+    if let Some(limits) = &report.summary.check_limits {
+        let holds = |row: &Marginal| row.check == Some(Check::Holds);
+        say(
+            &format!("What wins games, here and for a stronger player ({limits}):"),
+            &|row| gains(row) && holds(row),
+            &doubts,
+        );
+        say(
+            "What wins games here, while the stronger player's games are too few to tell:",
+            &|row| gains(row) && !holds(row),
+            "",
+        );
+        say("What loses games, here and for the stronger player:", &|row| loses(row) && holds(row), "");
+        say(
+            "What loses games here, while the stronger player's games are too few to tell:",
+            &|row| loses(row) && !holds(row),
+            "",
+        );
+        say("What depends on the players' strength:", &|row| row.check == Some(Check::Depends), "");
+    } else {
+        say("What wins games, in Elo gained by switching it on:", &gains, &doubts);
+        say("What loses games:", &loses, "");
+    }
+    let is_unclear = |row: &Marginal| direction(&row.finding) == 0 && !row.held && row.check != Some(Check::Depends);
+    say("These games show no clear effect of", &is_unclear, "");
+
     let fitted = report.synergies.iter().filter(|row| row.finding.elo.elo.is_some()).count();
 
     for (wanted, opening) in [(1, "Worth more together than apart"), (-1, "Worth less together than apart")] {
@@ -121,7 +165,7 @@ fn effects(report: &Report, said: &mut Vec<String>) {
 
 fn leader(report: &Report, said: &mut Vec<String>) {
     let summary = &report.summary;
-    let ([first, second, ..], true) = (&report.leaderboard[..], summary.screening_games < summary.games) else {
+    let ([first, second, ..], true) = (&report.leaderboard[..], summary.later_games() > 0) else {
         return;
     };
 

@@ -85,6 +85,7 @@ pub(super) fn add(roster: &Roster, games: &[Encounter], top: &[usize], options: 
             marginal,
             top_k_frequency,
             finding,
+            ..Marginal::default()
         });
 
         for present in [true, false] {

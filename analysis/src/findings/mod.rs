@@ -1,8 +1,10 @@
 //! From a tally of games to the model of results.
 
 mod caveats;
+mod check;
 mod conclusions;
 mod effects;
+mod held;
 mod levels;
 mod positions;
 mod ratings;
@@ -11,11 +13,11 @@ use anyhow::{Result, bail};
 use assay_common::text;
 use assay_pgn::{RawGame, tags};
 use assay_rules::Color;
-use assay_stats::Encounter;
+use assay_stats::{Encounter, Estimate, FactorData};
 
 use crate::Options;
 use crate::matches::MatchDetails;
-use crate::model::{Agent, FORMAT, Length, Long, Reading, Report, Summary, Termination};
+use crate::model::{Agent, Direction, FORMAT, Length, Long, Reading, Report, Summary, Termination};
 use crate::read::{LENGTH_STEP, Tally};
 
 /// The players in order of name, so that the order of the games changes nothing.
@@ -42,6 +44,31 @@ fn sides(game: &Encounter) -> impl Iterator<Item = (u32, u32, usize, u64)> + use
 }
 
 impl Roster {
+    /// The same players, with only some of the factors.
+    fn with_only(&self, factors: u64) -> Roster {
+        let kept = self.factors.iter().enumerate().filter(|(bit, _)| factors >> bit & 1 == 1);
+        let kept: Vec<(usize, &String)> = kept.collect();
+        let pack = |levels: u64| kept.iter().enumerate().map(|(place, (bit, _))| (levels >> bit & 1) << place).sum();
+        Roster {
+            names: self.names.clone(),
+            levels: self.levels.iter().map(|levels| levels.map(pack)).collect(),
+            factors: kept.iter().map(|(_, name)| String::clone(name)).collect(),
+        }
+    }
+
+    /// Each factor's effect in some games between agents, without synergies.
+    fn effects(&self, encounters: &[Encounter]) -> Vec<Option<Estimate>> {
+        // With fewer games than this for each factor, an interval cannot be trusted.
+        const LEAST_GAMES: usize = 10;
+        if encounters.iter().map(Encounter::games).sum::<u64>() < (LEAST_GAMES * self.factors.len()) as u64 {
+            return vec![None; self.factors.len()];
+        }
+
+        let levels: Vec<u64> = self.levels.iter().map(|levels| levels.unwrap_or(0)).collect();
+        let data = FactorData { factors: self.factors.len(), levels: &levels, encounters };
+        data.fit_levels(1, &levels::groups(&self.factors)).terms(1).map(|term| term.estimate).collect()
+    }
+
     fn agent(&self, player: usize, record: [u64; 3]) -> Agent {
         let on = self
             .factors
@@ -81,27 +108,33 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
         },
     };
 
-    let [screen, others] = [&mut tally.screen, &mut tally.others].map(|stage| std::mem::take(stage).finish(&numbers));
+    let stages = [&mut tally.screen, &mut tally.apart, &mut tally.check, &mut tally.others];
+    let [screen, apart, check, others] = stages.map(|stage| std::mem::take(stage).finish(&numbers));
+    let all = || [&screen, &apart, &check, &others].into_iter().flatten();
     let mut report =
         Report { format: FORMAT, variant: tally.variant.clone(), games: tally.games(), ..Report::default() };
     describe_games(&tally, reading, &mut report);
     report.summary.verified = options.verify;
     report.summary.duplicates = tally.duplicates();
     report.summary.screening_games = screen.iter().map(Encounter::games).sum();
-    report.summary.pairs =
-        screen.iter().chain(&others).filter(|game| game.second.is_some()).map(|game| u64::from(game.count)).sum();
-    let totals = records(order.len(), &screen).into_iter().zip(records(order.len(), &others));
-    let agents = totals
-        .enumerate()
-        .map(|(player, (a, b))| roster.agent(player, [0, 1, 2].map(|kind| a[kind] + b[kind])))
-        .collect();
+    report.summary.pairs = all().filter(|game| game.second.is_some()).map(|game| u64::from(game.count)).sum();
+    let totals = records(order.len(), &Vec::from_iter(all().copied()));
+    let agents = totals.into_iter().enumerate().map(|(player, record)| roster.agent(player, record)).collect();
+    report.summary.apart_games = apart.iter().map(Encounter::games).sum();
+    report.summary.check_games = check.iter().map(Encounter::games).sum();
+    report.summary.check_limits = tally.conditions.check_limits.values().into_iter().next();
     caveats::add(&tally, reading, &mut report);
 
     // The winner of a screen is overrated by it, so the leaderboard comes from the games after it.
     let ranked = if others.is_empty() { &screen } else { &others };
     let ranked = if report.summary.is_unranked() { &[][..] } else { ranked };
     let top = ratings::add(&roster, ranked, options, &mut report);
-    effects::add(&roster, if screen.is_empty() { &others } else { &screen }, &top, options, &mut report);
+    let held = held::factors(&roster, &screen, &apart);
+    let free = roster.with_only(!held);
+    effects::add(&free, if screen.is_empty() { &others } else { &screen }, &top, options, &mut report);
+    check::add(&free, &check, &mut report);
+    held::add(&roster.with_only(held), &apart, &mut report);
+    add_directions(&roster, &tally, &mut report);
     levels::add(&roster.factors, &tally.conditions.first_levels.values().concat(), &mut report);
     positions::add(&tally, options, &mut report);
     report.conclusions = conclusions::of(&report);
@@ -117,6 +150,26 @@ pub(crate) fn report(mut tally: Tally, reading: &Reading, options: &Options) -> 
     report.agents = long(agents, "agents", options, &mut report.notes);
     report.game_list = long(tally.rows, "games", options, &mut report.notes);
     report
+}
+
+/// Games of several runs give no directions unless they all agree.
+fn add_directions(roster: &Roster, tally: &Tally, report: &mut Report) {
+    let conditions = &tally.conditions;
+    let ([(signs, _)], [_]) = (&conditions.directions.sorted(str::to_owned)[..], &conditions.factor_lists.values()[..])
+    else {
+        return;
+    };
+    for (factor, sign) in roster.factors.iter().zip(signs.chars()) {
+        let Some(row) = report.marginals.iter_mut().find(|row| row.feature == *factor) else { continue };
+        // Wanting it that way has lost games.
+        let is_refuted = row.finding.elo.elo_high.is_some_and(|high| high < 0.0)
+            || row.check_elo_high.is_some_and(|high| high < 0.0);
+        row.direction = match sign {
+            '+' if !is_refuted => Some(Direction::More),
+            '-' if !is_refuted => Some(Direction::Less),
+            _ => None,
+        };
+    }
 }
 
 /// A table, with as many rows in `results.json` as the options allow.

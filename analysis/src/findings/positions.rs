@@ -8,7 +8,7 @@ use crate::read::{MAX_POSITION_GAMES, Tally, columns};
 const MIN_GAMES: usize = 100;
 
 pub(super) fn add(tally: &Tally, options: &Options, report: &mut Report) {
-    let (Some(probe), games) = (options.positions, tally.observations.games()) else { return };
+    let (Some(probe), games) = (options.positions.as_ref(), tally.observations.games()) else { return };
     let Some(variant) = tally.rules.filter(|_| games >= MIN_GAMES) else {
         report.warnings.push(format!(
             "The fit on positions needs {MIN_GAMES} games with known rules that get past the opening, and has {games}."

@@ -154,7 +154,7 @@ impl Collector<'_> {
             while let Some(number) = next_piece(&mut chunk) {
                 let mut games = Games::new(&chunk);
                 let mut parsed = Vec::with_capacity(most_games);
-                let probe = options.positions.filter(|_| !has_enough_positions.load(Relaxed));
+                let probe = options.positions.as_ref().filter(|_| !has_enough_positions.load(Relaxed));
                 while let Some(raw) = games.next_game() {
                     parsed.push((raw.span().start, row::parse(raw, options, probe)));
                 }

@@ -24,14 +24,10 @@ fn pieces(variant: &Variant) -> impl Iterator<Item = &'static PieceType> {
 }
 
 /// The kind and name of each column: the controls, the pieces, and then the features.
-pub(crate) fn columns(variant: &Variant, probe: FeatureProbe) -> Vec<(&'static str, String)> {
+pub(crate) fn columns(variant: &'static Variant, probe: &FeatureProbe) -> Vec<(&'static str, String)> {
     let controls = ["playing White", "having the move", "100 rating points"].map(|name| ("control", name.to_owned()));
     let pieces = pieces(variant).map(|piece| ("piece", piece.noun()));
-    controls
-        .into_iter()
-        .chain(pieces)
-        .chain((probe.names)(variant).into_iter().map(|name| ("feature", name.into())))
-        .collect()
+    controls.into_iter().chain(pieces).chain(probe.names(variant).into_iter().map(|name| ("feature", name))).collect()
 }
 
 /// Rows for a few quiet positions, from White's side. Each ply is drawn with the same chance whatever comes later:
@@ -39,7 +35,7 @@ pub(crate) fn columns(variant: &Variant, probe: FeatureProbe) -> Vec<(&'static s
 pub(super) fn measure(
     game: &Game,
     ratings: Option<[u32; 2]>,
-    probe: FeatureProbe,
+    probe: &FeatureProbe,
     plies: Range<usize>,
     seed: u64,
 ) -> Vec<f32> {
@@ -65,7 +61,7 @@ pub(super) fn measure(
         let count = |color, piece: &PieceType| position.count(color, piece.kind) as f32;
         rows.extend(pieces(position.variant()).map(|piece| count(Color::White, piece) - count(Color::Black, piece)));
         let features = rows.len();
-        (probe.values)(&position, &mut rows);
+        probe.values(&position, &mut rows);
         for value in rows[features..].iter_mut() {
             *value *= sign;
         }

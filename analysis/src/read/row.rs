@@ -35,6 +35,7 @@ pub(super) struct Tags<'a> {
     pub(super) replay: &'a [u8],
     pub(super) factors: &'a [u8],
     pub(super) meanings: &'a [u8],
+    pub(super) directions: &'a [u8],
     pub(super) stage: &'a [u8],
     pub(super) termination: &'a [u8],
     pub(super) ending: &'a [u8],
@@ -71,6 +72,7 @@ impl<'a> Tags<'a> {
                 tags::RUN => found.run,
                 tags::GAME => found.number,
                 tags::PAIR => found.pair,
+                tags::DIRECTIONS => found.directions,
                 tags::STAGE => found.stage,
                 tags::ENDING => found.ending,
                 tags::LIMITS => found.limits,
@@ -176,7 +178,7 @@ pub(crate) fn is_wanted(raw: &RawGame, options: &Options) -> bool {
     matches!(parse(raw, options, None), Parsed::Game(_))
 }
 
-pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<FeatureProbe>) -> Parsed<'a> {
+pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<&FeatureProbe>) -> Parsed<'a> {
     let read = || -> Result<Parsed<'a>> {
         if let Some(problem) = raw.problem() {
             bail!(problem);

@@ -69,6 +69,9 @@ pub(crate) struct Conditions {
     pub(crate) factor_lists: Labels,
     pub(crate) meanings: Labels,
     pub(crate) first_levels: Labels,
+    pub(crate) directions: Labels,
+    /// The limits of the stronger player, which are meant to differ.
+    pub(crate) check_limits: Labels,
     /// The builds that played the agents of experiments.
     pub(crate) engines: Labels,
 }
@@ -116,7 +119,10 @@ pub(crate) struct Tally {
     pub(crate) factors: Vec<String>,
     pub(crate) has_too_many_factors: bool,
     pub(crate) screen: Encounters,
-    /// All games but those of a screen.
+    /// The games that measure what a screen holds on, and those of a stronger player.
+    pub(crate) apart: Encounters,
+    pub(crate) check: Encounters,
+    /// All games but those.
     pub(crate) others: Encounters,
     pub(crate) endings: Labels,
     pub(crate) conditions: Conditions,
@@ -174,7 +180,9 @@ impl Tally {
         let number = self.numbers.get(name).copied().map_or_else(|| self.new_player(row, side), Ok)?;
         let player = &mut self.players[number as usize];
         player.engine.note(row.tags.engines[side]);
-        player.identity.note(row.tags.identities[side]);
+        if row.tags.stage != tags::CHECK.as_bytes() {
+            player.identity.note(row.tags.identities[side]);
+        }
         Ok(number)
     }
 
@@ -238,7 +246,12 @@ impl Tally {
         let found = &row.tags;
         if is_rated {
             let game = (self.player(row, 0)?, self.player(row, 1)?, points);
-            let stage = if found.stage == tags::SCREEN.as_bytes() { &mut self.screen } else { &mut self.others };
+            let stage = match std::str::from_utf8(found.stage) {
+                Ok(tags::SCREEN) => &mut self.screen,
+                Ok(tags::APART) => &mut self.apart,
+                Ok(tags::CHECK) => &mut self.check,
+                _ => &mut self.others,
+            };
             stage.add(game, row.pair_key);
         } else {
             self.unrated += 1;
@@ -258,12 +271,15 @@ impl Tally {
         }
 
         let conditions = &mut self.conditions;
-        conditions.limits.add(if found.limits.is_empty() { found.time_control } else { found.limits }, points);
+        let is_check = found.stage == tags::CHECK.as_bytes();
+        let limits = if is_check { &mut conditions.check_limits } else { &mut conditions.limits };
+        limits.add(if found.limits.is_empty() { found.time_control } else { found.limits }, points);
         if !found.factors.is_empty() {
             conditions.options.add(found.options, points);
             conditions.factor_lists.add(found.factors, points);
             conditions.meanings.add(found.meanings, points);
             conditions.first_levels.add(found.first_levels, points);
+            conditions.directions.add(found.directions, points);
             conditions.engines.add(found.engines[0], points);
         }
 

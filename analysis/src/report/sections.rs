@@ -4,11 +4,16 @@ use anyhow::Result;
 use assay_common::text::counted;
 use assay_render::{Cell, Curve, Document, Filter, Mark, Section, charts, signed};
 
-use crate::model::{Level, Report, Standing};
+use crate::model::{Direction, Level, Marginal, Report, Standing};
 
 const MOST_ROWS: usize = 200;
 const CHART_ROWS: usize = 25;
 const TERMINAL_ROWS: usize = 10;
+
+const CSV_COLUMNS: &str = "In csv/marginals.csv, elo is the effect and elo_low to elo_high its interval; significant is Real, and p_value \
+    the chance of so large an effect where there is none; direction is Better; held marks a factor that was measured apart; \
+    check_elo with its ends is the stronger player's effect, and check says whether the effect holds for it, depends on strength \
+    or is open; score_with, score_without, marginal and top_k_frequency are the last four columns of Effects. Rates are from 0 to 1.";
 
 pub(super) fn heading(report: &Report) -> Document {
     let summary = &report.summary;
@@ -33,12 +38,38 @@ pub(super) fn heading(report: &Report) -> Document {
     }
 }
 
+fn has_directions(report: &Report) -> bool {
+    report.marginals.iter().any(|row| row.direction.is_some())
+}
+
+fn effect_columns(report: &Report) -> Vec<&'static str> {
+    let mut columns = vec!["Factor", "Elo", "95% interval", "Real"];
+    if has_directions(report) {
+        columns.push("Better");
+    }
+    if report.summary.check_games > 0 {
+        columns.push("When stronger");
+    }
+    columns
+}
+
+fn effect_cells(report: &Report, row: &Marginal) -> Vec<Cell> {
+    let mut cells = vec![Cell::text(&row.feature).of_games(filters(report, "feature", [&row.feature]))];
+    cells.extend(crate::report::cells::finding(row.finding));
+    if has_directions(report) {
+        cells.push(Cell::text(row.direction.map_or("", |way| if way == Direction::More { "more" } else { "less" })));
+    }
+    if report.summary.check_games > 0 {
+        cells.push(Cell::with_margin(row.stronger()));
+    }
+    cells
+}
+
 /// What a terminal shows.
 pub(super) fn brief(report: &Report) -> Document {
-    let effects =
-        Section::new("Effects", "", &["Factor", "Elo", "95% interval", "Real"], &report.marginals, MOST_ROWS, |row| {
-            [Cell::text(&row.feature)].into_iter().chain(crate::report::cells::finding(row.finding)).collect()
-        });
+    let effects = Section::new("Effects", "", &effect_columns(report), &report.marginals, MOST_ROWS, |row| {
+        effect_cells(report, row)
+    });
     let leaderboard = Section::new(
         "Leaderboard",
         "",
@@ -89,7 +120,7 @@ fn label(row: &Standing, report: &Report) -> String {
 
 /// Whether the leaderboard is that of a final, whose games follow a screen.
 fn has_final(report: &Report) -> bool {
-    (1..report.games).contains(&report.summary.screening_games)
+    report.summary.screening_games > 0 && report.summary.later_games() > 0
 }
 
 /// What picks the games behind a row about some players or features.
@@ -109,7 +140,7 @@ pub(super) fn standings(report: &Report) -> Result<Vec<Section>> {
         columns: Vec::new(),
         ..effects(report)?
     }];
-    if report.summary.screening_games < report.games {
+    if report.summary.later_games() > 0 {
         sections.push(Section { explanation: String::new(), columns: Vec::new(), ..leaderboard(report)? });
     }
     Ok(sections.into_iter().filter(|section| !section.charts.is_empty()).collect())
@@ -118,6 +149,7 @@ pub(super) fn standings(report: &Report) -> Result<Vec<Section>> {
 pub(super) fn document(report: &Report) -> Result<Document> {
     let sections = [
         effects(report)?,
+        report.explanation.clone().unwrap_or_default(),
         levels(report)?,
         synergies(report)?,
         triples(report),
@@ -151,6 +183,9 @@ pub(super) fn document(report: &Report) -> Result<Document> {
         "Duplicate games: {}. Cut off by the ply limit: {}. Unfinished: {}. Filtered out: {}.",
         summary.duplicates, summary.cut_off, summary.unfinished, summary.reading.filtered_out
     ));
+    if report.model.is_some() {
+        notes.push(CSV_COLUMNS.into());
+    }
     if summary.verified {
         notes.push("Every move was replayed, and every result checked against the final position.".into());
     }
@@ -164,23 +199,30 @@ pub(super) fn document(report: &Report) -> Result<Document> {
 fn effects(report: &Report) -> Result<Section> {
     let explanation = "An effect is the Elo gained by switching a factor on, averaged over the others. The last four columns are \
         descriptive: the mean score of the agents with it and without it, their difference in points, and its share of the top agents.";
-    let columns = ["Factor", "Elo", "95% interval", "Real", "With", "Without", "Marginal", "In top"];
-    let section = Section::new("Effects", explanation, &columns, &report.marginals, MOST_ROWS, |row| {
+    let mut explanation = explanation.to_owned();
+    if has_directions(report) {
+        explanation += " Each agent has weights that suit its features, so an effect is what knowing the feature is worth. Better says whether a player should want more or less of it.";
+    }
+    if let Some(limits) = &report.summary.check_limits {
+        explanation += &format!(" The stronger player ({limits}) played {} games.", report.summary.check_games);
+    }
+
+    let columns = [&effect_columns(report)[..], &["With", "Without", "Marginal", "In top"]].concat();
+    let section = Section::new("Effects", &explanation, &columns, &report.marginals, MOST_ROWS, |row| {
         let classic = [
             Cell::percent(row.score_with),
             Cell::percent(row.score_without),
             Cell::points(row.marginal),
             Cell::percent(row.top_k_frequency),
         ];
-        [Cell::text(&row.feature).of_games(filters(report, "feature", [&row.feature]))]
-            .into_iter()
-            .chain(crate::report::cells::finding(row.finding))
-            .chain(classic)
-            .collect()
+        effect_cells(report, row).into_iter().chain(classic).collect()
     });
 
-    let marks =
-        report.marginals.iter().filter_map(|row| Mark::new(&row.feature, row.finding.elo, row.finding.significant));
+    let marks = report
+        .marginals
+        .iter()
+        .filter(|row| !row.held)
+        .filter_map(|row| Mark::new(&row.feature, row.finding.elo, row.finding.significant));
     let chart =
         charts::intervals("Elo from switching on; hollow if not clearly real", &marks.collect::<Vec<_>>(), true);
     Ok(Section { charts: chart.into_iter().collect(), ..section })
@@ -227,19 +269,23 @@ fn synergies(report: &Report) -> Result<Section> {
                 .collect()
         },
     );
-    let names: Vec<String> = report.marginals.iter().take(CHART_ROWS).map(|row| row.feature.clone()).collect();
+    let names: Vec<String> =
+        report.marginals.iter().filter(|row| !row.held).take(CHART_ROWS).map(|row| row.feature.clone()).collect();
     let tile = |a: usize, b: usize| {
         let finding = rows
             .iter()
             .find(|row| [&row.a, &row.b] == [&names[a], &names[b]] || [&row.b, &row.a] == [&names[a], &names[b]])?
             .finding;
-        finding.elo.elo.map(|elo| (elo, signed(elo), finding.significant))
+        finding.elo.elo.map(|elo| (if finding.significant { elo } else { 0.0 }, signed(elo), finding.significant))
     };
 
-    let chart =
-        charts::linked_heat_map("Synergy in Elo; framed if clearly real", &names, names.len(), &tile, &|a, b| {
-            filters(report, "feature", [&names[a], &names[b]])
-        });
+    let chart = charts::linked_heat_map(
+        "Synergy in Elo; coloured only if clearly real",
+        &names,
+        names.len(),
+        &tile,
+        &|a, b| filters(report, "feature", [&names[a], &names[b]]),
+    );
     Ok(Section { charts: chart.into_iter().collect(), ..section })
 }
 

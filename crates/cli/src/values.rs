@@ -197,3 +197,30 @@ pub(crate) fn minutes(text: &str) -> Result<std::time::Duration> {
 pub(crate) fn workers(text: &str) -> Result<usize> {
     text.parse().ok().filter(|workers| (1..=1024).contains(workers)).context("expected a number from 1 to 1024")
 }
+
+/// The flag that adds features. It is a config's key too.
+#[derive(clap::Args, serde::Serialize)]
+pub(crate) struct FeatureFile {
+    /// A TOML file of your own features, or `library` for those that come with assay
+    #[arg(long, value_name = "FILE")]
+    feature_file: Option<std::path::PathBuf>,
+}
+
+impl FeatureFile {
+    /// Its features, which are checked against the variant if there is one.
+    pub(crate) fn definitions(
+        &self,
+        variant: Option<&'static assay_rules::Variant>,
+    ) -> Result<assay_engine::Definitions> {
+        assay_runs::features::definitions(self.feature_file.as_deref(), variant)
+    }
+
+    pub(crate) fn path(&self) -> Option<&std::path::Path> {
+        self.feature_file.as_deref()
+    }
+}
+
+/// The config's key for an argument that is a variant's name or a rule file.
+pub(crate) fn variant_key(name: &str) -> &'static str {
+    if std::path::Path::new(name).is_file() || name.contains('.') { "variant_file" } else { "variant" }
+}

@@ -21,6 +21,8 @@ pub const LIMITS: &str = "AssayLimits";
 pub const OPTIONS: &str = "AssayOptions";
 /// The experiment's factors, separated by commas.
 pub const FACTORS: &str = "AssayFactors";
+/// For each factor, `+` if the players that have it want more of it, `-` if less, and `?` if that is not clear.
+pub const DIRECTIONS: &str = "AssayDirections";
 /// What "off" and "on" mean for the factors that are not plain switches.
 pub const LEVELS: &str = "AssayLevels";
 /// For a variant from a rule file: its [`Variant::definition`](assay_rules::Variant::definition).
@@ -60,6 +62,10 @@ pub const TRIES: &str = "AssayTries";
 pub const SCREEN: &str = "screen";
 /// The stage of a factorial's closing round robin.
 pub const FINAL: &str = "final";
+/// The stage that measures the factors which a screen holds on.
+pub const APART: &str = "apart";
+/// The stage in which a stronger player checks a screen's effects.
+pub const CHECK: &str = "check";
 /// The only stage of a round robin.
 pub const ROUND_ROBIN: &str = "round-robin";
 

@@ -14,7 +14,7 @@ pub struct Document {
     pub notes: Vec<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Section {
     pub title: &'static str,
     pub explanation: String,
@@ -24,11 +24,33 @@ pub struct Section {
     pub listings: Vec<(String, String)>,
     /// Captions, each with ranks of White's pieces, the highest first.
     pub boards: Vec<(String, Vec<String>)>,
+    /// Positions, which follow the table.
+    pub diagrams: Vec<Diagram>,
     /// Empty if there is no table.
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
     /// Rows that the table leaves out.
     pub omitted: usize,
+}
+
+/// A position on any board.
+#[derive(Clone)]
+pub struct Diagram {
+    pub caption: String,
+    pub remark: String,
+    pub fen: String,
+    /// The highest first.
+    pub ranks: Vec<Vec<Tile>>,
+}
+
+/// One square of a diagram.
+#[derive(Clone)]
+pub struct Tile {
+    /// As a FEN has it, or empty.
+    pub occupant: String,
+    /// Whether that is the piece of chess with this letter.
+    pub is_orthodox: bool,
+    pub is_marked: bool,
 }
 
 impl Section {
@@ -47,6 +69,7 @@ impl Section {
             charts: Vec::new(),
             listings: Vec::new(),
             boards: Vec::new(),
+            diagrams: Vec::new(),
             columns: columns.iter().map(|&column| column.into()).collect(),
             rows: rows.iter().take(most).map(cells).collect(),
             omitted: rows.len().saturating_sub(most),
@@ -62,6 +85,7 @@ impl Section {
 /// `player`, `feature`, `variant` or `stage`, and a name.
 pub type Filter = (&'static str, String);
 
+#[derive(Clone)]
 pub struct Cell {
     pub text: String,
     /// What the column is sorted by.

@@ -1,5 +1,6 @@
 //! A document as one HTML file that needs nothing else. The templates escape all that is not marked as markup.
 
+use crate::{Diagram, Tile};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::document::{Document, Filter, Section};
@@ -25,8 +26,36 @@ fn list(items: &[String]) -> Markup {
 }
 
 /// The solid figures are used for their shape; the style sheet colours them.
+fn figure(letter: char) -> Option<char> {
+    "♚♛♜♝♞♟".chars().nth("KQRBNP".find(letter)?)
+}
+
+fn tile(tile: &Tile, is_dark: bool) -> Markup {
+    let letter = tile.occupant.chars().last().unwrap_or_default();
+    let figure = figure(letter.to_ascii_uppercase()).filter(|_| tile.is_orthodox);
+    html! {
+        i.dark[is_dark].white[letter.is_uppercase()].letter[figure.is_none()].marked[tile.is_marked] {
+            @if let Some(figure) = figure { (figure) "\u{fe0e}" } @else { (tile.occupant.to_uppercase()) }
+        }
+    }
+}
+
+fn diagram(diagram: &Diagram) -> Markup {
+    html! {
+        figure.diagram {
+            figcaption { (diagram.caption) }
+            div role="img" aria-label=(diagram.fen) {
+                @for (row, rank) in diagram.ranks.iter().enumerate() {
+                    div { @for (file, square) in rank.iter().enumerate() { (tile(square, (diagram.ranks.len() - row + file) % 2 == 1)) } }
+                }
+            }
+            p { (diagram.remark) }
+            p.muted { (diagram.fen) }
+        }
+    }
+}
+
 fn board(caption: &str, ranks: &[String]) -> Markup {
-    let figure = |letter: char| "KQRBNP".find(letter).and_then(|index| "♚♛♜♝♞♟".chars().nth(index));
     html! {
         figure.army {
             figcaption { (caption) }
@@ -89,6 +118,9 @@ fn section(section: &Section) -> Markup {
                 details { summary { "The table" } (table(section)) }
             } @else {
                 (table(section))
+            }
+            @if !section.diagrams.is_empty() {
+                div.charts { @for position in &section.diagrams { (diagram(position)) } }
             }
             @for (caption, text) in &section.listings {
                 h3 { (caption) }

@@ -4,7 +4,7 @@ use assay_common::text;
 use textwrap::WordSplitter;
 use textwrap::core::display_width;
 
-use super::document::{Document, Section};
+use super::document::{Diagram, Document, Section};
 
 const TERMINAL_WIDTH: usize = 100;
 
@@ -78,12 +78,29 @@ pub(crate) fn markdown(document: &Document) -> String {
         if section.omitted > 0 {
             text += &format!("\n{} more rows are in the CSV file.\n", section.omitted);
         }
+        for diagram in &section.diagrams {
+            let [caption, remark] = [&diagram.caption, &diagram.remark].map(|words| escape(words));
+            text += &format!("\n**{caption}.** {remark}\n\n{}", indented(&drawn(diagram)));
+        }
         for (caption, listing) in &section.listings {
             text += &format!("\n**{}**\n\n{}", escape(caption), indented(listing));
         }
     }
 
     text + &list("Method and notes", &document.notes)
+}
+
+/// A diagram as text, with a star after each marked square.
+fn drawn(diagram: &Diagram) -> String {
+    let mut text = String::new();
+    for rank in &diagram.ranks {
+        for tile in rank {
+            let occupant = if tile.occupant.is_empty() { "." } else { &tile.occupant };
+            text += &format!("{occupant:>2}{}", if tile.is_marked { '*' } else { ' ' });
+        }
+        text.push('\n');
+    }
+    text + &diagram.fen
 }
 
 /// Lines as a block of code, which Markdown leaves as it is.

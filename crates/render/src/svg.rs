@@ -55,6 +55,7 @@ impl Axis {
 }
 
 /// A chart with its caption.
+#[derive(Clone)]
 pub struct Figure {
     caption: String,
     size: Point,

@@ -173,7 +173,20 @@ impl Position {
 
     /// The board as text, seen from one side, with pockets, points and checks below it.
     pub fn diagram(&self, seen_from: Color) -> String {
-        with_board!(self, |board| board.diagram(seen_from))
+        with_board!(self, |board| board.diagram(seen_from, 0))
+    }
+
+    /// What stands on a square as a FEN writes it, and its kind of piece unless it is a wall.
+    pub fn occupant(&self, file: u8, rank: u8) -> Option<(String, Option<&'static PieceType>)> {
+        with_board!(self, |board| {
+            let square = board::Square::at(file, rank);
+            Some((board.occupant(square)?, board.kind_at(square).map(|kind| board.piece(kind))))
+        })
+    }
+
+    /// The diagram from White's side, with a star after some [squares](crate::board::Shape::bits).
+    pub fn marked_diagram(&self, marked: u128) -> String {
+        with_board!(self, |board| board.diagram(Color::White, marked))
     }
 
     /// Adds the candidate moves of a stage to `moves`. It does not ask whether the game is over.

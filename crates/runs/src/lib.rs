@@ -11,8 +11,11 @@ pub mod settings;
 
 pub mod book;
 pub mod campaign;
+pub mod discovery;
 pub mod experiment;
+pub mod features;
 pub mod gate;
+pub mod learning;
 pub mod patches;
 pub mod study;
 pub mod tournament;

@@ -7,6 +7,7 @@ use assay_harness::plan::Listener;
 use toml::Table;
 
 use crate::book::Book;
+use crate::discovery::Discovery;
 use crate::experiment::Experiment;
 use crate::kind::{About, Kind, Site};
 use crate::patches::PatchTest;
@@ -17,12 +18,13 @@ use crate::tuning::Tuning;
 use crate::{campaign, tournament};
 
 /// A new kind of run needs one line here.
-const KINDS: [Entry; 7] = [
+const KINDS: [Entry; 8] = [
     entry::<Experiment>(),
     entry::<PatchTest>(),
     entry::<Tuning>(),
     entry::<Study>(),
     entry::<Book>(),
+    entry::<Discovery>(),
     Entry { about: tournament::ABOUT, open: Some(tournament::open), read: Some(tournament::read) },
     Entry { about: campaign::ABOUT, open: None, read: None },
 ];

@@ -62,7 +62,10 @@ impl<K: Kind> Run for K {
     fn play(self: Box<K>, sitting: &Sitting, listener: &mut Listener) -> Result<Option<Report>> {
         let Sitting { stop, shard, last_round, window } = sitting.clone();
         let session = Session { shard, last_round, window, ..self.config().common().session(&stop) };
-        self.prepare(&session, listener)?;
+        match self.prepare(&session, listener) {
+            Err(_) if stop.is_requested() => return Ok(None),
+            prepared => prepared?,
+        }
 
         let ran =
             Runner::new(self.conditions(), &session, &mut |event| listener(event)).run_in(&*self, self.folder())?;

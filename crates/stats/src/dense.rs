@@ -40,3 +40,9 @@ pub(crate) fn sandwich(information: DMatrix<f64>, spread: DMatrix<f64>, clusters
     let bread = information.cholesky()?.inverse();
     Some(&bread * meat * &bread)
 }
+
+/// Solves a symmetric, positive definite system, which is given row by row.
+pub fn solve_definite(matrix: &[f64], right: &[f64]) -> Option<Vec<f64>> {
+    let factor = DMatrix::from_row_slice(right.len(), right.len(), matrix).cholesky()?;
+    Some(factor.solve(&nalgebra::DVector::from_column_slice(right)).data.into())
+}

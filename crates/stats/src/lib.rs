@@ -16,6 +16,7 @@ mod sparse;
 mod sprt;
 pub mod tuning;
 
+pub use dense::solve_definite;
 pub use encounter::Encounter;
 pub use equilibrium::{Doubt, Equilibrium, Unsolved};
 pub use estimate::{Estimate, Z95, discoveries, mean_interval, normal_cdf};

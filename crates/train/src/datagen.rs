@@ -58,7 +58,7 @@ impl SelfPlay {
     }
 
     /// The command that makes these games, but for its shard, workers and output.
-    pub(crate) fn command(&self) -> Vec<String> {
+    pub fn command(&self) -> Vec<String> {
         let mut words = vec![
             "datagen".to_owned(),
             format!("--variant={}", self.variant.definition()),

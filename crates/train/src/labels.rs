@@ -22,6 +22,13 @@ impl Labels {
         Labels { score_weight, lookahead: 0.0 }
     }
 
+    /// For a short self-play. A network's scores are trusted. Other scores mostly repeat the weights that made them, so
+    /// there the labels look far ahead.
+    pub fn of_self_play(has_network: bool) -> Labels {
+        let (score_weight, lookahead) = if has_network { (0.9, 0.4) } else { (0.7, 0.8) };
+        Labels { score_weight, lookahead }
+    }
+
     pub(crate) fn check(self) -> anyhow::Result<()> {
         anyhow::ensure!((0.0..=1.0).contains(&self.score_weight), "--score-weight must be from 0 to 1");
         anyhow::ensure!((0.0..=1.0).contains(&self.lookahead), "--lookahead must be from 0 to 1");
@@ -29,7 +36,7 @@ impl Labels {
     }
 
     /// The settings in words, by which checkpoints know their plan.
-    pub(crate) fn describe(self) -> String {
+    pub fn describe(self) -> String {
         match self.lookahead {
             0.0 => self.score_weight.to_string(),
             lookahead => format!("{}, lookahead {lookahead}", self.score_weight),

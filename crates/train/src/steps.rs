@@ -8,7 +8,7 @@ use assay_common::files::{Lock, Output};
 
 /// Takes the output and its folder, `OUT.extension`, unless either is the user's. `is_readable` says whether an
 /// existing output is of the right kind.
-pub(crate) fn claim(
+pub fn claim(
     out: &Path,
     extension: &str,
     purpose: &str,

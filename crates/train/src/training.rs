@@ -85,12 +85,12 @@ impl Training {
     /// The learning rate for a network that starts from nothing.
     pub const USUAL_RATE: f32 = 0.003;
 
-    pub(crate) fn first_network(&self) -> Result<Option<Network>> {
+    pub fn first_network(&self) -> Result<Option<Network>> {
         self.from.as_deref().map(Network::load).transpose().map_err(|error| anyhow!(error))
     }
 
     /// The settings that decide the value network, in words. Checkpoints know their plan by it, so it may never change.
-    pub(crate) fn describe(&self, first: Option<&Network>) -> String {
+    pub fn describe(&self, first: Option<&Network>) -> String {
         let start = first.map_or(format!("{} units", self.hidden), |network| {
             format!("from {:016x}", files::fingerprint(&network.to_bytes()))
         });

@@ -1,7 +1,7 @@
 //! Logistic regression of the feature weights.
 
 use anyhow::Result;
-use assay_engine::{FeatureSet, SCORE_SCALE, Weights, phase};
+use assay_engine::{Definitions, FeatureSet, SCORE_SCALE, Weights, phase};
 
 use crate::Epoch;
 use crate::adam::{Adam, annealed};
@@ -19,6 +19,8 @@ const POSITIONS_PER_OBSERVATION: f32 = 10.0;
 #[derive(Clone, Debug)]
 pub struct Tuning {
     pub features: FeatureSet,
+    /// Further features, all of which are fitted.
+    pub defined: Definitions,
     /// Weights of which only the pieces' values are fitted. Without them, all are fitted afresh.
     pub values_of: Option<Weights>,
     pub epochs: u32,
@@ -47,7 +49,7 @@ impl Model {
     fn new(data: &Data, mut weights: Weights, features: FeatureSet) -> Model {
         let count = weights.parameters().len();
         for index in 0..count {
-            if !features.contains(weights.feature_of(index)) {
+            if !weights.is_among(index, features) {
                 weights.parameters_mut()[index] = [0.0; 2];
             }
         }
@@ -138,6 +140,7 @@ impl Tuning {
     /// Fits the weights. `progress` hears of each epoch.
     pub fn run(&self, data: &Data, mut progress: impl FnMut(Epoch)) -> Result<Tuned> {
         let first = self.values_of.clone().unwrap_or_else(|| Weights::untuned(data.variant));
+        let first = first.with_definitions(&self.defined)?;
         let is_fitted = |index: &usize| self.values_of.is_none() || first.is_a_value(*index);
         let fitted: Vec<usize> = (0..first.parameters().len()).filter(is_fitted).collect();
         let mut model = Model::new(data, first, self.features.offered_in(data.variant).without_redundant());

@@ -174,7 +174,7 @@ pub(crate) async fn think(State(lab): Shared, Body(request): Body<Request>) -> A
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct Contribution {
-    name: &'static str,
+    name: String,
     raw: f32,
     contribution: f32,
 }
@@ -198,7 +198,7 @@ pub(crate) async fn explain(State(lab): Shared, Body(request): Body<Request>) ->
         let (rows, total) = engine.explain();
         let sign = engine.game().position().turn().fold_wb(1, -1);
 
-        let row = |(name, raw, share): (&'static str, f32, f32)| Contribution {
+        let row = |(name, raw, share): (String, f32, f32)| Contribution {
             name,
             raw: raw * sign as f32,
             contribution: share * sign as f32,

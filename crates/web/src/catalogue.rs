@@ -87,6 +87,8 @@ pub(crate) struct Feature {
     name: &'static str,
     description: &'static str,
     classic: bool,
+    /// Whether an experiment has it by default.
+    usual: bool,
 }
 
 /// The evaluation features.
@@ -100,12 +102,22 @@ pub(crate) async fn features(
     State(lab): Shared,
     Address(Query(query)): Address<Query<InVariant>>,
 ) -> Answer<Json<Vec<Feature>>> {
-    let variant = lab.work(Lane::Desk, |lab| query.variant.map(|name| lab.variant(Some(&name))).transpose()).await?;
+    let choose = |lab: &crate::Lab| {
+        let variant = query.variant.map(|name| lab.variant(Some(&name))).transpose()?;
+        let usual = assay_runs::features::select(
+            assay_runs::features::DEFAULT,
+            variant.unwrap_or(Variant::standard()),
+            &Default::default(),
+        )?;
+        Ok((variant, usual.built_in))
+    };
+    let (variant, usual) = lab.work(Lane::Desk, |lab| choose(lab)).await?;
     let offered = variant.map_or(FeatureSet::ALL, |variant| FeatureSet::ALL.offered_in(variant));
     let describe = |index: usize| Feature {
         name: FEATURES[index].name(),
         description: FEATURES[index].description(),
         classic: FeatureSet::CLASSIC.contains(index),
+        usual: usual.contains(index),
     };
     Ok(Json(offered.indices().map(describe).collect()))
 }

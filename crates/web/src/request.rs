@@ -28,6 +28,8 @@ enum Names {
 #[derive(Clone, Copy, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Weights {
+    /// Each agent has weights that suit its own features.
+    Fitted,
     Equal,
     Tuned,
 }
@@ -51,6 +53,8 @@ pub(crate) struct RunRequest {
     tc: Option<String>,
     games: Option<u64>,
     precision: Option<f64>,
+    fit_games: Option<u32>,
+    check_games: Option<u64>,
     max_agents: Option<usize>,
     max_plies: Option<usize>,
     top_k: Option<usize>,
@@ -71,6 +75,7 @@ impl RunRequest {
     /// The experiment, in its folder among the lab's runs.
     pub(crate) fn experiment(&self, lab: &Lab) -> Answer<Experiment> {
         within("games", self.games, 1, MAX_GAMES)?;
+        within("check_games", self.check_games, 0, MAX_GAMES)?;
         within("depth", self.depth, 1, MAX_DEPTH)?;
         within("nodes", self.nodes, 1, MAX_NODES)?;
         within("max_plies", self.max_plies, 1, MAX_PLIES)?;

@@ -55,9 +55,9 @@ pub(crate) struct Forecast {
 pub(crate) async fn estimate(State(lab): Shared, Body(request): Body<RunRequest>) -> Answer<Json<Forecast>> {
     lab.work(Lane::Work, move |lab| {
         let experiment = request.experiment(lab)?;
+        let command = request.command(experiment.variant(), lab)?;
         let estimate = experiment.estimate()?;
         let Estimate { games, seconds, is_lower_bound, margin, margin_of, .. } = estimate;
-        let command = request.command(experiment.variant(), lab)?;
         Ok(Json(Forecast { games, seconds, is_lower_bound, margin, margin_of, summary: estimate.to_string(), command }))
     })
     .await

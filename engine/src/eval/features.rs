@@ -1,13 +1,15 @@
-//! The evaluation features. A feature is one function, which gives one side's term, and one line in the table.
+//! The evaluation features. A feature is one function, which gives one side's term, and one row of the table.
 //!
+//! The row has its definition in the language of features. The function is that definition compiled by hand, for speed, and a
+//! test holds the two equal.
 //! The functions are always inlined, so that they are compiled into each processor's copy of the evaluation.
 
 use assay_common::text;
 use assay_rules::board::{Bitboard, Board, Geometry, Kind, Square};
 use assay_rules::{Color, Variant};
 
-use super::tables;
 use super::view::{View, above_and_below, beside, count, files};
+use super::{Definition, tables};
 use crate::EngineError;
 
 /// A term of 1. Every fraction in a definition, down to 1/7, is a whole number of these.
@@ -20,6 +22,8 @@ pub struct Feature {
     description: &'static str,
     /// Centipawns for a raw value of 1, in the middlegame and the endgame, until a weights file says otherwise.
     pub(super) weights: [f32; 2],
+    /// The same term in the language of features, if that can say it.
+    expression: Option<&'static str>,
     uses_attacks: bool,
     applies: fn(&Variant) -> bool,
 }
@@ -30,10 +34,11 @@ const BOARD: bool = false;
 const ATTACKS: bool = true;
 
 macro_rules! features {
-    ($($name:ident, $weights:expr, $uses:expr, $applies:expr, $description:literal;)*) => {
+    ($($name:ident, $weights:expr, $uses:expr, $applies:expr, $description:literal, $expression:expr;)*) => {
         /// Every feature.
         pub const FEATURES: &[Feature] = &[$(Feature {
             name: stringify!($name), description: $description, weights: $weights, uses_attacks: $uses, applies: $applies,
+            expression: $expression,
         }),*];
 
         /// Gives `take` the index and raw value, in [`ONE`]s, of each feature in `set`.
@@ -50,28 +55,59 @@ macro_rules! features {
 }
 
 features! {
-    material,          [100.0, 100.0], BOARD,   always, "Value of the pieces, pocket included";
-    negative_material, [0.0, 0.0],     BOARD,   always, "Minus the value of the pieces";
-    piece_position,    [100.0, 100.0], BOARD,   always, "Piece-square tables; the king leaves its shelter as material goes";
-    center_control,    [2.0, 0.0],     ATTACKS, always, "Standing on and attacking the middle squares, such as d4, e4, d5 and e5";
-    king_safety,       [14.0, 0.0],    BOARD,   always, "Pawns around the king, less open files and enemy pieces near it";
-    enemy_king_danger, [10.0, 2.0],    ATTACKS, always, "Pieces close to the enemy king, and attacks around it";
-    king_proximity,    [4.0, 0.0],     BOARD,   always, "Pieces next to the enemy king";
-    mobility,          [4.0, 4.0],     ATTACKS, always, "Pseudo-legal moves";
-    pawn_structure,    [14.0, 16.0],   BOARD,   always, "Passed and connected pawns, less doubled and isolated ones";
-    bishop_pair,       [60.0, 100.0],  BOARD,   always, "Two or more bishops";
-    rook_activity,     [60.0, 20.0],   BOARD,   always, "Rooks on open files and on the seventh rank";
-    capture_threats,   [3.0, 3.0],     ATTACKS, always, "Value of the enemy pieces under attack";
-    passed_pawns,      [25.0, 65.0],   BOARD,   Variant::has_pawns, "Passed pawns by their nearness to promotion, more if connected or supported";
-    piece_defence,     [10.0, 10.0],   ATTACKS, always, "Defended pieces, less pieces that hang or that a pawn attacks";
-    pins,              [15.0, 15.0],   BOARD,   Variant::has_royal_kings, "Enemy pieces pinned to their king";
-    king_mobility,     [0.0, 3.0],     ATTACKS, Variant::has_royal_kings, "Safe squares that the king can step to";
-    hill_distance,     [60.0, 90.0],   BOARD,   has_hill, "Nearness of the king, or whichever piece must get there, to the hill";
-    checks_given,      [200.0, 200.0], BOARD,   counts_checks, "Checks given, the second counting double";
-    blast_threats,     [15.0, 15.0],   ATTACKS, Variant::has_explosions, "What the best explosion would gain";
-    pocket_pressure,   [10.0, 10.0],   ATTACKS, Variant::has_drops, "Pocket value times the holes around the enemy king";
-    king_advance,      [150.0, 150.0], BOARD,   Variant::is_race, "How far the king has run";
-    forced_captures,   [-60.0, -60.0], ATTACKS, Variant::captures_are_forced, "Having a capture that must be made";
+    material,          [100.0, 100.0], BOARD,   always, "Value of the pieces, pocket included",
+        Some("value(own) + pocket_value(own)");
+    negative_material, [0.0, 0.0],     BOARD,   always, "Minus the value of the pieces",
+        Some("-value(own) - pocket_value(own)");
+    piece_position,    [100.0, 100.0], BOARD,   always, "Piece-square tables; the king leaves its shelter as material goes", None;
+    center_control,    [2.0, 0.0],     ATTACKS, always, "Standing on and attacking the middle squares, such as d4, e4, d5 and e5",
+        Some("2 * count(own & centre) + count(attacks(own) & centre)");
+    king_safety,       [14.0, 0.0],    BOARD,   always, "Pawns around the king, less open files and enemy pieces near it",
+        Some("count(own.like_pawn & near(single(own.like_king), 1)) - count((single(own.like_king) | \
+              beside(single(own.like_king))) & ~files(own.like_pawn)) - count(enemy & near(single(own.like_king), \
+              3)) / 2");
+    enemy_king_danger, [10.0, 2.0],    ATTACKS, always, "Pieces close to the enemy king, and attacks around it",
+        Some("count(attacks(own) & near(single(enemy.like_king), 1)) + count(own & ~own.like_king & \
+              near(single(enemy.like_king), 1)) / 2 + count(own & ~own.like_king & near(single(enemy.like_king), \
+              2)) / 6 + count(own & ~own.like_king & near(single(enemy.like_king), 3)) / 12 + count(own & \
+              ~own.like_king & near(single(enemy.like_king), 4)) / 20 + count(own & ~own.like_king & \
+              near(single(enemy.like_king), 5)) / 30 + count(own & ~own.like_king & near(single(enemy.like_king), \
+              6)) / 42 + count(own & ~own.like_king & near(single(enemy.like_king), 7)) / 7");
+    king_proximity,    [4.0, 0.0],     BOARD,   always, "Pieces next to the enemy king",
+        Some("count(own & ~own.like_pawn & near(single(enemy.like_king), 1))");
+    mobility,          [4.0, 4.0],     ATTACKS, always, "Pseudo-legal moves",
+        Some("moves(own)");
+    pawn_structure,    [14.0, 16.0],   BOARD,   always, "Passed and connected pawns, less doubled and isolated ones",
+        Some("count(own.like_pawn & ~behind(enemy.like_pawn | beside(enemy.like_pawn))) + 0.3 * \
+              count(own.like_pawn & beside(own.like_pawn | forward(own.like_pawn) | backward(own.like_pawn))) - \
+              (count(own.like_pawn) - count(files(own.like_pawn) & rank(1)) + count(own.like_pawn & \
+              ~beside(files(own.like_pawn)))) / 2");
+    bishop_pair,       [60.0, 100.0],  BOARD,   always, "Two or more bishops",
+        Some("min(max(count(own.like_bishop) - 1, 0), 1) / 2");
+    rook_activity,     [60.0, 20.0],   BOARD,   always, "Rooks on open files and on the seventh rank",
+        Some("(count(own.like_rook & ~files(own.like_pawn)) + count(own.like_rook & ~files(own.like_pawn | \
+              enemy.like_pawn))) / 4 + count(own.like_rook & rank(-2)) / 2");
+    capture_threats,   [3.0, 3.0],     ATTACKS, always, "Value of the enemy pieces under attack",
+        Some("value(enemy & attacks(own))");
+    passed_pawns,      [25.0, 65.0],   BOARD,   Variant::has_pawns, "Passed pawns by their nearness to promotion, more if connected or supported", None;
+    piece_defence,     [10.0, 10.0],   ATTACKS, always, "Defended pieces, less pieces that hang or that a pawn attacks",
+        Some("count(own & ~own.like_king & attacks(own)) / 4 - count(own & ~own.like_king & attacks(enemy) & \
+              ~attacks(own)) - 2 * count(own & ~own.like_king & ~own.like_pawn & attacks(enemy.like_pawn))");
+    pins,              [15.0, 15.0],   BOARD,   Variant::has_royal_kings, "Enemy pieces pinned to their king", None;
+    king_mobility,     [0.0, 3.0],     ATTACKS, Variant::has_royal_kings, "Safe squares that the king can step to",
+        Some("count(attacks(single(own.like_king)) & ~own & ~attacks(enemy))");
+    hill_distance,     [60.0, 90.0],   BOARD,   has_hill, "Nearness of the king, or whichever piece must get there, to the hill", None;
+    checks_given,      [200.0, 200.0], BOARD,   counts_checks, "Checks given, the second counting double",
+        Some("checks_given * (checks_given + 1) / 2");
+    blast_threats,     [15.0, 15.0],   ATTACKS, Variant::has_explosions, "What the best explosion would gain", None;
+    pocket_pressure,   [10.0, 10.0],   ATTACKS, Variant::has_drops, "Pocket value times the holes around the enemy king",
+        Some("min(pocket_value(own), 12) / 4 * (count(empty & near(single(enemy.like_king), 1) & ~attacks(enemy & \
+              ~enemy.like_king)) + count(empty & near(single(enemy.like_king), 1) & ~attacks(enemy & \
+              ~enemy.like_king) & attacks(own)))");
+    king_advance,      [150.0, 150.0], BOARD,   Variant::is_race, "How far the king has run",
+        Some("count(behind(single(own.like_king))) * (count(behind(single(own.like_king))) + 7) / 14");
+    forced_captures,   [-60.0, -60.0], ATTACKS, Variant::captures_are_forced, "Having a capture that must be made",
+        Some("min(count(enemy & attacks(own)), 1)");
 }
 
 /// The rows whose weights are a table of their own in a weights file.
@@ -100,6 +136,11 @@ impl Feature {
         self.description
     }
 
+    /// Its definition, if the language of features can say it.
+    pub fn definition(&self) -> Option<Definition> {
+        Definition::new(self.name, self.expression?).ok()
+    }
+
     /// Whether the rules give it a meaning.
     pub(crate) fn applies_to(&self, variant: &Variant) -> bool {
         (self.applies)(variant)
@@ -122,27 +163,8 @@ impl FeatureSet {
     /// The twelve classic features.
     pub const CLASSIC: FeatureSet = FeatureSet((1 << CLASSIC) - 1);
 
-    /// Reads a comma list of names, in which `all` and `classic` stand for their sets and `none` for no feature.
-    /// A name after `-` is left out, wherever it stands; a list of only those leaves them out of the classic features.
-    pub fn parse(list: &str) -> Result<FeatureSet, EngineError> {
-        let mut added = None;
-        let mut removed = None;
-        for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
-            let (set, name) = match word.strip_prefix('-') {
-                Some(name) => (&mut removed, name),
-                None => (&mut added, word.trim_start_matches('+')),
-            };
-            *set.get_or_insert(0) |= match name.trim().to_ascii_lowercase().as_str() {
-                "all" => FeatureSet::ALL.0,
-                "classic" => FeatureSet::CLASSIC.0,
-                "none" => 0,
-                _ => 1 << Feature::find(name)?,
-            };
-        }
-
-        let start = added.unwrap_or(if removed.is_some() { FeatureSet::CLASSIC.0 } else { 0 });
-        Ok(FeatureSet(start & !removed.unwrap_or(0)))
-    }
+    /// No feature.
+    pub const NONE: FeatureSet = FeatureSet(0);
 
     /// Whether it has the feature with this index.
     #[inline(always)]
@@ -151,7 +173,7 @@ impl FeatureSet {
     }
 
     /// The set with one feature switched on or off.
-    pub(crate) fn with(self, index: usize, on: bool) -> FeatureSet {
+    pub fn with(self, index: usize, on: bool) -> FeatureSet {
         FeatureSet(self.0 & !(1 << index) | u64::from(on) << index)
     }
 

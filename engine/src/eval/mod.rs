@@ -1,27 +1,40 @@
 //! The evaluation: which features count and how they are weighed, and the network that may play in their place.
 
+mod endings;
 mod features;
+mod language;
 pub(crate) mod network;
+mod selection;
 mod tables;
 mod tally;
+mod terms;
 mod view;
 mod weights;
 mod weights_file;
 
 use assay_rules::board::{Board, Geometry};
 use assay_rules::{Move, Position, Variant, with_board};
+pub(crate) use endings::Endings;
 pub use features::{FEATURES, Feature, FeatureSet};
 use features::{MATERIAL, ONE, PIECE_POSITION, each_raw};
+pub use language::{Definition, Definitions, ExpressionError, Program};
+pub use selection::Selection;
 pub(crate) use tables::{Mirror, like_square_of_chess};
 pub(crate) use tally::Tally;
 use tally::Values;
+pub use terms::Term;
+pub(crate) use terms::read_terms;
 pub(crate) use view::{above_and_below, beside};
 pub use weights::Weights;
+
+use crate::EngineError;
 
 /// The largest evaluation, in centipawns: well below any score that means a proven result.
 pub(crate) const MAX_EVAL: i32 = 20_000;
 /// Learned evaluations are on this scale: the expected score is `1 / (1 + e^(-centipawns / SCORE_SCALE))`.
 pub const SCORE_SCALE: f32 = 180.0;
+/// A sum of weighted features is held to this, so that tapering it cannot overflow.
+const MAX_SUM: i32 = 1 << 24;
 /// With equal weights a raw value counts up to this, either way.
 const EQUAL_CLAMP: i32 = 10 * ONE;
 
@@ -45,12 +58,15 @@ struct Tuned {
     /// The features that have one weight each, and are not weighed at zero.
     scalars: FeatureSet,
     weights: [[f32; 2]; FEATURES.len()],
+    /// Those of the defined features.
+    defined: Vec<[f32; 2]>,
     pieces: Values,
 }
 
 /// Evaluates positions with a set of features.
 pub(crate) struct Evaluator {
-    active: FeatureSet,
+    active: Selection,
+    program: Program,
     count: i32,
     /// `None` for equal weights.
     tuned: Option<Box<Tuned>>,
@@ -59,24 +75,38 @@ pub(crate) struct Evaluator {
 }
 
 impl Evaluator {
-    pub(crate) fn new(variant: &Variant, active: FeatureSet, weights: Option<&Weights>) -> Evaluator {
+    /// `weights` must have the defined features that are selected.
+    pub(crate) fn new(
+        variant: &'static Variant,
+        selection: Selection,
+        weights: Option<&Weights>,
+    ) -> Result<Evaluator, EngineError> {
+        let active = selection.built_in;
         let tuned = weights.map(|weights| {
             let pieces = Values::new(variant, weights, active);
             let values = weights.parameters();
             let scalars =
                 active.filter(|index| ![MATERIAL, PIECE_POSITION].contains(&index) && values[index] != [0.0; 2]);
-            Box::new(Tuned { scalars, weights: std::array::from_fn(|index| values[index]), pieces })
+            let defined =
+                selection.defined.iter().map(|row| weights.weight_of(row.name()).unwrap_or_default()).collect();
+            Box::new(Tuned { scalars, defined, weights: std::array::from_fn(|index| values[index]), pieces })
         });
 
-        Evaluator {
-            active,
-            count: active.indices().count() as i32,
+        Ok(Evaluator {
+            program: Program::of(variant, selection.defined.iter())?,
+            count: (active.indices().count() + selection.defined.len()) as i32,
+            active: selection,
             tuned,
             #[cfg(target_arch = "x86_64")]
             has_bit_instructions: is_x86_feature_detected!("popcnt")
                 && is_x86_feature_detected!("bmi1")
                 && is_x86_feature_detected!("bmi2"),
-        }
+        })
+    }
+
+    /// How many features it has.
+    pub(crate) fn count(&self) -> i32 {
+        self.count
     }
 
     /// What [`Evaluator::evaluate`] must be told of a position.
@@ -119,9 +149,14 @@ impl Evaluator {
 
     #[inline(always)]
     fn sum<G: Geometry>(&self, position: &Board<G>, tally: Tally) -> i32 {
+        let for_mover = position.turn().fold_wb(ONE, -ONE) as f32;
         let Some(tuned) = &self.tuned else {
             let mut sum = 0;
-            each_raw(position, self.active, |_, raw| sum += raw.clamp(-EQUAL_CLAMP, EQUAL_CLAMP));
+            each_raw(position, self.active.built_in, |_, raw| sum += raw.clamp(-EQUAL_CLAMP, EQUAL_CLAMP));
+            if !self.program.is_empty() {
+                let raw = |[black, white]: [f32; 2]| (for_mover * (white - black)).round() as i32;
+                self.program.each_term(position, &mut |terms| sum += raw(terms).clamp(-EQUAL_CLAMP, EQUAL_CLAMP));
+            }
             let divisor = EQUAL_CLAMP * self.count.max(1);
             return (sum * 1000 + sum.signum() * divisor / 2) / divisor;
         };
@@ -132,28 +167,38 @@ impl Evaluator {
             sum = [sum[0] + tuned.weights[index][0] * raw as f32, sum[1] + tuned.weights[index][1] * raw as f32];
         });
 
-        let scalars = tables::taper(sum.map(|part| (part / ONE as f32) as i32), phase);
+        if !self.program.is_empty() {
+            let defined = self.program.weighted_sum(position, &tuned.defined);
+            sum = [0, 1].map(|stage| sum[stage] + for_mover * defined[stage]);
+        }
+
+        let scalars = tables::taper(sum.map(|part| ((part / ONE as f32) as i32).clamp(-MAX_SUM, MAX_SUM)), phase);
         (pieces + scalars).clamp(-MAX_EVAL, MAX_EVAL)
     }
 
     /// The part of a tuned evaluation that needs no attack maps, where it is a fair guess at the whole.
     #[inline]
     pub(crate) fn rough<G: Geometry>(&self, position: &Board<G>, tally: Tally) -> Option<i32> {
-        let tuned = self.tuned.as_ref().filter(|_| self.active.contains(MATERIAL))?;
+        let tuned = self.tuned.as_ref().filter(|_| self.active.built_in.contains(MATERIAL))?;
         Some(tuned.pieces.score(position, tally).0.clamp(-MAX_EVAL, MAX_EVAL))
     }
 
-    /// Each active feature's index, raw value and contribution in centipawns.
-    pub(crate) fn trace(&self, position: &Position, weights: Option<&Weights>) -> Vec<(usize, f32, f32)> {
+    /// Each active feature's name, raw value and contribution in centipawns.
+    pub(crate) fn trace(&self, position: &Position, weights: Option<&Weights>) -> Vec<(String, f32, f32)> {
+        let mut raws = Vec::new();
+        raw_values(position, self.active.built_in, |_, raw| raws.push(raw));
+        let us = position.turn();
+        raws.extend(self.program.terms(position).iter().map(|terms| terms[us as usize] - terms[!us as usize]));
+
         let mut rows = Vec::new();
-        raw_values(position, self.active, |index, raw| {
-            let alone = || {
-                Evaluator::new(position.variant(), self.active.filter(|other| other == index), weights)
-                    .evaluate_position(position) as f32
+        for (name, raw) in self.active.names().into_iter().zip(raws) {
+            let alone = Evaluator::new(position.variant(), self.active.clone().only(|other| other == name), weights);
+            let share = match alone {
+                Ok(alone) if weights.is_some() => alone.evaluate_position(position) as f32,
+                _ => raw.clamp(-10.0, 10.0) * 100.0 / self.count as f32,
             };
-            let equal_share = raw.clamp(-10.0, 10.0) * 100.0 / self.count as f32;
-            rows.push((index, raw, if weights.is_some() { alone() } else { equal_share }));
-        });
+            rows.push((name, raw, share));
+        }
         rows
     }
 }

@@ -175,7 +175,7 @@ impl<'a, G: Geometry> View<'a, G> {
     }
 
     #[inline(always)]
-    fn value_of(&self, kind: Kind) -> i32 {
+    pub(super) fn value_of(&self, kind: Kind) -> i32 {
         self.position.piece(kind).value * ONE / 100
     }
 

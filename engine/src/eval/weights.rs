@@ -7,6 +7,8 @@ use assay_rules::{Color, Position, Variant, with_board};
 
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
 use super::tables::{self, Mirror};
+use super::{Definitions, Program};
+use crate::EngineError;
 use crate::eval::network::Network;
 
 /// Where the weights of the pieces on the board start in the list of parameters. The pocket's and the tables follow.
@@ -22,6 +24,9 @@ const WAITING_SHARE: f32 = 0.9;
 pub struct Weights {
     pub(super) variant: &'static Variant,
     pub(super) values: Vec<[f32; 2]>,
+    /// Further features. Their weights are the last of the values.
+    pub(super) defined: Definitions,
+    program: Program,
     /// One that was learned with them, and plays in their place while every feature is on.
     pub(crate) network: Option<Arc<Network>>,
 }
@@ -53,9 +58,10 @@ fn promotion_share(variant: &Variant) -> f32 {
 impl Weights {
     /// Weights that follow from the rules and the feature table alone.
     pub fn untuned(variant: &'static Variant) -> Weights {
-        let mut weights =
-            Weights { variant, values: FEATURES.iter().map(|feature| feature.weights).collect(), network: None };
-        weights.values.resize(weights.table_parameter(Kind::at(variant.kind_places()), 0, 0), [0.0; 2]);
+        let values = FEATURES.iter().map(|feature| feature.weights).collect();
+        let program = Program::empty(variant);
+        let mut weights = Weights { variant, values, defined: Definitions::default(), program, network: None };
+        weights.values.resize(weights.first_defined(), [0.0; 2]);
 
         let shape = variant.shape();
         let scale = if variant.pieces_are_a_burden() || variant.is_race() { 0.0 } else { 1.0 };
@@ -101,6 +107,38 @@ impl Weights {
         self
     }
 
+    /// The same weights with further features. A new one has the weight that its definition gives.
+    pub fn with_definitions(mut self, further: &Definitions) -> Result<Weights, EngineError> {
+        let mut defined = self.defined.clone();
+        for definition in further.in_variant(self.variant)?.iter() {
+            defined.add(definition.clone())?;
+        }
+
+        let weights = Vec::from_iter(defined.iter().map(|new| self.weight_of(new.name()).unwrap_or(new.weight())));
+        self.values.truncate(self.first_defined());
+        self.values.extend(weights);
+        Ok(Weights { program: Program::of(self.variant, defined.iter())?, defined, ..self })
+    }
+
+    pub fn definitions(&self) -> &Definitions {
+        &self.defined
+    }
+
+    /// The weights of a defined feature.
+    pub fn weight_of(&self, name: &str) -> Option<[f32; 2]> {
+        let place = self.defined.iter().position(|definition| definition.name() == name)?;
+        Some(self.values[self.first_defined() + place])
+    }
+
+    pub(super) fn first_defined(&self) -> usize {
+        self.table_parameter(Kind::at(self.variant.kind_places()), 0, 0)
+    }
+
+    /// The parameters of the piece-square tables.
+    pub fn tables(&self) -> std::ops::Range<usize> {
+        self.table_parameter(Kind::PAWN, 0, 0)..self.first_defined()
+    }
+
     /// The same weights with a network for their variant, or with none.
     pub fn with_network(self, network: Option<Arc<Network>>) -> Weights {
         Weights { network, ..self }
@@ -131,18 +169,18 @@ impl Weights {
         &mut self.values
     }
 
-    /// The feature that a parameter belongs to.
-    pub fn feature_of(&self, parameter: usize) -> usize {
+    /// Whether a parameter is of one of these built-in features, or of a defined one.
+    pub fn is_among(&self, parameter: usize, features: FeatureSet) -> bool {
         match parameter {
-            ..PIECES => parameter,
-            _ if parameter < self.table_parameter(Kind::PAWN, 0, 0) => MATERIAL,
-            _ => PIECE_POSITION,
+            ..PIECES => features.contains(parameter),
+            _ if self.is_a_value(parameter) => features.contains(MATERIAL),
+            _ => features.contains(PIECE_POSITION) || parameter >= self.first_defined(),
         }
     }
 
     /// Whether a parameter is the value of a piece, on the board or in the pocket.
     pub fn is_a_value(&self, parameter: usize) -> bool {
-        parameter >= PIECES && self.feature_of(parameter) == MATERIAL
+        (PIECES..self.tables().start).contains(&parameter)
     }
 
     /// The parameter of a kind of piece on the board.
@@ -165,6 +203,10 @@ impl Weights {
     /// Gives `take` a parameter and its multiplier for each term of the side to move's evaluation.
     pub fn terms(&self, position: &Position, features: FeatureSet, mut take: impl FnMut(usize, f32)) {
         super::raw_values(position, features.with(MATERIAL, false).with(PIECE_POSITION, false), &mut take);
+        let us = position.turn();
+        for (place, terms) in self.program.terms(position).into_iter().enumerate() {
+            take(self.first_defined() + place, terms[us as usize] - terms[!us as usize]);
+        }
         with_board!(position, |board| self.terms_of_pieces(board, features, take));
     }
 
@@ -198,7 +240,7 @@ impl Weights {
 
     /// A parameter in whole centipawns, or nothing if its feature is not among some.
     fn counted(&self, features: FeatureSet, index: usize) -> [i32; 2] {
-        self.values[index].map(|value| if features.contains(self.feature_of(index)) { value.round() as i32 } else { 0 })
+        self.values[index].map(|value| if self.is_among(index, features) { value.round() as i32 } else { 0 })
     }
 
     /// What a piece is worth on a square as White sees it.

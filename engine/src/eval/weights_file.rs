@@ -11,15 +11,16 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 
-use super::Weights;
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
+use super::{Definitions, Weights};
 use crate::eval::network::Network;
 use crate::{EngineError, FileError};
 
-/// The second format has the pieces and the board of a fairy variant, or a network. Any other is still written in the first.
-const FORMATS: [u32; 2] = [1, 2];
+/// Weights are written in the oldest format that can hold them. The second has the pieces and the board of a fairy variant, or a
+/// network, and the third has definitions.
+const FORMATS: [u32; 3] = [1, 2, 3];
 /// The largest weight, in centipawns.
-const MAX_WEIGHT: f32 = 20_000.0;
+pub(super) const MAX_WEIGHT: f32 = 20_000.0;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,6 +35,7 @@ struct File {
     pocket: BTreeMap<String, [f32; 2]>,
     #[serde(default)]
     tables: BTreeMap<String, Table>,
+    definitions: Option<toml::Table>,
     network: Option<Embedded>,
 }
 
@@ -60,17 +62,24 @@ impl Weights {
     }
 
     pub(super) fn parse(source: &str) -> Result<Weights, FileError> {
-        let file: File = toml::from_str(source).map_err(|error: toml::de::Error| FileError::AtLine {
-            line: text::line_at(source, error.span().map_or(0, |span| span.start)),
-            problem: error.message().into(),
-        })?;
+        let file: File = toml::from_str(source).map_err(|error| FileError::in_toml(source, &error))?;
 
         if !FORMATS.contains(&file.format) {
-            return Err(FileError::Format { found: file.format as usize, known: "formats 1 and 2" });
+            return Err(FileError::Format { found: file.format as usize, known: "formats 1 to 3" });
         }
 
         let mut weights = Weights::untuned(Variant::find(&file.variant)?);
+        if file.definitions.is_some() {
+            weights = weights.with_definitions(&Definitions::parse("[definitions]", source, "definitions")?)?;
+        }
+
         for (name, &pair) in &file.features {
+            if let Some(place) = weights.defined.iter().position(|definition| definition.name() == name) {
+                let index = weights.first_defined() + place;
+                weights.values[index] = pair;
+                continue;
+            }
+
             match Feature::find(name)? {
                 MATERIAL => {
                     return Err(FileError::Content("the weights of material go under [pieces] and [pocket]".into()));
@@ -150,11 +159,16 @@ impl Weights {
     /// The text of a weights file.
     pub fn to_toml(&self) -> String {
         let variant = self.variant;
-        let format = FORMATS[usize::from(variant.is_fairy() || self.network.is_some())];
+        let format = FORMATS
+            [if self.defined.is_empty() { usize::from(variant.is_fairy() || self.network.is_some()) } else { 2 }];
         let mut out = format!(
             "# Centipawns, as [middlegame, endgame].\nformat = {format}\nvariant = \"{}\"\n",
             variant.definition()
         );
+        if !self.defined.is_empty() {
+            let _ = write!(out, "\n[definitions]\n{}", self.defined.to_table());
+        }
+
         let mut group = |title: &str, rows: Vec<(&str, usize)>| {
             let _ = writeln!(out, "\n[{title}]");
             for (name, index) in rows {
@@ -164,7 +178,8 @@ impl Weights {
 
         let scalars =
             FeatureSet::ALL.offered_in(variant).indices().filter(|index| ![MATERIAL, PIECE_POSITION].contains(index));
-        group("features", scalars.map(|index| (FEATURES[index].name(), index)).collect());
+        let defined = self.defined.iter().map(|definition| definition.name()).zip(self.first_defined()..);
+        group("features", scalars.map(|index| (FEATURES[index].name(), index)).chain(defined).collect());
         group("pieces", variant.pieces().map(|piece| (piece.name, Weights::piece_parameter(piece.kind))).collect());
         if variant.has_pockets() {
             let held = variant.pieces().filter(|piece| piece.kind != Kind::KING || !variant.has_royal_kings());

@@ -115,6 +115,11 @@ impl Uci<'_> {
         tokens.next();
         self.position_text.clear();
         self.engine.set_option(name, tokens.rest())?;
+        if name.eq_ignore_ascii_case("FeatureFile") || name.eq_ignore_ascii_case("Weights") {
+            for option in self.engine.further_options() {
+                self.advertise(&option);
+            }
+        }
 
         // As Fairy-Stockfish does, it tells the GUI of the variants that it now has.
         let lists = OPTIONS.iter().filter(|option| matches!(option.kind, Kind::Variants { .. }));

@@ -41,6 +41,7 @@ impl<G: Geometry> Searcher<'_, G> {
     #[inline]
     fn stand_pat(&mut self, position: &Board<G>, alpha: i32, beta: i32, ply: usize) -> i32 {
         let is_lazy = self.on.has(Technique::LazyEval) && self.job.network.is_none();
+        let is_lazy = is_lazy && !self.is_ending(position);
         match is_lazy.then(|| self.job.evaluator.rough(position, self.memory.frames[ply].tally)).flatten() {
             Some(rough) if rough - self.constants.lazy_margin >= beta => rough - self.constants.lazy_margin,
             Some(rough) if rough + self.constants.lazy_margin <= alpha => rough + self.constants.lazy_margin,

@@ -1,5 +1,6 @@
 //! One search thread's state, and the services that its nodes use.
 
+use crate::eval::Endings;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
@@ -64,6 +65,7 @@ pub(super) struct Searcher<'a, G: Geometry> {
     pub(super) shared: &'a Shared<'a, G>,
     pub(super) job: &'a Job<'a>,
     pub(super) on: Techniques,
+    endings: Endings,
     pub(super) constants: &'a Constants,
     pub(super) parameters: SearchParameters,
     /// The count of nodes at which the quiescence search under way gives up.
@@ -115,6 +117,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             shared,
             job,
             on: job.techniques,
+            endings: if job.techniques.has(Technique::Endings) { Endings::of(shared.root) } else { Endings::default() },
             constants: job.constants,
             parameters: job.constants.parameters(shared.root),
             memory,
@@ -252,6 +255,12 @@ impl<'a, G: Geometry> Searcher<'a, G> {
         score::of_outcome(position.ending_without_moves().0, position.turn(), ply)
     }
 
+    /// Whether the evaluation may be far from what the pieces alone say.
+    #[inline(always)]
+    pub(super) fn is_ending(&self, position: &Board<G>) -> bool {
+        self.on.has(Technique::Endings) && Endings::may_apply(position)
+    }
+
     #[inline(always)]
     pub(super) fn evaluate(&mut self, position: &Board<G>, ply: usize) -> i32 {
         let key = position.key();
@@ -272,6 +281,10 @@ impl<'a, G: Geometry> Searcher<'a, G> {
 
         if self.on.has(Technique::Correction) {
             eval = self.memory.corrected(position, eval);
+        }
+
+        if self.is_ending(position) {
+            eval = self.endings.adjust(position, eval);
         }
 
         if self.job.noise > 0 {

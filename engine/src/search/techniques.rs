@@ -54,6 +54,7 @@ techniques! {
     Policy,             "policy",               always,            EXACT;
     Correction,         "eval_correction",      always,            EXACT;
     EvalCache,          "eval_cache",           always,            EXACT;
+    Endings,            "endings",              Variant::is_won_by_mate_alone, EXACT;
     LazyEval,           "lazy_eval",            material_decides,  EXACT;
 }
 

@@ -231,7 +231,7 @@ fn a_match_between_identical_agents_has_no_phantom_factor() {
 fn the_shell_warns_of_all_that_the_report_does() {
     let sandbox = Sandbox::new();
     let said = sandbox
-        .run("run --games 20 --max-plies 20 --depth 1 --out run")
+        .run("run --weights equal --search plain --features classic --games 20 --max-plies 20 --depth 1 --out run")
         .split_whitespace()
         .collect::<Vec<_>>()
         .join(" ");

@@ -44,7 +44,9 @@ fn a_feature_after_a_minus_is_left_out() {
     for (list, count) in
         [("classic,-material", 11), ("-material,classic", 11), ("-material", 11), ("mobility,material,-material", 1)]
     {
-        sandbox.run(&format!("run --features {list} --games 2 --depth 1 --max-plies 2 --out 'run {list}'"));
+        sandbox.run(&format!(
+            "run --weights equal --search plain --features {list} --games 2 --depth 1 --max-plies 2 --out 'run {list}'"
+        ));
         let games = sandbox.games(&format!("run {list}/games.pgn"));
         let factors = Vec::from_iter(games[0]["AssayFactors"].split(','));
         assert!(factors.len() == count && !factors.contains(&"material"), "{list}: {factors:?}");

@@ -10,7 +10,7 @@ use crate::patches::QUICK;
 use crate::sandbox::{Sandbox, assert_has};
 
 const GAME: &str = "[Event \"Club\"]\n[White \"a\"]\n[Black \"b\"]\n[Result \"1-0\"]\n\n1. e4 e5 1-0\n\n";
-const EXPERIMENT: &str = "run --variant 3check --features material,mobility --depth 1";
+const EXPERIMENT: &str = "run --weights equal --search plain --variant 3check --features material,mobility --depth 1";
 const MATCH: &str =
     "tournament -engine name=a -engine name=b option.Random=true -each cmd=./engine depth=1 -openings format=random";
 

@@ -47,7 +47,7 @@ fn a_data_set_whose_tail_is_zeros_is_resumed() {
 #[test]
 fn a_finished_run_is_extended_as_its_report_advises() {
     let sandbox = Sandbox::new();
-    let line = "run --variant atomic --features material,mobility --depth 1";
+    let line = "run --weights equal --search plain --variant atomic --features material,mobility --depth 1";
     assert_has(&sandbox.run(&format!("{line} --games 100 --out run")), "--precision");
     let first = sandbox.read("run/games.pgn");
 
@@ -100,7 +100,9 @@ fn a_tournament_plays_on_when_its_reader_has_gone() {
 #[test]
 fn an_escape_in_a_tag_reaches_no_terminal_and_no_report() {
     let sandbox = Sandbox::new();
-    sandbox.run("run --features material,mobility --games 20 --depth 1 --max-plies 10 --out run");
+    sandbox.run(
+        "run --weights equal --search plain --features material,mobility --games 20 --depth 1 --max-plies 10 --out run",
+    );
     sandbox.write("games.pgn", sandbox.read("run/games.pgn").replace("mobility", "\x1b[2Jmobility"));
     let said = sandbox.all_output("analyze games.pgn --out out");
     for text in
@@ -147,7 +149,8 @@ fn no_report_overwrites_its_input() {
     sandbox.refuses("analyze report.md --out .", "assay did not write it");
     assert_eq!(sandbox.read("report.md"), game);
 
-    sandbox.run("run --variant atomic --features material,mobility --games 40 --out first");
+    sandbox
+        .run("run --weights equal --search plain --variant atomic --features material,mobility --games 40 --out first");
     sandbox.write("compare.json", sandbox.read("first/results.json"));
     sandbox.refuses("compare first compare.json --out .", "it is an input");
 }

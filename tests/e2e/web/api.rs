@@ -9,12 +9,12 @@ use super::Lab;
 use crate::invent;
 use crate::sandbox::{Sandbox, assert_has, python, succeeds, wait_until};
 
-const LONG_RUN: &str = r#"{"variant": "atomic", "games": 1000000, "workers": 1}"#;
+const LONG_RUN: &str = r#"{"variant": "atomic", "weights": "equal", "search": "plain", "features": "classic", "games": 1000000, "workers": 1}"#;
 
 #[test]
 fn a_run_streams_its_progress_and_equals_the_command_lines() {
     let sandbox = Sandbox::new();
-    let config = r#"{"variant": "Three-check", "features": ["material", "mobility"], "design": "round-robin", "games": 4, "seed": 7}"#;
+    let config = r#"{"variant": "Three-check", "features": ["material", "mobility"], "design": "round-robin", "fit_games": 4, "games": 4, "seed": 7}"#;
     let lab = Lab::new(&sandbox);
     let stream = lab.ask("POST /api/tournament", config).1;
     let (progress, last) = stream.split_once("event: complete\ndata: ").unwrap();
@@ -49,7 +49,9 @@ fn a_run_streams_its_progress_and_equals_the_command_lines() {
 #[test]
 fn a_fairy_game_is_replayed_with_its_features() {
     let sandbox = Sandbox::new();
-    sandbox.run("run --variant capablanca --features material,mobility --design round-robin --games 2 --out runs/wide");
+    sandbox.run(
+        "run --weights equal --search plain --variant capablanca --features material,mobility --design round-robin --games 2 --out runs/wide",
+    );
     let lab = Lab::new(&sandbox);
     let game = lab.json("GET /api/runs/wide/games/1", "");
     assert_has(game["positions"][0]["diagram"].as_str().unwrap(), "a b c d e f g h i j");

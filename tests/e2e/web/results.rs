@@ -105,7 +105,10 @@ fn every_kind_of_result_is_listed_and_opens() {
 fn a_state_follows_from_the_files_whoever_plays() {
     let sandbox = Sandbox::new();
     let lab = Lab::new(&sandbox);
-    let shell = Owned(sandbox.spawn("run --games 1000000 --workers 1 --out runs/shell"));
+    let shell =
+        Owned(sandbox.spawn(
+            "run --weights equal --search plain --features classic --games 1000000 --workers 1 --out runs/shell",
+        ));
     sandbox.wait_for_games("runs/shell/games.pgn", 5);
 
     let run = lab.run("shell");
@@ -157,8 +160,10 @@ fn a_result_is_renamed_extended_deleted_and_brought_back() {
     let sandbox = Sandbox::new();
     sandbox.write("runs/a.pgn", GAME);
     let lab = Lab::new(&sandbox);
-    let id =
-        lab.start_run("experiments", json!({ "features": "material,mobility", "design": "round-robin", "games": 2 }));
+    let id = lab.start_run(
+        "experiments",
+        json!({ "features": "material,mobility", "design": "round-robin", "fit_games": 4, "games": 2 }),
+    );
     lab.finish(&id);
 
     assert_eq!(lab.change("a.pgn", "rename", json!({ "name": "b" }))["id"], "b.pgn");
@@ -231,7 +236,7 @@ fn a_patch_test_is_extended_only_with_its_repository() {
 fn a_row_of_a_report_leads_to_its_own_games() {
     let sandbox = Sandbox::new();
     sandbox.write("runs/mixed.pgn", format!("{GAME}[Variant \"Atomic\"]\n{GAME}[Variant \"Tandem\"]\n{GAME}"));
-    sandbox.run("run --features material,mobility,king_safety --games 40 --depth 1 --out runs/final");
+    sandbox.run("run --weights equal --search plain --features material,mobility,king_safety --games 40 --depth 1 --out runs/final");
     let lab = Lab::new(&sandbox);
     for variant in ["chess", "atomic", "Tandem"] {
         assert_eq!(lab.games("mixed.pgn", &format!("player=a&variant={variant}")), 1);
@@ -248,7 +253,7 @@ fn a_row_of_a_report_leads_to_its_own_games() {
 #[test]
 fn only_a_results_own_files_are_deleted() {
     let sandbox = Sandbox::new();
-    sandbox.run("run --features material,mobility --games 2 --depth 1 --out runs/run");
+    sandbox.run("run --weights equal --search plain --features material,mobility --games 2 --depth 1 --out runs/run");
     sandbox.write("runs/engine/games.pgn", GAME);
     let mine = ["csv/mine.csv", "src/main.c"];
     for folder in ["engine", "run"] {

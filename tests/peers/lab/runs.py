@@ -28,6 +28,8 @@ def badges(state):
 def start_experiment(games, seed):
     visit("/new")
     find("[name=feature]")
+    choose("weights", "equal")
+    choose("search", "plain")
     enter("games", games)
     enter("seed", seed)
     click("button", "Start")
@@ -46,7 +48,7 @@ def a_form_is_checked_and_kept():
 
     enter("amount", "5,000")
     choose("variant", "horde")
-    wanted = "--variant horde --features material,king_safety,mobility --weights equal"
+    wanted = "--variant horde --features material,king_safety,mobility --weights fitted"
     assert "--nodes 5000" in find("pre", wanted).text
     click("nav a", "Play")
     find("h1", "Play")
@@ -88,7 +90,7 @@ def runs_belong_to_the_server():
 
 
 def a_shell_plays_and_its_results_are_known():
-    shell = assay("run --games 1000000 --depth 1 --workers 1 --out runs/deep/shell")
+    shell = assay("run --weights equal --search plain --features classic --games 1000000 --depth 1 --workers 1 --out runs/deep/shell")
     try:
         visit("/")
         click(".result a", "deep/shell")

@@ -9,7 +9,7 @@ use assay_runs::AnalysisFolder;
 
 use crate::output::say;
 use crate::progress::Progress;
-use crate::{catalogue, values};
+use crate::values;
 
 fn date(text: &str, missing: u32) -> Result<[u32; 3]> {
     Filters::date(text, missing).context("expected a date such as 2024-03-09, 2024-03 or 2024")
@@ -56,6 +56,8 @@ pub(crate) struct Args {
     /// Fit results on the pieces and features in the games' positions
     #[arg(long)]
     positions: bool,
+    #[command(flatten)]
+    feature_file: crate::values::FeatureFile,
     /// Take those positions only from these plies, such as 20-40 [default: from 10 on]
     #[arg(long, value_name = "FROM-TO", requires = "positions", value_parser = plies)]
     plies: Option<Range<usize>>,
@@ -119,7 +121,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     filters.without_forfeits = args.no_forfeits;
 
     options.verify = args.verify;
-    options.positions = args.positions.then_some(catalogue::FEATURE_PROBE);
+    options.positions = if args.positions {
+        Some(assay_runs::features::probe(args.feature_file.definitions(options.filters.variant)?))
+    } else {
+        None
+    };
     options.position_plies = args.plies.unwrap_or(options.position_plies);
     options.anchors = args.anchors;
     options.white_advantage = args.white_advantage;

@@ -12,7 +12,7 @@ use assay_runs::{Kind, Run};
 use super::session::{self, Part};
 use super::submit::SlurmFlags;
 use crate::output::{note, say};
-use crate::{catalogue, values};
+use crate::values;
 
 /// Measure every feature in every variant. The same command resumes it
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     for ((purpose, mut experiment), number) in runs.into_iter().zip(1..) {
         let folder = experiment.path().to_owned();
         note(format_args!("run {number} of {count}: {}", folder.display()));
-        experiment.positions = (purpose == Purpose::Pieces).then_some(catalogue::FEATURE_PROBE);
+        experiment.positions = (purpose == Purpose::Pieces).then(|| assay_runs::features::probe(Default::default()));
         session::play_quietly(experiment, &Part::default())?;
         match purpose {
             Purpose::Repeat => folders.repeat = Some(folder),

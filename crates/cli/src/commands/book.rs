@@ -56,10 +56,7 @@ impl Settings {
         let config = match self.name.as_deref() {
             None => BookConfig::default(),
             Some(path) if values::is_config(path) => BookConfig::load(Path::new(path))?,
-            Some(path) if Path::new(path).is_file() || path.contains('.') => {
-                BookConfig::default().overridden(&json!({ "variant_file": path }))?
-            }
-            Some(name) => BookConfig::default().overridden(&json!({ "variant": name }))?,
+            Some(name) => BookConfig::default().overridden(&json!({ values::variant_key(name): name }))?,
         };
         session::open(config.overridden(self)?.overridden(&self.play.engine_keys())?)
     }

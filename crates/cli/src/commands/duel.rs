@@ -55,7 +55,7 @@ pub(crate) struct Args {
 
 impl Args {
     /// A tournament's engine for a comma list of features, or for `random`.
-    fn player(&self, agent: &str, variant: &Variant) -> Result<Value> {
+    fn player(&self, agent: &str, variant: &'static Variant) -> Result<Value> {
         let engine = catalogue::catalogue()?;
         let mut options: Vec<(String, String)> =
             vec![("Weights".into(), self.weights.clone()), ("Seed".into(), self.seed.to_string())];
@@ -63,7 +63,8 @@ impl Args {
             options.push(("Random".into(), "true".into()));
             "random".into()
         } else {
-            let features = catalogue::feature_names(agent, variant)?;
+            let features =
+                assay_runs::features::select(agent, variant, &Default::default()).map(|chosen| chosen.names())?;
             options.extend(engine.agent_options(Some(&features), self.search == "plain"));
             tags::agent_name(features.iter().map(String::as_str))
         };

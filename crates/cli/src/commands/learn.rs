@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use assay_common::files;
 use assay_harness::runner::{Submission, every_core};
+use assay_runs::learning::{Course, Learned, Learning, News};
 use assay_runs::settings::choose_variant;
-use assay_train::{Course, Learned, Learning, News};
 
 use crate::output::say;
 use crate::progress::Stages;
@@ -42,6 +42,8 @@ pub(crate) struct Args {
     /// An argument for sbatch, such as --sbatch=--partition=short
     #[arg(long, value_name = "ARG", allow_hyphen_values = true, requires = "shards")]
     sbatch: Vec<String>,
+    #[command(flatten)]
+    feature_file: crate::values::FeatureFile,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -60,6 +62,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         engine: catalogue::catalogue()?.command,
         variant,
         course: Course::Timed(args.minutes),
+        defined: args.feature_file.definitions(Some(variant))?,
         seed: args.seed,
         workers: args.workers.unwrap_or_else(every_core),
         cluster: args.shards.map(|shards| Submission { program, shards, sbatch_args: args.sbatch, dry_run: false }),

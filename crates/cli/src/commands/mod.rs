@@ -7,6 +7,7 @@ mod compare;
 mod completions;
 mod compliance;
 mod datagen;
+mod discover;
 mod duel;
 mod features;
 mod help;
@@ -51,6 +52,7 @@ pub(crate) enum Command {
     Links(links::Args),
 
     Variants(variants::Args),
+    Discover(discover::Args),
     Book(book::Args),
     Atlas(atlas::Args),
     Features(features::Args),
@@ -94,6 +96,7 @@ impl Command {
             Command::Submit(args) => submit::run(args),
             Command::Features(args) => features::run(args),
             Command::Variants(args) => variants::run(args),
+            Command::Discover(args) => discover::run(args),
             Command::Book(args) => book::run(args),
             Command::Play(args) => play::run(args),
             Command::Engine(args) => Ok(args.run()?),

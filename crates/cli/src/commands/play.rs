@@ -11,7 +11,7 @@ use assay_engine::{Engine, Iteration, Limits, Observer};
 use assay_rules::{Color, Game, Move, Outcome, Position};
 
 use crate::output::{self, say};
-use crate::{catalogue, input, values};
+use crate::{input, values};
 
 const HELP: &str =
     "Type a move (Nf3, g1f3, 0-0, N@e4), or: moves, hint, undo, board, fen, save FILE, resign, new, help, quit";
@@ -210,7 +210,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         args.fen
             .map_or_else(|| Ok(Position::random_start(variant, &mut rng)), |fen| Position::from_fen(variant, &fen))?,
     ));
-    catalogue::feature_names(&args.features, variant)?;
+    assay_runs::features::select(&args.features, variant, &Default::default()).map(|chosen| chosen.names())?;
     let own = [
         ("Features".into(), args.features),
         ("Skill Level".into(), args.skill.to_string()),

@@ -19,13 +19,16 @@ pub(super) struct Settings {
     #[command(flatten)]
     #[serde(flatten)]
     rules: values::Rules,
-    /// A comma list, `classic` or `all`; see `assay features`. `-NAME` leaves one out [default: classic]
+    /// A comma list, `classic` or `all`; see `assay features`. `-NAME` leaves one out [default: those that mean something]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     features: Option<String>,
-    /// `equal`, `tuned` or a weights file [default: equal]
+    #[command(flatten)]
+    #[serde(flatten)]
+    feature_file: values::FeatureFile,
+    /// `fitted` to each agent, `equal`, `tuned` or a weights file [default: fitted]
     #[arg(long)]
     weights: Option<String>,
-    /// [default: plain]
+    /// [default: full]
     #[arg(long, value_parser = ["plain", "full"])]
     search: Option<String>,
     /// [default: factorial]
@@ -34,9 +37,15 @@ pub(super) struct Settings {
     #[command(flatten)]
     #[serde(flatten)]
     limit: values::Limit,
-    /// A factorial's screening games [default: 10000], or a round robin's games per pairing [default: 2]
+    /// A factorial's screening games [default: 4000, or 10000 unless weights are fitted], or a round robin's games per pairing [default: 2]
     #[arg(long, value_name = "N")]
     games: Option<u64>,
+    /// The self-play games that weights are fitted to [default: 400]
+    #[arg(long, value_name = "N")]
+    fit_games: Option<u32>,
+    /// The games of the stronger player who checks the effects [default with fitted weights: an eighth of the screen's, up to 500]
+    #[arg(long, value_name = "N")]
+    check_games: Option<u64>,
     /// Screen on until every effect's 95% margin is this small
     #[arg(long, value_name = "ELO")]
     precision: Option<f64>,
@@ -64,7 +73,7 @@ impl Settings {
 /// Run an experiment, from schedule to report. The same command resumes it
 #[derive(clap::Args)]
 #[command(
-    after_help = "Without a limit, each move is searched to depth 2.\n\nExamples:\n  assay run configs/atomic.toml\n  assay run --variant horde --features material,mobility --design round-robin --games 100"
+    after_help = "Without a limit, each move is searched for 400 nodes.\n\nExamples:\n  assay run configs/atomic.toml\n  assay run --variant horde --features material,mobility --design round-robin --games 100"
 )]
 pub(crate) struct Args {
     #[command(flatten)]

@@ -4,11 +4,11 @@ use anyhow::{Result, ensure};
 use assay_harness::runner::Submission;
 use assay_runs::Run;
 
-use super::{book, optimize, run, session, study, test};
+use super::{book, discover, optimize, run, session, study, test};
 use crate::catalogue;
 use crate::output::say;
 
-/// Send an experiment, a test, a tuning, a study or a book to Slurm as job arrays. Submitting again redoes only what is missing
+/// Send an experiment, a test, a tuning, a study, a book or a discovery to Slurm as job arrays. Submitting again redoes only what is missing
 #[derive(clap::Args)]
 #[command(
     args_conflicts_with_subcommands = true,
@@ -46,6 +46,13 @@ enum Kind {
     Study {
         #[command(flatten)]
         settings: study::Settings,
+        #[command(flatten)]
+        slurm: SlurmFlags,
+    },
+    /// A discovery, with the flags of `assay discover`. Its search runs here, and its games on Slurm
+    Discover {
+        #[command(flatten)]
+        settings: discover::Settings,
         #[command(flatten)]
         slurm: SlurmFlags,
     },
@@ -90,6 +97,7 @@ pub(crate) fn run(Args { kind, settings, slurm }: Args) -> Result<()> {
         (Some(Kind::Test { settings, slurm }), _) => slurm.submit(&settings.test()?),
         (Some(Kind::Optimize { settings, slurm }), _) => slurm.submit(&settings.tuning()?),
         (Some(Kind::Study { settings, slurm }), _) => slurm.submit(&settings.study()?),
+        (Some(Kind::Discover { settings, slurm }), _) => slurm.submit(&settings.discovery()?),
         (Some(Kind::Book { mut settings, slurm }), _) => {
             ensure!(settings.take_out_file().is_none(), "on Slurm, --out must be a folder; the book will be in it");
             slurm.submit(&settings.book()?)

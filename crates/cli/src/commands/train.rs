@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use assay_train::{Course, Data, Generations, Labels, Learning, Training};
+use assay_runs::learning::{Course, Generations, Learning};
+use assay_train::{Data, Labels, Training};
 
 use crate::output::{note, say};
 use crate::progress::Progress;
@@ -86,6 +87,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             engine: crate::catalogue::catalogue()?.command,
             variant: rules.variant()?,
             course: Course::Counted(course),
+            defined: Default::default(),
             seed,
             workers: assay_harness::runner::every_core(),
             cluster: None,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use assay_common::files;
 use assay_common::files::Output;
-use assay_engine::{Chances, FeatureSet, Weights};
+use assay_engine::{Chances, Selection, Weights};
 use assay_rules::Role;
 use assay_train::{Data, Tuning};
 
@@ -22,8 +22,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// The features to fit; the others weigh nothing
-    #[arg(long, value_name = "LIST", default_value = "all", value_parser = FeatureSet::parse)]
-    features: FeatureSet,
+    #[arg(long, value_name = "LIST", default_value = "all", allow_hyphen_values = true)]
+    features: String,
+    #[command(flatten)]
+    feature_file: crate::values::FeatureFile,
     /// Passes over the data
     #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..))]
     epochs: u32,
@@ -36,15 +38,16 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let data = Data::open(&args.data, assay_train::Labels::mixed(args.score_weight))?;
+    let defined = args.feature_file.definitions(Some(data.variant()))?;
+    let Selection { built_in: features, defined } = Selection::parse(&args.features, &defined)?;
     let is_tuned = || {
         Weights::load(&args.out).is_ok_and(|old| {
             old.network().is_none() && files::read_file(&args.out).is_ok_and(|text| text == old.to_toml())
         })
     };
-    let _lock = data.lock_output(&args.out, &[], None)?;
+    let _lock = data.lock_output(&args.out, &[], args.feature_file.path())?;
     let output = Output::claim(&args.out, "tuned weights", is_tuned)?;
-    let tuned =
-        Tuning { features: args.features, values_of: None, epochs: args.epochs, seed: args.seed }.run(&data, note)?;
+    let tuned = Tuning { features, defined, values_of: None, epochs: args.epochs, seed: args.seed }.run(&data, note)?;
     output.write(tuned.weights.to_toml())?;
     let [before, after] = tuned.losses;
     say(format_args!(
@@ -52,7 +55,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         data.training_positions(),
         data.variant().name()
     ))?;
-    if args.features.has_material() {
+    if features.has_material() {
         let variant = data.variant();
         let pieces =
             variant.pieces().filter(|piece| piece.value != 0 && (piece.like != Role::Pawn || variant.has_pawns()));

@@ -17,7 +17,8 @@ impl<G: Geometry> Board<G> {
     }
 
     /// The board seen from one side, with pockets, points and checks below it.
-    pub(crate) fn diagram(&self, seen_from: Color) -> String {
+    /// The `marked` squares have a star after them.
+    pub(crate) fn diagram(&self, seen_from: Color, marked: u128) -> String {
         let shape = self.shape();
         let files = || (0..shape.files).map(|file| seen_from.fold_wb(file, shape.files - 1 - file));
         let margin = shape.ranks.to_string().len();
@@ -26,13 +27,19 @@ impl<G: Geometry> Board<G> {
         for rank in (0..shape.ranks).map(|rank| shape.relative_rank(!seen_from, rank)) {
             text += &format!("{:margin$} ", rank + 1);
             for file in files() {
-                text += &format!("{:>2}", self.occupant(Square::at(file, rank)).unwrap_or(".".into()));
+                let square = Square::at(file, rank);
+                text += &format!("{:>2}", self.occupant(square).unwrap_or(".".into()));
+                if marked != 0 {
+                    text.push(if marked >> square.index() & 1 == 1 { '*' } else { ' ' });
+                }
             }
             text.push('\n');
         }
 
         text += &" ".repeat(margin + 1);
-        text.extend(files().flat_map(|file| [' ', char::from(b'a' + file)]));
+        for file in files() {
+            text += &format!(" {}{}", char::from(b'a' + file), if marked != 0 { " " } else { "" });
+        }
         if self.variant.has_pockets() {
             let [white, black] = Color::ALL.map(|color| {
                 let held =

@@ -118,7 +118,7 @@ impl<G: Geometry> Board<G> {
     pub fn after(&self, m: Move) -> Board<G> {
         let mut next = *self;
         let legal = next.make(m);
-        debug_assert!(legal, "{} is illegal in\n{}", m.uci(true), self.diagram(Color::White));
+        debug_assert!(legal, "{} is illegal in\n{}", m.uci(true), self.diagram(Color::White, 0));
         next
     }
 

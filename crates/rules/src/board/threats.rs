@@ -30,7 +30,17 @@ impl<G: Geometry> Board<G> {
         }
     }
 
-    /// The same for every kind at once.
+    /// The same without the squares from which a hopper lacks its screen, or a lame leaper is blocked.
+    #[inline(always)]
+    pub fn unblocked_attacking_squares(&self, color: Color, kind: Kind, target: Square<G>) -> Bitboard<G> {
+        let sources = self.attacking_squares(color, kind, target);
+        if self.fairy().is_none_or(|board| board.powers(kind).has_plain_captures()) {
+            return sources;
+        }
+        sources.into_iter().filter(|&from| self.strikes(color, kind, from, self.occupied()).contains(target)).collect()
+    }
+
+    /// [`Board::attacking_squares`] for every kind at once.
     #[inline(always)]
     pub fn attacking_squares_by_kind(&self, color: Color, target: Square<G>, squares: &mut G::PerKind<Bitboard<G>>) {
         let squares = squares.as_mut();

@@ -386,12 +386,47 @@ impl Variant {
         goal.map_or(board::Bitboard::EMPTY, |goal| goal.squares[color as usize].on())
     }
 
+    /// The squares that a side must reach, as [bits](Shape::bits).
+    pub fn goal_bits(&self, color: Color) -> u128 {
+        self.goal.as_ref().map_or(0, |goal| goal.squares[color as usize].0)
+    }
+
+    /// Where a side's pieces promote.
+    pub fn promotion_bits(&self, color: Color) -> u128 {
+        self.promotion_zone[color as usize].0
+    }
+
+    /// Where a side's pieces of a kind may go.
+    pub fn region_bits(&self, color: Color, kind: Kind) -> u128 {
+        self.fairy.map_or(self.shape.whole(), |rules| rules.powers[kind.index()].region[color as usize]).0
+    }
+
     /// Whether both kings race to the eighth rank of the classic board.
     #[inline]
     pub fn is_race(&self) -> bool {
         let last_rank = [Region::classic(Bitboard::from_rank(shakmaty::Rank::Eighth)); 2];
         self.goal.as_ref().is_some_and(|goal| goal.squares == last_rank && goal.runners == [Some(Kind::KING); 2])
             && !self.is_fairy()
+    }
+
+    /// Whether mate is the only way to win, and a bare king can be driven anywhere and mated as in chess.
+    pub fn is_won_by_mate_alone(&self) -> bool {
+        let is_plain = |rules: &fairy::Rules| {
+            let endings = &rules.endings;
+            !rules.royalty.has_pseudo()
+                && !rules.royalty.makpong
+                && endings.connection.is_none()
+                && endings.tie_break.is_none()
+        };
+        self.royal == [true; 2]
+            && (self.checkmate, self.stalemate) == (Value::Loss, Value::Draw)
+            && !(self.forced_captures || self.explosions || self.checks_forbidden || self.has_pockets())
+            && self.checks_to_win == 0
+            && self.goal.is_none()
+            && self.extinction.is_none()
+            && self.piece(Kind::KING).betza == "K"
+            && self.pieces().all(|piece| !self.confines(piece.kind))
+            && self.fairy.is_none_or(is_plain)
     }
 
     /// Whether games have pawns.

@@ -22,6 +22,16 @@ impl Variant {
         shared.and_then(|has| VARIANTS.iter().find(|variant| has(variant))).unwrap_or(Variant::standard())
     }
 
+    /// Whether it has another variant's board, kinds of pieces and aims, so that what was learned for that fits it.
+    pub fn plays_like(&self, other: &Variant) -> bool {
+        let pieces =
+            |rules: &Variant| Vec::from_iter(rules.pieces().map(|piece| (piece.kind, piece.name, piece.betza)));
+        let moves =
+            |rules: &Variant| (rules.shape, rules.forced_captures, rules.explosions, rules.drops, rules.has_pockets());
+        let aims = |rules: &Variant| (rules.royal, rules.checks_to_win, rules.goal, rules.checkmate, rules.extinction);
+        pieces(self) == pieces(other) && moves(self) == moves(other) && aims(self) == aims(other)
+    }
+
     /// Whether it has the pieces, the moves and the aims of another variant, and no more of any piece. It may differ in
     /// castling, pawns' steps, the order of the pieces and the rules of stalemate and draws.
     pub fn is_close_to(&'static self, other: &'static Variant) -> bool {
@@ -62,5 +72,15 @@ fn rules_find_their_nearest() {
         let variant = Variant::find(rules).unwrap();
         let found = variant.nearest_built_in();
         assert_eq!((found.name(), variant.is_close_to(found)), (nearest, is_close), "{rules}");
+    }
+}
+
+#[test]
+fn relatives_play_alike_unless_their_pieces_or_aims_differ() {
+    for (relative, is_alike) in
+        [("gothic", true), ("cambodian", true), ("capahouse", false), ("checkshogi", false), ("manchu", false)]
+    {
+        let variant = Variant::find(relative).unwrap();
+        assert_eq!(variant.plays_like(variant.parent().unwrap()), is_alike, "{relative}");
     }
 }

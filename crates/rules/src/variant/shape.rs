@@ -64,6 +64,16 @@ impl Shape {
         Region(squares.fold(0, |bits, (file, rank)| bits | 1 << (rank * self.width + file)))
     }
 
+    /// The same as bits of the variant's geometry.
+    pub fn bits(self, is_in: impl Fn(u8, u8) -> bool) -> u128 {
+        self.region(is_in).0
+    }
+
+    /// The file and rank of each square among such bits.
+    pub fn squares_of(self, bits: u128) -> impl Iterator<Item = (u8, u8)> {
+        self.coordinates().filter(move |&(file, rank)| self.holds(Region(bits), file, rank))
+    }
+
     pub(crate) fn whole(self) -> Region {
         self.region(|_, _| true)
     }

@@ -1,15 +1,18 @@
 //! An experiment's settings as people write them, and as its folder stores them with every default filled in.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use assay_engine::{Definitions, Selection, Weights};
 use assay_harness::builds::{Relation, Repository};
 use assay_harness::plan::MAX_GAMES;
 use assay_rules::Variant;
 use serde::{Deserialize, Serialize};
 
 use super::factors::FactorConfig;
-use crate::settings::{self, Catalogue, Common, Config, HasCommon, SettingError, run_config, within};
+use crate::features;
+use crate::settings::{self, Common, Config, HasCommon, SettingError, run_config, within};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -35,6 +38,11 @@ enum Names {
     One(String),
 }
 
+/// The weights with which each agent's suit its own features.
+const FITTED: &str = "fitted";
+const USUAL_NODES: u64 = 400;
+const USUAL_FIT_GAMES: u32 = 400;
+
 /// How far a run goes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -48,6 +56,14 @@ run_config! {
     /// The settings of `assay run`.
     pub struct ExperimentConfig {
         features: Option<Names>,
+        feature_file: Option<PathBuf>,
+        /// What that file and the weights define, on one line, so that the run needs neither's definitions again.
+        pub(super) definitions: Option<String>,
+        /// The features of a set that say nothing in the variant, each with the reason.
+        pub(super) left_out: Option<BTreeMap<String, String>>,
+        /// Of the self-play that the weights are fitted to, and of the stronger player.
+        pub(super) fit_games: Option<u32>,
+        pub(super) check_games: Option<u64>,
         pub(super) weights: Option<String>,
         pub(super) search: Option<Search>,
         pub(super) design: Option<Design>,
@@ -74,6 +90,9 @@ run_config! {
 
 impl Config for ExperimentConfig {
     fn anchor(&mut self, file: &Path) {
+        if let Some(path) = self.feature_file.as_mut().filter(|path| *path != Path::new(Definitions::LIBRARY)) {
+            settings::anchor(path, file);
+        }
         if let Some(mut weights) = self.weights_file() {
             Common::relocate(self.origin.as_deref(), &mut weights, file);
             self.weights = Some(weights.to_string_lossy().into());
@@ -108,7 +127,7 @@ impl ExperimentConfig {
     }
 
     fn weights_file(&self) -> Option<PathBuf> {
-        self.weights.as_deref().filter(|weights| !["equal", "tuned"].contains(weights)).map(PathBuf::from)
+        self.weights.as_deref().filter(|weights| !["equal", "tuned", FITTED].contains(weights)).map(PathBuf::from)
     }
 
     /// Whether our engine may find a network that goes with the weights.
@@ -116,6 +135,41 @@ impl ExperimentConfig {
         let has_one =
             |path: PathBuf| crate::settings::load::<toml::Table>(&path).is_ok_and(|keys| keys.contains_key("network"));
         self.weights.as_deref() == Some("tuned") || self.weights_file().is_some_and(has_one)
+    }
+
+    /// Whether it measures features of our engine, and not only factors.
+    fn asks_for_features(&self) -> bool {
+        match &self.features {
+            Some(Names::Many(names)) => !names.is_empty(),
+            Some(Names::One(list)) => !["", "none"].contains(&list.trim()),
+            None => self.factors.is_empty() || self.feature_file.is_some(),
+        }
+    }
+
+    pub(super) fn is_fitted(&self) -> bool {
+        self.weights.as_deref() == Some(FITTED)
+    }
+
+    /// The keys with what their defaults were before weights were fitted, by which a run from then is known.
+    pub(super) fn with_former_defaults(mut self) -> ExperimentConfig {
+        if self.asks_for_features() && !self.names_an_engine() {
+            self.features.get_or_insert(Names::One("classic".into()));
+            self.weights.get_or_insert("equal".into());
+            self.search.get_or_insert(Search::Plain);
+            if !self.common().has_limit() {
+                self.depth = Some(2);
+            }
+        }
+        self
+    }
+
+    fn defined(&self) -> Result<Definitions> {
+        Ok(self.definitions.as_deref().map(Definitions::load).transpose()?.unwrap_or_default())
+    }
+
+    /// The features of a resolved config, with their definitions.
+    pub(super) fn selection(&self) -> Result<Selection> {
+        Ok(Selection::parse(&self.feature_names().join(","), &self.defined()?)?)
     }
 
     /// The features of a resolved config.
@@ -134,7 +188,16 @@ impl ExperimentConfig {
     }
 
     /// Checks the settings and fills in every default that decides the games.
-    pub(super) fn resolve(mut self, catalogue: &Catalogue) -> Result<ExperimentConfig> {
+    pub(super) fn resolve(mut self) -> Result<ExperimentConfig> {
+        if self.asks_for_features() && !self.names_an_engine() && !self.is_stored() {
+            let has_own_weights =
+                self.common().option("Weights").is_some() || self.factors.iter().any(FactorConfig::sets_weights);
+            self.weights.get_or_insert(if has_own_weights { "tuned" } else { FITTED }.into());
+            if *self.search.get_or_insert(Search::Full) == Search::Full {
+                self = self.clone().with_common(self.common().with_short_searches(USUAL_NODES));
+            }
+            self.features.get_or_insert(Names::One(features::DEFAULT.into()));
+        }
         if !self.common().has_limit() {
             self.depth = Some(2);
         }
@@ -152,7 +215,8 @@ impl ExperimentConfig {
             self.weights = Some(path.to_string_lossy().into());
         }
 
-        self.resolve_features(variant, catalogue)?;
+        self.resolve_definitions(variant).map_err(|error| SettingError::invalid("feature_file", error))?;
+        self.resolve_features(variant)?;
         self.factors.iter_mut().try_for_each(FactorConfig::resolve)?;
         self.resolve_revisions()?;
         self.resolve_design()?;
@@ -162,7 +226,9 @@ impl ExperimentConfig {
     fn resolve_design(&mut self) -> Result<(), SettingError> {
         let design = *self.design.get_or_insert_default();
         let games = *self.games.get_or_insert(match design {
+            Design::Factorial if self.weights.as_deref() == Some(FITTED) => 4_000,
             Design::Factorial => 10_000,
+            Design::Mirror if self.weights.as_deref() == Some(FITTED) => 2_000,
             Design::Mirror => 5_000,
             Design::RoundRobin => 2,
         });
@@ -171,6 +237,7 @@ impl ExperimentConfig {
             self.max_agents = None;
             self.finalists.get_or_insert(4);
             self.final_games.get_or_insert((games / 100).clamp(1, 100) * 2);
+            within("check_games", self.check_games, 0, MAX_GAMES)?;
         } else if self.precision.is_some() {
             return Err(SettingError::invalid(
                 "precision",
@@ -193,7 +260,23 @@ impl ExperimentConfig {
         within("top_k", self.top_k, 1, 1_000_000)
     }
 
-    fn resolve_features(&mut self, variant: &Variant, catalogue: &Catalogue) -> Result<(), SettingError> {
+    fn resolve_definitions(&mut self, variant: &'static Variant) -> Result<()> {
+        let mut defined = match self.feature_file.take() {
+            Some(file) => features::definitions(Some(&file), Some(variant))?,
+            None => self.defined()?.in_variant(variant)?,
+        };
+
+        // The engine names what is wrong with a weights file.
+        if let Some(Ok(weights)) = self.weights_file().map(|path| Weights::load(&path)) {
+            for definition in weights.definitions().iter() {
+                defined.add(definition.clone())?;
+            }
+        }
+        self.definitions = (!defined.is_empty()).then(|| defined.to_line());
+        Ok(())
+    }
+
+    fn resolve_features(&mut self, variant: &'static Variant) -> Result<(), SettingError> {
         let is_foreign = self.names_an_engine();
         let list = match self.features.take() {
             Some(Names::Many(names)) => names.join(","),
@@ -202,8 +285,28 @@ impl ExperimentConfig {
             None => String::new(),
         };
 
-        let features =
-            (catalogue.features)(&list, variant).map_err(|error| SettingError::invalid("features", error))?;
+        let selected =
+            self.defined().and_then(|defined| features::select_telling(&list, variant, &defined, self.is_fitted()));
+        let (selection, left_out) = selected.map_err(|error| SettingError::invalid("features", error))?;
+        let features = selection.names();
+        if !left_out.is_empty() {
+            self.left_out = Some(left_out);
+        }
+
+        if !self.is_fitted() {
+            self.fit_games = None;
+        } else if features.is_empty()
+            || self.common().option("Weights").is_some()
+            || self.factors.iter().any(FactorConfig::sets_weights)
+        {
+            return Err(SettingError::invalid(
+                "weights",
+                "fitted weights need features, and no other setting of Weights",
+            ));
+        } else {
+            within("fit_games", Some(*self.fit_games.get_or_insert(USUAL_FIT_GAMES)), 4, 20_000)?;
+        }
+
         if !is_foreign || !features.is_empty() {
             self.weights.get_or_insert("equal".into());
             self.search.get_or_insert(Search::Plain);

@@ -41,9 +41,12 @@ fn shared_options(
     let mut words = Vec::from_iter(is_plain.then(|| "plain search".to_owned()));
     words.extend(given.iter().map(|(name, value)| format!("{name}={value}")));
 
-    let mut options = catalogue.agent_options(features, is_plain);
+    // A list of features is read by the definitions that the engine has been given before it.
+    let mut options = Options::from_iter(config.definitions.clone().map(|line| ("FeatureFile".into(), line)));
+    options.extend(catalogue.agent_options(features, is_plain));
     options.retain(|implied| !is_given(&given, &implied.0));
-    options.extend(given);
+    // Fitted weights are changes to the engine's own, which each agent gets for itself.
+    options.extend(given.into_iter().filter(|option| !(config.is_fitted() && option.0 == "Weights")));
     options.retain(|option| !factors.sets(&option.0));
     (options, words.join(", "))
 }

@@ -18,6 +18,7 @@ use crate::settings::HasCommon;
 /// The trial ends after this many games or this time.
 const TRIAL_GAMES: u64 = 800;
 const TRIAL_TIME: Duration = Duration::from_secs(4);
+const TRIAL_FIT_GAMES: u32 = 20;
 /// With fewer pairs than this for each factor, the trial cannot say how lopsided the games are.
 const PAIRS_PER_FACTOR: u64 = 8;
 
@@ -50,10 +51,10 @@ impl std::fmt::Display for Estimate {
 
 impl Experiment {
     /// Plays the first games for a moment, without keeping them, and forecasts the run.
-    pub fn estimate(&self) -> Result<Estimate> {
+    pub fn estimate(self) -> Result<Estimate> {
         let stage = self.first_stage();
         let trial = match &stage.pairing {
-            Schedule::Random { .. } => Stage { numbers: 1..TRIAL_GAMES + 1, ..stage.clone() },
+            Schedule::Random { .. } | Schedule::Apart => Stage { numbers: 1..TRIAL_GAMES + 1, ..stage.clone() },
             Schedule::AllPlayAll { agents, games_each } => {
                 let affordable = TRIAL_GAMES * games_each / stage.games() / 2 * 2;
                 Stage::all_play_all(stage.name, 1, agents.clone(), affordable.max(2))
@@ -62,9 +63,15 @@ impl Experiment {
 
         let stop = Stop::default();
         let session = self.config.common().session(&stop);
+        if self.config.is_fitted() && self.fit.get().is_none() {
+            // Rough weights play games of about the same length.
+            let fit = self.fit_weights(TRIAL_FIT_GAMES, &session)?;
+            self.fit.get_or_init(|| fit);
+        }
+
         let mut listener = |_: RunEvent| ();
         let mut runner = Runner::new(&self.conditions, &session, &mut listener);
-        let seconds_each = runner.time(&StageRound(self, &trial), TRIAL_TIME)?;
+        let seconds_each = runner.time(&StageRound(&self, &trial), TRIAL_TIME)?;
         let played = runner.record.games();
         let (margin_at, is_rough) = self.margins(&trial, &runner, played);
 
@@ -74,7 +81,7 @@ impl Experiment {
         }
         Ok(Estimate {
             games,
-            seconds: seconds_each * games as f64,
+            seconds: seconds_each * (games + self.cost_aside(games)) as f64,
             is_lower_bound: played == 0,
             margin: margin_at(games),
             margin_of: if stage.name == tags::SCREEN { "effect" } else { "rating" },
@@ -82,10 +89,18 @@ impl Experiment {
         })
     }
 
+    /// The work beside a screen of so many games, counted in such games.
+    fn cost_aside(&self, screened: u64) -> u64 {
+        let cost = |stage: &Stage| stage.games() << if stage.name == tags::CHECK { super::CHECK_DOUBLINGS } else { 0 };
+        let is_screen = self.first_stage().name == tags::SCREEN;
+        let stages = if is_screen { self.stages_aside(screened) } else { Vec::new() };
+        stages.iter().map(cost).sum::<u64>() + u64::from(self.config.fit_games.unwrap_or(0))
+    }
+
     /// The usual margin after so many games, and whether the trial was too short to tell it.
     fn margins(&self, trial: &Stage, results: &dyn Rounds, played: u64) -> (Box<dyn Fn(u64) -> f64>, bool) {
         let (agents, encounters) = self.encounters(std::slice::from_ref(trial), results);
-        let factors = self.factors.names.len();
+        let factors = self.free_bits().len();
         let scaled = move |margin: f64| Box::new(move |games: u64| margin * (played as f64 / games as f64).sqrt());
         let even =
             |share: f64| Box::new(move |games| assay_stats::Estimate::from_even_games(games as f64 * share).margin());
@@ -99,6 +114,7 @@ impl Experiment {
                 let sum: f64 = (0..agents.len()).map(|agent| ratings.rating(agent).margin()).sum();
                 (scaled(sum / agents.len() as f64), false)
             }
+            Schedule::Apart => (even(1.0), true),
             Schedule::Random { is_mirrored, .. } => {
                 let data = FactorData { factors, levels: &agents, encounters: &encounters };
                 let forecast = (played >= 2 * PAIRS_PER_FACTOR * (factors as u64 + 2))

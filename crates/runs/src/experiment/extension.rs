@@ -41,7 +41,8 @@ fn progress(path: &Path) -> Result<Progress> {
                 progress.games += 1;
                 progress.reach = progress.reach.max(2 * pair);
             }
-            if game.number > last_number {
+            let is_aside = game.raw.tag(tags::STAGE).is_some_and(|stage| stage == tags::APART || stage == tags::CHECK);
+            if game.number > last_number && !is_aside {
                 last_number = game.number;
                 progress.is_over = !is_screen;
             }
@@ -69,6 +70,17 @@ fn ended_sooner(path: &Path, config: &ExperimentConfig, planned: Extent) -> Opti
         config.set_extent(Extent { games: progress.reach, ..ours });
     }
     Some(config)
+}
+
+/// A config with its defaults. If it names the folder of a run that was begun under the former ones, it has those.
+pub(super) fn resolved(config: ExperimentConfig) -> Result<ExperimentConfig> {
+    if let Some(folder) = config.out.as_deref().filter(|folder| folder.join(CONFIG).is_file())
+        && let Ok(former) = config.clone().with_former_defaults().resolve()
+        && going_on_from(folder, &former).is_some()
+    {
+        return Ok(former);
+    }
+    config.resolve()
 }
 
 /// A config that names no folder and no `max_plies`, with the former defaults if a usual folder has its run under those.

@@ -42,6 +42,10 @@ impl FactorConfig {
         }
     }
 
+    pub(super) fn sets_weights(&self) -> bool {
+        self.option.as_ref().is_some_and(|option| option.eq_ignore_ascii_case("Weights"))
+    }
+
     /// Checks it, and fills in its name and levels.
     pub(super) fn resolve(&mut self) -> Result<()> {
         ensure!(self.option.is_some() != self.revision.is_some(), "a factor needs either an option or a revision");
@@ -158,6 +162,11 @@ impl Factors {
         }
         self.list.push(factor);
         Ok(())
+    }
+
+    /// The bits of the factors that have these names.
+    pub(super) fn bits_named(&self, names: &[String]) -> u64 {
+        self.list.iter().filter(|factor| names.contains(&factor.name)).map(|factor| factor.bits_of(1)).sum()
     }
 
     pub(super) fn option_names(&self) -> impl Iterator<Item = &str> {

@@ -6,25 +6,33 @@ mod engines;
 mod estimate;
 mod extension;
 mod factors;
+mod fitting;
 mod plan;
+mod report;
 mod stage;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use assay_analysis::{Analysis, FeatureProbe, Options};
+use assay_analysis::FeatureProbe;
 use assay_harness::plan::{Conditions, Listener, MAX_GAMES};
-use assay_harness::record::{RunFolder, games_file};
+use assay_harness::players::spec::EngineSpec;
+use assay_harness::record::RunFolder;
+use assay_harness::runner::Session;
 use assay_pgn::tags;
 use assay_rules::Variant;
+use assay_train::SubsetFit;
 pub use atlas::{AtlasConfig, Purpose};
 pub use config::ExperimentConfig;
 pub use estimate::Estimate;
 use factors::Factors;
 
-use crate::publish::write_analysis;
 use crate::settings::{HasCommon, SettingError};
 use crate::{About, Kind, Report, Site};
+
+/// The stronger player searches so many doublings longer.
+const CHECK_DOUBLINGS: i32 = 3;
 
 /// An experiment whose settings have been checked.
 pub struct Experiment {
@@ -33,7 +41,11 @@ pub struct Experiment {
     config: ExperimentConfig,
     folder: RunFolder,
     conditions: Conditions,
+    /// The same engines with a longer search, which check the findings.
+    stronger: Vec<Arc<EngineSpec>>,
     factors: Factors,
+    /// Where weights are fitted, once that has been done.
+    fit: OnceLock<SubsetFit>,
     /// Whether the engine is assay's, which breaks ties between moves by its `Seed` option.
     is_seeded: bool,
     /// The tags that all games share.
@@ -51,9 +63,16 @@ impl Experiment {
     pub fn under(self, parent: &Path) -> Experiment {
         let named = self.asked.out.as_deref().and_then(Path::file_name).map(PathBuf::from);
         let path = parent.join(named.unwrap_or_else(|| usual_name(&self.asked, self.variant()).into()));
+        // A fit that cannot be read is reported when it is next needed.
+        let fit = fitting::stored(&path)
+            .ok()
+            .flatten()
+            .filter(|_| self.asked.is_fitted())
+            .map(OnceLock::from)
+            .unwrap_or_default();
         match extension::place(&self.asked, path.clone()) {
-            Ok((config, folder)) => Experiment { config, folder, ..self },
-            Err(_) => Experiment { folder: RunFolder { path, ..self.folder }, ..self },
+            Ok((config, folder)) => Experiment { config, folder, fit, ..self },
+            Err(_) => Experiment { folder: RunFolder { path, ..self.folder }, fit, ..self },
         }
     }
 
@@ -88,7 +107,7 @@ impl Kind for Experiment {
 
     fn new(config: ExperimentConfig, site: Site, _: &mut Listener) -> Result<Experiment> {
         let has_usual_length = config.max_plies.is_none();
-        let mut asked = config.resolve(site.catalogue)?;
+        let mut asked = extension::resolved(config)?;
         if has_usual_length && asked.out.is_none() {
             asked = extension::as_stored_earlier(asked)?;
         }
@@ -119,7 +138,16 @@ impl Kind for Experiment {
         ];
         tags.retain(|tag| !tag.1.is_empty());
 
-        let experiment = Experiment { asked, config, folder, conditions, factors, is_seeded, tags, positions: None };
+        let longer = |engine: &Arc<EngineSpec>| {
+            let limits = engine.limits.doubled(CHECK_DOUBLINGS).unwrap_or(engine.limits.clone());
+            Arc::new(EngineSpec { limits, ..engine.renamed(&format!("{} (stronger)", engine.name)) })
+        };
+        let stronger = conditions.engines.iter().map(longer).collect();
+        let fit = if config.is_fitted() { fitting::stored(&folder.path)? } else { None };
+        let fit = fit.map(OnceLock::from).unwrap_or_default();
+
+        let experiment =
+            Experiment { asked, config, folder, conditions, stronger, factors, fit, is_seeded, tags, positions: None };
         let problem = match experiment.planned_games() {
             0 => SettingError::invalid("features", "a round robin needs two agents, and so two features or factors"),
             1..=MAX_GAMES => return Ok(experiment),
@@ -136,11 +164,11 @@ impl Kind for Experiment {
         &self.folder
     }
 
+    fn prepare(&self, session: &Session, listener: &mut Listener) -> Result<()> {
+        self.prepare_weights(session, listener)
+    }
+
     fn write(&self, (): (), out: &Path) -> Result<Report> {
-        let mut options = Options::of_run(self.config.top_k.unwrap_or_default(), self.config.precision);
-        options.positions = self.positions;
-        let mut analysis = Analysis::of(&[games_file(&self.folder.path)], &options, &mut |_| ())?;
-        analysis.warn(self.conditions.warnings());
-        write_analysis(&analysis, out)
+        self.write_report(out)
     }
 }

@@ -1,12 +1,14 @@
 //! An experiment's rounds: a round robin, or a screen that goes on until it is precise enough and then a final.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use anyhow::Result;
 use assay_common::Rng;
 use assay_harness::plan::{
     Conditions, Halt, MAX_GAMES, Numbers, Opening, Pairing, Plan, Player, Round, Rounds, RunEvent,
 };
+use assay_harness::players::spec::EngineSpec;
 use assay_pgn::tags;
 use assay_rules::Color;
 use assay_stats::{Encounter, FactorData, FactorModel};
@@ -17,12 +19,19 @@ use super::stage::{Meeting, Schedule, Stage, round_robin_agents};
 
 /// The random openings of a final start here, far from the screen's, so that they are fresh.
 const FINAL_OPENINGS: u64 = 1 << 32;
+/// The numbers and openings of the other stages start here, so that an extension of the screen moves none of them.
+const APART_GAMES: u64 = 2 << 32;
+const CHECK_GAMES: u64 = 3 << 32;
+/// Unless the config says, each of them has this share of the screen's games, up to so many.
+const ASIDE: (u64, u64) = (8, 500);
+/// Fewer games than this for each factor tell nothing.
+const LEAST_EACH: u64 = 10;
 
 pub(super) struct StageRound<'a>(pub(super) &'a Experiment, pub(super) &'a Stage);
 
 impl StageRound<'_> {
     fn meeting(&self, index: u64) -> Meeting {
-        self.1.meeting(index, &self.0.factors, self.0.seed())
+        self.1.meeting(index, &self.0.factors, self.0.held(), self.0.seed())
     }
 }
 
@@ -33,6 +42,10 @@ impl Round for StageRound<'_> {
 
     fn numbers(&self) -> Numbers<'_> {
         Numbers::Range(self.1.numbers.clone())
+    }
+
+    fn engines(&self) -> Vec<Arc<EngineSpec>> {
+        if self.1.name == tags::CHECK { self.0.stronger.clone() } else { Vec::new() }
     }
 
     fn pair(&self, index: u64) -> u64 {
@@ -58,8 +71,11 @@ impl Round for StageRound<'_> {
             (tags::BLACK_FACTORS, digits(agents[1])),
         ];
         tags.extend(experiment.tags.iter().cloned());
+        tags.extend(experiment.directions().map(|signs| (tags::DIRECTIONS, signs)));
 
-        let players = agents.map(|agent| experiment.player(agent, random_opening));
+        let engines = if stage.name == tags::CHECK { &experiment.stronger } else { &experiment.conditions.engines };
+        let [white, black] = agents.map(|agent| experiment.player(engines, agent, random_opening));
+        let players = [white?, black?];
         Ok(Pairing { players, opening: Opening::Book(opening), round: first_number + pair, tags })
     }
 }
@@ -87,7 +103,7 @@ impl Plan for Experiment {
 }
 
 impl Experiment {
-    fn player(&self, agent: u64, opening: u64) -> Player {
+    fn player(&self, engines: &[Arc<EngineSpec>], agent: u64, opening: u64) -> Result<Player> {
         let on = self.factors.names.iter().enumerate().filter(|(bit, _)| agent >> bit & 1 == 1);
         let name = tags::agent_name(on.map(|(_, name)| name.as_str()));
 
@@ -97,7 +113,8 @@ impl Experiment {
             options.push(("Seed".into(), seed.to_string()));
         }
         options.extend(self.factors.options(agent));
-        Player { engine: self.conditions.engines[self.factors.build_of(agent)].clone(), name, options, jitter: None }
+        options.extend(self.weights_of(agent)?.map(|weights| ("FeatureWeights".into(), weights)));
+        Ok(Player { engine: engines[self.factors.build_of(agent)].clone(), name, options, jitter: None })
     }
 
     /// The screen or the round robin, of a run that has not been extended.
@@ -145,7 +162,29 @@ impl Experiment {
             last = Some((Stage { first_opening: FINAL_OPENINGS + first_number - 1, ..stage }, extent));
         }
 
-        last.map_or(Ok(()), |(stage, _)| rounds.play(&StageRound(self, &stage)))
+        if let Some((stage, _)) = last {
+            rounds.play(&StageRound(self, &stage))?;
+        }
+        for stage in self.stages_aside(screen.iter().map(Stage::games).sum()) {
+            rounds.play(&StageRound(self, &stage))?;
+        }
+        Ok(())
+    }
+
+    /// What follows a screen of so many games and its final: the held factors' games, and the stronger player's.
+    pub(super) fn stages_aside(&self, screened: u64) -> Vec<Stage> {
+        let usual = (screened / ASIDE.0).min(ASIDE.1) / 2 * 2;
+        let tells = usual >= LEAST_EACH * self.free_bits().len() as u64;
+        let held = u64::from(self.held().count_ones());
+        let checked = self.config.check_games.unwrap_or(if self.config.is_fitted() && tells { usual } else { 0 });
+        let mirrored = Schedule::Random { first_game: CHECK_GAMES, is_mirrored: true };
+
+        let mut stages = vec![
+            Stage::aside(tags::APART, APART_GAMES, held * usual.max(LEAST_EACH), Schedule::Apart),
+            Stage::aside(tags::CHECK, CHECK_GAMES, checked, mirrored),
+        ];
+        stages.retain(|stage| stage.games() > 0);
+        stages
     }
 
     /// Lengthens the last part of the screen until the whole has an extent's games and precision.
@@ -172,10 +211,12 @@ impl Experiment {
     }
 
     /// The agents of a screen's pairs, and how often each two met with each result. A game without one is left out.
+    /// An agent is given by its [free bits](Experiment::free_bits) alone.
     pub(super) fn encounters(&self, screen: &[Stage], rounds: &dyn Rounds) -> (Vec<u64>, Vec<Encounter>) {
         let mut players = HashMap::new();
         let mut agents = Vec::new();
         let mut counts = BTreeMap::new();
+        let free = self.free_bits();
         let white_points = |number: u64| rounds.result(number).map(|result| result.outcome.half_points(Color::White));
         let mut games = screen.iter().flat_map(|stage| (0..stage.games()).map(move |index| (stage, index)));
 
@@ -184,7 +225,7 @@ impl Experiment {
             let Some(first) = white_points(stage.numbers.start + index) else { continue };
             let [white, black] = StageRound(self, stage).meeting(index).agents.map(|agent| {
                 *players.entry(agent).or_insert_with(|| {
-                    agents.push(agent);
+                    agents.push(free.iter().enumerate().map(|(place, bit)| (agent >> bit & 1) << place).sum());
                     agents.len() as u32 - 1
                 })
             });
@@ -198,15 +239,20 @@ impl Experiment {
     /// The model of a screen, with terms of up to `order` factors as far as its design and its games allow.
     fn fit(&self, screen: &[Stage], rounds: &dyn Rounds, order: usize) -> FactorModel {
         let (agents, encounters) = self.encounters(screen, rounds);
-        let data = FactorData { factors: self.factors.names.len(), levels: &agents, encounters: &encounters };
+        let data = FactorData { factors: self.free_bits().len(), levels: &agents, encounters: &encounters };
         let is_mirrored = matches!(screen[0].pairing, Schedule::Random { is_mirrored: true, .. });
         data.fit_levels(if is_mirrored { 1 } else { data.supported_order(order) }, &self.factors.groups())
     }
 
     /// The model's favourites, the full set and the best single factor.
     fn finalists(&self, model: &FactorModel) -> Vec<u64> {
-        let best_single = (0..self.factors.names.len()).map(|bit| 1 << bit).max_by_key(|&single| model.rank(single));
-        let mut agents = model.best_subsets(self.config.finalists.unwrap_or_default());
+        let free = self.free_bits();
+        let whole = |packed: u64| {
+            free.iter().enumerate().fold(self.held(), |agent, (place, bit)| agent | (packed >> place & 1) << bit)
+        };
+        let best_single = (0..free.len()).map(|place| 1 << place).max_by_key(|&single| model.rank(single)).map(whole);
+        let mut agents =
+            Vec::from_iter(model.best_subsets(self.config.finalists.unwrap_or_default()).into_iter().map(whole));
         for agent in [self.factors.all_at(usize::MAX)].into_iter().chain(best_single) {
             if !agents.contains(&agent) {
                 agents.push(agent);

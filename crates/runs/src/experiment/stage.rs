@@ -37,6 +37,8 @@ pub(super) fn round_robin_agents(factors: &Factors, max_agents: usize, seed: u64
 pub(super) enum Schedule {
     /// Two fresh random agents for each pair of games, from this game of the screen on.
     Random { first_game: u64, is_mirrored: bool },
+    /// One random agent against itself without one of the held factors, which take turns.
+    Apart,
     /// Every two of the agents play this many games.
     AllPlayAll { agents: Vec<u64>, games_each: u64 },
 }
@@ -76,8 +78,13 @@ impl Stage {
         self.numbers.end - self.numbers.start
     }
 
-    /// The game at a place in the stage.
-    pub(super) fn meeting(&self, index: u64, factors: &Factors, seed: u64) -> Meeting {
+    /// A stage beside the screen. Its numbers and its openings start at `first`.
+    pub(super) fn aside(name: &'static str, first: u64, games: u64, pairing: Schedule) -> Stage {
+        Stage { name, numbers: first + 1..first + 1 + games, pairing, first_opening: first }
+    }
+
+    /// The game at a place in the stage. Every agent of a screen has the `held` factors.
+    pub(super) fn meeting(&self, index: u64, factors: &Factors, held: u64, seed: u64) -> Meeting {
         let (mut agents, pair, swaps) = match self.pairing {
             Schedule::Random { first_game, is_mirrored } => {
                 let game = first_game + index;
@@ -86,11 +93,17 @@ impl Stage {
                     let a = factors.draw(&mut rng);
                     let b = if is_mirrored { factors.draw_opposite(a, &mut rng) } else { factors.draw(&mut rng) };
                     // An agent learns nothing from playing itself.
-                    if a != b {
-                        break [a, b];
+                    if a | held != b | held {
+                        break [a | held, b | held];
                     }
                 };
                 (agents, game / 2, game % 2 == 1)
+            }
+            Schedule::Apart => {
+                let pair = index / 2;
+                let agent = factors.draw(&mut Rng::derive(&[seed, u64::from_le_bytes(*b"apart..."), pair])) | held;
+                let bits = Vec::from_iter((0..u64::BITS).map(|bit| 1 << bit).filter(|bit| held & bit != 0));
+                ([agent, agent ^ bits[pair as usize % bits.len()]], pair, index % 2 == 1)
             }
             Schedule::AllPlayAll { ref agents, games_each } => {
                 let pairing = index / games_each;
@@ -120,7 +133,7 @@ mod tests {
     fn a_round_robin_plays_every_ordered_pair_once() {
         let factors = switches(3);
         let stage = Stage::all_play_all(tags::ROUND_ROBIN, 1, round_robin_agents(&factors, 64, 1), 2);
-        let games: HashSet<_> = (0..stage.games()).map(|index| stage.meeting(index, &factors, 1).agents).collect();
+        let games: HashSet<_> = (0..stage.games()).map(|index| stage.meeting(index, &factors, 0, 1).agents).collect();
         assert_eq!((games.len(), stage.numbers.end), (42, 43));
         assert!(games.iter().all(|[white, black]| white != black));
     }

@@ -2,15 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use assay_rules::Variant;
 
 /// What the harness is told about assay's own engine. It reaches that engine through options like any other.
 pub struct Catalogue {
     /// The program and its arguments.
     pub command: (PathBuf, Vec<String>),
-    /// Turns a comma list into feature names, or says why it cannot be used in the variant.
-    pub features: fn(&str, &Variant) -> Result<Vec<String>>,
     /// The options that, all switched off, leave plain alpha-beta.
     pub search_options: Vec<String>,
     /// Whether it has weights or a network for a variant that were learned from games.

@@ -125,10 +125,15 @@ impl Common {
 
     /// The keys with the defaults of a run of many short searches.
     pub(crate) fn with_quick_defaults(mut self, nodes: u64) -> Common {
+        self.openings.get_or_insert_default().shuffle_by_default();
+        self.with_short_searches(nodes)
+    }
+
+    /// The same, but for the order of the openings.
+    pub(crate) fn with_short_searches(mut self, nodes: u64) -> Common {
         if !self.has_limit() {
             self.nodes = Some(nodes);
         }
-        self.openings.get_or_insert_default().shuffle_by_default();
 
         // Clearing a larger table for each game would take longer than the searches.
         let is_own = self.engine.as_ref().is_none_or(|engine| engine.cmd.is_none());

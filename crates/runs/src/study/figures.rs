@@ -42,6 +42,7 @@ pub enum Unit {
     Elo,
 }
 
+#[derive(Clone)]
 pub struct Figure {
     /// Its field in JSON.
     pub key: &'static str,

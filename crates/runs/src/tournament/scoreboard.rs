@@ -19,6 +19,7 @@ pub struct Counts {
 }
 
 /// What the peers derive from counts. Where those do not determine a figure, it is not a number.
+#[derive(Clone)]
 pub struct Figures {
     pub elo: f64,
     pub margin: f64,

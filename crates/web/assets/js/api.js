@@ -2,7 +2,7 @@
 
 import { FieldError, announce, revisit, withdrawComplaint } from "./dom.js";
 
-/** @typedef {{ name: string, description: string, classic: boolean }} Feature */
+/** @typedef {{ name: string, description: string, classic: boolean, usual: boolean }} Feature */
 /** @typedef {{ name: string, description: string, rules: string[], saved: string | null }} Variant */
 /** @typedef {{ stage: string, done: number, total: number, games_per_second?: number | null }} Progress */
 /**

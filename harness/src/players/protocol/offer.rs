@@ -54,8 +54,14 @@ impl Offer {
     }
 
     /// The engine's spelling of an option and its value, or why it would not take them.
-    pub(super) fn accept(&self, name: &str, value: &str) -> Result<(&str, Value), Unsupported> {
-        let (name, kind) = self.option(name).ok_or_else(|| {
+    pub(super) fn accept<'a>(&'a self, name: &'a str, value: &str) -> Result<(&'a str, Value), Unsupported> {
+        // Our engine gains such a check for each feature of a file that it is given, and objects itself to one that it lacks.
+        let is_further = self.is_ours()
+            && self.option("FeatureFile").is_some()
+            && name.starts_with("Eval_")
+            && !name.contains(char::is_whitespace);
+        let listed = self.option(name).map(|(name, kind)| (name.as_str(), kind));
+        let (name, kind) = listed.or(is_further.then_some((name, &Kind::Check))).ok_or_else(|| {
             Unsupported::Option(text::unknown("option", name, self.options.iter().map(|option| option.0.as_str())))
         })?;
         let truth = match value.to_ascii_lowercase().as_str() {
@@ -92,8 +98,8 @@ impl Offer {
             Kind::Text => Ok(Value::Text(value.into())),
         };
 
-        accepted.map(|value| (name.as_str(), value)).map_err(|wanted| Unsupported::Value {
-            name: name.clone(),
+        accepted.map(|value| (name, value)).map_err(|wanted| Unsupported::Value {
+            name: name.into(),
             wanted,
             value: text::excerpt(value),
         })

@@ -6,7 +6,7 @@ import { FieldError, button, commandLine, fill, h, isAbort, settled } from "../d
 import { blame, clearFaults, field, numberInput, select, submitting, textOf, wholeNumber } from "../form.js";
 import { limitFields, playOf, showForm } from "./common.js";
 
-const USUAL_LIMITS = { depth: "2", nodes: "2000", tc: "1+0.01" };
+const USUAL_LIMITS = { depth: "2", nodes: "400", tc: "1+0.01" };
 const FACTORIAL = {
   games: "2000",
   label: "Screening games",
@@ -116,9 +116,9 @@ export async function experimentPage(visit) {
   );
 
   const settings = [
-    ...limitFields("depth", USUAL_LIMITS),
-    field("Weights", select("weights", ["equal", "tuned"])),
-    field("Search", select("search", ["plain", "full"])),
+    ...limitFields("nodes", USUAL_LIMITS),
+    field("Weights", select("weights", ["fitted", "equal", "tuned"])),
+    field("Search", select("search", ["full", "plain"])),
     field("Most plies", numberInput("max_plies", 5000)),
     field("Seed", numberInput("seed", 1)),
   ];
@@ -136,7 +136,7 @@ export async function experimentPage(visit) {
     /** @type {import("../api.js").Variant} */
     const described = await get(variantPath(variant.value), signal);
     fill(about, described.description);
-    fill(features, await featureChecks(variant.value, ({ classic }) => classic, signal));
+    fill(features, await featureChecks(variant.value, ({ usual }) => usual, signal));
     memory.restore(features);
     forecast.update();
   });

@@ -2,6 +2,7 @@
 //! the best so far, fits a candidate to all games, and keeps it if it wins at equal time.
 
 mod budget;
+mod gate;
 mod generations;
 mod journal;
 
@@ -10,19 +11,19 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use assay_common::{Rng, files};
-use assay_engine::{FeatureSet, Network, Weights};
+use assay_engine::{Definitions, FeatureSet, Network, Weights};
 use assay_harness::game::clock::Limits;
 use assay_harness::plan::{Conditions, PairTally, RunEvent};
 use assay_harness::players::spec::Options;
 use assay_harness::runner::{Submission, run_array};
 use assay_rules::Variant;
-use assay_runs::gate::Measurement;
+use assay_train::{Data, Labels, SelfPlay, Training, Tuning, steps};
 use budget::{Budget, TIME_CONTROL};
 pub use generations::Generations;
 pub use journal::Gain;
 use journal::{Finished, Journal, Lesson, Measured, Step};
 
-use crate::{Data, Labels, SelfPlay, Training, Tuning, gate, steps};
+use crate::gate::Measurement;
 
 /// The search score's share of a label, and the passes over the data: for weights, and for a network.
 const TUNING: (f32, u32) = (0.25, 4);
@@ -36,6 +37,8 @@ pub struct Learning {
     pub engine: (PathBuf, Vec<String>),
     pub variant: &'static Variant,
     pub course: Course,
+    /// Further features for the weights.
+    pub defined: Definitions,
     pub seed: u64,
     /// Games at once, here and in each job.
     pub workers: usize,
@@ -87,7 +90,10 @@ impl Learning {
             }
         };
         let settings = match &self.course {
-            Course::Timed(_) => format!("{}, seed {}", self.variant.definition(), self.seed),
+            Course::Timed(_) if self.defined.is_empty() => format!("{}, seed {}", self.variant.definition(), self.seed),
+            Course::Timed(_) => {
+                format!("{}, seed {}, {}", self.variant.definition(), self.seed, self.defined.to_line())
+            }
             Course::Counted(course) => course.describe(self.variant)?,
         };
 
@@ -124,7 +130,8 @@ impl Learning {
             seconds: time.as_secs_f64(),
             workers: self.workers,
             players: self.workers * self.cluster.as_ref().map_or(1, |cluster| cluster.shards as usize),
-            lacks_weights: Weights::built_in(self.variant) == Weights::untuned(self.variant),
+            lacks_weights: Weights::built_in(self.variant) == Weights::untuned(self.variant)
+                || !self.defined.is_empty(),
         }
     }
 }
@@ -212,8 +219,7 @@ impl Run<'_> {
             seed: self.seed(step.number, 0),
             options: self.options(self.journal.champion()),
             shard: (1, 1),
-            // The search must then judge positions in which a capture is due.
-            only_quiet: !(variant.captures_are_forced() && variant.pieces_are_a_burden()),
+            only_quiet: assay_train::wants_quiet(variant),
             workers,
             time: Some(Duration::try_from_secs_f64(seconds)?),
         };
@@ -256,7 +262,13 @@ impl Run<'_> {
         let (score_weight, epochs) = TUNING;
         let data = self.data(step, Labels::mixed(score_weight))?;
         let values_of = (step.lesson == Lesson::Values).then(|| Weights::borrowed(self.plan.variant));
-        let tuning = Tuning { features: FeatureSet::ALL, values_of, epochs, seed: self.seed(step.number, 1) };
+        let tuning = Tuning {
+            features: FeatureSet::ALL,
+            defined: self.plan.defined.clone(),
+            values_of,
+            epochs,
+            seed: self.seed(step.number, 1),
+        };
         let weights = tuning.run(&data, drop)?.weights;
         Ok((weights.with_network(best.network().cloned()), data.training_positions()))
     }

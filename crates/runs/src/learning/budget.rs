@@ -1,7 +1,7 @@
 //! How a run's minutes are shared among its steps.
 
+use super::gate;
 use super::journal::{Finished, Lesson, Step};
-use crate::gate;
 
 /// The shares of the whole time for the self-play of each sort of step.
 const VALUES_SHARE: f64 = 0.02;

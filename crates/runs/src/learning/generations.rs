@@ -6,10 +6,10 @@ use anyhow::Result;
 use assay_harness::game::clock::Limits;
 use assay_harness::players::spec::Options;
 use assay_rules::Variant;
+use assay_train::{Data, Labels, SelfPlay, Training};
 
 use super::journal::{Gain, Lesson, Step};
-use super::{News, Run};
-use crate::{Data, Labels, SelfPlay, Training, gate};
+use super::{News, Run, gate};
 
 /// The gate's searches end at this many times the nodes past which those that make the data start no new depth.
 const GATE_NODES: u64 = 5;

@@ -13,19 +13,20 @@ use assay_harness::plan::{Conditions, Plan, RunEvent};
 use assay_harness::players::spec::{EngineSpec, Options};
 use assay_harness::runner::{Runner, Session};
 use assay_rules::Variant;
-use assay_runs::gate::{Gate, gate_folder};
 use assay_stats::{EloModel, Sprt};
 
+use crate::gate::{Gate, gate_folder};
+
 /// The test is of no gain against this many Elo, with errors of 5% either way.
-pub(crate) const WANTED_GAIN: f64 = 25.0;
+pub(super) const WANTED_GAIN: f64 = 25.0;
 /// No gate plays more pairs than this.
-pub(crate) const MAX_PAIRS: u64 = 512;
+pub(super) const MAX_PAIRS: u64 = 512;
 const OPENING_PLIES: usize = 8;
 /// A busy machine keeps a process waiting for longer than a fast clock has left, and that says nothing of the player.
 const TIME_MARGIN: Duration = Duration::from_millis(250);
 
 /// Games between the `engine` with the candidate's options and with the champion's.
-pub(crate) fn conditions(
+pub(super) fn conditions(
     engine: &(PathBuf, Vec<String>),
     variant: &'static Variant,
     [candidate, champion]: [Options; 2],
@@ -48,13 +49,13 @@ pub(crate) fn conditions(
     Ok(conditions)
 }
 
-pub(crate) fn plan(conditions: Conditions, most_pairs: u64) -> Result<Gate> {
+pub(super) fn plan(conditions: Conditions, most_pairs: u64) -> Result<Gate> {
     let test = Sprt::new([0.0, WANTED_GAIN], 0.05, 0.05, EloModel::Logistic)?;
     Ok(Gate { conditions, test, most_pairs })
 }
 
 /// Plays the games that a folder lacks.
-pub(crate) fn play<P: Plan>(
+pub(super) fn play<P: Plan>(
     plan: &P,
     folder: PathBuf,
     workers: usize,
