@@ -90,7 +90,9 @@ def runs_belong_to_the_server():
 
 
 def a_shell_plays_and_its_results_are_known():
-    shell = assay("run --weights equal --search plain --features classic --games 1000000 --depth 1 --workers 1 --out runs/deep/shell")
+    shell = assay(
+        "run --weights equal --search plain --features classic --games 1000000 --depth 1 --workers 1 --out runs/deep/shell"
+    )
     try:
         visit("/")
         click(".result a", "deep/shell")
