@@ -96,7 +96,7 @@ pub(crate) fn tournament(folder: &Path) {
 
     let ours = rate("assay tournament", 3000);
     let floor = 3000.0 / measure(folder, "taskset -c 0 ./pipe-floor ./replay-engine 3000").seconds;
-    ratio("Tournament of replay engines, one core", ours, "pipe floor", floor, "games/s", Target::AtLeast(0.8));
+    ratio("Tournament of replay engines, one core", ours, "pipe floor", floor, "games/s", Target::AtLeast(0.85));
     if let Some(fastchess) = outside::program("fastchess") {
         ratio(
             "The same",
