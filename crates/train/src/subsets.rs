@@ -91,12 +91,11 @@ impl SubsetFit {
 
     /// One that has been read, if it is whole.
     pub fn checked(self) -> Result<SubsetFit> {
-        let fit = self;
-        ensure!(fit.format == FORMAT, "it has format {}, and this version reads format {FORMAT}", fit.format);
-        let size = 2 * fit.terms.len();
-        let lengths = [fit.weights.len(), fit.prior.means.len(), fit.prior.precisions.len()];
-        ensure!(lengths == [size; 3] && fit.information.len() == size * size, "it is damaged");
-        Ok(fit)
+        ensure!(self.format == FORMAT, "it has format {}, and this version reads format {FORMAT}", self.format);
+        let size = 2 * self.terms.len();
+        let lengths = [self.weights.len(), self.prior.means.len(), self.prior.precisions.len()];
+        ensure!(lengths == [size; 3] && self.information.len() == size * size, "it is damaged");
+        Ok(self)
     }
 
     /// The weight of each column, for the features that pass a test; zero for the others.
