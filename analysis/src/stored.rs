@@ -7,7 +7,7 @@ use assay_common::text;
 use assay_stats::Estimate;
 use serde::Deserialize;
 
-use crate::model::{Elo, FORMAT, Finding, Marginal, Synergy, Worth};
+use crate::model::{Direction, Elo, FORMAT, Finding, Marginal, Synergy, Worth};
 
 #[derive(Default, Deserialize)]
 struct Conditions {
@@ -99,6 +99,12 @@ impl Stored {
     pub(crate) fn effect(&self, feature: &str) -> Option<Finding> {
         let row = self.marginals.iter().find(|row| row.feature == feature);
         row.map(|row| row.finding).filter(|finding| finding.elo.parts().is_some())
+    }
+
+    /// Whether a feature has a real effect, and a player should want less of it.
+    pub(crate) fn wants_less(&self, feature: &str) -> bool {
+        let is_so = |row: &Marginal| row.finding.significant && row.direction == Some(Direction::Less);
+        self.marginals.iter().any(|row| row.feature == feature && is_so(row))
     }
 
     pub(crate) fn synergy(&self, a: &str, b: &str) -> Option<Finding> {

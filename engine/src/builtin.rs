@@ -1,4 +1,5 @@
-//! What was measured or learned for each variant and is built into the engine.
+//! What was measured or learned for each variant and is built into the engine. A file in `data/weights/` or
+//! `data/networks/` serves the variant that it is named after, and that one's close relatives.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,62 +8,53 @@ use assay_rules::Variant;
 use crate::eval::network::Network;
 use crate::{Chances, FileError};
 
-struct Learned {
-    variant: &'static str,
-    weights: &'static str,
-    /// `None` where no network has beaten the weights. Setup Chess's armies are unlike any that a network has seen.
-    network: Option<&'static [u8]>,
-    parsed_network: OnceLock<Arc<Network>>,
-    /// Fitted to 200 games of self-play at 1,000 nodes. Setup Chess has those of chess.
-    chances: Chances,
-}
+const WEIGHTS: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/weights.rs"));
+static NETWORKS: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/networks.rs"));
 
-macro_rules! learned {
-    ($variant:literal, $network:expr, $even_win:literal, $scale:literal) => {
-        Learned {
-            variant: $variant,
-            weights: include_str!(concat!("../data/weights/", $variant, ".toml")),
-            network: $network,
-            parsed_network: OnceLock::new(),
-            chances: Chances { even_win: $even_win, scale: $scale },
-        }
-    };
-}
-
-static LEARNED: [Learned; 9] = [
-    learned!("chess", Some(include_bytes!("../data/networks/chess.net")), 103.0, 113.0),
-    learned!("atomic", Some(include_bytes!("../data/networks/atomic.net")), 77.0, 88.0),
-    learned!("antichess", Some(include_bytes!("../data/networks/antichess.net")), 56.0, 65.0),
-    learned!("kingofthehill", Some(include_bytes!("../data/networks/kingofthehill.net")), 13.0, 101.0),
-    learned!("3check", Some(include_bytes!("../data/networks/3check.net")), 10.0, 100.0),
-    learned!("horde", Some(include_bytes!("../data/networks/horde.net")), 11.0, 137.0),
-    learned!("crazyhouse", Some(include_bytes!("../data/networks/crazyhouse.net")), 2.0, 143.0),
-    learned!("racingkings", Some(include_bytes!("../data/networks/racingkings.net")), 99.0, 114.0),
-    learned!("setup", None, 103.0, 113.0),
+/// Each is fitted to 200 games of self-play at 1,000 nodes. Other variants take those of their nearest built-in one.
+const CHANCES: [(&str, Chances); 8] = [
+    ("chess", Chances { even_win: 103.0, scale: 113.0 }),
+    ("atomic", Chances { even_win: 77.0, scale: 88.0 }),
+    ("antichess", Chances { even_win: 56.0, scale: 65.0 }),
+    ("kingofthehill", Chances { even_win: 13.0, scale: 101.0 }),
+    ("3check", Chances { even_win: 10.0, scale: 100.0 }),
+    ("horde", Chances { even_win: 11.0, scale: 137.0 }),
+    ("crazyhouse", Chances { even_win: 2.0, scale: 143.0 }),
+    ("racingkings", Chances { even_win: 99.0, scale: 114.0 }),
 ];
 
-/// The variants of the library that have been learned. Their chances are taken to be those of their nearest built-in variant.
-static LIBRARY: [Learned; 7] = [
-    learned!("shogi", None, 2.0, 143.0),
-    learned!("xiangqi", None, 103.0, 113.0),
-    learned!("makruk", None, 103.0, 113.0),
-    learned!("capablanca", Some(include_bytes!("../data/networks/capablanca.net")), 103.0, 113.0),
-    learned!("seirawan", Some(include_bytes!("../data/networks/seirawan.net")), 103.0, 113.0),
-    learned!("shatranj", None, 103.0, 113.0),
-    learned!("minishogi", None, 2.0, 143.0),
-];
-
-/// A variant's own row, or that of the relative whose pieces and aims it has.
-fn learned(variant: &'static Variant) -> Option<&'static Learned> {
-    let row_of = |ancestor: &Variant| {
-        LIBRARY.iter().find(|row| row.variant == ancestor.definition() && variant.plays_like(ancestor))
-    };
-    let built_in = LEARNED.iter().find(|row| row.variant == variant.kin().uci_name());
-    built_in.or_else(|| std::iter::successors(Some(variant), |variant| variant.parent()).find_map(row_of))
+/// Something that was learned, and the name of the variant that it was learned for.
+pub(crate) struct Learned<T> {
+    pub(crate) value: T,
+    pub(crate) variant: &'static str,
 }
 
-pub(crate) fn weights(variant: &'static Variant) -> Option<&'static str> {
-    learned(variant).map(|row| row.weights)
+/// The variants whose files may serve one, the best first: itself, its ancestors in the library that have its pieces and
+/// aims, and the built-in variant that it is close to.
+fn lenders(variant: &'static Variant) -> Vec<&'static str> {
+    let mut names = Vec::new();
+    if variant.rules_for_others().is_none() {
+        names.push(variant.kin().uci_name());
+    }
+
+    let line = std::iter::successors(Some(variant), |variant| variant.parent());
+    let library = line.filter(|other| other.rules_for_others().is_some() && variant.plays_like(other));
+    names.extend(library.map(Variant::definition));
+
+    let nearest = variant.nearest_built_in();
+    if variant.is_close_to(nearest) {
+        names.push(nearest.name());
+    }
+    names
+}
+
+fn place_in<T>(files: &[(&str, T)], variant: &'static Variant) -> Option<usize> {
+    lenders(variant).into_iter().find_map(|name| files.iter().position(|file| file.0 == name))
+}
+
+pub(crate) fn weights(variant: &'static Variant) -> Option<Learned<&'static str>> {
+    let (variant, value) = WEIGHTS[place_in(WEIGHTS, variant)?];
+    Some(Learned { value, variant })
 }
 
 /// The network that the build was given with `ASSAY_EVALFILE`, if it was.
@@ -72,30 +64,27 @@ pub(crate) fn embedded() -> Option<&'static Result<Arc<Network>, FileError>> {
     PARSED.get_or_init(|| BYTES.first().map(|_| Network::from_bytes(BYTES).map(Arc::new))).as_ref()
 }
 
-/// The network of a variant, or of the built-in one that it is close to.
-pub(crate) fn network(variant: &'static Variant) -> Option<Arc<Network>> {
+pub(crate) fn network(variant: &'static Variant) -> Option<Learned<Arc<Network>>> {
+    static PARSED: [OnceLock<Arc<Network>>; NETWORKS.len()] = [const { OnceLock::new() }; NETWORKS.len()];
     if let Some(Ok(network)) = embedded()
         && network.is_for(variant)
     {
-        return Some(network.clone());
+        return Some(Learned { value: network.clone(), variant: variant.uci_name() });
     }
 
-    let nearest = variant.nearest_built_in();
-    let row = learned(variant).or_else(|| learned(nearest).filter(|_| variant.is_close_to(nearest)))?;
-    let bytes = row.network?;
-    Some(
-        row.parsed_network
-            .get_or_init(|| Network::from_bytes(bytes).expect("a test reads every built-in network").into())
-            .clone(),
-    )
+    let place = place_in(NETWORKS, variant)?;
+    let (variant, bytes) = NETWORKS[place];
+    let parse = || Network::from_bytes(bytes).expect("a test reads every built-in network").into();
+    Some(Learned { value: PARSED[place].get_or_init(parse).clone(), variant })
 }
 
-/// Whether the engine comes with weights or a network that were learned from games, and that it uses in a variant.
-pub fn has_learned(variant: &'static Variant) -> bool {
-    weights(variant).is_some() || network(variant).is_some()
+/// Whether the engine has learned a variant from so many games that its scores can be trusted. Setup Chess has only
+/// weights, since its armies are unlike any that a network has seen.
+pub fn plays_well(variant: &'static Variant) -> bool {
+    variant.has_draft() || place_in(NETWORKS, variant).is_some()
 }
 
-/// For a rule file, those of chess are the best guess.
 pub(crate) fn chances(variant: &'static Variant) -> Chances {
-    learned(variant).unwrap_or(&LEARNED[0]).chances
+    let nearest = variant.nearest_built_in().name();
+    CHANCES.iter().find(|row| row.0 == nearest).unwrap_or(&CHANCES[0]).1
 }

@@ -41,6 +41,11 @@ pub(crate) struct Evaluation {
     pub(crate) network: Option<Arc<Network>>,
 }
 
+/// Says which variant something was learned for, if that is not the one in play.
+fn origin(learned_for: &str, variant: &Variant) -> String {
+    if learned_for == variant.uci_name() { String::new() } else { format!(" (learned for {learned_for})") }
+}
+
 impl Default for Choice {
     fn default() -> Choice {
         Choice {
@@ -130,20 +135,21 @@ impl Choice {
     }
 
     /// The network that goes with the weights, and where it is from.
-    fn network(&self, variant: &'static Variant, notes: &mut Vec<String>) -> Option<(Arc<Network>, &str)> {
+    fn network(&self, variant: &'static Variant, notes: &mut Vec<String>) -> Option<(Arc<Network>, String)> {
         let usual = match &self.weights {
             Source::None => return None,
             Source::BuiltIn if self.is_untuned => None,
-            Source::BuiltIn => builtin::network(variant).map(|network| (network, "built in")),
+            Source::BuiltIn => builtin::network(variant)
+                .map(|network| (network.value, format!("built in{}", origin(network.variant, variant)))),
             Source::File(path, weights) => {
-                Some((weights.network.clone().filter(|network| network.is_for(variant))?, path.as_str()))
+                Some((weights.network.clone().filter(|network| network.is_for(variant))?, path.clone()))
             }
         };
 
         match &self.network {
             Source::None => None,
             Source::BuiltIn => usual,
-            Source::File(path, network) if network.is_for(variant) => Some((network.clone(), path)),
+            Source::File(path, network) if network.is_for(variant) => Some((network.clone(), path.clone())),
             Source::File(path, network) => {
                 notes.push(format!("error: the network {path} is for {}, not {}", network.variant(), variant.name()));
                 None
@@ -154,7 +160,11 @@ impl Choice {
     /// Builds the evaluation, and notes which one it is.
     pub(crate) fn build(&mut self, variant: &'static Variant, notes: &mut Vec<String>) -> Evaluation {
         self.cached.take_if(|weights| weights.variant() != variant);
-        let built_in = if builtin::weights(variant).is_some() { "tuned weights" } else { "untuned weights" };
+        let built_in = match builtin::weights(variant) {
+            Some(weights) => format!("tuned weights{}", origin(weights.variant, variant)),
+            None => "weights guessed from the rules".into(),
+        };
+        let built_in = built_in.as_str();
         let (weights, name) = match &self.weights {
             Source::None => (None, "equal weights"),
             Source::BuiltIn if self.is_untuned => (Some(Weights::untuned(variant).into()), "untuned weights"),

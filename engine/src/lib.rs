@@ -16,7 +16,7 @@ mod play_out;
 mod search;
 
 pub use bench::bench_games;
-pub use builtin::has_learned;
+pub use builtin::plays_well;
 pub use chances::Chances;
 pub use command::{Args, main};
 pub use draft::breeding;
@@ -24,8 +24,8 @@ pub use engine::Engine;
 pub use error::{EngineError, FileError};
 pub use eval::network::{Accumulators, MAX_ACTIVE_INPUTS, Network, PolicyInputs, THREAT_INPUTS, each_input, inputs_of};
 pub use eval::{
-    Definition, Definitions, ExpressionError, FEATURES, Feature, FeatureSet, Program, SCORE_SCALE, Selection, Term,
-    Weights, phase, raw_values,
+    Definition, Definitions, ExpressionError, FEATURES, Feature, FeatureSet, Guess, Program, SCORE_SCALE, Selection,
+    Term, Weights, phase, raw_values,
 };
 pub use options::search_options;
 pub use play_out::{GameEnd, play_out};

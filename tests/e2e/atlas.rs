@@ -5,21 +5,32 @@ use crate::sandbox::{Sandbox, assert_has};
 #[test]
 fn an_atlas_measures_repeats_and_resumes() {
     let sandbox = Sandbox::new();
-    let shipped = include_str!("../../configs/atlas/atlas.toml");
-    let smaller = [
-        ("precision = 10", ""),
-        ("games = 4000", "games = 300"),
-        ("final_games = 500", "final_games = 30"),
-        ("max_plies = 400", "max_plies = 60"),
-        ("nodes = 500", "nodes = 30"),
-        ("\"all\"", "\"material,negative_material,mobility\""),
-    ];
-    let small = smaller.iter().fold(shipped.to_owned(), |config, (old, new)| {
-        assert_has(&config, old);
-        config.replace(old, new)
-    });
+    let config = r#"
+        variants = ["atomic", "3check"]
+        depths = [1, 2]
+        repeat = "atomic"
 
-    sandbox.write("atlas.toml", format!("variants = [\"atomic\", \"3check\"]\n{small}"));
+        [effects]
+        features = "material,negative_material,mobility"
+        weights = "equal"
+        search = "plain"
+        games = 300
+        finalists = 1
+        final_games = 30
+        max_plies = 60
+
+        [pieces]
+        weights = "tuned"
+        search = "full"
+        factors = [{ option = "Search_eval_cache" }]
+        nodes = 30
+        games = 300
+        final_games = 0
+        max_plies = 60
+        openings = { plies = 12 }
+        engine.options = { Hash = 1 }"#;
+
+    sandbox.write("atlas.toml", config);
     assert_has(&sandbox.run("atlas atlas.toml --submit --dry-run --shards 2"), "2 of 2 shards lack games");
     let said = sandbox.run("atlas atlas.toml");
     for part in
@@ -60,22 +71,31 @@ fn an_atlas_of_one_depth_compares_no_depths() {
 }
 
 #[test]
-fn the_shipped_atlases_run_and_a_picture_has_ten_variants() {
+fn the_shipped_atlas_has_the_default_player() {
     let sandbox = Sandbox::new();
-    for (name, config) in [
-        ("sharp", include_str!("../../configs/atlas/sharp.toml")),
-        ("strong", include_str!("../../configs/atlas/strong.toml")),
-    ] {
-        let is_size = |line: &&str| ["games", "precision", "max_plies"].iter().any(|key| line.starts_with(key));
-        let kept: Vec<&str> = config.lines().filter(|line| !is_size(line)).collect();
-        sandbox.write("atlas.toml", format!("{}\ngames = 80\nmax_plies = 10", kept.join("\n")));
-        sandbox.run(&format!("atlas atlas.toml --out {name}"));
-    }
+    let shipped = include_str!("../../configs/atlas/atlas.toml");
+    assert_has(shipped, "precision = 10");
+    sandbox.write(
+        "atlas.toml",
+        shipped.replace("precision = 10", "games = 80\nfit_games = 4\nmax_plies = 6\nfinal_games = 0"),
+    );
 
-    let [first, second] = ["sharp/atlas.svg", "sharp/atlas-2.svg"].map(|path| sandbox.read(path));
-    assert!(first.contains("racingkings") && first.contains("king_advance") && !first.contains("losalamos"));
+    sandbox.run("atlas atlas.toml");
+    assert_has(&sandbox.read("runs/atlas/atlas.svg"), "at 400 nodes");
+    assert_has(&sandbox.read("runs/atlas/racingkings/experiment.toml"), "weights = \"fitted\"");
+}
+
+#[test]
+fn a_picture_has_ten_variants() {
+    let sandbox = Sandbox::new();
+    let variants = "'chess', 'chess960', 'atomic', 'antichess', 'kingofthehill', '3check', 'horde', 'crazyhouse', 'racingkings', 'losalamos', 'minishogi'";
+    let effects = "features = 'all'\ndesign = 'mirror'\nweights = 'equal'\nsearch = 'plain'\ngames = 80\nmax_plies = 10\nfinal_games = 0";
+    sandbox.write("atlas.toml", format!("variants = [{variants}]\n[effects]\n{effects}"));
+    sandbox.run("atlas atlas.toml --out wide");
+
+    let [first, second] = ["wide/atlas.svg", "wide/atlas-2.svg"].map(|path| sandbox.read(path));
+    assert!(first.contains("racingkings") && first.contains("king_advance") && !first.contains("minishogi"));
     assert!(second.contains("minishogi") && !second.contains("racingkings") && !second.contains("king_advance"));
-    assert_has(&sandbox.read("strong/atlas.svg"), "at depth 4");
 }
 
 #[test]

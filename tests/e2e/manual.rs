@@ -129,7 +129,6 @@ fn project(page: &str) -> Sandbox {
     for name in ["archive/games.pgn", "games.pgn"].iter() {
         write(name, &named);
     }
-    write("runs/atlas/chess-pieces/games.pgn", &sample);
     sandbox.write("repo/lichess.pgn.zst", zstd::encode_all(rated.as_bytes(), 1).unwrap());
     sandbox
 }

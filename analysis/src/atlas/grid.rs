@@ -26,9 +26,13 @@ fn heat_map(runs: &[&Stored], features: &[&str]) -> Option<Figure> {
     let names: Vec<String> = features.iter().copied().filter(is_used).map(String::from).collect();
     let variants: Vec<&str> = runs.iter().map(|run| run.variant()).collect();
 
-    let caption = format!("Elo from switching a feature on, at {}", runs[0].limits());
-    let tile =
-        |row: usize, column: usize| runs[column].effect(&names[row])?.elo.elo.map(|elo| (elo, signed(elo), false));
+    let caption = format!("Elo from switching a feature on, at {}; coloured only if real", runs[0].limits());
+    let tile = |row: usize, column: usize| {
+        let effect = runs[column].effect(&names[row])?;
+        let elo = effect.elo.elo?;
+        let mark = if runs[column].wants_less(&names[row]) { " less" } else { "" };
+        Some((if effect.significant { elo } else { 0.0 }, signed(elo) + mark, false))
+    };
     charts::named_heat_map(&caption, &names, &variants, tile)
 }
 
@@ -37,7 +41,10 @@ pub(super) fn section(runs: &[&Stored]) -> Result<Section> {
     let features = ranked_features(runs);
     let columns: Vec<&str> = ["Feature"].into_iter().chain(runs.iter().map(|run| run.variant())).collect();
 
-    let explanation = format!("The Elo that each feature gains at {}, averaged over the others.", runs[0].limits());
+    let explanation = format!(
+        "The Elo that each feature gains at {}, averaged over the others. \"less\" marks a real one of which a player should want less.",
+        runs[0].limits()
+    );
     let mut section = Section::new("Features by variants", &explanation, &columns, &features, usize::MAX, |&feature| {
         let cell = |run: &&Stored| run.effect(feature).map_or(Cell::text(""), |effect| Cell::with_margin(effect.elo));
         [Cell::text(feature)].into_iter().chain(runs.iter().map(cell)).collect()

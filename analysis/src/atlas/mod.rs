@@ -60,7 +60,7 @@ fn recommendation(run: &Stored) -> Option<Recommendation> {
     let of_size = |size: usize| best_of(&|agent| agent.features.len() == size);
     let pick = best_of(&|_| true)?;
     let full = of_size(run.marginals.len())?;
-    let single = of_size(1)?;
+    let single = of_size(1 + run.marginals.iter().filter(|row| row.held).count())?;
     let [over_all, over_best_single] = [full, single].map(|rival| Elo::from(run.lead(pick, rival)));
     let mut lower_ends = [over_all, over_best_single].into_iter().filter_map(|lead| lead.elo_low).peekable();
     Some(Recommendation {
@@ -247,12 +247,13 @@ pub fn atlas(folders: &AtlasRuns, out: &Path) -> Result<String> {
     let widest = runs
         .iter()
         .flat_map(|run| &run.marginals)
+        .filter(|row| !row.held)
         .filter_map(|row| row.finding.elo.parts())
         .fold(0.0, |widest, parts| parts.1.max(widest));
     let mut document = Document {
         title: "What wins in each variant".into(),
         subtitle: format!(
-            "{}, {} games; no effect's margin is wider than ±{widest:.1} Elo",
+            "{}, {} games; no margin is wider than ±{widest:.1} Elo, but those of held features",
             counted(ends.len() as u64, "variant"),
             all().map(|run| run.games).sum::<u64>()
         ),

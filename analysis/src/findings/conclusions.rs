@@ -39,22 +39,21 @@ pub(super) fn of(report: &Report) -> Vec<String> {
     }
 
     let summary = &report.summary;
-    if summary.games > 0 {
+    if summary.games == 0 {
+        said.push("No game is finished, so nothing can be concluded.".into());
+    } else if report.marginals.is_empty() {
+        // An experiment says nothing of the first move, since its random openings give away what that is worth.
         let share = |count: u64| 100.0 * count as f64 / summary.games as f64;
-        // A screen's openings are random, which gives away what the first move is worth.
-        let advantage = report
-            .white_advantage
-            .elo
-            .filter(|_| summary.screening_games == 0)
-            .map_or(String::new(), |_| format!("; playing White is worth {} Elo", report.white_advantage));
+        let advantage = match report.white_advantage.elo {
+            Some(_) => format!("; playing White is worth {} Elo", report.white_advantage),
+            None => String::new(),
+        };
         said.push(format!(
             "White won {:.0}% of the games and Black {:.0}%, and {:.0}% were drawn{advantage}.",
             share(summary.white_wins),
             share(summary.black_wins),
             share(summary.draws)
         ));
-    } else {
-        said.push("No game is finished, so nothing can be concluded.".into());
     }
 
     if let Some((model, (widest, more))) =
@@ -129,8 +128,13 @@ fn effects(report: &Report, said: &mut Vec<String>) {
         say("What wins games, in Elo gained by switching it on:", &gains, &doubts);
         say("What loses games:", &loses, "");
     }
+
     let is_unclear = |row: &Marginal| direction(&row.finding) == 0 && !row.held && row.check != Some(Check::Depends);
     say("These games show no clear effect of", &is_unclear, "");
+
+    if report.summary.check_limits.is_none() && report.marginals.iter().any(|row| row.direction.is_some()) {
+        said.push("No stronger player has checked these effects, so they may hold only at this strength.".into());
+    }
 
     let fitted = report.synergies.iter().filter(|row| row.finding.elo.elo.is_some()).count();
 

@@ -11,6 +11,6 @@ pub(crate) fn catalogue() -> Result<Catalogue> {
     Ok(Catalogue {
         command: (own_program()?, vec!["engine".into()]),
         search_options: assay_engine::search_options().collect(),
-        has_learned: assay_engine::has_learned,
+        plays_well: assay_engine::plays_well,
     })
 }

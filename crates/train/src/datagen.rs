@@ -31,6 +31,17 @@ impl Totals {
     }
 }
 
+/// Engine options, and the contents of the files that they name, as the end of a recipe.
+pub(crate) fn described(options: &[(String, String)]) -> Result<String> {
+    let mut text: String = options.iter().map(|(name, value)| format!(", {name}={value}")).collect();
+    let files = options.iter().map(|option| Path::new(&option.1)).filter(|path| path.is_file());
+    let hashes = files.map(|path| Ok(format!(" {}", files::content_hash(path)?))).collect::<Result<String>>()?;
+    if !hashes.is_empty() {
+        text += &format!("{FILES_MARK}{hashes}");
+    }
+    Ok(text)
+}
+
 /// A plan for self-play. Each game follows from the plan and its number alone.
 #[derive(Clone, Debug)]
 pub struct SelfPlay {
@@ -74,23 +85,15 @@ impl SelfPlay {
         words
     }
 
-    /// The contents of the files that the options name, for the recipe.
-    fn file_fingerprints(&self) -> Result<String> {
-        let files = self.options.iter().map(|option| Path::new(&option.1)).filter(|path| path.is_file());
-        let hashes = files.map(|path| Ok(format!(" {}", files::content_hash(path)?))).collect::<Result<String>>()?;
-        Ok(if hashes.is_empty() { hashes } else { format!("{FILES_MARK}{hashes}") })
-    }
-
     /// Plays the games that the file lacks. `progress` hears of each.
     pub fn run(&self, path: &Path, mut progress: impl FnMut(Totals)) -> Result<Totals> {
         let conditions =
             &Conditions { variant: self.variant, nodes: self.nodes, seed: self.seed, only_quiet: self.only_quiet };
         let engines: Vec<Engine> =
             (0..self.workers).map(|_| conditions.engine(&self.options)).collect::<Result<_>>()?;
-        let options: String = self.options.iter().map(|(name, value)| format!(", {name}={value}")).collect();
+        let options = described(&self.options)?;
         let recipe =
             format!("self-play, {} nodes, seed {}, only quiet {}{options}", self.nodes, self.seed, self.only_quiet);
-        let recipe = recipe + &self.file_fingerprints()?;
         let mut totals = Totals::default();
         let mut done = HashSet::new();
         let mut writer = Writer::open(path, self.variant, &recipe, |record| {

@@ -116,7 +116,7 @@ pub(crate) struct Reader {
     input: BufReader<File>,
     pub(crate) variant: &'static Variant,
     /// How the data was made.
-    recipe: String,
+    pub(crate) recipe: String,
     /// The end of the last whole block.
     offset: u64,
 }

@@ -9,8 +9,10 @@ mod discovery;
 mod import;
 mod labels;
 mod lessons;
+mod library;
 mod linear;
 mod policy;
+mod rescore;
 mod samples;
 mod self_play;
 pub mod steps;
@@ -23,10 +25,12 @@ pub use discovery::{Found, Search};
 pub use import::Import;
 pub use labels::Labels;
 pub use lessons::{Lesson, Lessons, wants_quiet};
+pub use library::Library;
+pub use rescore::Rescore;
 pub use samples::Data;
 pub use subsets::{SubsetFit, Subsets, idle_features};
 pub use training::Training;
-pub use tune::{Tuned, Tuning};
+pub use tune::{Start, Tuned, Tuning};
 
 /// The losses after one pass over the data.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 use assay_common::Rng;
-use assay_engine::{Engine, GameEnd, Limits, Score, play_out};
+use assay_engine::{Engine, GameEnd, Limits, Score, Silent, play_out};
 use assay_rules::{Game, Move, Outcome, Variant};
 
 use crate::dataset::{Record, SKIP, is_quiet};
@@ -18,6 +18,8 @@ const WINNING_LEADS: [(i32, i32); 2] = [(1500, 4), (400, 30)];
 const DRAW_SCORE: i32 = 8;
 const DRAW_PLIES: u32 = 10;
 const DRAW_AFTER: usize = 70;
+/// A position that is not kept needs only a move, and that is mostly plain, so it gets this part of the nodes.
+const UNKEPT_DIVISOR: u64 = 4;
 
 /// The conditions of some games. Each follows from them, its engine and its number alone.
 pub(crate) struct Conditions {
@@ -47,10 +49,28 @@ impl Conditions {
         engine.take_notes();
 
         let mut labeller = Labeller { only_quiet: self.only_quiet, ..Labeller::default() };
-        let limits = || Limits::about_nodes(self.nodes);
+        let unkept_nodes = if self.only_quiet { self.nodes / UNKEPT_DIVISOR } else { self.nodes };
+        let limits = || Limits::about_nodes(self.nodes).with_noisy_nodes(unkept_nodes);
         let (GameEnd::Rules(outcome, _) | GameEnd::Judged(outcome)) =
             play_out(std::slice::from_mut(engine), limits, |game, m, score| labeller.judge(game, m, score));
         Record { number, outcome, start, plies: labeller.plies }
+    }
+
+    /// Gives each position of a game that is kept the engine's own score.
+    pub(crate) fn rescore(&self, engine: &mut Engine, record: &mut Record) {
+        engine.set_game(Game::new(record.start));
+        engine.forget();
+        engine.take_notes();
+
+        for (m, score) in &mut record.plies {
+            if *score != SKIP {
+                *score = match engine.think(&Limits::about_nodes(self.nodes), &mut Silent).score {
+                    Some(Score::Centipawns(score)) => score as i16,
+                    _ => SKIP,
+                };
+            }
+            engine.play(*m);
+        }
     }
 }
 

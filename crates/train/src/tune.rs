@@ -10,10 +10,21 @@ use crate::samples::{Data, Sample, Split, loss, sigmoid};
 const BATCH: usize = 1024;
 /// Centipawns a step, for a term whose values are about 1.
 const LEARNING_RATE: f32 = 3.0;
-/// The pull of the piece-square tables towards zero: a normal prior of this many centipawns.
+/// The pull on the piece-square tables: a normal prior of this many centipawns.
 const TABLE_PRIOR: f32 = 25.0;
 /// Positions of one game share its result, so about this many of them are worth one observation.
 const POSITIONS_PER_OBSERVATION: f32 = 10.0;
+
+/// Where tuning begins.
+#[derive(Clone, Debug)]
+pub enum Start {
+    /// From the untuned weights, with tables that are pulled towards zero.
+    Untuned,
+    /// From these weights, with tables that are pulled towards theirs.
+    Near(Weights),
+    /// From these, of which only the pieces' values are fitted.
+    ValuesOf(Weights),
+}
 
 /// A plan for tuning.
 #[derive(Clone, Debug)]
@@ -21,8 +32,7 @@ pub struct Tuning {
     pub features: FeatureSet,
     /// Further features, all of which are fitted.
     pub defined: Definitions,
-    /// Weights of which only the pieces' values are fitted. Without them, all are fitted afresh.
-    pub values_of: Option<Weights>,
+    pub start: Start,
     pub epochs: u32,
     pub seed: u64,
 }
@@ -30,7 +40,7 @@ pub struct Tuning {
 /// What tuning found.
 pub struct Tuned {
     pub weights: Weights,
-    /// The validation loss of the untuned weights, and of these.
+    /// The validation loss of the weights at the start, and of these.
     pub losses: [f32; 2],
 }
 
@@ -139,9 +149,17 @@ impl Model {
 impl Tuning {
     /// Fits the weights. `progress` hears of each epoch.
     pub fn run(&self, data: &Data, mut progress: impl FnMut(Epoch)) -> Result<Tuned> {
-        let first = self.values_of.clone().unwrap_or_else(|| Weights::untuned(data.variant));
+        let first = match &self.start {
+            Start::Untuned => Weights::untuned(data.variant),
+            Start::Near(weights) | Start::ValuesOf(weights) => weights.clone(),
+        };
         let first = first.with_definitions(&self.defined)?;
-        let is_fitted = |index: &usize| self.values_of.is_none() || first.is_a_value(*index);
+        let mut anchors = vec![[0.0; 2]; first.parameters().len()];
+        if let Start::Near(_) = self.start {
+            anchors.copy_from_slice(first.parameters());
+        }
+
+        let is_fitted = |index: &usize| !matches!(self.start, Start::ValuesOf(_)) || first.is_a_value(*index);
         let fitted: Vec<usize> = (0..first.parameters().len()).filter(is_fitted).collect();
         let mut model = Model::new(data, first, self.features.offered_in(data.variant).without_redundant());
         let survey = model.survey(data)?;
@@ -160,8 +178,10 @@ impl Tuning {
                 total += f64::from(model.learn(batch, &mut gradient));
                 let parameters = model.weights.parameters_mut();
                 for &index in model.tables.iter().flat_map(|table| &table.1) {
-                    gradient[index] = [0, 1]
-                        .map(|stage| gradient[index][stage] + pull * batch.len() as f32 * parameters[index][stage]);
+                    for stage in 0..2 {
+                        gradient[index][stage] +=
+                            pull * batch.len() as f32 * (parameters[index][stage] - anchors[index][stage]);
+                    }
                 }
                 adam.directions(gradient.as_flattened_mut());
                 seen += batch.len() as u64;

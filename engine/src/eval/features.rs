@@ -80,8 +80,7 @@ features! {
     pawn_structure,    [14.0, 16.0],   BOARD,   always, "Passed and connected pawns, less doubled and isolated ones",
         Some("count(own.like_pawn & ~behind(enemy.like_pawn | beside(enemy.like_pawn))) + 0.3 * \
               count(own.like_pawn & beside(own.like_pawn | forward(own.like_pawn) | backward(own.like_pawn))) - \
-              (count(own.like_pawn) - count(files(own.like_pawn) & rank(1)) + count(own.like_pawn & \
-              ~beside(files(own.like_pawn)))) / 2");
+              (count(own.like_pawn & ahead(own.like_pawn)) + count(own.like_pawn & ~beside(files(own.like_pawn)))) / 2");
     bishop_pair,       [60.0, 100.0],  BOARD,   always, "Two or more bishops",
         Some("min(max(count(own.like_bishop) - 1, 0), 1) / 2");
     rook_activity,     [60.0, 20.0],   BOARD,   always, "Rooks on open files and on the seventh rank",

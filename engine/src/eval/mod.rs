@@ -2,6 +2,7 @@
 
 mod endings;
 mod features;
+mod guess;
 mod language;
 pub(crate) mod network;
 mod selection;
@@ -17,6 +18,7 @@ use assay_rules::{Move, Position, Variant, with_board};
 pub(crate) use endings::Endings;
 pub use features::{FEATURES, Feature, FeatureSet};
 use features::{MATERIAL, ONE, PIECE_POSITION, each_raw};
+pub use guess::Guess;
 pub use language::{Definition, Definitions, ExpressionError, Program};
 pub use selection::Selection;
 pub(crate) use tables::{Mirror, like_square_of_chess};

@@ -7,7 +7,7 @@ use assay_rules::{Color, Position, Variant, with_board};
 
 use super::features::{FEATURES, Feature, FeatureSet, MATERIAL, PIECE_POSITION};
 use super::tables::{self, Mirror};
-use super::{Definitions, Program};
+use super::{Definitions, Guess, Program};
 use crate::EngineError;
 use crate::eval::network::Network;
 
@@ -84,17 +84,8 @@ impl Weights {
 
     /// The weights that the engine uses for `Weights=tuned`.
     pub fn built_in(variant: &'static Variant) -> Weights {
-        let parse = |text| Weights::parse(text).expect("a test reads every built-in weights file");
-        Weights { variant, ..crate::builtin::weights(variant).map_or_else(|| Weights::untuned(variant), parse) }
-    }
-
-    /// Untuned weights, with those of the nearest built-in variant for the features and, on the classic board, the pieces.
-    pub fn borrowed(variant: &'static Variant) -> Weights {
-        let lender = Weights::built_in(variant.nearest_built_in());
-        let mut weights = Weights::untuned(variant);
-        let shared = if variant.is_fairy() { PIECES } else { weights.values.len() };
-        weights.values[..shared].copy_from_slice(&lender.values[..shared]);
-        weights
+        let Some(text) = crate::builtin::weights(variant) else { return Guess::built_in().weights(variant) };
+        Weights { variant, ..Weights::parse(text.value).expect("a test reads every built-in weights file") }
     }
 
     /// The same weights with some pieces' values in centipawns.

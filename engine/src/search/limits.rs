@@ -43,6 +43,8 @@ pub struct Limits {
     pub(crate) nodes: Option<u64>,
     /// No new iteration starts past this many nodes.
     pub(crate) soft_nodes: Option<u64>,
+    /// The same, while the side to move is in check or its best move captures or promotes.
+    pub(crate) noisy_nodes: Option<u64>,
     pub(crate) time: Option<Duration>,
     pub(crate) clock: Option<Clock>,
     /// Look for a mate in this many moves.
@@ -67,6 +69,11 @@ impl Limits {
     /// A search that finishes the iteration in which it passes this many nodes, within reason.
     pub fn about_nodes(nodes: u64) -> Limits {
         Limits { soft_nodes: Some(nodes), nodes: Some(nodes.saturating_mul(20)), ..Limits::default() }
+    }
+
+    /// The same limits, with fewer nodes where the side to move is in check or its best move captures or promotes.
+    pub fn with_noisy_nodes(self, nodes: u64) -> Limits {
+        Limits { noisy_nodes: Some(nodes), ..self }
     }
 
     /// The same limits, and a depth beside them.

@@ -4,6 +4,7 @@ mod constants;
 mod depth;
 mod history;
 mod limits;
+mod mate_line;
 mod memory;
 mod node;
 mod picker;

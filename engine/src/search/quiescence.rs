@@ -127,6 +127,9 @@ impl<G: Geometry> Searcher<'_, G> {
             if score > alpha {
                 alpha = score;
                 best_move = m;
+                if window[1] - window[0] > 1 && is_decisive(score) {
+                    self.extend_pv(m, ply);
+                }
                 if score >= beta {
                     break;
                 }

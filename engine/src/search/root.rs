@@ -7,8 +7,9 @@ use assay_rules::board::Geometry;
 use assay_rules::{Ending, Game, Move, Outcome, Wdl};
 
 use super::Job;
+use super::mate_line::complete_mate;
 use super::memory::Line;
-use super::node::Node;
+use super::node::{Node, is_quiet};
 use super::report::Iteration;
 use super::score::{self, INFINITE, MATE, MAX_PLY, Score, is_decisive};
 use super::searcher::Searcher;
@@ -123,6 +124,9 @@ impl<G: Geometry> Searcher<'_, G> {
                 }
             }
 
+            if self.main.is_some() {
+                moves[..lines].iter_mut().for_each(|root| complete_mate(self.shared.root, &mut root.pv, root.score));
+            }
             self.report(moves, lines);
             steady_depths = if moves[0].pv[0] == last_best.0 { steady_depths + 1 } else { 0 };
             if self.stopped || self.is_enough(moves, steady_depths, last_best.1 - moves[0].score) {
@@ -211,7 +215,9 @@ impl<G: Geometry> Searcher<'_, G> {
         let need = (1.55 - effort)
             * (1.3 - 0.06 * f64::from(steady_depths.min(8)))
             * (1.0 + f64::from(drop.clamp(0, 60)) / 120.0);
+        let is_noisy = self.shared.root.in_check() || !is_quiet(self.shared.root, best.pv[0]);
         main.timer.has_had_enough(if is_settled { 0.0 } else { need })
+            || limits.noisy_nodes.is_some_and(|nodes| is_noisy && self.counts.nodes >= nodes)
             || limits.soft_nodes.is_some_and(|nodes| self.counts.nodes >= nodes || is_settled)
             || limits.mate.is_some_and(|moves| best.score > 0 && plies_to_end as u32 / 2 < moves)
     }

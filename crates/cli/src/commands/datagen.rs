@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use assay_train::{Import, SelfPlay};
+use assay_train::{Import, Rescore, SelfPlay};
 
 use crate::output::{note, say};
 use crate::progress::Progress;
@@ -44,6 +44,9 @@ pub(crate) struct Args {
     /// Only games in which both players have at least this rating
     #[arg(long, value_name = "ELO", requires = "pgn")]
     min_rating: Option<u32>,
+    /// Take the games of a data set, and score its positions again
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["pgn", "games", "minutes", "seed", "all_positions", "variant", "variant_file"])]
+    rescore: Option<PathBuf>,
     /// Keep positions in check, and those before a capture or promotion
     #[arg(long)]
     all_positions: bool,
@@ -60,7 +63,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let Args { out, games, minutes, nodes, seed, options, pgn, min_rating, shard, .. } = args;
     let only_quiet = !args.all_positions;
     let progress = RefCell::new(Progress::new("datagen", "games"));
-    let totals = if pgn.is_empty() {
+    let workers = args.workers.unwrap_or_else(assay_harness::runner::every_core);
+    let totals = if let Some(data) = args.rescore {
+        Rescore { data, nodes, options, shard, workers }
+            .run(&out, |totals| progress.borrow_mut().update(totals.games, None))
+    } else if pgn.is_empty() {
         let plan = SelfPlay {
             variant,
             games: games.unwrap_or(if minutes.is_some() { SelfPlay::MAX_GAMES } else { USUAL_GAMES }),
@@ -70,7 +77,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             options,
             shard,
             only_quiet,
-            workers: args.workers.unwrap_or_else(assay_harness::runner::every_core),
+            workers,
         };
 
         plan.run(&out, |totals| progress.borrow_mut().update(totals.games, minutes.is_none().then(|| plan.share())))

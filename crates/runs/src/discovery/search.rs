@@ -10,7 +10,7 @@ use assay_common::files;
 use assay_engine::{Definitions, FeatureSet, Network, Selection, Weights};
 use assay_harness::plan::{Listener, RunEvent};
 use assay_harness::runner::{Session, every_core};
-use assay_train::{Data, Import, Labels, Lessons, Search, SelfPlay, SubsetFit, Tuning, wants_quiet};
+use assay_train::{Data, Import, Labels, Lessons, Search, SelfPlay, Start, SubsetFit, Tuning, wants_quiet};
 use serde::{Deserialize, Serialize};
 
 use super::Discovery;
@@ -166,7 +166,8 @@ impl Searching<'_> {
     fn tune(&self, data: &Data, features: FeatureSet, defined: &Definitions) -> Result<Weights> {
         self.check_not_stopped()?;
         let epochs = (TUNED_POSITIONS / data.training_positions()).clamp(2, MOST_EPOCHS) as u32;
-        let tuning = Tuning { features, defined: defined.clone(), values_of: None, epochs, seed: self.run.seed() };
+        let tuning =
+            Tuning { features, defined: defined.clone(), start: Start::Untuned, epochs, seed: self.run.seed() };
         Ok(tuning.run(data, drop)?.weights)
     }
 

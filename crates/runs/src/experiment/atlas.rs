@@ -1,4 +1,4 @@
-//! An atlas: one experiment for each variant and depth, and others for the piece values and as a check.
+//! An atlas: one experiment for each variant, or each variant and depth, and others for the piece values and as a check.
 
 use std::path::{Path, PathBuf};
 
@@ -20,6 +20,8 @@ pub struct AtlasConfig {
     /// Every built-in one, unless they are named.
     variants: Option<Vec<String>>,
     variant_file: Option<PathBuf>,
+    /// Without any, each variant is played once, with the limit of `effects`.
+    #[serde(default)]
     depths: Vec<u32>,
     /// The variant that is measured again on the next seed, at the last depth.
     repeat: Option<String>,
@@ -74,8 +76,9 @@ impl AtlasConfig {
             .variants
             .as_ref()
             .map_or(Ok(Variant::all().iter().collect()), |names| names.iter().map(find).collect())?;
+        let depths = if self.depths.is_empty() { vec![None] } else { self.depths.iter().copied().map(Some).collect() };
         ensure!(
-            (1..=MAX_RUNS).contains(&(variants.len() * self.depths.len())),
+            (1..=MAX_RUNS).contains(&(variants.len() * depths.len())),
             "an atlas has from 1 to {MAX_RUNS} pairs of a variant and a depth"
         );
         ensure!(self.depths.is_sorted_by(|a, b| a < b), "depths must rise");
@@ -83,12 +86,13 @@ impl AtlasConfig {
         ensure!(repeated.is_none_or(|variant| variants.contains(&variant)), "repeat must be one of the variants");
         let run = |purpose: Purpose, shared: &ExperimentConfig, variant: &Variant, depth: Option<u32>| {
             let seed = (purpose == Purpose::Repeat).then(|| shared.seed.unwrap_or(1).wrapping_add(1));
-            let name = format!(
-                "{}-{}{}",
-                variant.name(),
-                depth.map_or("pieces".into(), |depth| format!("depth-{depth}")),
-                seed.map_or("", |_| "-again")
-            );
+            let mut name = variant.name().to_owned();
+            name.extend(depth.map(|depth| format!("-depth-{depth}")));
+            name += match purpose {
+                Purpose::Effects => "",
+                Purpose::Repeat => "-again",
+                Purpose::Pieces => "-pieces",
+            };
             let keys = Keys { variant: variant.definition(), depth, seed, out: out.join(&name), workers };
             Ok((
                 purpose,
@@ -100,8 +104,8 @@ impl AtlasConfig {
             ))
         };
 
-        let effects = self.depths.iter().flat_map(|&depth| {
-            variants.iter().map(move |variant| run(Purpose::Effects, &self.effects, variant, Some(depth)))
+        let effects = depths.iter().flat_map(|&depth| {
+            variants.iter().map(move |variant| run(Purpose::Effects, &self.effects, variant, depth))
         });
 
         let repeat = repeated.map(|variant| run(Purpose::Repeat, &self.effects, variant, self.depths.last().copied()));

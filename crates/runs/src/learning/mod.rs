@@ -17,7 +17,7 @@ use assay_harness::plan::{Conditions, PairTally, RunEvent};
 use assay_harness::players::spec::Options;
 use assay_harness::runner::{Submission, run_array};
 use assay_rules::Variant;
-use assay_train::{Data, Labels, SelfPlay, Training, Tuning, steps};
+use assay_train::{Data, Labels, SelfPlay, Start, Training, Tuning, steps};
 use budget::{Budget, TIME_CONTROL};
 pub use generations::Generations;
 pub use journal::Gain;
@@ -130,8 +130,7 @@ impl Learning {
             seconds: time.as_secs_f64(),
             workers: self.workers,
             players: self.workers * self.cluster.as_ref().map_or(1, |cluster| cluster.shards as usize),
-            lacks_weights: Weights::built_in(self.variant) == Weights::untuned(self.variant)
-                || !self.defined.is_empty(),
+            lacks_weights: !assay_engine::plays_well(self.variant) || !self.defined.is_empty(),
         }
     }
 }
@@ -261,11 +260,11 @@ impl Run<'_> {
     fn tune(&mut self, step: Step, best: &Weights) -> Result<(Weights, u64)> {
         let (score_weight, epochs) = TUNING;
         let data = self.data(step, Labels::mixed(score_weight))?;
-        let values_of = (step.lesson == Lesson::Values).then(|| Weights::borrowed(self.plan.variant));
+        let first = best.clone().with_network(None);
         let tuning = Tuning {
             features: FeatureSet::ALL,
             defined: self.plan.defined.clone(),
-            values_of,
+            start: if step.lesson == Lesson::Values { Start::ValuesOf(first) } else { Start::Near(first) },
             epochs,
             seed: self.seed(step.number, 1),
         };

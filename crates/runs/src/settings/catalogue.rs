@@ -11,7 +11,7 @@ pub struct Catalogue {
     /// The options that, all switched off, leave plain alpha-beta.
     pub search_options: Vec<String>,
     /// Whether it has weights or a network for a variant that were learned from games.
-    pub has_learned: fn(&'static Variant) -> bool,
+    pub plays_well: fn(&'static Variant) -> bool,
 }
 
 impl Catalogue {

@@ -66,7 +66,7 @@ impl Common {
     /// Resolved keys with the usual rules of adjudication, or with none if `adjudicate` is false. Where our engine has
     /// not learned the variant, its scores are not trusted unless the keys ask for that.
     pub(crate) fn with_adjudication(mut self, adjudicate: Option<bool>, catalogue: &Catalogue) -> Result<Common> {
-        let has_judge = self.judge == Some(Judge::Players) || (catalogue.has_learned)(self.rules()?);
+        let has_judge = self.judge == Some(Judge::Players) || (catalogue.plays_well)(self.rules()?);
         if adjudicate == Some(false) {
             self.draw = None;
             self.resign = None;

@@ -141,7 +141,7 @@ impl StudyConfig {
         }
 
         // With values in its rules, a variant is another one to the engine, for which it has learned nothing.
-        let has_learned = self.has_evaluation() || (offer.is_ours() && is_learned.contains(&true));
-        self.tells_values = Some(offer.reads_rule_files() && (self.is_untuned() || !has_learned));
+        let plays_well = self.has_evaluation() || (offer.is_ours() && is_learned.contains(&true));
+        self.tells_values = Some(offer.reads_rule_files() && (self.is_untuned() || !plays_well));
     }
 }

@@ -138,7 +138,7 @@ impl Kind for Study {
             let offer = Runner::new(&conditions, &session, &mut listener).inspect(&engine)?.clone();
             config.suit(
                 &offer,
-                &Vec::from_iter(subjects.iter().map(|subject| (site.catalogue.has_learned)(subject.variant))),
+                &Vec::from_iter(subjects.iter().map(|subject| (site.catalogue.plays_well)(subject.variant))),
             );
         }
 

@@ -28,8 +28,39 @@ pub struct Accumulators {
     sources: (Sources<Classic>, Sources<Large>),
     /// Each slot's two rows.
     sums: Vec<Block>,
+    vectors: Vectors,
+}
+
+/// The vector instructions that an update may use.
+#[derive(Clone, Copy, Debug)]
+enum Vectors {
+    Portable,
     #[cfg(target_arch = "x86_64")]
-    has_avx2: bool,
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+impl Vectors {
+    /// Those that this processor has, with the widest last.
+    fn available() -> Vec<Vectors> {
+        #[allow(unused_mut, reason = "only x86-64 has a choice")]
+        let mut all = vec![Vectors::Portable];
+
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt")
+        {
+            all.push(Vectors::Avx2);
+            // The processors before VBMI2 lower their clock for wide vectors.
+            if is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vbmi2") {
+                all.push(Vectors::Avx512);
+            }
+        }
+        all
+    }
 }
 
 impl Accumulators {
@@ -43,11 +74,7 @@ impl Accumulators {
         Accumulators {
             sources: (empty::<Classic>(classic_plies), empty::<Large>(plies - classic_plies)),
             sums: vec![Block([0; LANES]); 2 * plies * network.blocks],
-            #[cfg(target_arch = "x86_64")]
-            has_avx2: is_x86_feature_detected!("avx2")
-                && is_x86_feature_detected!("bmi1")
-                && is_x86_feature_detected!("bmi2")
-                && is_x86_feature_detected!("popcnt"),
+            vectors: Vectors::available().pop().unwrap_or(Vectors::Portable),
         }
     }
 
@@ -75,14 +102,18 @@ impl Accumulators {
         let sources = self.sources::<G>();
         let ancestors = (0..ply).rev().zip(earlier_keys.iter().rev());
         let from = ancestors.take(2).find(|&(slot, &key)| sources[slot].key == key).map_or(ply, |(slot, _)| slot);
-        #[cfg(target_arch = "x86_64")]
-        if self.has_avx2 {
+        match self.vectors {
+            Vectors::Portable => {
+                let threats = if network.layout.has_threats { threats::threats(position) } else { [0; 2] };
+                self.update(network, position, threats, [from, ply], changes::Portable)
+            }
             // SAFETY: the processor has the instructions that the function is compiled for.
-            return unsafe { self.update_with_avx2(network, position, from, ply) };
+            #[cfg(target_arch = "x86_64")]
+            Vectors::Avx2 => unsafe { self.update_with_avx2(network, position, from, ply) },
+            // SAFETY: the same holds here.
+            #[cfg(target_arch = "x86_64")]
+            Vectors::Avx512 => unsafe { self.update_with_avx512(network, position, from, ply) },
         }
-
-        let threats = if network.layout.has_threats { threats::threats(position) } else { [0; 2] };
-        self.update(network, position, threats, [from, ply], changes::Portable)
     }
 
     /// What the policy head reads in a position. The arguments are those of [`Accumulators::evaluate`].
@@ -117,6 +148,19 @@ impl Accumulators {
         self.update(network, position, threats, [from, to], changes::Avx2::new())
     }
 
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,popcnt")]
+    fn update_with_avx512<G: Geometry>(
+        &mut self,
+        network: &Network,
+        position: &Board<G>,
+        from: usize,
+        to: usize,
+    ) -> i32 {
+        let threats = if network.layout.has_threats { threats::threats_with_bmi(position) } else { [0; 2] };
+        self.update(network, position, threats, [from, to], changes::Avx512::new())
+    }
+
     #[inline(always)]
     fn update<G: Geometry>(
         &mut self,
@@ -127,36 +171,52 @@ impl Accumulators {
         squares: impl Squares,
     ) -> i32 {
         let planes = inputs::planes(position);
-        let first_threat = network.layout.board_inputs();
+        let turn = position.turn();
         let views = [View::of(position, Color::Black), View::of(position, Color::White)];
         let old = &self.sources::<G>()[from];
         // A king that has changed wings sees another board, and starts again from the biases.
         let is_fresh = [0, 1].map(|side| old.views[side] != Some(views[side]));
 
-        let mut changes = Changes::new();
+        let mut changes = Changes::new(old.threats, threats);
         changes.note(position, views, &old.planes, &planes);
-        changes.note_threats(first_threat, old.threats, threats);
 
         let mut sum = 0i32;
-        for side in [Color::Black, Color::White] {
-            let mut slots = [from, to].map(|ply| 2 * ply + side as usize);
-            let mut afresh;
-            let changes = if is_fresh[side as usize] {
-                afresh = Changes::new();
-                afresh.add_all(position, side);
-                afresh.note_threats(first_threat, [0; 2], threats);
-                slots[0] = slots[1];
-                self.sums[slots[1] * network.blocks..][..network.blocks].copy_from_slice(network.row(network.inputs));
-                &afresh
-            } else {
-                &changes
-            };
-
-            let outputs = network.row(network.inputs + 1 + usize::from(side != position.turn()));
-            sum = sum.wrapping_add(changes.apply(network, side, &mut self.sums, slots, outputs, squares));
+        if is_fresh == [false; 2] {
+            sum = changes.apply(network, [Color::Black, Color::White], turn, &mut self.sums, [from, to], squares);
+        } else {
+            for side in Color::ALL {
+                let mut afresh = Changes::new([0; 2], threats);
+                let (changes, from) = if is_fresh[side as usize] {
+                    afresh.add_all(position, side);
+                    let slot = (2 * to + side as usize) * network.blocks;
+                    self.sums[slot..][..network.blocks].copy_from_slice(network.row(network.inputs));
+                    (&afresh, to)
+                } else {
+                    (&changes, from)
+                };
+                sum = sum.wrapping_add(changes.apply(network, [side], turn, &mut self.sums, [from, to], squares));
+            }
         }
 
         self.sources::<G>()[to] = Source { key: position.key(), planes, threats, views: views.map(Some) };
         network.centipawns(sum)
+    }
+}
+
+#[test]
+fn every_width_of_vectors_gives_the_plain_score() {
+    use assay_rules::{Game, Variant};
+
+    for name in ["chess", "crazyhouse", "capablanca"] {
+        let variant = Variant::find(name).unwrap();
+        let network = Network::built_in(variant).unwrap();
+        let game = Game::random_opening(variant, 60, &mut assay_common::Rng::new(1));
+        for vectors in Vectors::available() {
+            let mut accumulators = Accumulators { vectors, ..Accumulators::new(&network, 64) };
+            for (ply, (position, _)) in game.steps().enumerate() {
+                let score = accumulators.evaluate(&network, &position, ply, &game.earlier_keys()[..ply]);
+                assert_eq!(score, network.evaluate_plainly(&position), "{vectors:?} in {position:?}");
+            }
+        }
     }
 }

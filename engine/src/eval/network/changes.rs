@@ -1,14 +1,14 @@
 //! The arithmetic of an update of the first layer.
 //!
 //! The loops work on whole blocks of lanes, which the compiler turns into the target's vector code: NEON on 64-bit Arm,
-//! and on x86-64 SSE2, with a second copy for AVX2 that is picked at run time.
+//! and on x86-64 SSE2, with further copies for AVX2 and AVX-512 that are picked at run time.
 
 use arrayvec::ArrayVec;
 use assay_rules::Color;
 use assay_rules::board::{Board, Geometry};
 
 use super::inputs::{self, MAX_ACTIVE_INPUTS, OTHER_PLANES, View};
-use super::threats::{Threats, each_threat};
+use super::threats::{FACTS, Threats};
 use super::{Block, LANES, Network, ONE};
 
 /// Inputs, each as Black and as White see it.
@@ -18,12 +18,16 @@ type Rows = ArrayVec<[u16; 2], MAX_ACTIVE_INPUTS>;
 pub(super) struct Changes {
     added: Rows,
     removed: Rows,
+    /// The facts about threats that have come and gone, with Black's in the lower half.
+    new_facts: u128,
+    old_facts: u128,
 }
 
 impl Changes {
     #[inline(always)]
-    pub(super) fn new() -> Changes {
-        Changes { added: Rows::new(), removed: Rows::new() }
+    pub(super) fn new(before: Threats, now: Threats) -> Changes {
+        let [before, now] = [before, now].map(|[black, white]| u128::from(black) | u128::from(white) << FACTS);
+        Changes { added: Rows::new(), removed: Rows::new(), new_facts: now & !before, old_facts: before & !now }
     }
 
     /// Adds each input that is on in one side's view. It is seldom needed, and so is kept out of the way.
@@ -62,62 +66,88 @@ impl Changes {
         }
     }
 
-    /// Notes the facts that differ. Their first input is `first`.
+    /// Writes some sides' sums at one ply, from those at another, and gives their share of the output.
+    ///
+    /// The processor cannot foresee where a loop over changes ends, so each loop serves both sides where it can.
     #[inline(always)]
-    pub(super) fn note_threats(&mut self, first: usize, before: Threats, now: Threats) {
-        each_threat([now[0] & !before[0], now[1] & !before[1]], first, |seen| self.added.push(seen));
-        each_threat([before[0] & !now[0], before[1] & !now[1]], first, |seen| self.removed.push(seen));
-    }
-
-    /// Writes one side's sums, from those of another slot, and gives their share of the output.
-    #[inline(always)]
-    pub(super) fn apply(
+    pub(super) fn apply<const SIDES: usize>(
         &self,
         network: &Network,
-        side: Color,
+        sides: [Color; SIDES],
+        turn: Color,
         sums: &mut [Block],
-        slots: [usize; 2],
-        outputs: &[Block],
+        plies: [usize; 2],
         squares: impl Squares,
     ) -> i32 {
-        // Two blocks fit in the registers, and each row is then looked up half as often.
+        // Two blocks for each side fit in the registers, and each row is then looked up half as often.
         match network.blocks % 2 {
-            0 => self.apply_by::<2>(network, side, sums, slots, outputs, squares),
-            _ => self.apply_by::<1>(network, side, sums, slots, outputs, squares),
+            0 => self.apply_by::<2, SIDES>(network, sides, turn, sums, plies, squares),
+            _ => self.apply_by::<1, SIDES>(network, sides, turn, sums, plies, squares),
         }
     }
 
     #[inline(always)]
-    fn apply_by<const N: usize>(
+    fn apply_by<const N: usize, const SIDES: usize>(
         &self,
         network: &Network,
-        side: Color,
+        sides: [Color; SIDES],
+        turn: Color,
         sums: &mut [Block],
         [from, to]: [usize; 2],
-        outputs: &[Block],
         squares: impl Squares,
     ) -> i32 {
         let sums = sums.as_chunks_mut::<N>().0;
         let rows = network.rows.as_chunks::<N>().0;
-        let outputs = outputs.as_chunks::<N>().0;
-        let mut sum = 0i32;
+        let parts = network.blocks / N;
+        let first_fact = network.layout.board_inputs();
+        let mut total = 0i32;
 
-        for (part, output) in outputs.iter().enumerate() {
-            let weights = |input: &[u16; 2]| &rows[usize::from(input[side as usize]) * outputs.len() + part];
-            let mut blocks = sums[from * outputs.len() + part];
+        for part in 0..parts {
+            let row = |row: usize| &rows[row * parts + part];
+            let slot = |ply: usize, side: Color| (2 * ply + side as usize) * parts + part;
+            let mut blocks = [[Block([0; LANES]); N]; SIDES];
+            for place in 0..SIDES {
+                blocks[place] = sums[slot(from, sides[place])];
+            }
+
             for input in &self.added {
-                combine(&mut blocks, weights(input), i16::wrapping_add);
+                for place in 0..SIDES {
+                    combine(&mut blocks[place], row(input[sides[place] as usize].into()), i16::wrapping_add);
+                }
             }
 
             for input in &self.removed {
-                combine(&mut blocks, weights(input), i16::wrapping_sub);
+                for place in 0..SIDES {
+                    combine(&mut blocks[place], row(input[sides[place] as usize].into()), i16::wrapping_sub);
+                }
             }
 
-            sums[to * outputs.len() + part] = blocks;
-            sum = sum.wrapping_add(squares.weighted(&blocks, output));
+            let fact_row =
+                |facts: u128, side: Color| first_fact + (facts.trailing_zeros() as usize ^ (FACTS * side as usize));
+            let mut facts = self.new_facts;
+            while facts != 0 {
+                for place in 0..SIDES {
+                    combine(&mut blocks[place], row(fact_row(facts, sides[place])), i16::wrapping_add);
+                }
+                facts &= facts - 1;
+            }
+
+            let mut facts = self.old_facts;
+            while facts != 0 {
+                for place in 0..SIDES {
+                    combine(&mut blocks[place], row(fact_row(facts, sides[place])), i16::wrapping_sub);
+                }
+                facts &= facts - 1;
+            }
+
+            for place in 0..SIDES {
+                sums[slot(to, sides[place])] = blocks[place];
+                let output = row(network.inputs + 1 + usize::from(sides[place] != turn));
+                total = total.wrapping_add(squares.weighted(&blocks[place], output));
+            }
         }
 
-        sum
+        total
     }
 }
 
@@ -183,6 +213,40 @@ impl Squares for Avx2 {
                 }
             }
             std::mem::transmute::<__m256i, [i32; 8]>(totals).into_iter().fold(0, i32::wrapping_add)
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+pub(super) struct Avx512(());
+
+#[cfg(target_arch = "x86_64")]
+impl Avx512 {
+    #[target_feature(enable = "avx512f,avx512bw")]
+    pub(super) fn new() -> Avx512 {
+        Avx512(())
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Squares for Avx512 {
+    #[inline(always)]
+    fn weighted(self, sums: &[Block], weights: &[Block]) -> i32 {
+        use std::arch::x86_64::*;
+
+        // SAFETY: `self` was made where the processor has these instructions, and each load reads 32 lanes of a block.
+        unsafe {
+            let mut totals = _mm512_setzero_si512();
+            for (sums, weights) in sums.iter().zip(weights) {
+                for (sums, weights) in sums.0.as_chunks::<32>().0.iter().zip(weights.0.as_chunks::<32>().0) {
+                    let positive = _mm512_max_epi16(_mm512_loadu_si512(sums.as_ptr().cast()), _mm512_setzero_si512());
+                    let active = _mm512_min_epi16(positive, _mm512_set1_epi16(ONE));
+                    let weighted = _mm512_mullo_epi16(active, _mm512_loadu_si512(weights.as_ptr().cast()));
+                    totals = _mm512_add_epi32(totals, _mm512_madd_epi16(weighted, active));
+                }
+            }
+            _mm512_reduce_add_epi32(totals)
         }
     }
 }

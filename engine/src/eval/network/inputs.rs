@@ -23,6 +23,17 @@ pub fn inputs_of(variant: &Variant) -> usize {
     if variant.is_fairy() { Large::SQUARES * (2 * variant.kind_places() + OTHER_PLANES) } else { CLASSIC_INPUTS }
 }
 
+/// Whether an input stands for a square or a kind of piece that a fairy variant does not have.
+pub(super) fn is_off_the_board(variant: &Variant, input: usize) -> bool {
+    let (plane, square) = (input / Large::SQUARES, (input % Large::SQUARES) as u8);
+    let kinds = variant.kind_places();
+    let shape = variant.shape();
+    let is_real = square % Large::WIDTH < shape.files
+        && square / Large::WIDTH < shape.ranks
+        && variant.pieces().any(|piece| piece.kind.index() == plane % kinds);
+    variant.is_fairy() && plane < 2 * kinds && !is_real
+}
+
 /// What a number of inputs stands for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Layout {
@@ -56,7 +67,7 @@ impl Layout {
         self.squares == Classic::SQUARES
     }
 
-    /// The oldest version of the file that can hold it.
+    /// The version of the file that holds all of its rows.
     pub(super) fn format(self) -> usize {
         if self.has_threats { 3 } else { 1 + usize::from(!self.is_classic()) }
     }

@@ -1,34 +1,23 @@
-//! The value network: one hidden layer, seen from both sides, with a squared clipped ReLU; and its file.
+//! The value network: one hidden layer, seen from both sides, with a squared clipped ReLU.
 
 mod accumulator;
 mod changes;
+mod file;
 mod inputs;
 mod policy;
 mod threats;
 mod transfer;
 
-use std::io::Read;
-use std::path::Path;
-
 pub use accumulator::Accumulators;
-use assay_common::{files, text};
 use assay_rules::{Position, Variant};
 use inputs::Layout;
 pub use inputs::{MAX_ACTIVE_INPUTS, each_input, inputs_of};
 pub use policy::PolicyInputs;
 pub use threats::THREAT_INPUTS;
 
+use crate::FileError;
 use crate::eval::{MAX_EVAL, SCORE_SCALE};
-use crate::{EngineError, FileError};
 
-const MAGIC: &[u8; 8] = b"ASSAYNET";
-/// A network is written in the [oldest one](Layout::format) that can hold it.
-const FORMATS: [usize; 3] = [1, 2, 3];
-/// Above the size of the largest network.
-const MAX_BYTES: u64 = 32 << 20;
-/// The magic, the format, the numbers of inputs and hidden units, the checksum, and the variant's name.
-const HEADER_BYTES: usize = 64;
-const NAME_AT: usize = 28;
 /// An activation of 1.
 const ONE: i16 = 255;
 /// An output weight of 1.
@@ -92,15 +81,13 @@ impl Network {
         let hidden = parameters.len() / (inputs + Network::OTHER_ROWS);
         let outputs = (inputs + 1) * hidden..parameters.len() - 1;
         let scale = |index: usize| f32::from(if outputs.contains(&index) { OUTPUT_ONE } else { ONE });
-        Network::from_values(
-            variant.uci_name(),
-            Layout::of(inputs).expect("every variant has a layout"),
-            &parameters
-                .iter()
-                .enumerate()
-                .map(|(index, value)| (value * scale(index)).round() as i16)
-                .collect::<Vec<_>>(),
-        )
+        let mut values =
+            Vec::from_iter(parameters.iter().zip(0..).map(|(value, index)| (value * scale(index)).round() as i16));
+
+        for input in (0..inputs).filter(|&input| inputs::is_off_the_board(variant, input)) {
+            values[input * hidden..][..hidden].fill(0);
+        }
+        Network::from_values(variant.uci_name(), Layout::of(inputs).expect("every variant has a layout"), &values)
     }
 
     fn from_values(variant: &str, layout: Layout, values: &[i16]) -> Network {
@@ -123,52 +110,6 @@ impl Network {
         let rows =
             self.rows.iter().zip(0..).flat_map(|(block, index)| block.0.map(|value| f32::from(value) / scale(index)));
         rows.chain([f32::from(self.output_bias) / f32::from(ONE)]).collect()
-    }
-
-    /// The bytes of a network file.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut body = self.variant.as_bytes().to_vec();
-        body.resize(HEADER_BYTES - NAME_AT, 0);
-        body.extend(self.rows.iter().flat_map(|block| block.0).chain([self.output_bias]).flat_map(i16::to_le_bytes));
-        body.extend(self.policy.iter().flat_map(|block| block.0).flat_map(i16::to_le_bytes));
-        let shape =
-            [self.layout.format(), self.inputs, self.hidden()].map(|number| (number as u32).to_le_bytes()).concat();
-        [MAGIC, &shape[..], &files::fingerprint(&body).to_le_bytes(), &body].concat()
-    }
-
-    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Network, FileError> {
-        let (header, values) = bytes
-            .split_at_checked(HEADER_BYTES)
-            .filter(|_| bytes.starts_with(MAGIC))
-            .ok_or_else(|| FileError::Content("it is not an assay network".into()))?;
-        let [format, inputs, hidden] = [2, 3, 4].map(|word| u32::from_le_bytes(header.as_chunks().0[word]) as usize);
-        if !FORMATS.contains(&format) {
-            return Err(FileError::Format { found: format, known: "formats 1 to 3" });
-        }
-
-        let layout = Layout::of(inputs)
-            .filter(|layout| layout.format() == format)
-            .ok_or_else(|| FileError::Damaged(format!("no network of format {format} has {inputs} inputs")))?;
-        let count = Network::parameters(inputs, hidden)?;
-        if ![2 * count, 2 * (count + Network::policy_parameters(inputs))].contains(&values.len())
-            || header[20..NAME_AT] != files::fingerprint(&bytes[NAME_AT..]).to_le_bytes()
-        {
-            return Err(FileError::Damaged("its size or checksum is wrong".into()));
-        }
-
-        let variant = text::one_line(text::decode(&header[NAME_AT..]).trim_end_matches('\0'));
-        let values: Vec<i16> = values.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
-        let policy = values[count..].as_chunks().0.iter().copied().map(Block).collect();
-        Ok(Network { policy, ..Network::from_values(&variant, layout, &values[..count]) })
-    }
-
-    /// Reads a network file.
-    pub fn load(path: &Path) -> Result<Network, EngineError> {
-        let mut bytes = Vec::new();
-        let read = std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
-            .map_err(FileError::Io);
-        read.and_then(|_| Network::from_bytes(&bytes)).map_err(|error| error.of("network", path))
     }
 
     /// Whether it was trained for a variant of this name, with as many kinds of pieces.

@@ -7,7 +7,7 @@ use assay_rules::board::{Bitboard, Board, Geometry, Kind, Square};
 use crate::eval::{above_and_below, beside};
 
 /// The facts about one side.
-const FACTS: usize = 64;
+pub(super) const FACTS: usize = 64;
 /// What they add to the inputs of a view: those of its own side, and then the other's.
 pub const THREAT_INPUTS: usize = 2 * FACTS;
 

@@ -20,7 +20,7 @@ impl Network {
     /// The network that the engine plays a variant with, if it has one.
     pub fn built_in(variant: &'static Variant) -> Option<Network> {
         builtin::network(variant)
-            .map(|network| Network { variant: variant.uci_name().into(), ..Network::clone(&network) })
+            .map(|network| Network { variant: variant.uci_name().into(), ..Network::clone(&network.value) })
     }
 
     /// The parameters of a network that scores as this one does, and has the inputs of threats.
@@ -37,7 +37,8 @@ impl Network {
     /// A network to begin training from. A fairy piece on a square starts as the orthodox one that it is like, on the like
     /// square of chess. Threats start as they are there, and what else it sees at nothing.
     pub fn borrowed(variant: &'static Variant) -> Option<Network> {
-        let lender = builtin::network(variant.nearest_built_in()).or_else(|| builtin::network(Variant::standard()))?;
+        let lender =
+            builtin::network(variant.nearest_built_in()).or_else(|| builtin::network(Variant::standard()))?.value;
         let lent = lender.to_parameters();
         if !variant.is_fairy() {
             return Some(Network::quantise(variant, &lent));
