@@ -78,6 +78,11 @@ pub(crate) fn network(variant: &'static Variant) -> Option<Learned<Arc<Network>>
     Some(Learned { value: PARSED[place].get_or_init(parse).clone(), variant })
 }
 
+/// Whether the engine comes with weights that were learned from games of a variant or of its close relative.
+pub fn has_weights(variant: &'static Variant) -> bool {
+    place_in(WEIGHTS, variant).is_some()
+}
+
 /// Whether the engine has learned a variant from so many games that its scores can be trusted. Setup Chess has only
 /// weights, since its armies are unlike any that a network has seen.
 pub fn plays_well(variant: &'static Variant) -> bool {

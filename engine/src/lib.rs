@@ -16,7 +16,7 @@ mod play_out;
 mod search;
 
 pub use bench::bench_games;
-pub use builtin::plays_well;
+pub use builtin::{has_weights, plays_well};
 pub use chances::Chances;
 pub use command::{Args, main};
 pub use draft::breeding;

@@ -66,12 +66,16 @@ pub(crate) fn lab(folder: &Path) {
 }
 
 pub(crate) fn study(folder: &Path) {
-    let config = outside::repository().join("configs/atomic.toml");
-    let main_job = measure(folder, &format!("assay run '{}' --out main", config.display())).seconds;
-    for variant in ["torpedo", "atomic", "capablanca"] {
+    for variant in ["torpedo", "atomic"] {
         let seconds = measure(folder, &format!("assay variants study {variant}")).seconds;
-        ratio(&format!("A study of {variant}"), seconds, "the main job", main_job, "s", Target::AtMost(10.0));
+        amount(&format!("A study of {variant}"), seconds / 60.0, " min", Target::AtMost(15.0));
     }
+}
+
+pub(crate) fn endgame(folder: &Path) {
+    let solved = measure(folder, "assay variants endgame chess KBNvK");
+    amount("Solving bishop and knight against a king", solved.seconds, " s", Target::AtMost(20.0));
+    amount("Memory for that", solved.memory[0], " MB", Target::AtMost(500.0));
 }
 
 /// Builds the replay engine and the pipe floor, and gives the start of a tournament between two replay engines.

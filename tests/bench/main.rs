@@ -22,7 +22,7 @@ use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const PARTS: [Part; 21] = [
+const PARTS: [Part; 24] = [
     ("search", search::run),
     ("rules", search::rule_files),
     ("features", features::search),
@@ -36,6 +36,7 @@ const PARTS: [Part; 21] = [
     ("play", web::play),
     ("lab", harness::lab),
     ("study", harness::study),
+    ("endgame", harness::endgame),
     ("tournament", harness::tournament),
     ("memory", harness::memory),
     ("analysis", analysis::run),
@@ -43,6 +44,8 @@ const PARTS: [Part; 21] = [
     ("patches", patches::run),
     ("tuning", tuning::run),
     ("nodes", baseline::nodes),
+    ("main", baseline::main_job),
+    ("generator", baseline::generator),
     ("baseline", baseline::run),
 ];
 

@@ -105,3 +105,29 @@ pub(crate) fn measure(folder: &Path, line: &str) -> Measured {
     std::fs::File::open(log).unwrap().read_to_string(&mut output).unwrap();
     Measured { seconds, output, memory }
 }
+
+/// The clock ticks of a process that has ended and not yet been waited for: its own, and its children's.
+fn ticks_at_exit(pid: u32) -> [f64; 2] {
+    loop {
+        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+        let fields: Vec<&str> = stat.rsplit(") ").next().unwrap().split(' ').collect();
+        if fields[0] == "Z" {
+            return [11, 13]
+                .map(|first| fields[first..first + 2].iter().map(|ticks| ticks.parse::<f64>().unwrap()).sum());
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Runs `assay`, and gives its seconds and the percentage of the processor time that its engines had.
+pub(crate) fn engines_share(folder: &Path, line: &str) -> (f64, f64) {
+    let started = Instant::now();
+    let mut command = Command::new(ASSAY);
+    command.args(shlex::split(line).unwrap()).current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+
+    let [own, engines] = ticks_at_exit(child.id());
+    let seconds = started.elapsed().as_secs_f64();
+    assert!(child.wait().unwrap().success());
+    (seconds, (1000.0 * engines / (own + engines)).floor() / 10.0)
+}

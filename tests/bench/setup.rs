@@ -1,51 +1,22 @@
 //! What a Setup Chess campaign spends outside its engines.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use assay_common::Rng;
 use assay_stats::Equilibrium;
 
-use crate::measure::{ASSAY, Target, amount};
+use crate::measure::{Target, amount, engines_share};
 
 const LARGE_POOL: usize = 200;
 /// The default number of games for two armies.
 const GAMES_PER_CELL: usize = 8;
 
-/// The clock ticks of a process that has ended and not yet been waited for: its own, and its children's.
-fn ticks_at_exit(pid: u32) -> [f64; 2] {
-    loop {
-        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-        let fields: Vec<&str> = stat.rsplit(") ").next().unwrap().split(' ').collect();
-        if fields[0] == "Z" {
-            return [11, 13]
-                .map(|first| fields[first..first + 2].iter().map(|ticks| ticks.parse::<f64>().unwrap()).sum());
-        }
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
 pub(crate) fn run(folder: &Path) {
     let line =
         "setup solve --pool champions classic wall --pairs 1 --rounds 1 --challengers 5 --screen-pairs 1 --out run";
-    let started = Instant::now();
-    let mut child = Command::new(ASSAY)
-        .args(line.split(' '))
-        .current_dir(folder)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    let [own, engines] = ticks_at_exit(child.id());
-    let seconds = started.elapsed().as_secs_f64();
-    assert!(child.wait().unwrap().success());
-    amount(
-        "Engines' share of a campaign's CPU time",
-        (1000.0 * engines / (own + engines)).floor() / 10.0,
-        "%",
-        Target::AtLeast(90.0),
-    );
+    let (seconds, share) = engines_share(folder, line);
+    amount("Engines' share of a campaign's CPU time", share, "%", Target::AtLeast(90.0));
 
     // Random scores give a mix of half the pool, which is the hardest kind to solve.
     let mut rng = Rng::new(1);

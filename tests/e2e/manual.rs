@@ -13,7 +13,7 @@ const SMALLER: [(&str, &str); 13] = [
     ("run", "--games 4 --fit-games 4 --depth 1"),
     ("test", "--max-games 2 --round-games 2 --max-plies 20 --depth 1"),
     ("optimize", "--games 8 --final-games 4 --round-games 4 --max-plies 20 --depth 1"),
-    ("variants study", "--games 4 --piece-games 0 --max-plies 20 --nodes 16"),
+    ("variants study", "--games 4 --piece-games 0 --first-moves 0 --mating-pieces 0 --max-plies 20 --nodes 16"),
     ("variants check", "--games 4"),
     ("book", "--positions 4 --games 4 --max-plies 20 --nodes 64"),
     ("datagen", "--games 100 --nodes 20"),
@@ -28,7 +28,7 @@ const SMALLER: [(&str, &str); 13] = [
 const LIMITS: [&str; 3] = ["--depth", "--nodes", "--tc"];
 
 /// These go by the clock, never end or need a model, and have tests of their own.
-const NEVER_SMALL: [&str; 6] = ["atlas", "discover", "learn", "serve", "train --self-play", "variants new"];
+const NEVER_SMALL: [&str; 7] = ["atlas", "discover", "learn", "serve", "train --self-play", "variants guide", "variants new"];
 
 const BRANCHES: &str = "my-branch lmr razoring history probcut no-lmr no-rfp no-history no-hash-move comment";
 

@@ -10,7 +10,7 @@ startFen = rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1
 [odds-mirrored:chess]
 startFen = rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNB1KBNR b KQkq - 0 1
 ";
-const QUICK: &str = "--depth 2 --strengths 1 --no-doubling --piece-games 0";
+const QUICK: &str = "--depth 2 --strengths 1 --no-doubling --piece-games 0 --first-moves 0 --mating-pieces 0";
 
 /// A figure, and the ends of its interval.
 fn figure(row: &Value, key: &str) -> [f64; 3] {
@@ -72,13 +72,13 @@ fn two_letters_for_one_piece_get_one_value_though_the_engine_is_told_otherwise()
     let start = "startFen = rnbqkbxr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBXR w KQkq - 0 1";
     sandbox.write(
         "twins.ini",
-        format!("[twins:chess]\ncustomPiece1 = x:N\n{start}\npieceValueMg = x:1800\npieceValueEg = x:1800"),
+        format!("[twins:chess]\ncustomPiece1 = x:N\npieceNames = x:twin\n{start}\npieceValueMg = x:1800\npieceValueEg = x:1800"),
     );
-    sandbox.run("variants study twins.ini --no-parent --depth 2 --strengths 1 --games 2 --piece-games 2000 --max-plies 200 --out run");
+    sandbox.run("variants study twins.ini --no-parent --depth 2 --strengths 1 --games 2 --piece-games 2000 --first-moves 0 --max-plies 200 --out run");
 
     let twins = &sandbox.json("run/results.json")["variants"][0];
     let [knight, twin, rook, queen] =
-        ["knight", "piece X", "rook", "queen"].map(|name| figure(piece(twins, name), "value"));
+        ["knight", "twin", "rook", "queen"].map(|name| figure(piece(twins, name), "value"));
     assert!((knight[0] - twin[0]).abs() < 0.25 * knight[0], "{twins}");
     assert!(twin[0] < rook[0] && rook[2] < queen[0], "{twins}");
     assert_has(&sandbox.read("run/report.md"), "The engine was given the values found so far");
@@ -116,7 +116,7 @@ fn intervals_hold_between_seeds() {
 #[test]
 fn one_variant_is_set_beside_its_parent_at_each_strength_and_extends() {
     let sandbox = Sandbox::new();
-    let command = "variants study pawnback --nodes 480 --piece-games 4 --max-plies 60 --out run";
+    let command = "variants study pawnback --nodes 480 --piece-games 4 --first-moves 0 --max-plies 60 --out run";
     assert_has(&sandbox.run(&format!("{command} --games 8 --estimate")), "76 games in about");
     assert!(!sandbox.path("run").exists());
 
@@ -136,6 +136,61 @@ fn one_variant_is_set_beside_its_parent_at_each_strength_and_extends() {
     let after = sandbox.untimed_games("run/games.pgn");
     assert!(before.iter().all(|game| after.contains(game)) && after.len() == before.len() + 36);
     sandbox.refuses(&format!("{command} --games 12 --seed 2"), "holds another study");
+}
+
+#[test]
+fn a_player_that_cannot_see_a_handicap_gives_no_verdict() {
+    let sandbox = Sandbox::new();
+    let study = |flags: &str, out: &str| {
+        sandbox.run(&format!("variants study chess {QUICK} --games 400 {flags} --out {out}"));
+        sandbox.json(&format!("{out}/results.json"))["variants"][0].clone()
+    };
+
+    // Nobody wins in sixteen plies, so the score alone would call any start fair.
+    let blind = study("--max-plies 16", "blind");
+    assert!(figure(&blind, "white_score")[1] > 0.45 && figure(&blind, "white_score")[2] < 0.55, "{blind}");
+    assert_eq!([&blind["fairness"], &blind["handicap"]["objection"]], ["undecided", "blind"]);
+
+    let seeing = study("", "seeing");
+    assert!(seeing["handicap"]["objection"].is_null() && seeing["handicap"]["white_lacks"] == "a knight", "{seeing}");
+}
+
+#[test]
+fn an_ending_is_solved_or_said_to_be_out_of_reach() {
+    let sandbox = Sandbox::new();
+    let rook: Value = serde_json::from_str(&sandbox.run("variants endgame chess KRvK --json")).unwrap();
+    assert_eq!([rook["won"].as_f64(), rook["longest"].as_f64()], [Some(1.0), Some(16.0)]);
+    assert_has(&sandbox.run("variants endgame chess knvk"), "Won: 0.0%");
+
+    for (words, wanted) in [
+        ("crazyhouse KRvK", "out of reach"),
+        ("makruk KRvK", "out of reach"),
+        ("chess KXvK", "has no piece X"),
+        ("chess KR", "two armies"),
+        ("chess RvK", "exactly one king"),
+        ("chess KQRvKR", "too many positions"),
+    ] {
+        sandbox.refuses(&format!("variants endgame {words}"), wanted);
+    }
+}
+
+#[test]
+fn a_guide_is_one_page_that_keeps_a_rule_files_words_as_text() {
+    let sandbox = Sandbox::new();
+    let start = "startFen = rwqkwr/pppppp/6/6/PPPPPP/RWQKWR w - - 0 1";
+    let board = "maxRank = 6\nmaxFile = 6\ndoubleStep = false\ncastling = false\npromotionRank = 6";
+    sandbox.write("my.ini", format!("[mine:chess]\n{board}\ncustomPiece1 = w:WD\npieceNames = w:war_machine\n{start}"));
+    assert_has(&sandbox.run("variants guide my.ini --minutes 0.1 --out guide"), "guide.html");
+
+    let page = sandbox.read("guide/guide.html");
+    for wanted in ["war machine", "<svg", "<details", "name=\"viewport\""] {
+        assert_has(&page, wanted);
+    }
+    assert!(!page.contains("src=\"http") && !page.contains("piece W"));
+
+    let games = sandbox.read("guide/study/games.pgn");
+    sandbox.run("variants guide my.ini --minutes 0.1 --out guide");
+    assert_eq!(sandbox.read("guide/study/games.pgn"), games);
 }
 
 #[test]
@@ -184,7 +239,7 @@ fn bad_settings_are_refused_by_name() {
 #[test]
 fn names_and_rule_files_keep_their_order_and_are_held_against_the_first() {
     let sandbox = Sandbox::new();
-    let said = sandbox.run("variants study REPO/configs/studies/alphazero.toml --depth 1 --games 1 --out run");
+    let said = sandbox.run("variants study REPO/configs/studies/alphazero.toml --depth 1 --games 1 --first-moves 0 --mating-pieces 0 --out run");
     assert_has(&said, "Study of 8 variants");
     assert_has(&unwrapped(&said), "difference from chess at the same strength");
 

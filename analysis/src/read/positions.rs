@@ -26,7 +26,7 @@ fn pieces(variant: &Variant) -> impl Iterator<Item = &'static PieceType> {
 /// The kind and name of each column: the controls, the pieces, and then the features.
 pub(crate) fn columns(variant: &'static Variant, probe: &FeatureProbe) -> Vec<(&'static str, String)> {
     let controls = ["playing White", "having the move", "100 rating points"].map(|name| ("control", name.to_owned()));
-    let pieces = pieces(variant).map(|piece| ("piece", piece.noun()));
+    let pieces = pieces(variant).map(|piece| ("piece", piece.noun.to_owned()));
     controls.into_iter().chain(pieces).chain(probe.names(variant).into_iter().map(|name| ("feature", name))).collect()
 }
 

@@ -121,6 +121,38 @@ impl SelfPlayFlags {
     }
 }
 
+/// A variant as a command's first word.
+#[derive(clap::Args)]
+pub(crate) struct NamedRules {
+    /// A variant's name, or a rule file
+    #[arg(value_name = "VARIANT|FILE")]
+    name: String,
+    /// Which of the rule file's variants
+    #[arg(long, value_name = "NAME", conflicts_with = "variant_file")]
+    variant: Option<String>,
+    /// A rule file that has the variant
+    #[arg(long, value_name = "FILE")]
+    variant_file: Option<PathBuf>,
+}
+
+impl NamedRules {
+    pub(crate) fn file(&self) -> Option<&Path> {
+        let path = Path::new(&self.name);
+        let is_file =
+            path.is_file() || path.extension().is_some_and(|extension| extension == "ini") || self.variant.is_some();
+        self.variant_file.as_deref().or(is_file.then_some(path))
+    }
+
+    pub(crate) fn variant(&self) -> anyhow::Result<&'static assay_rules::Variant> {
+        let name = if self.file().is_some() && self.variant_file.is_none() {
+            self.variant.as_deref()
+        } else {
+            Some(&*self.name)
+        };
+        Ok(assay_runs::settings::choose_variant(name, self.file())?)
+    }
+}
+
 /// Whether a word of a command line is a config, and not a name.
 pub(crate) fn is_config(word: &str) -> bool {
     Path::new(word).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))

@@ -87,6 +87,7 @@ fn schema() -> Value {
             KeyKind::PieceLetters => matching("[a-z*-]{1,12}"),
             KeyKind::Pairs => matching("[a-z]:[a-z-]( [a-z]:[a-z-]){0,11}"),
             KeyKind::Amounts => matching("[a-z]:[0-9]{1,4}( [a-z]:[0-9]{1,4}){0,11}"),
+            KeyKind::Names => matching("[a-z]:[a-z][a-z_]{1,15}( [a-z]:[a-z][a-z_]{1,15}){0,11}"),
             KeyKind::Squares => matching("(-|[a-l*]([1-9*]|10)( [a-l*]([1-9*]|10)){0,31})"),
             _ => matching("[a-zA-Z0-9/*+]{5,140}(\\[[a-zA-Z]{0,16}\\])? [wb] [A-La-lQq-]{1,16} - ([1-9][+][1-9] )?0 1"),
         };

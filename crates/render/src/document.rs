@@ -1,6 +1,6 @@
 //! A report as a reader meets it, before it is set in HTML, Markdown or a terminal.
 
-use crate::{Elo, Figure};
+use crate::{Diagram, Elo, Figure};
 
 #[derive(Default)]
 pub struct Document {
@@ -31,26 +31,6 @@ pub struct Section {
     pub rows: Vec<Vec<Cell>>,
     /// Rows that the table leaves out.
     pub omitted: usize,
-}
-
-/// A position on any board.
-#[derive(Clone)]
-pub struct Diagram {
-    pub caption: String,
-    pub remark: String,
-    pub fen: String,
-    /// The highest first.
-    pub ranks: Vec<Vec<Tile>>,
-}
-
-/// One square of a diagram.
-#[derive(Clone)]
-pub struct Tile {
-    /// As a FEN has it, or empty.
-    pub occupant: String,
-    /// Whether that is the piece of chess with this letter.
-    pub is_orthodox: bool,
-    pub is_marked: bool,
 }
 
 impl Section {

@@ -1,8 +1,8 @@
 //! A document as one HTML file that needs nothing else. The templates escape all that is not marked as markup.
 
-use crate::{Diagram, Tile};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::diagram::figure;
 use super::document::{Document, Filter, Section};
 
 /// The style sheet of a report.
@@ -22,36 +22,6 @@ pub(crate) fn games_attribute(filters: &[Filter]) -> Option<String> {
 fn list(items: &[String]) -> Markup {
     html! {
         ul { @for item in items { li { (item.replace(" ± ", "\u{a0}±\u{a0}")) } "\n" } }
-    }
-}
-
-/// The solid figures are used for their shape; the style sheet colours them.
-fn figure(letter: char) -> Option<char> {
-    "♚♛♜♝♞♟".chars().nth("KQRBNP".find(letter)?)
-}
-
-fn tile(tile: &Tile, is_dark: bool) -> Markup {
-    let letter = tile.occupant.chars().last().unwrap_or_default();
-    let figure = figure(letter.to_ascii_uppercase()).filter(|_| tile.is_orthodox);
-    html! {
-        i.dark[is_dark].white[letter.is_uppercase()].letter[figure.is_none()].marked[tile.is_marked] {
-            @if let Some(figure) = figure { (figure) "\u{fe0e}" } @else { (tile.occupant.to_uppercase()) }
-        }
-    }
-}
-
-fn diagram(diagram: &Diagram) -> Markup {
-    html! {
-        figure.diagram {
-            figcaption { (diagram.caption) }
-            div role="img" aria-label=(diagram.fen) {
-                @for (row, rank) in diagram.ranks.iter().enumerate() {
-                    div { @for (file, square) in rank.iter().enumerate() { (tile(square, (diagram.ranks.len() - row + file) % 2 == 1)) } }
-                }
-            }
-            p { (diagram.remark) }
-            p.muted { (diagram.fen) }
-        }
     }
 }
 
@@ -120,7 +90,7 @@ fn section(section: &Section) -> Markup {
                 (table(section))
             }
             @if !section.diagrams.is_empty() {
-                div.charts { @for position in &section.diagrams { (diagram(position)) } }
+                div.charts { @for position in &section.diagrams { (position) } }
             }
             @for (caption, text) in &section.listings {
                 h3 { (caption) }

@@ -3,6 +3,7 @@
 pub mod charts;
 mod curves;
 mod data;
+mod diagram;
 mod document;
 mod elo;
 mod html;
@@ -17,7 +18,8 @@ use assay_common::files;
 pub use charts::{Mark, heat_map, intervals};
 pub use curves::Curve;
 pub use data::{inert, write_csv, write_json, write_table};
-pub use document::{Cell, Diagram, Document, Filter, Section, Tile, signed};
+pub use diagram::{Diagram, Form, Ground, Highlight, Man, Tile};
+pub use document::{Cell, Document, Filter, Section, signed};
 pub use elo::{Elo, rounded};
 pub use html::{SCRIPT, STYLE, fragment};
 pub use plain::terminal;

@@ -4,7 +4,8 @@ use assay_common::text;
 use textwrap::WordSplitter;
 use textwrap::core::display_width;
 
-use super::document::{Diagram, Document, Section};
+use super::document::{Document, Section};
+use crate::{Diagram, Highlight};
 
 const TERMINAL_WIDTH: usize = 100;
 
@@ -96,7 +97,7 @@ fn drawn(diagram: &Diagram) -> String {
     for rank in &diagram.ranks {
         for tile in rank {
             let occupant = if tile.occupant.is_empty() { "." } else { &tile.occupant };
-            text += &format!("{occupant:>2}{}", if tile.is_marked { '*' } else { ' ' });
+            text += &format!("{occupant:>2}{}", if tile.highlight != Highlight::None { '*' } else { ' ' });
         }
         text.push('\n');
     }

@@ -67,6 +67,20 @@ impl Game {
         self.moves.iter().scan(self.start, |position, &m| Some((std::mem::replace(position, position.after(m)), m)))
     }
 
+    /// The moves in SAN with their numbers, as in `1. e4 e5 2. Nf3`.
+    pub fn movetext(&self) -> String {
+        let mut words = Vec::new();
+        for (position, m) in self.steps() {
+            match position.turn() {
+                crate::Color::White => words.push(format!("{}.", position.fullmoves())),
+                crate::Color::Black if words.is_empty() => words.push(format!("{}...", position.fullmoves())),
+                crate::Color::Black => {}
+            }
+            words.push(position.san(m).to_string());
+        }
+        words.join(" ")
+    }
+
     /// The first ply that passes where the rules allow no pass, as an annotator's null move does.
     pub fn first_null_move(&self) -> Option<usize> {
         self.moves

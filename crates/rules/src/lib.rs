@@ -4,6 +4,7 @@
 //! a variant's name.
 
 mod army;
+mod arranging;
 pub mod attacks;
 pub mod board;
 mod ending;
@@ -16,11 +17,13 @@ mod pieces;
 mod polyglot;
 mod position;
 mod rulefile;
+mod showcase;
 mod syzygy;
 mod variant;
 mod zobrist;
 
 pub use army::{Army, ArmyError, SQUARES as ARMY_SQUARES};
+pub use arranging::Symmetry;
 pub use board::{FenError, MoveError, Stage, price};
 pub use ending::{Ending, Outcome};
 pub use epd::fen_of_epd;
@@ -31,5 +34,6 @@ pub use polyglot::PolyglotBook;
 pub use position::Position;
 pub use rulefile::{KeyKind, RULE_KEYS, RuleError, RuleFile, RuleKey};
 pub use shakmaty::{Bitboard, Color, File, Piece, Rank, Role, Square};
+pub use showcase::Showcase;
 pub use syzygy::{Tablebases, Wdl};
-pub use variant::Variant;
+pub use variant::{Tradition, Variant};

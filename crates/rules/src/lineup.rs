@@ -24,7 +24,7 @@ pub struct Change {
 impl Change {
     /// As in `remove White's knight on b1`.
     pub fn describe(&self, variant: &Variant) -> String {
-        let noun = |kind: Kind| variant.piece(kind).noun();
+        let noun = |kind: Kind| variant.piece(kind).noun.to_owned();
         let place = match self.post.square {
             Some((file, rank)) => format!("on {}{}", char::from(b'a' + file), rank + 1),
             None => "in the pocket".into(),
@@ -88,6 +88,15 @@ impl Position {
     /// A side's pieces by kind, and then from its own end of the board. Like armies have their pieces in the same order.
     pub fn lineup(&self, color: Color) -> Vec<Post> {
         with_board!(self, |board| board.lineup(color))
+    }
+
+    /// The position with more pieces in the pockets, if the variant has those.
+    pub fn with_in_hand(&self, pieces: &[(Color, Kind)]) -> Option<Position> {
+        let letters =
+            String::from_iter(pieces.iter().map(|&(color, kind)| self.variant().piece(kind).letter_of(color)));
+        let fen = self.fen();
+        let (before, after) = fen.split_once(']')?;
+        Position::from_fen(self.variant(), &format!("{before}{letters}]{after}")).ok()
     }
 
     /// The position after changes to different pieces, if a game can be played from it.

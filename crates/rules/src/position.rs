@@ -100,7 +100,7 @@ impl Position {
 
     /// Its board, if that has this geometry.
     #[inline]
-    pub(crate) fn board_in<G: Geometry>(&self) -> Option<&Board<G>> {
+    pub fn board_in<G: Geometry>(&self) -> Option<&Board<G>> {
         with_board!(self, |board| board.as_geometry())
     }
 
@@ -181,6 +181,15 @@ impl Position {
         with_board!(self, |board| {
             let square = board::Square::at(file, rank);
             Some((board.occupant(square)?, board.kind_at(square).map(|kind| board.piece(kind))))
+        })
+    }
+
+    /// The piece on a square with its side, and what it was if it has turned over.
+    pub fn piece_on(&self, file: u8, rank: u8) -> Option<(Color, Kind, Option<Kind>)> {
+        with_board!(self, |board| {
+            let square = board::Square::at(file, rank);
+            let (color, kind) = board.piece_at(square)?;
+            Some((color, kind, board.fairy().and_then(|board| board.origin_at(square.cast()))))
         })
     }
 

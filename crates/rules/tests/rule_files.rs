@@ -119,6 +119,7 @@ fn any_line() -> impl Strategy<Value = String> {
             KeyKind::PieceLetters => "[kqrbnp*]{1,3}".boxed(),
             KeyKind::Pairs => "[kqrbnp]:[kqrbnp]".boxed(),
             KeyKind::Amounts => "[kqrbnp]:[0-9]{1,5}".boxed(),
+            KeyKind::Names => "[kqrbnp]:[a-z_]{1,5}".boxed(),
             KeyKind::Squares => "([a-h*][1-8] ){1,4}".boxed(),
             _ => "(r3k2r|4k3|kk6)/p6p/8/8/8/8/P6P/(R3K2R|4K3|8)(\\[[Kq]\\])? [wb] KQkq - (2\\+1 )?0 1".boxed(),
         };

@@ -1,7 +1,5 @@
 //! Choosing features and showing them, for every run that has some.
 
-use assay_render::{Diagram, Tile};
-use assay_rules::board::PieceType;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,6 +8,7 @@ use anyhow::{Result, bail};
 use assay_analysis::{FeatureProbe, Probe};
 use assay_common::text;
 use assay_engine::{Definition, Definitions, FEATURES, FeatureSet, Program, Selection, raw_values};
+use assay_render::Diagram;
 use assay_rules::{Color, Position, Variant};
 
 /// What stands in a list for the features that mean something in the variant, with those that are defined.
@@ -124,26 +123,10 @@ impl Shown {
     pub(crate) fn diagram(&self, position: &Position) -> Diagram {
         let shape = position.variant().shape();
         let marked = Vec::from_iter(shape.squares_of(self.squares(position, Color::White)));
-        let tile = |file: u8, rank: u8| {
-            let (occupant, piece) = position.occupant(file, rank).unwrap_or_default();
-            let is_like = |piece: &PieceType| {
-                Variant::standard().pieces().any(|other| (other.name, other.letter) == (piece.name, piece.letter))
-            };
-            Tile {
-                is_orthodox: occupant.len() == 1 && piece.is_some_and(is_like),
-                occupant,
-                is_marked: marked.contains(&(file, rank)),
-            }
-        };
-
         let lead = (100.0 * self.for_white(position)).round() / 100.0;
         let marks = if marked.is_empty() { "" } else { " The marked squares count for White." };
-        Diagram {
-            caption: self.name.clone(),
-            remark: format!("White has {lead} more.{marks}"),
-            fen: position.fen(),
-            ranks: (0..shape.ranks).rev().map(|rank| (0..shape.files).map(|file| tile(file, rank)).collect()).collect(),
-        }
+        let remark = format!("White has {lead} more.{marks}");
+        Diagram { caption: self.name.clone(), remark, ..crate::diagrams::framed(position, &marked) }
     }
 }
 

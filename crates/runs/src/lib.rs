@@ -3,6 +3,7 @@
 //! A [`Kind`] says what is its own. Opening, playing, extending, submitting and reporting are written once, for all.
 
 mod adjudicated;
+mod diagrams;
 mod kind;
 mod project;
 mod publish;
@@ -15,6 +16,7 @@ pub mod discovery;
 pub mod experiment;
 pub mod features;
 pub mod gate;
+pub mod guide;
 pub mod learning;
 pub mod patches;
 pub mod study;

@@ -13,7 +13,7 @@ fn role_name(role: Role) -> String {
 
 /// What the API calls a piece. On the classic board that is its role, even for a king that can be taken.
 fn piece_name(variant: &Variant, kind: Kind) -> String {
-    if variant.is_fairy() { variant.piece(kind).noun() } else { role_name(Role::ALL[kind.index()]) }
+    if variant.is_fairy() { variant.piece(kind).noun.to_owned() } else { role_name(Role::ALL[kind.index()]) }
 }
 
 #[derive(Serialize, ToSchema)]

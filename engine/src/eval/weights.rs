@@ -89,11 +89,11 @@ impl Weights {
     }
 
     /// The same weights with some pieces' values in centipawns.
-    pub fn with_values(mut self, values: &[(Kind, f64)]) -> Weights {
+    pub fn with_values(mut self, values: &[(Kind, [f64; 2])]) -> Weights {
         for &(kind, centipawns) in values {
             let pocket = self.pocket_parameter(kind);
-            self.values[Weights::piece_parameter(kind)] = [centipawns as f32; 2];
-            self.values[pocket] = [waiting_share(self.variant) * centipawns as f32; 2];
+            self.values[Weights::piece_parameter(kind)] = centipawns.map(|value| value as f32);
+            self.values[pocket] = centipawns.map(|value| waiting_share(self.variant) * value as f32);
         }
         self
     }

@@ -7,7 +7,6 @@ use anyhow::{Context, Result};
 use assay_common::files;
 use assay_harness::runner::{Submission, every_core};
 use assay_runs::learning::{Course, Learned, Learning, News};
-use assay_runs::settings::choose_variant;
 
 use crate::output::say;
 use crate::progress::Stages;
@@ -19,12 +18,8 @@ use crate::{catalogue, values};
     after_help = "Examples:\n  assay learn knightmate --minutes 30\n  assay learn my-rules.ini --minutes 120 --shards 20 --workers 8"
 )]
 pub(crate) struct Args {
-    /// A variant's name, or a rule file
-    #[arg(value_name = "VARIANT|FILE")]
-    rules: String,
-    /// Which of the rule file's variants
-    #[arg(long, value_name = "NAME")]
-    variant: Option<String>,
+    #[command(flatten)]
+    rules: values::NamedRules,
     /// About how long to take. The same command resumes a run, and more minutes extend it
     #[arg(long, default_value = "30", value_parser = values::minutes)]
     minutes: Duration,
@@ -47,16 +42,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let path = Path::new(&args.rules);
-    let is_file =
-        path.is_file() || path.extension().is_some_and(|extension| extension == "ini") || args.variant.is_some();
-    let variant = match is_file {
-        true => choose_variant(args.variant.as_deref(), Some(path))?,
-        false => choose_variant(Some(&args.rules), None)?,
-    };
-
+    let variant = args.rules.variant()?;
     let out = args.out.unwrap_or_else(|| format!("{}-learned.toml", variant.name()).into());
-    files::check_apart(&[&out], &[path])?;
+    files::check_apart(&[&out], args.rules.file().as_slice())?;
     let program = catalogue::own_program()?;
     let plan = Learning {
         engine: catalogue::catalogue()?.command,
@@ -66,6 +54,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         seed: args.seed,
         workers: args.workers.unwrap_or_else(every_core),
         cluster: args.shards.map(|shards| Submission { program, shards, sbatch_args: args.sbatch, dry_run: false }),
+        stop: Default::default(),
     };
 
     let learned = follow(&plan, &out)?;

@@ -11,7 +11,8 @@ use crate::output::say;
 use crate::progress::Stages;
 use crate::{catalogue, values};
 
-const RESUMES: Interrupted = Interrupted("The finished games are kept, and the same command resumes the run.");
+pub(super) const RESUMES: Interrupted =
+    Interrupted("The finished games are kept, and the same command resumes the run.");
 
 /// The flags that ask for a part of a run.
 #[derive(clap::Args, Default)]

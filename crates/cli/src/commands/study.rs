@@ -30,6 +30,15 @@ pub(super) struct Settings {
     /// The good moves with which each game opens [default: 6]
     #[arg(long, value_name = "N")]
     opening_plies: Option<usize>,
+    /// The budget, in minutes of two cores. What the other games leave goes to stronger play [default: 15 for each variant at 400 games; 0 with a limit]
+    #[arg(long, value_name = "N")]
+    minutes: Option<f64>,
+    /// How many of the best first moves are tried in games; 0 for none [default: 6]
+    #[arg(long, value_name = "N")]
+    first_moves: Option<usize>,
+    /// Solve the endings of so many pieces against a bare king, up to 2 [default: 2; 1 with a limit]
+    #[arg(long, value_name = "N")]
+    mating_pieces: Option<usize>,
     /// Search for the smallest changes of the armies that make an unfair variant even
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -71,9 +80,11 @@ impl Settings {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Without a limit, the strongest play has 1024 nodes for each move.\n\nExamples:\n  \
+#[command(
+    after_help = "Without a limit, play goes up to 1024 nodes for each move, and further as the budget allows.\n\nExamples:\n  \
     assay variants study torpedo\n  assay variants study chess torpedo nocastle --piece-games 0\n  \
-    assay variants study my.ini --balance --engine fairy-stockfish")]
+    assay variants study my.ini --balance --engine fairy-stockfish"
+)]
 pub(super) struct Args {
     #[command(flatten)]
     settings: Settings,

@@ -91,6 +91,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             seed,
             workers: assay_harness::runner::every_core(),
             cluster: None,
+            stop: Default::default(),
         };
 
         let has_champion = super::learn::follow(&plan, &out)?.has_network;

@@ -101,13 +101,13 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let variant = data.variant();
         let pieces =
             variant.pieces().filter(|piece| piece.value != 0 && (piece.like != Role::Pawn || variant.has_pawns()));
-        let width = pieces.clone().map(|piece| piece.noun().len()).fold(8, usize::max);
+        let width = pieces.clone().map(|piece| piece.noun.len()).fold(8, usize::max);
         say("Piece values in centipawns, apart from what the other features give a piece:")?;
         say(format_args!("  {:width$}middlegame  endgame", ""))?;
 
         for piece in pieces {
             let [middlegame, endgame] = tuned.weights.parameters()[Weights::piece_parameter(piece.kind)];
-            say(format_args!("  {:width$}{middlegame:10.0}{endgame:9.0}", piece.noun()))?;
+            say(format_args!("  {:width$}{middlegame:10.0}{endgame:9.0}", piece.noun))?;
         }
     }
 

@@ -8,11 +8,11 @@ use assay_common::text;
 use assay_invent::Playtest;
 use assay_rules::{RuleFile, Variant};
 
-use super::study;
+use super::{endgame, guide, study};
 use crate::output::{create, note, say};
 use crate::{catalogue, values};
 
-/// List the variants, a line each; or check a rule file, study a variant, or write one
+/// List the variants, a line each; or check a rule file, study a variant, solve its endings, make its guide, or write one
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, after_help = "Example:\n  assay variants")]
 pub(crate) struct Args {
@@ -43,6 +43,10 @@ enum Command {
     },
     /// Find whether variants are fair and lively, and what their pieces are worth. The same command resumes it
     Study(Box<study::Args>),
+    /// Solve an ending exactly: the share that is won, and the longest mate
+    Endgame(endgame::Args),
+    /// Make one page that teaches a variant. The same command resumes it
+    Guide(guide::Args),
     /// Have a language model write a rule file. OPENAI_API_KEY or OPENAI_BASE_URL says where it is
     #[command(after_help = "Example:\n  assay variants new \"atomic, but a king that reaches the centre wins\"")]
     New {
@@ -135,6 +139,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
             }
         }
         Some(Command::Study(args)) => study::run(*args),
+        Some(Command::Endgame(args)) => endgame::run(args),
+        Some(Command::Guide(args)) => guide::run(args),
         Some(Command::New { sentence, out, model }) => write(&sentence, out, &model),
     }
 }

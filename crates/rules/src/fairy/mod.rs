@@ -58,6 +58,10 @@ impl<F: Fairy> State<F> {
             count: None,
         }
     }
+
+    pub(crate) fn with_walls_alone(self) -> State<F> {
+        State::new(self.rules, self.walls)
+    }
 }
 
 impl<F: Fairy> Board<F> {

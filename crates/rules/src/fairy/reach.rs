@@ -235,6 +235,21 @@ impl<F: Fairy> Board<F> {
         if reach.walked.is_empty() { tabled } else { tabled | self.walk(reach, from, occupied) }
     }
 
+    /// Where a piece might go or capture among any others: by leaps and walks, and by slides.
+    pub(crate) fn open_reach(&self, color: Color, kind: Kind, from: Square<F>) -> [Bitboard<F>; 2] {
+        let powers = self.powers(kind);
+        let is_at_home = self.variant.double_steps[color as usize].on().contains(from);
+        let first_steps = powers.first_steps.as_ref().filter(|_| is_at_home);
+
+        let mut squares = [Bitboard::EMPTY; 2];
+        for reach in [Some(&powers.strikes), powers.steps.as_ref(), first_steps].into_iter().flatten() {
+            let reach = &reach[color as usize];
+            squares[0] |= row(reach.leaps, from) | row(reach.walked_to, from);
+            squares[1] |= row(reach.slides, from);
+        }
+        squares
+    }
+
     pub(super) fn walk(&self, reach: &Reach, from: Square<F>, occupied: Bitboard<F>) -> Bitboard<F> {
         let barred = reach.barred.map_or(Bitboard::EMPTY, |kind| self.by_kind(kind) & occupied);
         let ends = reach.walked.iter().map(|stride| stride.walk(self.shape(), from, occupied, barred));

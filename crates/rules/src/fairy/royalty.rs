@@ -80,6 +80,17 @@ impl<F: Fairy> Board<F> {
         theirs.intersects(!occupied) || self.royal_checkers(us, [own, theirs], threats, counted, occupied).is_empty()
     }
 
+    /// Whether the side that is not to move has a king that faces the other, or a pseudo-royal piece in check.
+    pub(crate) fn has_left_a_royal(&self) -> bool {
+        let them = !self.turn;
+        let is_checked = || {
+            let royals = [them, !them].map(|color| self.pseudo_royals(color));
+            self.royal_checkers(them, royals, Bitboard::FULL, Bitboard::FULL, self.occupied()).any()
+        };
+        self.royal_king(them).is_some_and(|king| self.faces_general(king, !them, self.occupied()))
+            || (self.rules().royalty.has_pseudo() && is_checked())
+    }
+
     /// Where the pieces are that were royal before the last move, or that it made so.
     fn royals_after(&self, m: Move, memo: &Memo<F>) -> Bitboard<F> {
         let rules = &self.rules().royalty;

@@ -2,6 +2,7 @@
 
 mod betza;
 mod named;
+mod nouns;
 mod value;
 
 use std::num::NonZeroU8;
@@ -111,10 +112,12 @@ pub struct PieceType {
     pub kind: Kind,
     /// Its key in a rule file, such as `archbishop` or `customPiece1`.
     pub name: &'static str,
+    /// What a sentence or a table calls it.
+    pub noun: &'static str,
     /// Black's letter in a FEN.
     pub letter: char,
     /// The letter that SAN uses, which a FEN may use too. It is the same but in xiangqi.
-    pub(crate) synonym: char,
+    pub synonym: char,
     pub betza: &'static str,
     /// The orthodox piece that it moves most like.
     pub like: Role,
@@ -132,6 +135,7 @@ const fn orthodox(role: Role, name: &'static str, betza: &'static str, value: i3
     PieceType {
         kind: Kind::of(role),
         name,
+        noun: name,
         letter,
         synonym: letter,
         betza,
@@ -155,15 +159,5 @@ impl PieceType {
     /// Its letter in a FEN.
     pub fn letter_of(&self, color: crate::Color) -> char {
         color.fold_wb(self.letter.to_ascii_uppercase(), self.letter)
-    }
-
-    /// What a sentence or a table calls it: `dragon horse`, or `piece G` for a custom one.
-    pub fn noun(&self) -> String {
-        if self.name.starts_with("customPiece") {
-            return format!("piece {}", self.letter.to_ascii_uppercase());
-        }
-
-        let spaced = |c: char| c.is_ascii_uppercase().then_some(' ').into_iter().chain([c.to_ascii_lowercase()]);
-        self.name.chars().flat_map(spaced).collect()
     }
 }

@@ -162,8 +162,8 @@ fn build(
     let ends_as_chess =
         (v.royal, v.explosions, v.drops, v.checks_to_win, v.goal, v.extinction, v.stalemate, v.repetition.value)
             == (CHESS.royal, false, None, 0, None, None, Value::Draw, Value::Draw);
+    variant.pieces = cast.pieces.clone().leak();
     if reader.is_fairy {
-        variant.pieces = cast.pieces.clone().leak();
         variant.kinds = cast.kinds;
         variant.fairy = Some(Box::leak(fairy::rules(reader, cast, &variant, ends_as_chess).into()));
     } else if ends_as_chess {

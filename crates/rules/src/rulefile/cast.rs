@@ -6,6 +6,7 @@ use super::keys::PIECE_NAMES;
 use super::reader::Reader;
 use super::settings::Problem;
 use super::values;
+use crate::Tradition;
 use crate::pieces::{
     Gait, Kind, Kinds, MAX_KINDS, NAMED, ORTHODOX_PIECES, PieceType, Stride, likeness, parse_betza, value_from_moves,
 };
@@ -47,7 +48,31 @@ impl Cast {
         }
 
         cast.kinds = cast.order.iter().copied().collect();
+        cast.name_pieces(reader);
         Ok(cast)
+    }
+
+    /// Gives each piece the noun that the rule file has for it, or else the usual one, unless another piece has that.
+    fn name_pieces(&mut self, reader: &Reader) {
+        let pieces = self.kinds.iter().map(|kind| &self.pieces[kind.index()]);
+        let tradition = Tradition::of(pieces.clone(), reader.text("countingRule") != "none");
+        let given = |piece: &PieceType| {
+            let pair = values::pairs(reader.text("pieceNames")).find(|pair| pair.0 == piece.letter)?;
+            Some(pair.1.replace('_', " "))
+        };
+
+        let keeps_key = |piece: &&PieceType| piece.usual_noun(tradition).is_none();
+        let mut taken = Vec::from_iter(
+            pieces.clone().filter_map(given).chain(pieces.filter(keeps_key).map(PieceType::key_in_words)),
+        );
+        for kind in self.kinds.iter() {
+            let piece = &mut self.pieces[kind.index()];
+            let usual =
+                piece.usual_noun(tradition).map(String::from).filter(|noun| reader.is_fairy && !taken.contains(noun));
+            let noun = given(piece).or(usual).unwrap_or_else(|| piece.key_in_words());
+            taken.push(noun.clone());
+            piece.noun = noun.leak();
+        }
     }
 
     pub(super) fn kind(&self, letter: char) -> Option<Kind> {

@@ -39,6 +39,10 @@ pub(super) fn check_keys(reader: &Reader) -> Result<(), Problem> {
         }
     }
 
+    let nouns = Vec::from_iter(values::pairs(reader.text("pieceNames")).map(|pair| pair.1));
+    let has_twins = nouns.iter().enumerate().any(|(at, noun)| nouns[..at].contains(noun));
+    reader.refuse(has_twins, &["pieceNames"], "two pieces have one name")?;
+
     let seconds: Vec<char> =
         values::pairs(reader.text("pieceSynonyms")).filter_map(|pair| values::letter(pair.1)).collect();
     let is_shared =

@@ -36,14 +36,16 @@ impl Variant {
         RuleFile::parse(&name, &source)?.variant(Some(&name))
     }
 
-    /// The lines of a section that give pieces these values in centipawns.
-    pub fn value_lines(&self, values: &[(Kind, f64)]) -> String {
-        let entry = |&(kind, centipawns): &(Kind, f64)| {
-            // Fairy-Stockfish takes 0 for no value.
-            format!("{}:{:.0}", self.piece(kind).letter, (centipawns * UNITS_PER_CENTIPAWN).max(1.0))
-        };
-        let entries = Vec::from_iter(values.iter().map(entry)).join(" ");
-        format!("pieceValueMg = {entries}\npieceValueEg = {entries}\n")
+    /// The lines of a section that give pieces these centipawns in the middlegame and the endgame.
+    pub fn value_lines(&self, values: &[(Kind, [f64; 2])]) -> String {
+        let [middlegame, endgame] = [0, 1].map(|stage| {
+            let entry = |&(kind, centipawns): &(Kind, [f64; 2])| {
+                // Fairy-Stockfish takes 0 for no value.
+                format!("{}:{:.0}", self.piece(kind).letter, (centipawns[stage] * UNITS_PER_CENTIPAWN).max(1.0))
+            };
+            Vec::from_iter(values.iter().map(entry)).join(" ")
+        });
+        format!("pieceValueMg = {middlegame}\npieceValueEg = {endgame}\n")
     }
 }
 
@@ -70,7 +72,7 @@ mod tests {
         let variants = Variant::names().map(|name| Variant::find(name).unwrap());
         for variant in variants.filter(|variant| !variant.has_draft()) {
             let kind = variant.pieces().max_by_key(|piece| piece.value).unwrap().kind;
-            let heir = variant.heir("values", &variant.value_lines(&[(kind, 777.0)]));
+            let heir = variant.heir("values", &variant.value_lines(&[(kind, [777.0; 2])]));
             let heir = heir.unwrap_or_else(|error| panic!("{variant:?}: {error}"));
 
             let told = heir.pieces().find(|piece| piece.letter == variant.piece(kind).letter).unwrap();

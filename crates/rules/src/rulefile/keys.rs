@@ -29,6 +29,8 @@ pub enum KeyKind {
     Pairs,
     /// A number for some letters, as in `q:1 r:2`. A section adds to its parent's.
     Amounts,
+    /// A word for some letters, as in `g:grasshopper e:war_elephant`. A section adds to its parent's.
+    Names,
     /// Squares, as in `d4 e4`, `*8` for a rank and `a*` for a file; `-` for none.
     Squares,
     Fen,
@@ -62,7 +64,9 @@ macro_rules! keys {
 
 /// Every key that assay reads, under the names that Fairy-Stockfish gives them. Stored rules list them in this order.
 pub static RULE_KEYS: LazyLock<Vec<RuleKey>> = LazyLock::new(|| {
-    use KeyKind::{Amounts, Choice, Fen, File, Letter, Number, Pairs, Piece, PieceLetter, PieceLetters, Squares};
+    use KeyKind::{
+        Amounts, Choice, Fen, File, Letter, Names, Number, Pairs, Piece, PieceLetter, PieceLetters, Squares,
+    };
     let classic = keys! { true;
         "startFen", Fen, crate::variant::CHESS.start, "The start position, with any pockets as [Nn] and checks to give as 3+3";
         "mustCapture", SWITCH, "false", "A side that can capture must";
@@ -115,6 +119,7 @@ pub static RULE_KEYS: LazyLock<Vec<RuleKey>> = LazyLock::new(|| {
         "pawn", Letter, "p", "The pawn's letter; - takes it out of the game";
         "maxRank", Number(1, 10), "8", "The ranks of the board";
         "maxFile", File, "8", "The files of the board";
+        "pieceNames", Names, "-", "What reports call the pieces, as in g:grasshopper e:war_elephant";
     };
     let fairy = keys! { false;
         "pieceValueMg", Amounts, "-", "Values in the middlegame, as in a:2200, where a knight has 781 and a rook 1276";

@@ -33,6 +33,7 @@ pub(super) fn with_letters(kind: KeyKind, value: &str, replace: impl Fn(char) ->
             let pair = |word: &str| word.chars().map(replace).collect::<Option<String>>();
             or_dash(value.split(' ').filter_map(pair).collect::<Vec<_>>().join(" "))
         }
+        KeyKind::Names => join_pairs(values::pairs(value).filter_map(|(letter, name)| Some((replace(letter)?, name)))),
         _ => value.into(),
     }
 }
@@ -61,7 +62,10 @@ impl Settings {
     /// Replaces or leaves out a letter in the keys whose names pass a test.
     fn replace_letter(&mut self, old: char, new: Option<char>, is_meant: impl Fn(&str) -> bool) {
         let name_pieces = |kind: KeyKind| {
-            matches!(kind, KeyKind::PieceLetter | KeyKind::PieceLetters | KeyKind::Pairs | KeyKind::Amounts)
+            matches!(
+                kind,
+                KeyKind::PieceLetter | KeyKind::PieceLetters | KeyKind::Pairs | KeyKind::Amounts | KeyKind::Names
+            )
         };
         for (index, key) in RULE_KEYS.iter().enumerate().filter(|(_, key)| name_pieces(key.kind) && is_meant(key.name))
         {
@@ -133,7 +137,7 @@ impl Settings {
         for (&index, setting) in &section.0 {
             let value = match RULE_KEYS[index].kind {
                 KeyKind::Letter | KeyKind::Piece => continue,
-                KeyKind::Pairs | KeyKind::Amounts if setting.value != "-" => {
+                KeyKind::Pairs | KeyKind::Amounts | KeyKind::Names if setting.value != "-" => {
                     let all: BTreeMap<char, &str> =
                         values::pairs(self.at(index)).chain(values::pairs(&setting.value)).collect();
                     join_pairs(all.into_iter().filter(|pair| pair.1 != "-"))

@@ -10,6 +10,7 @@ use crate::variant::{Region, Shape};
 
 const MAX_BYTES: usize = 600;
 const MAX_LETTERS: usize = 60;
+const MAX_NOUN_BYTES: usize = 24;
 
 /// The index of a file that is given as a letter or as a number.
 pub(super) fn file(value: &str) -> Option<u8> {
@@ -113,6 +114,17 @@ impl RuleKey {
             }
             KeyKind::Amounts => {
                 (are_pairs(&|given| given.parse::<i16>().is_ok()), "letters with numbers, such as q:1 r:2".into())
+            }
+            KeyKind::Names => {
+                let is_word = |given: &str| {
+                    given.starts_with(|c: char| c.is_ascii_lowercase())
+                        && (2..=MAX_NOUN_BYTES).contains(&given.len())
+                        && given.chars().all(|c| c.is_ascii_lowercase() || "_-".contains(c))
+                };
+                let wanted = format!(
+                    "letters with names of 2 to {MAX_NOUN_BYTES} letters, such as g:grasshopper e:war_elephant"
+                );
+                (are_pairs(&|given| given == "-" || is_word(given)), wanted)
             }
             KeyKind::Squares => {
                 (words(&small).all(|word| coordinates(word).is_some()), "squares, such as d4 e4, *8 or a*".into())

@@ -116,7 +116,7 @@ impl Variant {
 
     fn piece_in_words(&self, rules: &Rules, piece: &PieceType) -> Vec<String> {
         let powers = &rules.powers[piece.kind.index()];
-        let noun = piece.noun();
+        let noun = piece.noun.to_owned();
         let title = if noun.starts_with("piece ") {
             noun.clone()
         } else {
@@ -131,12 +131,27 @@ impl Variant {
             format!(" It is taken to be worth {:.1} pawns.", f64::from(piece.value) / 100.0)
         };
 
+        let moves = format!("The {title} {}.{worth}", moves_in_words(powers.strides()));
+        let moves = Some(moves).filter(|_| !ORTHODOX_PIECES.iter().any(is_usual));
+        moves.into_iter().chain(self.bounds_in_words(piece)).collect()
+    }
+
+    /// How a kind of piece moves, and what holds it back.
+    pub fn kind_in_words(&self, kind: Kind) -> Vec<String> {
+        let piece = self.piece(kind);
+        let moves = match kind {
+            Kind::PAWN => "steps straight forward, and captures a step diagonally forward".into(),
+            _ => moves_in_words(&crate::pieces::parse_betza(piece.betza).unwrap_or_default()),
+        };
+        [vec![format!("It {moves}.")], self.bounds_in_words(piece)].concat()
+    }
+
+    fn bounds_in_words(&self, piece: &PieceType) -> Vec<String> {
+        let Some(rules) = self.fairy else { return Vec::new() };
+        let powers = &rules.powers[piece.kind.index()];
+        let noun = piece.noun;
         let has_river = piece.name == "soldier" && powers.river > 0;
         let mut words = Vec::from_iter(those_that_hold([
-            (
-                !ORTHODOX_PIECES.iter().any(is_usual),
-                format!("The {title} {}.{worth}", moves_in_words(powers.strides())),
-            ),
             (has_river, format!("Before its rank {} it only goes forward.", powers.river + 1)),
             (piece.name == "janggiCannon", "It can neither pass nor take its own kind.".into()),
         ]));
@@ -148,7 +163,7 @@ impl Variant {
         words.extend(
             powers
                 .limit
-                .map(|limit| format!("Nothing promotes to {} while its side has {limit}.", with_article(&noun))),
+                .map(|limit| format!("Nothing promotes to {} while its side has {limit}.", with_article(noun))),
         );
         words
     }
@@ -208,7 +223,7 @@ impl Variant {
         let form = |piece: &PieceType| {
             Some(format!(
                 "{} into {}",
-                with_article(&piece.noun()),
+                with_article(piece.noun),
                 with_article(&self.noun(self.promoted_form(piece.kind)?))
             ))
         };

@@ -6,6 +6,7 @@ mod built_in;
 mod fairy_words;
 mod nearest;
 mod shape;
+mod tradition;
 mod words;
 mod xboard;
 
@@ -16,6 +17,7 @@ use shakmaty::variant::Variant as Family;
 use shakmaty::{Bitboard, Color};
 pub(crate) use shape::Region;
 pub use shape::Shape;
+pub use tradition::Tradition;
 
 use crate::board::{self, Geometry, Kind, Kinds, PieceType};
 use crate::{RuleError, RuleFile, fairy, rulefile};

@@ -36,19 +36,16 @@ pub(super) fn for_each_side(sentence: impl Fn(usize) -> Option<String>) -> Vec<S
 impl Variant {
     /// The rules, a sentence each. What they do not mention is as in standard chess.
     pub fn in_words(&'static self) -> Vec<String> {
-        let parts = [
-            self.start_in_words(),
-            self.pieces_in_words(),
-            self.moves_in_words(),
-            self.drops_in_words(),
-            self.fairy_rules_in_words(),
-            self.endings_in_words(),
-        ];
-        parts.concat()
+        [self.start_in_words(), self.pieces_in_words(), self.play_in_words(), self.endings_in_words()].concat()
+    }
+
+    /// The part of those that is about neither the start, one piece, nor the end of the game.
+    pub fn play_in_words(&'static self) -> Vec<String> {
+        [self.moves_in_words(), self.drops_in_words(), self.fairy_rules_in_words()].concat()
     }
 
     pub(super) fn noun(&self, kind: Kind) -> String {
-        self.pieces[kind.index()].noun()
+        self.pieces[kind.index()].noun.to_owned()
     }
 
     /// The noun for several pieces of a kind.
@@ -226,7 +223,7 @@ impl Variant {
         words
     }
 
-    fn endings_in_words(&'static self) -> Vec<String> {
+    pub fn endings_in_words(&'static self) -> Vec<String> {
         let mut words =
             Vec::from_iter(self.has_checks().then(|| format!("A side that is checkmated {}.", verb(self.checkmate))));
         words.push(match self.stalemate_counts_pieces {

@@ -17,7 +17,9 @@ use assay_harness::record::RunFolder;
 use assay_harness::runner::Session;
 use assay_rules::Variant;
 pub use config::DiscoveryConfig;
+pub(crate) use plan::EFFECT_NODES;
 pub use plan::Proof;
+pub(crate) use report::Principle;
 use search::{Searched, Searching};
 
 use crate::settings::HasCommon;

@@ -15,7 +15,7 @@ use super::Discovery;
 use super::search::{BASELINE, Searched, WEIGHTS};
 
 /// The experiment's limit, as in `assay run`.
-pub(super) const EFFECT_NODES: u64 = 400;
+pub(crate) const EFFECT_NODES: u64 = 400;
 
 /// What the games show. There are none if nothing was found.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use assay_common::files;
 use assay_common::text::{counted, listed};
 use assay_engine::{Definitions, FeatureSet, Selection};
-use assay_render::{Cell, Document, Elo, Mark, Section, intervals, write_table};
+use assay_render::{Cell, Diagram, Document, Elo, Mark, Section, intervals, write_table};
 use assay_rules::Position;
 use assay_stats::discoveries;
 use serde::Serialize;
@@ -174,6 +174,45 @@ fn meanings(run: &Discovery, results: &Results, shown: &[&Shown]) -> Section {
         section.diagrams.extend(position.map(|position| shown.diagram(&position)));
     }
     section
+}
+
+/// A feature whose worth the games have proved.
+pub(crate) struct Principle {
+    pub(crate) sentence: String,
+    pub(crate) expression: String,
+    pub(crate) is_good: bool,
+    pub(crate) elo: Elo,
+    pub(crate) games: u64,
+    pub(crate) diagram: Option<Diagram>,
+}
+
+impl Discovery {
+    /// The best first.
+    pub(crate) fn principles(&self, proof: &Proof) -> Result<Vec<Principle>> {
+        let searched = self.searched.get().context("the search is not over")?;
+        let defined = Definitions::load(&searched.definitions)?;
+        let all = Shown::all(&Selection { built_in: FeatureSet::NONE, defined }, self.variant());
+
+        let mut principles = Vec::new();
+        for (kept, (_, elo, is_real)) in searched.kept.iter().zip(findings(proof, 1)) {
+            let Some(shown) =
+                all.iter().find(|shown| shown.name == kept.name).filter(|_| is_real && elo.elo > Some(0.0))
+            else {
+                continue;
+            };
+            let position = kept.fen.as_deref().and_then(|fen| Position::from_fen(self.variant(), fen).ok());
+            principles.push(Principle {
+                sentence: shown.sentence.clone(),
+                expression: shown.expression.clone().unwrap_or_default(),
+                is_good: kept.is_good,
+                elo,
+                games: proof.effect_games,
+                diagram: position.map(|position| shown.diagram(&position)),
+            });
+        }
+        principles.sort_by(|a, b| b.elo.elo.unwrap_or_default().total_cmp(&a.elo.elo.unwrap_or_default()));
+        Ok(principles)
+    }
 }
 
 pub(super) fn write(run: &Discovery, proof: &Proof, out: &Path) -> Result<Report> {

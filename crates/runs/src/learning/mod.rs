@@ -9,9 +9,10 @@ mod journal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use assay_common::{Rng, files};
 use assay_engine::{Definitions, FeatureSet, Network, Weights};
+use assay_harness::Stop;
 use assay_harness::game::clock::Limits;
 use assay_harness::plan::{Conditions, PairTally, RunEvent};
 use assay_harness::players::spec::Options;
@@ -44,6 +45,8 @@ pub struct Learning {
     pub workers: usize,
     /// Where the self-play goes, unless it is played here.
     pub cluster: Option<Submission>,
+    /// It is heeded between two steps.
+    pub stop: Stop,
 }
 
 /// Which steps are taken.
@@ -113,6 +116,7 @@ impl Learning {
             }
 
             let Some(step) = run.next_step() else { break };
+            ensure!(!self.stop.is_requested(), "the learning was stopped");
             run.take(step)?;
         }
 

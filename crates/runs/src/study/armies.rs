@@ -17,6 +17,27 @@ const EXCHANGE_ODDS: usize = 3;
 /// usual start is played.
 const PATIENCE: usize = 100;
 
+/// The starts from which pieces are valued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Nearly whole armies.
+    Middlegame,
+    /// One or two pieces a side, and most of the pawns.
+    Endgame,
+    /// The usual armies, with more pieces in hand.
+    Hand,
+}
+
+impl Phase {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Phase::Middlegame => "middlegame",
+            Phase::Endgame => "endgame",
+            Phase::Hand => "in hand",
+        }
+    }
+}
+
 /// What each valued kind adds to a side, and what White is ahead by in the usual start, in Elo.
 #[derive(Clone, Debug)]
 pub(super) struct Worths {
@@ -36,6 +57,7 @@ pub(super) struct Armies {
     start: Position,
     /// The kinds that are valued. The first is the unit: the commonest pawn, or else the cheapest piece.
     pub(super) kinds: Vec<Kind>,
+    pub(super) phase: Phase,
 }
 
 /// Whether a side can do without it.
@@ -63,7 +85,19 @@ impl Armies {
         // A kind that is not there can be brought in for another, unless it is a pawn or must keep to its squares.
         let can_enter = |piece: &PieceType| piece.like != Role::Pawn && !variant.confines(piece.kind);
         let others = valued.filter(|piece| piece.kind != unit.kind && (all(piece) > 0 || can_enter(piece)));
-        Some(Armies { start, kinds: [unit].into_iter().chain(others).map(|piece| piece.kind).collect() })
+        Some(Armies {
+            start,
+            kinds: [unit].into_iter().chain(others).map(|piece| piece.kind).collect(),
+            phase: Phase::Middlegame,
+        })
+    }
+
+    /// The armies of the variant's other phase. With drops there is no endgame, and only pieces of the start are held.
+    pub(super) fn later(&self) -> Armies {
+        let phase = if self.variant().has_drops() { Phase::Hand } else { Phase::Endgame };
+        let is_held = |kind: Kind| Color::ALL.into_iter().any(|color| count(&self.start, color, kind) > 0);
+        let kinds = self.kinds.iter().copied().filter(|&kind| phase == Phase::Endgame || is_held(kind));
+        Armies { start: self.start, kinds: kinds.collect(), phase }
     }
 
     pub(super) fn variant(&self) -> &'static Variant {
@@ -147,17 +181,62 @@ impl Armies {
         picks
     }
 
+    /// Changes that leave a side one or two pieces, among them one of the kind `focus`.
+    fn thin_out(&self, color: Color, focus: Option<Kind>, rng: &mut Rng) -> Vec<Pick> {
+        let mut picks = self.shuffled(color, &self.kinds[1..], rng);
+        let can_be_focus =
+            |pick: &Pick| focus.is_some_and(|focus| self.replacements(color, pick.kind).contains(&focus));
+        let kept = picks.iter().position(|pick| Some(pick.kind) == focus).or(picks.iter().position(can_be_focus));
+        let kept = kept.map(|place| picks.swap_remove(place));
+
+        let others = rng.below(2) + usize::from(kept.is_none());
+        picks.truncate(picks.len().saturating_sub(others));
+        picks.extend(kept.filter(|pick| Some(pick.kind) != focus).map(|pick| Pick { becomes: focus, ..pick }));
+        picks
+    }
+
+    /// A start with up to two more pieces and some pawns in each side's hand, and its mirror.
+    fn fill_hands(
+        &self,
+        start: &Position,
+        worths: &Worths,
+        focus: Option<Kind>,
+        window: f64,
+        rng: &mut Rng,
+    ) -> Option<[Position; 2]> {
+        let mut held = Vec::from_iter(focus.map(|kind| (Color::White, kind)));
+        for color in Color::ALL {
+            let count = rng.below(if color == Color::White { 2 } else { 3 });
+            held.extend((0..count).filter_map(|_| Some((color, *rng.choose(&self.kinds[1..])?))));
+        }
+
+        let lead: f64 =
+            held.iter().map(|&(color, kind)| color.fold_wb(-1.0, 1.0) * self.gain(worths, kind, None)).sum();
+        let evens_it = |pawns: &i32| (lead + f64::from(*pawns) * worths.kinds[0]).abs() <= window;
+        let pawns = *rng.choose(&Vec::from_iter((-(MOST_PAWNS as i32)..=MOST_PAWNS as i32).filter(evens_it)))?;
+        held.extend(std::iter::repeat_n((Color::from_white(pawns > 0), self.kinds[0]), pawns.unsigned_abs() as usize));
+
+        let mirror = Vec::from_iter(held.iter().map(|&(color, kind)| (!color, kind)));
+        Some([start.with_in_hand(&held)?, start.with_in_hand(&mirror)?])
+    }
+
     /// Changes for White and for Black that leave the game within a window of even.
     fn pick(&self, worths: &Worths, focus: Option<Kind>, window: f64, rng: &mut Rng) -> Option<[Vec<Pick>; 2]> {
         let focused = Color::from_white(rng.below(2) == 0);
-        let mut picks = Color::ALL.map(|color| self.pick_pieces(color, focus.filter(|_| color == focused), rng));
+        let pick_for = if self.phase == Phase::Endgame { Armies::thin_out } else { Armies::pick_pieces };
+        let mut picks = Color::ALL.map(|color| pick_for(self, color, focus.filter(|_| color == focused), rng));
         let [white, black] = picks
             .each_ref()
             .map(|picks| picks.iter().map(|pick| self.gain(worths, pick.kind, pick.becomes)).sum::<f64>());
         // Like armies trade sides, which cancels the first move.
         let lead = white - black + if self.are_alike() { 0.0 } else { worths.advantage };
 
-        let pawns = Color::ALL.map(|color| self.shuffled(color, &self.kinds[..1], rng));
+        let mut pawns = Color::ALL.map(|color| self.shuffled(color, &self.kinds[..1], rng));
+        let traded = if self.phase == Phase::Endgame { pawns[0].len().min(pawns[1].len()) / 4 } else { 0 };
+        for (picks, pawns) in picks.iter_mut().zip(&mut pawns) {
+            picks.extend(pawns.drain(..traded));
+        }
+
         let [fewest, most] = pawns.each_ref().map(|pawns| pawns.len().div_ceil(2).min(MOST_PAWNS) as i32);
         let evens_it = |surplus: &i32| (lead + f64::from(*surplus) * worths.kinds[0]).abs() <= window;
         let surplus = *rng.choose(&Vec::from_iter((-fewest..=most).filter(evens_it)))?;
@@ -179,6 +258,23 @@ impl Armies {
         start.changed(&changes)
     }
 
+    fn try_to_draw(
+        &self,
+        start: &Position,
+        worths: &Worths,
+        focus: Option<Kind>,
+        window: f64,
+        rng: &mut Rng,
+    ) -> Option<[Position; 2]> {
+        if self.phase == Phase::Hand {
+            return self.fill_hands(start, worths, focus, window, rng);
+        }
+
+        let [white, black] = self.pick(worths, focus, window, rng)?;
+        let first = Armies::changed(start, [&white, &black])?;
+        Some([first, if self.are_alike() { Armies::changed(start, [&black, &white])? } else { first }])
+    }
+
     /// A start with unequal armies, and its mirror if the armies are alike. The pieces take turns at being changed.
     fn draw(&self, worths: &Worths, turn: u64, rng: &mut Rng) -> [Position; 2] {
         let pieces = &self.kinds[1..];
@@ -188,11 +284,7 @@ impl Armies {
             let start = Position::random_start(self.variant(), rng);
             let window = WINDOW * (1 + attempt / PATIENCE) as f64;
             let focus = focus.filter(|_| attempt < 2 * PATIENCE);
-            let Some([white, black]) = self.pick(worths, focus, window, rng) else { continue };
-
-            let first = Armies::changed(&start, [&white, &black]);
-            let mirror = if self.are_alike() { Armies::changed(&start, [&black, &white]) } else { first };
-            let Some(both) = first.zip(mirror).map(<[Position; 2]>::from) else { continue };
+            let Some(both) = self.try_to_draw(&start, worths, focus, window, rng) else { continue };
 
             // A piece that the change leaves hanging would be measured in place of the change.
             let is_quiet = attempt >= PATIENCE || !is_calm(&start) || both.iter().all(is_calm);
@@ -231,7 +323,8 @@ mod tests {
     #[test]
     fn every_kind_varies_in_unusual_variants() {
         for name in ["horde", "racingkings", "antichess", "capablanca", "seirawan", "spartan", "xiangqi", "minishogi"] {
-            let armies = Armies::of(Variant::find(name).unwrap()).unwrap();
+            let first = Armies::of(Variant::find(name).unwrap()).unwrap();
+            let armies = if let "capablanca" | "minishogi" = name { first.later() } else { first };
             let draw = |pair| armies.surplus(&armies.draw_pair(&armies.first_guess(), pair, &mut Rng::new(pair))[0]);
             let rows = Vec::from_iter((0..60).map(draw));
             for (place, kind) in armies.kinds.iter().enumerate() {

@@ -120,7 +120,7 @@ impl Study {
     ) -> Result<Option<Candidate>, Halt> {
         for (places, twelfths) in HEATS {
             field.truncate(places);
-            let games = (self.config.games.unwrap_or_default() * twelfths).div_ceil(12);
+            let games = (self.games() * twelfths).div_ceil(12);
             for candidate in &mut field {
                 let level = self.play_from(rounds, name, player, candidate.start, games)?;
                 candidate.note(level.white_score().map_or(1.0, |score| score.value));
@@ -178,7 +178,7 @@ impl Study {
         }
 
         let name = format!("{}, balanced", subject.label);
-        let confirmation = self.play_from(rounds, &name, &player, start, self.config.games.unwrap_or_default())?;
+        let confirmation = self.play_from(rounds, &name, &player, start, self.games())?;
         Ok(Balance::Found { changes, start: start.into(), candidates, confirmation: confirmation.into() })
     }
 }

@@ -3,20 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use assay_engine::{has_weights, plays_well};
 use assay_harness::players::protocol::Offer;
 use assay_rules::Variant;
 
 use super::names;
-use crate::settings::{self, Config, HasCommon, Scalar, run_config, within};
+use super::teaching::{LEAST_LESSON, lesson_minutes};
+use crate::settings::{self, Config, HasCommon, Scalar, SettingError, run_config, within};
 
 const USUAL_NODES: u64 = 1024;
 const USUAL_GAMES: u64 = 400;
 const USUAL_PIECE_GAMES: u64 = 2000;
 const USUAL_OPENING_PLIES: usize = 6;
+/// For each variant that is named, at the usual number of games.
+const USUAL_MINUTES: f64 = 15.0;
+const USUAL_FIRST_MOVES: usize = 6;
 const MOST_STRENGTHS: usize = 3;
 const MOST_GAMES: u64 = 1_000_000;
 
-const WEIGHTS: &str = "Weights";
+pub(super) const WEIGHTS: &str = "Weights";
 const UNTUNED: &str = "untuned";
 /// The options by which our engine and Fairy-Stockfish are given an evaluation that is for one variant.
 const EVALUATIONS: [&str; 3] = [WEIGHTS, "NNModelPath", "EvalFile"];
@@ -39,6 +44,15 @@ run_config! {
         /// Whether the engine is given the values that are found, in a rule file.
         pub(super) tells_values: Option<bool>,
         pub(super) balance: Option<bool>,
+        /// The budget. A study that was stored without one plays neither handicaps nor endgames, as it began.
+        pub(super) minutes: Option<f64>,
+        pub(super) first_moves: Option<usize>,
+        pub(super) mating_pieces: Option<usize>,
+        /// Whether our engine first learns the variants for which it has no network.
+        pub(super) teaches: Option<bool>,
+        /// It gives no verdict.
+        #[serde(skip)]
+        is_playtest: bool,
     }
 }
 
@@ -77,6 +91,7 @@ impl StudyConfig {
             nodes: Some(nodes),
             max_plies: Some(max_plies),
             seed: Some(seed),
+            is_playtest: true,
             ..StudyConfig::default()
         }
     }
@@ -88,6 +103,7 @@ impl StudyConfig {
         self.variants = named.iter().map(|(variant, _)| variant.definition().into()).collect();
         self.variant = self.variants.first().cloned();
 
+        let has_own_limit = self.common().has_limit();
         let common = self
             .common()
             .with_stored_rules(<super::Study as crate::Kind>::ABOUT.settings)
@@ -105,7 +121,37 @@ impl StudyConfig {
         within("strengths", self.strengths, 1, MOST_STRENGTHS)?;
         within("opening_plies", self.opening_plies, 0, settings::MOST_OPENING_PLIES)?;
         within("piece_games", self.piece_games, 0, MOST_GAMES)?;
+
+        if !self.is_playtest && !self.was_stored_without_budget() {
+            self.resolve_budget(has_own_limit)?;
+        }
         Ok(self)
+    }
+
+    fn was_stored_without_budget(&self) -> bool {
+        let file = self.out.as_ref().map(|out| out.join(<super::Study as crate::Kind>::ABOUT.settings));
+        match file.and_then(|file| settings::load::<StudyConfig>(&file).ok()).filter(|stored| stored.is_stored()) {
+            Some(stored) => stored.minutes.is_none() && self.minutes.is_none(),
+            None => self.is_stored() && self.minutes.is_none(),
+        }
+    }
+
+    /// A limit that the user has set is that of the strongest play, unless a budget is given too.
+    fn resolve_budget(&mut self, has_own_limit: bool) -> Result<(), SettingError> {
+        let scale = self.variants.len() as f64 * self.games.unwrap_or_default() as f64 / USUAL_GAMES as f64;
+        let minutes = *self.minutes.get_or_insert(if has_own_limit { 0.0 } else { USUAL_MINUTES * scale });
+        if minutes > 0.0 && self.nodes.is_none() {
+            return Err(SettingError::invalid(
+                "minutes",
+                "a budget needs a limit in nodes, and not a depth or a clock",
+            ));
+        }
+
+        self.first_moves.get_or_insert(USUAL_FIRST_MOVES);
+        self.mating_pieces.get_or_insert(if has_own_limit { 1 } else { 2 });
+        within("minutes", self.minutes, 0.0, 1e7)?;
+        within("first_moves", self.first_moves, 0, 50)?;
+        within("mating_pieces", self.mating_pieces, 0, 2)
     }
 
     fn choose_parent(&mut self, usual: Option<&'static Variant>) -> Result<()> {
@@ -132,16 +178,25 @@ impl StudyConfig {
         self.common().option(WEIGHTS).is_some_and(|weights| weights.eq_ignore_ascii_case(UNTUNED))
     }
 
-    /// Decides what depends on the engine. `is_learned` says of each variant whether ours has learned it.
-    pub(super) fn suit(&mut self, offer: &Offer, is_learned: &[bool]) {
+    /// Decides what depends on the engine.
+    pub(super) fn suit(&mut self, offer: &Offer, variants: &[&'static Variant]) {
+        let is_plain = offer.is_ours() && !self.has_evaluation();
+        let pupils = variants.iter().filter(|variant| !plays_well(variant)).count();
+        let teaches =
+            is_plain && pupils > 0 && lesson_minutes(self.minutes.unwrap_or_default(), pupils) >= LEAST_LESSON;
+        if self.minutes.is_some() {
+            self.teaches = Some(teaches);
+        }
+
         // An engine that knows one variant better than another would put its own difference into theirs.
-        let would_differ = is_learned.contains(&true) && is_learned.contains(&false);
-        if offer.is_ours() && would_differ && !self.has_evaluation() {
+        if is_plain && !teaches && (1..variants.len()).contains(&pupils) {
             self.engine.get_or_insert_default().options.insert(WEIGHTS.into(), Scalar::Text(UNTUNED.into()));
         }
 
         // With values in its rules, a variant is another one to the engine, for which it has learned nothing.
-        let plays_well = self.has_evaluation() || (offer.is_ours() && is_learned.contains(&true));
-        self.tells_values = Some(offer.reads_rule_files() && (self.is_untuned() || !plays_well));
+        let has_learned = teaches
+            || self.has_evaluation()
+            || (offer.is_ours() && variants.iter().any(|variant| has_weights(variant)));
+        self.tells_values = Some(offer.reads_rule_files() && (self.is_untuned() || !has_learned));
     }
 }

@@ -3,33 +3,45 @@
 mod armies;
 mod balance;
 mod book_check;
+mod budget;
 mod config;
 mod estimate;
+mod evidence;
 mod figures;
+mod first_moves;
+mod mates;
 mod names;
 mod plan;
-mod report;
+pub(crate) mod report;
 mod strengths;
+mod teaching;
+mod trial;
 mod values;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+pub use armies::Phase;
 use assay_common::{Rng, files};
 use assay_harness::game::clock::Limits;
 use assay_harness::game::openings::{Openings, OpeningsConfig};
 use assay_harness::plan::{Conditions, Listener, RunEvent};
 use assay_harness::players::spec::EngineSpec;
 use assay_harness::record::{Record, RunFolder};
-use assay_harness::runner::Runner;
+use assay_harness::runner::{Runner, Session};
 use assay_render::Section;
 use assay_rules::Variant;
 pub use balance::Balance;
+pub(crate) use budget::nodes_per_second;
 pub use config::StudyConfig;
+pub use evidence::{PhaseValues, PieceValue};
 pub use figures::{FAIR_MARGIN, FIGURES, Fairness, Figure, Level, Unit};
+pub use first_moves::{Line, OpeningTheory};
+pub use mates::Mates;
 pub use plan::{ForcedWin, VariantFindings};
-pub use values::{PieceValue, PieceValues, ValueRound};
+pub use trial::{Objection, Trial};
+pub use values::{PieceValues, ValueRound};
 
 use crate::settings::{Config, HasCommon};
 use crate::{About, Kind, Report, Site, settings};
@@ -53,7 +65,9 @@ pub struct Study {
     subjects: Vec<Subject>,
     /// The player that all others are made from.
     engine: EngineSpec,
-    /// From the weakest.
+    /// The program and arguments of ours.
+    own_engine: (PathBuf, Vec<String>),
+    /// From the weakest. A budget adds stronger ones.
     strengths: Vec<Limits>,
     folder: RunFolder,
     conditions: Conditions,
@@ -105,7 +119,18 @@ impl Study {
     }
 
     fn player(&self, subject: &Subject, limits: &Limits) -> Arc<EngineSpec> {
-        player(&self.engine, subject.variant, &subject.label, limits)
+        let Some(weights) = self.taught_weights(subject) else {
+            return player(&self.engine, subject.variant, &subject.label, limits);
+        };
+
+        let mut engine = self.engine.clone();
+        engine.options.push((config::WEIGHTS.into(), weights.to_string_lossy().into_owned()));
+        player(&engine, subject.variant, &format!("{}, taught", subject.label), limits)
+    }
+
+    /// The options of the engine that plays the first variant.
+    pub(crate) fn options(&self) -> Vec<(String, String)> {
+        self.player(&self.subjects[0], &self.engine.limits).options.clone()
     }
 
     /// The chances of one game or pair of a series.
@@ -121,7 +146,7 @@ impl Kind for Study {
         noun: "study",
         settings: "study.toml",
         verb: Some("variants study"),
-        growing: &["games", "piece_games"],
+        growing: &["games", "piece_games", "minutes"],
         outputs: &["values/", "balanced/"],
         marks: &["variants", "strengths", "piece_games", "balance"],
     };
@@ -136,10 +161,7 @@ impl Kind for Study {
             let session = config.common().session(site.stop);
             let mut listener = |_: RunEvent| ();
             let offer = Runner::new(&conditions, &session, &mut listener).inspect(&engine)?.clone();
-            config.suit(
-                &offer,
-                &Vec::from_iter(subjects.iter().map(|subject| (site.catalogue.plays_well)(subject.variant))),
-            );
+            config.suit(&offer, &Vec::from_iter(subjects.iter().map(|subject| subject.variant)));
         }
 
         let engine = config.common().engine_spec(&site.catalogue.command)?;
@@ -149,7 +171,8 @@ impl Kind for Study {
 
         let stem = site.runs.join(format!("{}-study", subjects[0].variant.name()));
         let folder = Study::ABOUT.folder(&config, &stem, decisive)?;
-        Ok(Study { config, subjects, engine, strengths, folder, conditions })
+        let own_engine = site.catalogue.command.clone();
+        Ok(Study { config, subjects, engine, own_engine, strengths, folder, conditions })
     }
 
     fn config(&self) -> &StudyConfig {
@@ -158,6 +181,10 @@ impl Kind for Study {
 
     fn folder(&self) -> &RunFolder {
         &self.folder
+    }
+
+    fn prepare(&self, session: &Session, listener: &mut Listener) -> Result<()> {
+        self.teach(session, listener)
     }
 
     fn write(&self, findings: Self::Findings, out: &Path) -> Result<Report> {

@@ -1,4 +1,5 @@
-//! The rounds of a study: first each variant's start and its games at each strength, and then its pieces.
+//! The rounds of a study: first each variant's start and its games at each strength, then its pieces and openings, and
+//! last the strongest play that the budget allows.
 
 use anyhow::Result;
 use assay_common::Rng;
@@ -8,7 +9,7 @@ use assay_harness::plan::{Batch, Conditions, Exploration, GameResult, Halt, Plan
 use assay_harness::record::Record;
 use assay_rules::{Color, Game, Position, Variant};
 
-use super::{Balance, Fairness, Level, PieceValues, Study, Subject, strengths};
+use super::{Balance, Fairness, Figure, Level, OpeningTheory, PieceValues, Study, Subject, Trial, strengths};
 
 /// A win that the engine sees from the start position.
 pub struct ForcedWin {
@@ -38,6 +39,9 @@ pub struct VariantFindings {
     pub levels: Vec<Level>,
     pub values: Option<PieceValues>,
     pub balance: Option<Balance>,
+    /// Of the strongest player.
+    pub trial: Option<Trial>,
+    pub openings: Option<OpeningTheory>,
 }
 
 impl VariantFindings {
@@ -45,9 +49,18 @@ impl VariantFindings {
         &self.levels[self.levels.len() - 1]
     }
 
+    /// The strongest level that determines a figure, or else the strongest.
+    pub fn strongest_for(&self, figure: &Figure) -> &Level {
+        self.levels.iter().rfind(|level| (figure.measure)(level).is_ok()).unwrap_or(self.strongest())
+    }
+
     /// A forced win settles it, whatever weaker games do.
     pub fn fairness(&self) -> Fairness {
-        if self.forced_win.is_some() { Fairness::Unfair } else { self.strongest().fairness() }
+        match &self.trial {
+            _ if self.forced_win.is_some() => Fairness::Unfair,
+            Some(Trial { objection: Some(_), .. }) => Fairness::Undecided,
+            _ => self.strongest().fairness(),
+        }
     }
 }
 
@@ -89,16 +102,20 @@ impl Study {
     }
 
     /// The engine against itself.
-    pub(super) fn self_play<'a>(&'a self, subject: &'a Subject, limits: &Limits) -> Batch<'a> {
+    pub(super) fn self_play<'a>(&'a self, subject: &'a Subject, limits: &Limits, games: u64) -> Batch<'a> {
         let name = format!("{}, {limits}", subject.label);
         let player = Player::of(&self.player(subject, limits));
-        let games = self.config.games.unwrap_or_default();
 
         Batch::new(name.clone(), &[&player.clone()], 0..games, move |place| {
             let mut rng = self.rng(&name, place);
             let opening = self.opening(subject, place, &player, &mut rng)?;
             Ok(([player.jittered(&mut rng), player.jittered(&mut rng)], opening))
         })
+    }
+
+    /// For each variant at each of the first strengths.
+    pub(super) fn games(&self) -> u64 {
+        self.config.games.unwrap_or_default()
     }
 
     /// The pairs of a match against half the search.
@@ -120,12 +137,14 @@ impl Study {
 
     /// A variant's games that depend on no results.
     fn fixed_batch<'a>(&'a self, subject: &'a Subject) -> Vec<Batch<'a>> {
-        let level = |limits| [self.self_play(subject, limits)].into_iter().chain(self.against_half(subject, limits));
+        let level = |limits| {
+            [self.self_play(subject, limits, self.games())].into_iter().chain(self.against_half(subject, limits))
+        };
         [self.proof(subject)].into_iter().chain(self.strengths.iter().flat_map(level)).collect()
     }
 
     fn level(&self, rounds: &dyn Rounds, subject: &Subject, limits: &Limits) -> Result<Level, Halt> {
-        let mut level = Level::new(limits.to_string(), self.self_play(subject, limits).results(rounds)?);
+        let mut level = Level::new(limits.to_string(), self.self_play(subject, limits, self.games()).results(rounds)?);
         level.against_half = self.against_half(subject, limits).map(|batch| batch.tally(rounds)).transpose()?;
         Ok(level)
     }
@@ -135,7 +154,8 @@ impl Study {
         let mut levels = Vec::new();
         for subject in &self.subjects {
             for limits in &self.strengths {
-                let results = self.self_play(subject, limits).results_so_far(|number| record.results.get(number));
+                let results =
+                    self.self_play(subject, limits, self.games()).results_so_far(|number| record.results.get(number));
                 levels.push((subject.label.as_str(), Level::new(limits.to_string(), results)));
             }
         }
@@ -156,10 +176,13 @@ impl Study {
             levels: levels.collect::<Result<_, _>>()?,
             values: None,
             balance: None,
+            trial: None,
+            openings: None,
         };
 
         if !subject.is_parent {
             findings.values = self.value_pieces(rounds, subject)?;
+            findings.openings = self.study_openings(rounds, subject)?;
         }
         if !subject.is_parent && self.config.balance == Some(true) {
             findings.balance = Some(self.balance(rounds, subject, &findings)?);
@@ -178,6 +201,11 @@ impl Plan for Study {
     fn play(&self, rounds: &mut dyn Rounds) -> Result<Vec<VariantFindings>, Halt> {
         let fixed = Vec::from_iter(self.subjects.iter().flat_map(|subject| self.fixed_batch(subject)));
         Batch::play_together(rounds, "each strength", &fixed)?;
-        self.subjects.iter().map(|subject| self.look_into(rounds, subject)).collect()
+        let mut all =
+            self.subjects.iter().map(|subject| self.look_into(rounds, subject)).collect::<Result<Vec<_>, _>>()?;
+        if self.config.minutes.is_some() {
+            self.strengthen(rounds, &mut all)?;
+        }
+        Ok(all)
     }
 }

@@ -47,7 +47,10 @@ impl Atoms {
     }
 
     fn of_piece(&mut self, variant: &Variant, piece: &PieceType) {
-        let (name, noun) = (piece.name, piece.noun().to_lowercase().replace(' ', "_"));
+        let noun = piece.noun.to_lowercase().replace([' ', '-'], "_");
+        let is_anothers_key =
+            variant.pieces().any(|other| other.kind != piece.kind && text::same_name(other.name, &noun));
+        let name = if is_anothers_key { piece.name } else { &noun };
         let is_pawn_or_king = piece.like == Role::Pawn || piece.kind == Kind::KING;
         self.measure(format!("{noun}_moves"), format!("moves(own.{name})"));
         self.set(&noun, format!("own.{name}"), is_pawn_or_king);
@@ -60,7 +63,7 @@ impl Atoms {
             self.set(format!("{noun}_checks"), format!("reach({name}, enemy.king)"), false);
         }
         if piece.kind != Kind::KING && variant.has_pockets() {
-            let words = format!("it has {} in hand", text::with_article(&piece.noun()));
+            let words = format!("it has {} in hand", text::with_article(piece.noun));
             self.condition(format!("{noun}_in_hand"), format!("min(pocket(own.{name}), 1)"), words);
         }
     }

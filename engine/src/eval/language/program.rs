@@ -95,8 +95,9 @@ pub(super) fn pieces_named(variant: &Variant, name: &str) -> Option<Vec<&'static
     }
 
     let named = variant.pieces().find(|piece| text::same_name(piece.name, name) || small == piece.letter.to_string());
+    let called = || variant.pieces().find(|piece| text::same_name(piece.noun, name));
     let stand_in = || variant.pieces().find(|piece| small == "king" && piece.kind == Kind::KING);
-    named.or_else(stand_in).map(|piece| vec![piece])
+    named.or_else(called).or_else(stand_in).map(|piece| vec![piece])
 }
 
 impl Program {
@@ -200,7 +201,7 @@ impl Program {
         let all = self.variant.pieces();
         let Some(name) = &pieces.name else { return Ok(all.map(|piece| piece.kind).collect()) };
         let named = pieces_named(self.variant, name).ok_or_else(|| {
-            let unknown = text::unknown("piece", name, all.map(|piece| piece.name));
+            let unknown = text::unknown("piece", name, all.map(|piece| piece.noun));
             ExpressionError { at: pieces.at, problem: format!("in {}, {unknown}", self.variant.name()) }
         })?;
         Ok(named.iter().map(|piece| piece.kind).collect())

@@ -57,7 +57,7 @@ impl Wording<'_> {
     fn noun(&self, pieces: &Pieces) -> String {
         let Some(name) = &pieces.name else { return "piece".into() };
         match pieces_named(self.0, name).as_deref() {
-            Some([piece]) => piece.noun(),
+            Some([piece]) => piece.noun.to_owned(),
             _ => format!("{}-like piece", name.trim_start_matches(LIKE)),
         }
     }

@@ -10,8 +10,8 @@ use assay_stats::Mean;
 use super::differences::{Comparison, Difference, Place};
 use super::exports::Listing;
 use super::results::Results;
-use super::units::{self, PAWNS};
-use crate::study::{FIGURES, Figure, Level, PieceValue, Study, Unit, VariantFindings};
+use super::{openings, pieces, units};
+use crate::study::{FIGURES, Figure, Level, Mates, Study, Unit, VariantFindings};
 
 /// The figures of each table, which fits a terminal.
 const TABLES: [(&str, std::ops::Range<usize>); 3] =
@@ -19,7 +19,7 @@ const TABLES: [(&str, std::ops::Range<usize>); 3] =
 /// With more variants, a chart has only the strongest play.
 const FEW_VARIANTS: usize = 3;
 
-fn mean_cell(unit: Unit, mean: Option<Mean>, is_marked: bool) -> Cell {
+pub(super) fn mean_cell(unit: Unit, mean: Option<Mean>, is_marked: bool) -> Cell {
     let mark = if is_marked { "* " } else { "" };
     let text = mean.map(|mean| format!("{mark}{}", units::with_interval(unit, mean))).unwrap_or_default();
     Cell::number(mean.map(|mean| mean.value), |_| text.clone())
@@ -42,7 +42,11 @@ fn figures(title: &'static str, shown: &[Figure], findings: &[VariantFindings], 
         let variant = &findings[place.variant];
         let level = &variant.levels[place.level];
         let cell = |figure: &Figure| {
-            mean_cell(figure.unit, (figure.measure)(level).ok(), comparison.is_real(place, figure.key))
+            // The strengths that a budget adds play no match against half the search.
+            match (figure.measure)(level) {
+                Err(_) if figure.unit == Unit::Elo => Cell::number(Some(0.0), |_| String::new()),
+                mean => mean_cell(figure.unit, mean.ok(), comparison.is_real(place, figure.key)),
+            }
         };
         [Cell::text(&variant.label), Cell::text(&level.strength)].into_iter().chain(shown.iter().map(cell)).collect()
     };
@@ -67,26 +71,6 @@ pub(super) fn so_far(levels: &[(&str, Level)]) -> Option<Section> {
         .then(|| Section::new("Figures so far", "Intervals are 95%.", &columns, levels, usize::MAX, row))
 }
 
-fn pieces(findings: &[VariantFindings]) -> Section {
-    let mut rows = Vec::<(&VariantFindings, &PieceValue, &str)>::new();
-    for (variant, values) in findings.iter().filter_map(|variant| Some((variant, variant.values.as_ref()?))) {
-        rows.extend(values.pieces.iter().map(|piece| (variant, piece, "")));
-        rows.extend(values.pair_bonuses.iter().map(|piece| (variant, piece, " pair, besides")));
-    }
-
-    let row = |&(variant, piece, suffix): &(&VariantFindings, &PieceValue, &str)| {
-        vec![
-            Cell::text(&variant.label),
-            Cell::text(variant.variant.piece(piece.kind).noun() + suffix),
-            mean_cell(PAWNS, piece.value, false),
-            mean_cell(Unit::Elo, piece.elo.map(Mean::from), false),
-            Cell::count(variant.values.as_ref().map_or(0, |values| values.games())),
-        ]
-    };
-    let explanation = "What a piece adds to its side from the start, against the first of its variant, and in Elo.";
-    Section::new("Piece values", explanation, &["Variant", "Piece", "Value", "Elo", "Games"], &rows, usize::MAX, row)
-}
-
 /// What a terminal shows.
 pub(super) fn brief(
     results: &Results,
@@ -96,7 +80,7 @@ pub(super) fn brief(
 ) -> Document {
     let mut sections = Vec::from(TABLES.map(|(title, shown)| figures(title, &FIGURES[shown], findings, comparison)));
     sections[0].explanation = format!("Intervals are 95%. {}", marks_mean(findings, comparison)).trim_end().into();
-    sections.extend(Some(pieces(findings)).filter(|section| !section.rows.is_empty()));
+    sections.extend(Some(pieces::table(findings)).filter(|section| !section.rows.is_empty()));
     if !listings.is_empty() {
         sections.push(Section { title: "For a rule file", listings, ..Section::default() });
     }
@@ -124,14 +108,6 @@ fn figure_marks(figure: &Figure, findings: &[VariantFindings]) -> Vec<Mark> {
         Some(Mark::of_mean(&label, units::scaled(figure.unit, mean), units::value(figure.unit, mean), is_strongest))
     };
     places(findings).into_iter().filter_map(mark).collect()
-}
-
-fn piece_marks(findings: &VariantFindings) -> Vec<Mark> {
-    let mark = |piece: &PieceValue| {
-        let noun = findings.variant.piece(piece.kind).noun();
-        piece.value.map(|value| Mark::of_mean(&noun, value, units::value(PAWNS, value), true))
-    };
-    findings.values.iter().flat_map(|values| &values.pieces).filter_map(mark).collect()
 }
 
 fn endings(findings: &[VariantFindings], comparison: &Comparison) -> Section {
@@ -194,7 +170,7 @@ fn value_note(findings: &VariantFindings) -> Option<String> {
             counted(restarts as u64, "time")
         ),
     };
-    let games = counted(values.games(), "game");
+    let games = counted(values.middlegame().games, "game");
     Some(format!(
         "The values of {} are from {games} between unequal armies at {}, {pairing}. {belief}.",
         findings.label, values.strength
@@ -218,6 +194,12 @@ fn notes(study: &Study, findings: &[VariantFindings]) -> Vec<String> {
     if study.is_untuned() {
         notes.push("The engine judged every variant from its rules alone, so that what it has learned of one makes no difference.".into());
     }
+    if study.config.teaches == Some(true) {
+        notes.push("The engine first learned each variant for which it has no network. It may still play one better than another.".into());
+    }
+    notes.extend(findings.iter().filter_map(|findings| {
+        Some(format!("In {}, {}", findings.label, super::words::handicap(findings.trial.as_ref()?)))
+    }));
     notes.extend(findings.iter().filter_map(value_note));
     notes
 }
@@ -228,6 +210,7 @@ pub(super) fn complete(
     study: &Study,
     results: &Results,
     findings: &[VariantFindings],
+    mates: &[Mates],
     comparison: &Comparison,
 ) -> Result<()> {
     for (section, (_, shown)) in document.sections.iter_mut().zip(TABLES) {
@@ -238,9 +221,11 @@ pub(super) fn complete(
     }
     // Where there are values, their table is the next.
     for variant in findings.iter().filter(|variant| variant.values.is_some()) {
-        let chart = report::intervals(&format!("The pieces of {}", variant.label), &piece_marks(variant), true);
-        document.sections[TABLES.len()].charts.extend(chart);
+        document.sections[TABLES.len()].charts.extend(pieces::charts(variant));
     }
+
+    let further = [openings::table(findings), pieces::mates(findings, mates)];
+    document.sections.extend(further.into_iter().filter(|section| !section.rows.is_empty()));
 
     document.sections.extend(Some(differences(findings, comparison)).filter(|section| !section.rows.is_empty()));
     document.sections.push(endings(findings, comparison));

@@ -8,7 +8,7 @@ use assay_engine::Weights;
 use assay_rules::Variant;
 use assay_rules::board::Kind;
 
-use crate::study::{Balance, PieceValues, VariantFindings};
+use crate::study::{Balance, Phase, PhaseValues, PieceValues, VariantFindings};
 
 const VALUES: &str = crate::publish::EXPORTS[0];
 const BALANCED: &str = crate::publish::EXPORTS[1];
@@ -16,9 +16,20 @@ const BALANCED: &str = crate::publish::EXPORTS[1];
 /// A caption, and text to be copied.
 pub(super) type Listing = (String, String);
 
-/// The values in centipawns. `None` unless the games have determined all, since a part would not fit the rest.
-fn centipawns(values: &PieceValues) -> Option<Vec<(Kind, f64)>> {
-    values.pieces.iter().map(|piece| Some((piece.kind, (100.0 * piece.value?.value).round()))).collect()
+/// The values in centipawns, where the unit has those that the rules give it. `None` unless the games have determined all,
+/// since a part would not fit the rest.
+fn centipawns(variant: &Variant, values: &PhaseValues) -> Option<Vec<(Kind, f64)>> {
+    let unit = if values.unit? == values.pieces[0].kind { 100 } else { variant.piece(values.unit?).value.max(100) };
+    values.pieces.iter().map(|piece| Some((piece.kind, (f64::from(unit) * piece.value?.value).round()))).collect()
+}
+
+/// Those for the middlegame and the endgame. The second are the same unless they were measured too.
+fn tapered(variant: &Variant, values: &PieceValues) -> Option<Vec<(Kind, [f64; 2])>> {
+    let middlegame = centipawns(variant, values.middlegame())?;
+    let endgame =
+        values.phases.iter().find(|phase| phase.phase == Phase::Endgame).and_then(|phase| centipawns(variant, phase));
+    let pairs = middlegame.iter().zip(endgame.as_ref().unwrap_or(&middlegame));
+    Some(pairs.map(|(&(kind, early), &(_, late))| (kind, [early, late])).collect())
 }
 
 /// A rule file whose last section is the variant with some more lines.
@@ -36,7 +47,7 @@ pub(super) fn write(findings: &[VariantFindings], out: &Path) -> Result<Vec<List
             [format!("{VALUES}/{name}.ini"), format!("{VALUES}/{name}.toml"), format!("{BALANCED}/{name}.ini")];
         let mut texts = [None, None, None];
 
-        if let Some(centipawns) = values.as_ref().and_then(centipawns) {
+        if let Some(centipawns) = values.as_ref().and_then(|values| tapered(variant, values)) {
             let lines = variant.value_lines(&centipawns);
             texts[0] = Some(rule_file(variant, VALUES, &lines)?);
             texts[1] = Some(Weights::untuned(variant).with_values(&centipawns).to_toml());

@@ -3,10 +3,12 @@
 mod differences;
 mod document;
 mod exports;
+pub(crate) mod openings;
+pub(crate) mod pieces;
 mod results;
-mod units;
+pub(crate) mod units;
 mod warnings;
-mod words;
+pub(crate) mod words;
 
 use std::path::Path;
 
@@ -19,7 +21,7 @@ use differences::Comparison;
 use results::{Results, VariantRow};
 
 use crate::publish::FORMAT;
-use crate::study::{Study, VariantFindings};
+use crate::study::{Mates, Study, VariantFindings};
 use crate::{Kind, Report, Run};
 
 pub(super) fn so_far(study: &Study, record: &Record) -> Vec<Section> {
@@ -28,13 +30,16 @@ pub(super) fn so_far(study: &Study, record: &Record) -> Vec<Section> {
 
 pub(super) fn write(study: &Study, findings: Vec<VariantFindings>, out: &Path) -> Result<Report> {
     let comparison = Comparison::of(&findings);
+    let most_pieces =
+        |findings: &VariantFindings| study.config.mating_pieces.filter(|_| !findings.is_parent).unwrap_or(0);
+    let mates = Vec::from_iter(findings.iter().map(|findings| Mates::of(findings.variant, most_pieces(findings))));
     let results = Results {
         format: FORMAT,
         games: study.folder().read()?.games(),
         warnings: warnings::warnings(study, &findings),
-        conclusions: words::conclusions(&findings, &comparison),
+        conclusions: words::conclusions(&findings, &mates, &comparison),
         engine: study.engine_name().into(),
-        variants: findings.iter().map(VariantRow::of).collect(),
+        variants: findings.iter().zip(&mates).map(|(findings, mates)| VariantRow::of(findings, mates)).collect(),
         differences: comparison.differences.iter().map(|difference| difference.row(&findings)).collect(),
         faults: Fault::read(&record::games_file(study.path()))?,
     };
@@ -42,7 +47,7 @@ pub(super) fn write(study: &Study, findings: Vec<VariantFindings>, out: &Path) -
     let listings = exports::write(&findings, out)?;
     let brief = document::brief(&results, &findings, &comparison, listings);
     let written = Report::write(out, &results, brief, |document| {
-        document::complete(document, study, &results, &findings, &comparison)
+        document::complete(document, study, &results, &findings, &mates, &comparison)
     })?;
     results.write_tables(&out.join("csv"))?;
     Ok(written)

@@ -5,12 +5,15 @@ use std::path::Path;
 
 use anyhow::Result;
 use assay_analysis::Fault;
+use assay_endgame::Summary;
 use assay_render::{self as report, Elo};
 use assay_stats::Mean;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::study::{Balance, FIGURES, Level, PieceValue, VariantFindings};
+use crate::study::{
+    Balance, FIGURES, Figure, Level, Line, Mates, Objection, Phase, PhaseValues, PieceValue, Trial, VariantFindings,
+};
 
 /// A figure as three fields: `key`, `key_low` and `key_high`.
 fn fields(key: &str, mean: Option<Mean>) -> Map<String, Value> {
@@ -23,16 +26,17 @@ fn fields(key: &str, mean: Option<Mean>) -> Map<String, Value> {
 struct Figures(Map<String, Value>);
 
 impl Figures {
-    fn of(level: Option<&Level>) -> Figures {
-        let each =
-            FIGURES.iter().map(|figure| fields(figure.key, level.and_then(|level| (figure.measure)(level).ok())));
+    fn by<'a>(level_for: impl Fn(&Figure) -> Option<&'a Level>) -> Figures {
+        let each = FIGURES
+            .iter()
+            .map(|figure| fields(figure.key, level_for(figure).and_then(|level| (figure.measure)(level).ok())));
         Figures(each.flatten().collect())
     }
 }
 
 impl Default for Figures {
     fn default() -> Figures {
-        Figures::of(None)
+        Figures::by(|_| None)
     }
 }
 
@@ -54,7 +58,7 @@ impl LevelRow {
             games: level.games(),
             openings: level.openings(),
             forfeits: level.forfeits,
-            figures: Figures::of(Some(level)),
+            figures: Figures::by(|_| Some(level)),
         }
     }
 }
@@ -86,12 +90,51 @@ impl EndingRow {
 struct PieceRow {
     name: String,
     letter: String,
-    /// In pawns, or in the variant's own unit.
+    /// The piece that counts as 1.
+    unit: Option<&'static str>,
     value: Option<f64>,
     value_low: Option<f64>,
     value_high: Option<f64>,
     #[serde(flatten)]
     elo: Elo,
+}
+
+#[derive(Clone, Serialize)]
+struct LineRow {
+    moves: String,
+    evaluation: String,
+    games: u64,
+    #[serde(flatten)]
+    score: Map<String, Value>,
+}
+
+impl LineRow {
+    fn of(line: &Line) -> LineRow {
+        let score = fields("white_score", line.white_score);
+        LineRow { moves: line.game.movetext(), evaluation: super::openings::evaluation(line), games: line.games, score }
+    }
+}
+
+#[derive(Serialize)]
+struct HandicapRow {
+    white_lacks: String,
+    black_lacks: String,
+    games: u64,
+    #[serde(flatten)]
+    swing: Map<String, Value>,
+    /// Why the verdict is withheld: `blind` or `fading`.
+    objection: Option<&'static str>,
+}
+
+impl HandicapRow {
+    fn of(trial: &Trial) -> HandicapRow {
+        let [white_lacks, black_lacks] = trial.handicaps.clone();
+        let objection = trial.objection.as_ref().map(|objection| match objection {
+            Objection::Blind => "blind",
+            Objection::Fading(_) => "fading",
+        });
+        HandicapRow { white_lacks, black_lacks, games: trial.games, swing: fields("swing", trial.swing), objection }
+    }
 }
 
 #[derive(Serialize)]
@@ -126,23 +169,39 @@ pub(super) struct VariantRow {
     endings: Vec<EndingRow>,
     pieces: Vec<PieceRow>,
     pair_bonuses: Vec<PieceRow>,
+    endgame_pieces: Vec<PieceRow>,
+    hand_pieces: Vec<PieceRow>,
+    handicap: Option<HandicapRow>,
+    openings_tried: Vec<LineRow>,
+    main_line: Option<String>,
+    dominant_move: Option<String>,
+    mates: Vec<Summary>,
     piece_games: u64,
     values_settled: Option<bool>,
     balance: Option<BalanceRow>,
 }
 
 impl VariantRow {
-    pub(super) fn of(findings: &VariantFindings) -> VariantRow {
+    pub(super) fn of(findings: &VariantFindings, mates: &Mates) -> VariantRow {
         let strongest = findings.strongest();
         let values = findings.values.as_ref();
-        let piece = |piece: &PieceValue| PieceRow {
-            name: findings.variant.piece(piece.kind).noun(),
+        let piece = |phase: &PhaseValues, piece: &PieceValue| PieceRow {
+            unit: phase.unit.map(|unit| findings.variant.piece(unit).noun),
+            name: findings.variant.piece(piece.kind).noun.to_owned(),
             letter: findings.variant.piece(piece.kind).letter.into(),
             value: piece.value.map(|mean| mean.value),
             value_low: piece.value.map(|mean| mean.low),
             value_high: piece.value.map(|mean| mean.high),
             elo: piece.elo.into(),
         };
+
+        let pieces = |wanted: Phase| {
+            let phases = values.iter().flat_map(|values| &values.phases).filter(|phase| phase.phase == wanted);
+            phases.flat_map(|phase| phase.pieces.iter().map(|own| piece(phase, own))).collect()
+        };
+        let bonuses =
+            values.iter().flat_map(|values| values.pair_bonuses.iter().map(|own| piece(values.middlegame(), own)));
+        let theory = findings.openings.as_ref();
 
         let forced_win = findings.forced_win.as_ref().map(|win| ForcedWinRow {
             side: win.side.fold_wb("White", "Black"),
@@ -160,19 +219,35 @@ impl VariantRow {
             _ => None,
         };
 
-        let lacks = FIGURES.iter().filter_map(|figure| Some((figure.key, (figure.measure)(strongest).err()?)));
+        let lacks = FIGURES
+            .iter()
+            .filter_map(|figure| Some((figure.key, (figure.measure)(findings.strongest_for(figure)).err()?)));
         VariantRow {
             name: findings.label.clone(),
             is_parent: findings.is_parent,
             forced_win,
             fairness: findings.fairness().as_str(),
-            strongest: LevelRow::of(strongest),
+            strongest: LevelRow {
+                figures: Figures::by(|figure| Some(findings.strongest_for(figure))),
+                ..LevelRow::of(strongest)
+            },
             undetermined: lacks.collect(),
             strengths: findings.levels.iter().map(LevelRow::of).collect(),
             endings: findings.levels.iter().flat_map(EndingRow::all_of).collect(),
-            pieces: values.iter().flat_map(|values| &values.pieces).map(piece).collect(),
-            pair_bonuses: values.iter().flat_map(|values| &values.pair_bonuses).map(piece).collect(),
-            piece_games: values.map_or(0, |values| values.games()),
+            pieces: pieces(Phase::Middlegame),
+            pair_bonuses: bonuses.collect(),
+            endgame_pieces: pieces(Phase::Endgame),
+            hand_pieces: pieces(Phase::Hand),
+            handicap: findings.trial.as_ref().map(HandicapRow::of),
+            openings_tried: theory
+                .iter()
+                .flat_map(|theory| theory.first_moves.iter().chain(&theory.replies))
+                .map(LineRow::of)
+                .collect(),
+            main_line: theory.map(|theory| theory.main_line.movetext()),
+            dominant_move: theory.and_then(|theory| Some(theory.dominant()?.game.movetext())),
+            mates: mates.solved.iter().map(|mate| mate.summary.clone()).collect(),
+            piece_games: values.map_or(0, |values| values.middlegame().games),
             values_settled: values.filter(|values| values.is_told).map(|values| values.is_settled),
             balance,
         }
@@ -226,6 +301,8 @@ impl Results {
         report::write_table(&tables.join("strengths.csv"), &self.gathered(|variant| &variant.strengths))?;
         report::write_table(&tables.join("endings.csv"), &self.gathered(|variant| &variant.endings))?;
         report::write_table(&tables.join("pieces.csv"), &self.gathered(|variant| &variant.pieces))?;
+        report::write_table(&tables.join("endgame_pieces.csv"), &self.gathered(|variant| &variant.endgame_pieces))?;
+        report::write_table(&tables.join("hand_pieces.csv"), &self.gathered(|variant| &variant.hand_pieces))?;
         report::write_table(&tables.join("differences.csv"), &self.differences)
     }
 }

@@ -5,7 +5,7 @@ use assay_stats::Mean;
 use crate::study::Unit;
 
 /// The figure as it is drawn: a share is in percent.
-pub(super) fn scaled(unit: Unit, mean: Mean) -> Mean {
+pub(crate) fn scaled(unit: Unit, mean: Mean) -> Mean {
     let scale = if unit == Unit::Share { 100.0 } else { 1.0 };
     Mean { value: scale * mean.value, low: scale * mean.low, high: scale * mean.high }
 }
@@ -21,18 +21,18 @@ fn digits(unit: Unit, value: f64) -> String {
 }
 
 /// As in `53.1%`.
-pub(super) fn value(unit: Unit, mean: Mean) -> String {
+pub(crate) fn value(unit: Unit, mean: Mean) -> String {
     digits(unit, scaled(unit, mean).value) + if unit == Unit::Share { "%" } else { "" }
 }
 
 /// As in `53.1% (49.0 to 57.2)`.
-pub(super) fn with_interval(unit: Unit, mean: Mean) -> String {
+pub(crate) fn with_interval(unit: Unit, mean: Mean) -> String {
     let Mean { low, high, .. } = scaled(unit, mean);
     format!("{} ({} to {})", value(unit, mean), digits(unit, low), digits(unit, high))
 }
 
 /// As in `+3.1 points (-1.0 to 7.2)`.
-pub(super) fn difference(unit: Unit, mean: Mean) -> String {
+pub(crate) fn difference(unit: Unit, mean: Mean) -> String {
     let Mean { value, low, high } = scaled(unit, mean);
     let sign = if value > 0.0 { "+" } else { "" };
     let noun = if unit == Unit::Share { " points" } else { "" };
@@ -40,4 +40,4 @@ pub(super) fn difference(unit: Unit, mean: Mean) -> String {
 }
 
 /// The unit of a piece's value.
-pub(super) const PAWNS: Unit = Unit::Amount(2);
+pub(crate) const PAWNS: Unit = Unit::Amount(2);

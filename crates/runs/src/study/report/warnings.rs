@@ -5,14 +5,10 @@ use assay_harness::plan::Plan;
 use assay_pgn::tags;
 
 use super::units;
-use crate::study::{FIGURES, Level, PieceValues, Study, Unit, VariantFindings};
+use crate::study::{FIGURES, Level, Phase, PieceValues, Study, Unit, VariantFindings};
 
 /// More games than this share that are cut off bend the figures.
 const MOST_CUT_OFF: f64 = 0.05;
-/// A value needs a unit whose worth is so many times its margin.
-const CLEAR: f64 = 2.0;
-/// Nobody is advised to play more times as many games.
-const MOST_TIMES: f64 = 100.0;
 
 fn of_level(level: &Level) -> Vec<String> {
     let mut warnings = Vec::new();
@@ -33,36 +29,23 @@ fn of_level(level: &Level) -> Vec<String> {
     warnings
 }
 
-/// Why no value is in units, and what would change that.
-fn unclear_unit(unit: &str, values: &PieceValues) -> String {
-    let Some(elo) = values.pieces[0].elo else {
-        return format!("the games do not tell the {unit} from the other pieces; raise --piece-games");
-    };
-
-    let worth = format!("{:+.0} ± {:.0} Elo", elo.elo(), elo.margin());
-    let times = (CLEAR * elo.margin() / elo.elo()).powi(2);
-    if elo.elo() < -elo.margin() {
-        format!("each {unit} is a burden ({worth}), so the pieces' worths are given in Elo alone")
-    } else if elo.elo() > 0.0 && times < MOST_TIMES {
-        let games = (1.5 * times * values.games() as f64 / 100.0).ceil() * 100.0;
-        format!("the {unit}'s worth ({worth}) is too unsure to measure the others by; try --piece-games {games}")
-    } else {
-        format!("the games show no worth of the {unit} ({worth}), so the pieces' worths are given in Elo alone")
-    }
-}
-
 fn of_values(findings: &VariantFindings, values: &PieceValues) -> Vec<String> {
-    let noun = |kind| findings.variant.piece(kind).noun();
     let mut warnings = Vec::new();
-    if values.pieces[0].value.is_none() {
-        warnings.push(unclear_unit(&noun(values.pieces[0].kind), values));
+    for phase in &values.phases {
+        let when =
+            if phase.phase == Phase::Middlegame { String::new() } else { format!(" ({})", phase.phase.as_str()) };
+        if phase.unit.is_none() && !findings.variant.pieces_are_a_burden() {
+            warnings.push(format!("no piece has a clear worth{when}, so the values are in Elo; raise --piece-games"));
+        }
+
+        let unseen = phase.pieces.iter().filter(|piece| piece.elo.is_none());
+        let unseen = Vec::from_iter(unseen.map(|piece| findings.variant.piece(piece.kind).noun));
+        if !unseen.is_empty() {
+            warnings
+                .push(format!("the armies never differed in the {} alone{when}; raise --piece-games", listed(&unseen)));
+        }
     }
 
-    let unseen =
-        Vec::from_iter(values.pieces[1..].iter().filter(|piece| piece.elo.is_none()).map(|piece| noun(piece.kind)));
-    if !unseen.is_empty() {
-        warnings.push(format!("the armies never differed in the {} alone; raise --piece-games", listed(&unseen)));
-    }
     if !values.is_settled {
         warnings.push(
             "the values have not settled: they differ from those that the engine played with; \
@@ -89,7 +72,7 @@ pub(super) fn warnings(study: &Study, all: &[VariantFindings]) -> Vec<String> {
     for figure in &FIGURES {
         let mut lacking = std::collections::BTreeMap::<&str, Vec<&str>>::new();
         for findings in all {
-            if let Err(reason) = (figure.measure)(findings.strongest()) {
+            if let Err(reason) = (figure.measure)(findings.strongest_for(figure)) {
                 lacking.entry(reason).or_default().push(&findings.label);
             }
         }

@@ -1,11 +1,11 @@
 //! A study's conclusions in plain words.
 
-use assay_common::text::{counted, listed, with_article};
+use assay_common::text::{counted, listed};
 use assay_stats::Mean;
 
 use super::differences::{Comparison, Difference, Matter};
-use super::units::{self, PAWNS};
-use crate::study::{Balance, FAIR_MARGIN, Fairness, Level, PieceValue, Unit, VariantFindings};
+use super::{openings, pieces, units};
+use crate::study::{Balance, FAIR_MARGIN, Fairness, Level, Mates, Objection, Trial, Unit, VariantFindings};
 
 /// A score that is nearer than this to the edge of fairness would take too many games to place.
 const NEAR_THE_EDGE: f64 = 0.01;
@@ -53,6 +53,46 @@ fn fairness(level: &Level) -> Option<String> {
         Fairness::Fair | Fairness::Unfair => sentence,
         Fairness::Leans | Fairness::Undecided => format!("{sentence} {}", what_would_decide(level, score)),
     })
+}
+
+pub(crate) fn handicap(trial: &Trial) -> String {
+    let [white, black] = &trial.handicaps;
+    let swing = trial.swing.map_or("an unknown amount".into(), |swing| units::difference(Unit::Share, swing));
+    format!(
+        "White's score changes by {swing} between playing without {white} and against Black without {black}, in {} at {}.",
+        counted(trial.games, "game"),
+        trial.strength
+    )
+}
+
+/// Whether a variant is fair, or why the games do not say.
+pub(crate) fn verdict(findings: &VariantFindings) -> Option<String> {
+    if findings.forced_win.is_some() {
+        return forced_win(findings);
+    }
+
+    let (label, level) = (&findings.label, findings.strongest());
+    let Some((trial, objection)) = findings.trial.as_ref().and_then(|trial| Some((trial, trial.objection.as_ref()?)))
+    else {
+        return Some(format!("{label} {}", fairness(level)?));
+    };
+
+    let score = units::with_interval(Unit::Share, level.white_score().ok()?);
+    let reason = match objection {
+        Objection::Blind => {
+            format!("these games do not show that the player sees a known handicap: {}", handicap(trial))
+        }
+        Objection::Fading(scores) => {
+            let [weaker, stronger] = scores
+                .each_ref()
+                .map(|(strength, score)| format!("{} at {strength}", units::value(Unit::Share, *score)));
+            format!("the advantage fades as play improves: White scores {weaker}, and {stronger}.")
+        }
+    };
+    Some(format!(
+        "Whether {label} is fair is undecided. White scores {score} at {}, but {reason} More --minutes allow stronger play.",
+        level.strength
+    ))
 }
 
 fn trend(findings: &VariantFindings, trends: &[&Difference]) -> Option<String> {
@@ -104,24 +144,6 @@ fn differences(findings: &VariantFindings, reference: &str, real: &[&Difference]
     sentences
 }
 
-fn values(findings: &VariantFindings) -> Option<String> {
-    let values = findings.values.as_ref()?;
-    let noun = |piece: &PieceValue| findings.variant.piece(piece.kind).noun();
-    let worth = |piece: &PieceValue| {
-        Some(format!("{} {}", with_article(&noun(piece)), units::with_interval(PAWNS, piece.value?)))
-    };
-    let worths = Vec::from_iter(values.pieces[1..].iter().filter_map(worth));
-    let unit = with_article(&noun(&values.pieces[0]));
-    let mut sentence =
-        format!("In {} at {}, where {unit} is worth 1: {}.", findings.label, values.strength, listed(&worths));
-
-    for bonus in &values.pair_bonuses {
-        let Some(value) = bonus.value else { continue };
-        sentence += &format!(" The {} pair adds {}.", noun(bonus), units::with_interval(PAWNS, value));
-    }
-    (!worths.is_empty()).then_some(sentence)
-}
-
 fn balance(findings: &VariantFindings) -> Option<String> {
     let label = &findings.label;
     Some(match findings.balance.as_ref()? {
@@ -138,22 +160,30 @@ fn balance(findings: &VariantFindings) -> Option<String> {
     })
 }
 
-pub(super) fn conclusions(all: &[VariantFindings], comparison: &Comparison) -> Vec<String> {
+pub(super) fn conclusions(all: &[VariantFindings], mates: &[Mates], comparison: &Comparison) -> Vec<String> {
     let mut sentences = Vec::from_iter(all.iter().filter_map(forced_win));
     for (place, findings) in all.iter().enumerate().filter(|(_, findings)| !findings.is_parent) {
         let is_told = |own: &&Difference| own.is_real && own.place.variant == place;
         // Endings follow from the rules, and are in their table.
         let is_figure = |own: &&Difference| matches!(own.matter, Matter::Figure(_));
 
-        if findings.forced_win.is_none() {
-            sentences.extend(fairness(findings.strongest()).map(|verdict| format!("{} {verdict}", findings.label)));
-        }
+        sentences.extend(verdict(findings).filter(|_| findings.forced_win.is_none()));
         sentences.extend(trend(findings, &Vec::from_iter(comparison.trends.iter().filter(is_told))));
         if place != comparison.reference {
             let real = Vec::from_iter(comparison.differences.iter().filter(is_told).filter(is_figure));
             sentences.extend(differences(findings, &all[comparison.reference].label, &real));
         }
-        sentences.extend(values(findings));
+        sentences.extend(pieces::sentences(findings));
+        sentences.extend(openings::sentence(findings));
+        let endings = mates[place]
+            .in_words()
+            .into_iter()
+            .chain(mates[place].lack.iter().map(|lack| format!("Not solved: {lack}.")));
+        sentences.extend(
+            Some(Vec::from_iter(endings).join(" "))
+                .filter(|words| !words.is_empty())
+                .map(|words| format!("Endings of {}. {words}", findings.label)),
+        );
         sentences.extend(balance(findings));
     }
     sentences
