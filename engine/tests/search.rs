@@ -293,3 +293,28 @@ fn many_even_trades_do_not_swamp_the_first_ply() {
     let result = engine.think(&Limits::depth(1), &mut Silent);
     assert!(result.best.is_some() && result.nodes < 10_000, "{} nodes", result.nodes);
 }
+
+#[test]
+fn a_line_that_ends_in_mate_is_complete() {
+    struct Lines(Position, u32);
+    impl assay_engine::Observer for Lines {
+        fn iteration(&mut self, iteration: &assay_engine::Iteration) {
+            for line in iteration.lines().filter(|line| line.is_exact && matches!(line.score, Score::Mate(_))) {
+                let end = line.pv.iter().fold(self.0, |position, &m| position.after(m));
+                assert!(end.ending().is_some(), "{} at depth {}: {:?}", self.0.fen(), iteration.depth, line.score);
+                self.1 += 1;
+            }
+        }
+    }
+
+    let mut mates = 0;
+    for name in ["chess", "atomic", "3check", "crazyhouse", "minishogi"] {
+        for seed in 0..40 {
+            let game = Game::random_opening(Variant::find(name).unwrap(), 40, &mut Rng::new(seed));
+            let mut lines = Lines(*game.position(), 0);
+            engine_at(name, &game.position().fen()).think(&Limits::depth(5), &mut lines);
+            mates += lines.1;
+        }
+    }
+    assert!(mates > 50, "{mates}");
+}

@@ -24,11 +24,13 @@ pub(crate) fn nodes(_: &Path) {
 pub(crate) fn main_job(folder: &Path) {
     let Some(baseline) = named_program("ASSAY_BASELINE") else { return };
     let configs = outside::repository().join("configs");
-    let before = measure(folder, &format!("'{}' run '{}/enginelab.toml' --out old", baseline.display(), configs.display()));
+    let before =
+        measure(folder, &format!("'{}' run '{}/enginelab.toml' --out old", baseline.display(), configs.display()));
     let (seconds, share) = engines_share(folder, &format!("run '{}/atomic.toml' --out new", configs.display()));
     ratio("The main job", seconds, "the earlier release", before.seconds, "s", Target::AtMost(4.0));
 
-    let results: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.join("new/results.json")).unwrap()).unwrap();
+    let results: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("new/results.json")).unwrap()).unwrap();
     let margin = |row: &serde_json::Value| Some((row["elo_high"].as_f64()? - row["elo_low"].as_f64()?) / 2.0);
     let widest = results["marginals"].as_array().unwrap().iter().filter_map(margin).fold(0.0, f64::max);
     amount("The widest margin of its effects", widest, " Elo", Target::AtMost(15.0));

@@ -144,3 +144,15 @@ pub(crate) fn memory(folder: &Path) {
 
     ratio("Memory, tournament of 100,000 games", many, "10,000 games", few, "MB", Target::AtMost(1.2));
 }
+
+pub(crate) fn hosts(folder: &Path) {
+    let Some(sshd) = crate::sshd::Sshd::start() else { return };
+    std::fs::write(folder.join("hosts"), sshd.host("one") + &sshd.host("two")).unwrap();
+
+    // The rounds are the smallest that a test has.
+    let tuning = "optimize --tune 'Tune_*' --method spsa --tc 1+0.01 --games 128 --round-games 64 --final-games 0";
+    let [there, here] =
+        [format!("submit {tuning} --hosts hosts --out there"), format!("{tuning} --workers 2 --out here")]
+            .map(|line| 128.0 / measure(folder, &format!("assay {line}")).seconds);
+    ratio("Two hosts of one core each, at 1+0.01", there, "two local workers", here, "games/s", Target::AtLeast(0.85));
+}

@@ -13,6 +13,8 @@ mod outside;
 mod patches;
 mod search;
 mod setup;
+#[path = "../support/sshd.rs"]
+mod sshd;
 mod tuning;
 mod web;
 #[path = "../support/worlds.rs"]
@@ -22,7 +24,7 @@ use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const PARTS: [Part; 24] = [
+const PARTS: [Part; 25] = [
     ("search", search::run),
     ("rules", search::rule_files),
     ("features", features::search),
@@ -42,6 +44,7 @@ const PARTS: [Part; 24] = [
     ("analysis", analysis::run),
     ("ratings", analysis::many_players),
     ("patches", patches::run),
+    ("hosts", harness::hosts),
     ("tuning", tuning::run),
     ("nodes", baseline::nodes),
     ("main", baseline::main_job),

@@ -144,9 +144,11 @@ fn the_files_of_a_fairy_variant_open() {
 
     let mut engine = Dialogue::new();
     engine.send("setoption name UCI_Variant value minishogi\nposition startpos moves e1e4");
-    for (option, name, score) in
-        [("NNModelPath", "network-2.net", "uses, gives -10\n"), ("NNModelPath", "network-4.net", "uses, gives -10\n"), ("Weights", "weights-2.toml", "total -245\n")]
-    {
+    for (option, name, score) in [
+        ("NNModelPath", "network-2.net", "uses, gives -10\n"),
+        ("NNModelPath", "network-4.net", "uses, gives -10\n"),
+        ("Weights", "weights-2.toml", "total -245\n"),
+    ] {
         assert_has(&engine.ask(set(option, name) + "eval", "total"), score);
     }
 }

@@ -3,6 +3,8 @@
 mod analysis;
 mod atlas;
 mod books;
+#[cfg(unix)]
+mod data;
 mod drop_in;
 mod experiments;
 mod fairy;
@@ -10,6 +12,8 @@ mod faults;
 mod features;
 mod field;
 mod fixtures;
+#[cfg(unix)]
+mod hosts;
 mod invent;
 mod learn;
 mod learning;
@@ -25,6 +29,11 @@ mod plans;
 mod repository;
 mod sandbox;
 mod setup;
+#[cfg(unix)]
+mod sides;
+#[cfg(unix)]
+#[path = "../support/sshd.rs"]
+mod sshd;
 mod studies;
 mod terminal;
 mod tournaments;

@@ -28,7 +28,8 @@ const SMALLER: [(&str, &str); 13] = [
 const LIMITS: [&str; 3] = ["--depth", "--nodes", "--tc"];
 
 /// These go by the clock, never end or need a model, and have tests of their own.
-const NEVER_SMALL: [&str; 7] = ["atlas", "discover", "learn", "serve", "train --self-play", "variants guide", "variants new"];
+const NEVER_SMALL: [&str; 7] =
+    ["atlas", "discover", "learn", "serve", "train --self-play", "variants guide", "variants new"];
 
 const BRANCHES: &str = "my-branch lmr razoring history probcut no-lmr no-rfp no-history no-hash-move comment";
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use assay_common::text;
 use assay_pgn::{self as pgn, RawGame, tags};
-use assay_rules::{Color, Outcome};
+use assay_rules::{Color, Outcome, Position};
 use comment::Comment;
 pub use sections::sections;
 use serde::Serialize;
@@ -25,10 +25,22 @@ const LISTED: usize = 8;
 const TURNED: f64 = 1.0;
 /// The plies that name an opening which is not marked as book.
 const OPENING_PLIES: usize = 4;
+const PHASES: [&str; 3] = ["opening", "middlegame", "endgame"];
+/// The opening's last move, and the share of the usual pieces with which the endgame begins.
+const OPENING_MOVES: u32 = 15;
+const ENDGAME_SHARE: f64 = 0.5;
 
 #[derive(Default, Serialize)]
 struct Opening {
     opening: String,
+    #[serde(flatten)]
+    record: Record,
+}
+
+/// The games that were decided in one phase, or drawn in it.
+#[derive(Default, Serialize)]
+struct Phase {
+    phase: &'static str,
     #[serde(flatten)]
     record: Record,
 }
@@ -88,6 +100,7 @@ pub struct MatchDetails {
     as_black: Record,
     /// The worst and the best.
     openings: Vec<Opening>,
+    phases: Vec<Phase>,
     thinking: Thinking,
     opponents_thinking: Thinking,
     losses: Turning,
@@ -96,6 +109,8 @@ pub struct MatchDetails {
     turns: Vec<Turn>,
     #[serde(skip)]
     by_colour: [[u64; 3]; 2],
+    #[serde(skip)]
+    by_phase: [[u64; 3]; 3],
     #[serde(skip)]
     by_opening: BTreeMap<String, [u64; 3]>,
 }
@@ -166,6 +181,17 @@ impl<'a> Annotated<'a> {
         scored.take_while(|(_, score)| sign * score >= TURNED).last().map(|(ply, _)| ply)
     }
 
+    /// The place in [`PHASES`] of the position in which the winner's score turned for good, or else of the last.
+    fn deciding_phase(&self) -> Option<usize> {
+        let turn = if let Outcome::Win(winner) = self.outcome { self.turning_ply(winner, winner) } else { None };
+        let ply = turn.unwrap_or(self.comments.len());
+        let variant = self.raw.variant().ok()?;
+        let pieces = self.raw.replay(variant, ply).ok()?.position().pieces_on_board();
+
+        let is_endgame = pieces as f64 <= ENDGAME_SHARE * Position::start(variant).pieces_on_board() as f64;
+        Some(if is_endgame { 2 } else { usize::from(self.move_number(ply) > OPENING_MOVES) })
+    }
+
     /// Its `Opening` tag, or else its start position and book moves.
     fn opening(&self) -> String {
         if let Some(name) = self.raw.tag("Opening").filter(|name| !["", "?"].contains(&&**name)) {
@@ -191,6 +217,9 @@ impl MatchDetails {
         self.games += 1;
         self.by_colour[side as usize][points] += 1;
         self.by_opening.entry(game.opening()).or_default()[points] += 1;
+        if let Some(phase) = game.deciding_phase() {
+            self.by_phase[phase][points] += 1;
+        }
         for ply in game.plies_of(side) {
             self.thinking.add(&game.comments[ply]);
         }
@@ -239,6 +268,9 @@ impl MatchDetails {
 
     fn finish(&mut self) {
         [self.as_black, self.as_white] = self.by_colour.map(Record::from);
+        let phases =
+            PHASES.into_iter().zip(self.by_phase).map(|(phase, results)| Phase { phase, record: results.into() });
+        self.phases = phases.filter(|phase| phase.record.games > 0).collect();
 
         // By how many deviations an opening's score is off even.
         let excess = |opening: &Opening| (opening.record.score_rate - 0.5) * (opening.record.games as f64).sqrt();

@@ -37,6 +37,15 @@ fn by_opening(all: &[MatchDetails]) -> Section {
     table("By opening", explanation, &["Player", "Opening", "Games", "Wins", "Draws", "Losses", "Score"], rows)
 }
 
+fn by_phase(all: &[MatchDetails]) -> Section {
+    let rows = all
+        .iter()
+        .flat_map(|details| details.phases.iter().map(|row| record_cells(&details.player, row.phase, row.record)));
+    let explanation = "A won game counts where the winner's score turned for good, and any other where it ended. The opening \
+        is the first 15 moves, and the endgame has half of the pieces or fewer.";
+    table("By phase", explanation, &["Player", "Phase", "Games", "Wins", "Draws", "Losses", "Score"], rows)
+}
+
 fn thinking(all: &[MatchDetails]) -> Section {
     let row = |(name, thinking): (&String, &Thinking)| {
         let figures = [
@@ -112,6 +121,7 @@ fn faults(faults: &[Fault]) -> Section {
 
 /// Those that have something to show.
 pub fn sections(all: &[MatchDetails], failed: &[Fault]) -> Vec<Section> {
-    let sections = [by_colour(all), by_opening(all), thinking(all), turning(all), turns(all), faults(failed)];
+    let sections =
+        [by_colour(all), by_phase(all), by_opening(all), thinking(all), turning(all), turns(all), faults(failed)];
     sections.into_iter().filter(|section| !section.rows.is_empty() || !section.listings.is_empty()).collect()
 }

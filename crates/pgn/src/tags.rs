@@ -42,6 +42,10 @@ pub const BLACK_ENGINE: &str = "BlackEngine";
 pub const WHITE_IDENTITY: &str = "WhiteIdentity";
 /// Who played Black.
 pub const BLACK_IDENTITY: &str = "BlackIdentity";
+/// The computer that played the game, if that was not the one with the run's folder.
+pub const HOST: &str = "AssayHost";
+/// What the clocks were multiplied by there.
+pub const PACE: &str = "AssayPace";
 /// A hash of the file of openings.
 pub const BOOK: &str = "AssayBook";
 /// The values that White's parameters had in a tuning.

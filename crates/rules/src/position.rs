@@ -162,6 +162,15 @@ impl Position {
     }
 
     /// Whether castling here needs Chess960's notation, because a king or rook is off its usual square. Under fairy
+    /// The files and ranks that a move leaves and enters.
+    pub fn squares_of(&self, m: Move) -> Vec<(u8, u8)> {
+        fn of<G: Geometry>(_: &Board<G>, m: Move) -> Vec<(u8, u8)> {
+            let origin = Some(m.origin::<G>()).filter(|_| !m.is_drop());
+            origin.into_iter().chain([m.target()]).map(|square| (square.file(), square.rank())).collect()
+        }
+        if m == Move::PASS { Vec::new() } else { crate::with_board!(self, |board| of(board, m)) }
+    }
+
     /// rules the usual notation serves any squares, so there it is needed only where the start is shuffled.
     pub fn needs_chess960(&self) -> bool {
         let Some(board) = self.classic() else { return self.variant().shuffled };

@@ -9,9 +9,13 @@ mod project;
 mod publish;
 mod run;
 pub mod settings;
+#[cfg(test)]
+mod simulation;
 
+pub mod bisection;
 pub mod book;
 pub mod campaign;
+pub mod data;
 pub mod discovery;
 pub mod experiment;
 pub mod features;

@@ -6,7 +6,9 @@ use anyhow::{Context, Result, ensure};
 use assay_harness::plan::Listener;
 use toml::Table;
 
+use crate::bisection::Bisection;
 use crate::book::Book;
+use crate::data::DataRun;
 use crate::discovery::Discovery;
 use crate::experiment::Experiment;
 use crate::kind::{About, Kind, Site};
@@ -18,13 +20,15 @@ use crate::tuning::Tuning;
 use crate::{campaign, tournament};
 
 /// A new kind of run needs one line here.
-const KINDS: [Entry; 8] = [
+const KINDS: [Entry; 10] = [
     entry::<Experiment>(),
     entry::<PatchTest>(),
     entry::<Tuning>(),
     entry::<Study>(),
     entry::<Book>(),
     entry::<Discovery>(),
+    entry::<Bisection>(),
+    entry::<DataRun>(),
     Entry { about: tournament::ABOUT, open: Some(tournament::open), read: Some(tournament::read) },
     Entry { about: campaign::ABOUT, open: None, read: None },
 ];
@@ -62,6 +66,10 @@ fn out_key(folder: &Path) -> Table {
 /// The run that a config describes, of whichever kind its keys say. One without any mark is an experiment.
 pub fn open_config(file: &Path, keys: Table, site: Site, listener: &mut Listener) -> Result<Box<dyn Run>> {
     let own: Table = settings::load(file)?;
+    if own.get("engine").is_some_and(toml::Value::is_array) {
+        return tournament::open(file, keys, site, listener);
+    }
+
     let marked = KINDS.iter().find(|entry| entry.about.marks.iter().any(|mark| own.contains_key(*mark)));
     marked.and_then(|entry| entry.open).unwrap_or(open::<Experiment>)(file, keys, site, listener)
 }

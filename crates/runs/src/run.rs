@@ -1,12 +1,13 @@
 //! Playing, submitting and reporting, for every kind of run.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use assay_harness::Stop;
 use assay_harness::plan::{Listener, Outlook, RunEvent};
 use assay_harness::record::Shard;
-use assay_harness::runner::{self, Runner, Session, SlurmJob, Submission, Window};
+use assay_harness::runner::{self, Errand, Hosts, Runner, Session, SlurmJob, Submission, Window};
 use assay_render::Section;
 
 use crate::kind::Kind;
@@ -21,6 +22,18 @@ pub struct Sitting {
     /// It plays no round after this one, counted from 1.
     pub last_round: Option<u64>,
     pub window: Option<Window>,
+    /// The computers that play in place of this one.
+    pub hosts: Option<Hosts>,
+    /// What it is to do, on one of those.
+    pub errand: Option<Arc<Errand>>,
+}
+
+impl Sitting {
+    /// A run's own session, for this call.
+    pub(crate) fn session(&self, own: Session) -> Session {
+        let Sitting { stop, shard, last_round, window, hosts, errand } = self.clone();
+        Session { stop, shard: shard.or(own.shard), last_round, window, hosts, ..own }.on_errand(errand)
+    }
 }
 
 /// A run that is ready to be played in its folder.
@@ -60,8 +73,8 @@ impl<K: Kind> Run for K {
     }
 
     fn play(self: Box<K>, sitting: &Sitting, listener: &mut Listener) -> Result<Option<Report>> {
-        let Sitting { stop, shard, last_round, window } = sitting.clone();
-        let session = Session { shard, last_round, window, ..self.config().common().session(&stop) };
+        let Sitting { stop, shard, .. } = sitting;
+        let session = sitting.session(self.config().common().session(stop));
         match self.prepare(&session, listener) {
             Err(_) if stop.is_requested() => return Ok(None),
             prepared => prepared?,

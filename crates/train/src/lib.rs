@@ -6,6 +6,7 @@ mod chances;
 mod datagen;
 mod dataset;
 mod discovery;
+mod export;
 mod import;
 mod labels;
 mod lessons;
@@ -22,6 +23,7 @@ mod tune;
 
 pub use datagen::{SelfPlay, Totals};
 pub use discovery::{Found, Search};
+pub use export::{Export, Format};
 pub use import::Import;
 pub use labels::Labels;
 pub use lessons::{Lesson, Lessons, wants_quiet};

@@ -111,7 +111,8 @@ impl Data {
 
         ensure!(
             !positions.contains(&0),
-            "the data has too few games to hold some out for validation; a hundred or more are needed"
+            "the data has too few games with positions to hold some out for validation; a hundred or more are needed, and \
+             --all-positions where most moves capture"
         );
         Ok(Data { paths: paths.to_vec(), variant, labels, positions })
     }

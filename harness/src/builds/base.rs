@@ -17,8 +17,8 @@ pub enum Relation {
     Ahead,
     /// It lacks so many of the base's commits.
     Behind(u64),
-    /// It is a commit or a tag in the base's own history.
-    Past,
+    /// It is a commit or a tag in the base's own history, so many commits back.
+    Past(u64),
 }
 
 fn short(name: &str) -> &str {
@@ -112,16 +112,18 @@ impl Repository {
         self.connect(base, commit)?;
         if self.contains(commit, base) {
             return Ok(Relation::Ahead);
-        } else if self.contains(base, commit) {
-            ensure!(
-                !self.is_branch(name)?,
-                "{base_name} already has {shown}; to play that old commit as it is, name it as {commit:.10}"
-            );
-            return Ok(Relation::Past);
         }
 
         let count = self.ask(&["rev-list", "--count", &format!("{commit}..{base}")])?;
-        Ok(Relation::Behind(count.parse().context("git did not count the commits")?))
+        let count = count.parse().context("git did not count the commits")?;
+        if !self.contains(base, commit) {
+            return Ok(Relation::Behind(count));
+        }
+        ensure!(
+            !self.is_branch(name)?,
+            "{base_name} already has {shown}; to play that old commit as it is, name it as {commit:.10}"
+        );
+        Ok(Relation::Past(count))
     }
 
     /// The tree of a revision that is merged onto the base. It fails if that cannot be done, or changes nothing.

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use assay_common::{files, lock};
 use serde::{Deserialize, Serialize};
 
@@ -36,12 +36,48 @@ pub enum Content {
     Merged { base: String, commits: Vec<String> },
 }
 
+impl Content {
+    /// The name of its files among those that are sent to a host, which has no repository.
+    fn key(&self) -> String {
+        match self {
+            Content::Commit(commit) => commit.clone(),
+            Content::Merged { base, commits } => {
+                format!("{base}-{:x}", files::fingerprint(commits.join(" ").as_bytes()))
+            }
+        }
+    }
+}
+
+/// A network that is built into a program, as OpenBench does it.
+#[derive(Clone)]
+pub struct EvalFile {
+    pub path: PathBuf,
+    pub hash: String,
+}
+
+impl EvalFile {
+    pub fn hash_of(path: &Path) -> Result<String> {
+        let hash = files::content_hash(path).with_context(|| format!("cannot read the network {}", path.display()))?;
+        Ok(format!("{hash:016x}"))
+    }
+
+    /// Copies it among a build's files, under a name that needs no quotes.
+    fn copy_to(&self, sources: &Path) -> Result<PathBuf> {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c), "_");
+        let copy = new_folder(sources, "network-")?.join(name);
+        std::fs::copy(&self.path, &copy).with_context(|| format!("cannot read the network {}", self.path.display()))?;
+        ensure!(EvalFile::hash_of(&copy)? == self.hash, "{} has changed since the test began", self.path.display());
+        Ok(copy)
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 struct Batch {
     format: u32,
     /// The cache's folder for all batches of the run.
     home: PathBuf,
-    /// By the hashes of their trees.
+    /// By the hashes of their trees, and of any networks.
     builds: BTreeMap<String, Installation>,
 }
 
@@ -59,6 +95,8 @@ struct State {
 pub struct Builds {
     repo: PathBuf,
     recipe: Recipe,
+    /// On a host: the folder of the sources that it has been sent.
+    sent: OnceLock<PathBuf>,
     state: Mutex<State>,
 }
 
@@ -66,6 +104,7 @@ struct Build {
     builds: Arc<Builds>,
     label: String,
     content: Content,
+    network: Option<EvalFile>,
     tree: OnceLock<String>,
 }
 
@@ -73,6 +112,8 @@ impl Build {
     fn tree(&self) -> Result<&str> {
         if let Some(tree) = self.tree.get() {
             return Ok(tree);
+        } else if self.builds.sent.get().is_some() {
+            return Ok(self.tree.get_or_init(|| self.content.key()));
         }
 
         let repository = Repository::open(&self.builds.repo)?;
@@ -88,8 +129,18 @@ impl Build {
 
 impl Source for Build {
     fn provide(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<Installation> {
-        let built = self.builds.provide(self.tree()?, stop, &mut || note(format!("Building {}", self.label)));
+        let built = self.builds.provide(self, stop, &mut || note(format!("Building {}", self.label)));
         built.with_context(|| format!("cannot build {}", self.label))
+    }
+
+    fn export(&self, folder: &Path) -> Result<()> {
+        let sources = folder.join(self.content.key());
+        if sources.exists() {
+            return Ok(());
+        }
+
+        std::fs::create_dir_all(&sources)?;
+        Repository::open(&self.builds.repo)?.check_out(self.tree()?, &sources)
     }
 }
 
@@ -154,35 +205,66 @@ impl Builds {
 
     /// It touches nothing until a program is needed.
     pub fn new(repo: PathBuf, recipe: Recipe) -> Arc<Builds> {
-        Arc::new(Builds { repo, recipe, state: Mutex::default() })
+        Arc::new(Builds { repo, recipe, sent: OnceLock::new(), state: Mutex::default() })
     }
 
     /// A player like `model`, whose program is built from the repository.
     pub fn player(self: &Arc<Builds>, model: &EngineSpec, name: &str, content: Content) -> EngineSpec {
-        let build = Build { builds: self.clone(), label: name.into(), content, tree: OnceLock::new() };
+        self.player_with(model, name, content, None)
+    }
+
+    /// The same, with a network built in.
+    pub fn player_with(
+        self: &Arc<Builds>,
+        model: &EngineSpec,
+        name: &str,
+        content: Content,
+        network: Option<EvalFile>,
+    ) -> EngineSpec {
+        let build = Build { builds: self.clone(), label: name.into(), content, network, tree: OnceLock::new() };
         EngineSpec { source: Some(Arc::new(build)), ..model.renamed(name) }
     }
 
-    fn provide(&self, tree: &str, stop: &Stop, announce: &mut dyn FnMut()) -> Result<Installation> {
+    /// Writes a tree's files into an empty folder, and gives the top of the work tree that they stand in for.
+    fn check_out(&self, tree: &str, sources: &Path) -> Result<PathBuf> {
+        let Some(sent) = self.sent.get() else {
+            let repository = Repository::open(&self.repo)?;
+            repository.check_out(tree, sources)?;
+            return Ok(repository.root);
+        };
+
+        let copied =
+            std::process::Command::new("cp").arg("-RP").arg(sent.join(tree).join(".")).arg(sources).status()?;
+        ensure!(copied.success(), "cannot copy its sources");
+        Ok(self.repo.clone())
+    }
+
+    fn provide(&self, build: &Build, stop: &Stop, announce: &mut dyn FnMut()) -> Result<Installation> {
+        let tree = build.tree()?;
+        let key = build.network.as_ref().map_or(tree.into(), |network| format!("{tree} {}", network.hash));
         let mut state = lock(&self.state);
-        if let Some(built) = state.batch.as_ref().and_then(|batch| batch.builds.get(tree)) {
+        if let Some(built) = state.batch.as_ref().and_then(|batch| batch.builds.get(&key)) {
             return Ok(built.clone());
         }
 
         announce();
-        let repository = Repository::open(&self.repo)?;
         let batch = state.open_batch()?;
         let sources = new_folder(&batch.home, "build-")?;
-        repository.check_out(tree, &sources)?;
+        let work_tree = self.check_out(tree, &sources)?;
+        let network = build.network.as_ref().map(|network| network.copy_to(&sources)).transpose()?;
 
-        let program = self.recipe.build(&sources, stop)?;
-        let built = Installation::new(program, sources, repository.root)?;
-        batch.builds.insert(tree.into(), built.clone());
+        let program = self.recipe.build(&sources, network.as_deref(), stop)?;
+        let built = Installation::new(program, sources, work_tree)?;
+        batch.builds.insert(key, built.clone());
         Ok(built)
     }
 
-    /// Makes them those of the run in a folder, and takes up that run's batch if the cache still has it.
-    pub fn belong_to(&self, run_folder: &Path) {
+    /// Makes them those of the run in a folder, and takes up that run's batch if the cache still has it. A host builds from the
+    /// sources that were `sent`.
+    pub fn belong_to(&self, run_folder: &Path, sent: Option<PathBuf>) {
+        if let Some(sent) = sent {
+            self.sent.get_or_init(|| sent);
+        }
         let mut state = lock(&self.state);
         state.run_folder = Some(run_folder.into());
 

@@ -83,3 +83,8 @@ pub(super) fn run(command: &mut Command, limit: Duration, stop: &Stop) -> Result
     log.take(KEPT_BYTES).read_to_end(&mut output)?;
     Ok(Finished { failure, output: text::decode_verbatim(&output).into_owned() })
 }
+
+/// What a command prints within a time, however it ends.
+pub fn output_of(command: &mut Command, limit: Duration, stop: &Stop) -> Result<String> {
+    Ok(run(command, limit, stop)?.output)
+}

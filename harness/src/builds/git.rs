@@ -186,6 +186,24 @@ impl Repository {
         self.ask(&["log", "-1", "--no-show-signature", "--format=%B", "--end-of-options", commit])
     }
 
+    /// Whether a text file of a revision has a word in it.
+    pub fn mentions(&self, revision: &str, word: &str) -> bool {
+        self.ask(&["grep", "-I", "--quiet", "--word-regexp", "--fixed-strings", "-e", word, revision, "--", ":!*.md"])
+            .is_ok()
+    }
+
+    /// The commits that lead from one to a later one by first parents, with both, and the first line of each one's message.
+    pub fn line_of_commits(&self, first: &str, last: &str) -> Result<Vec<(String, String)>> {
+        let log = |range: &[&str]| self.ask(&[&["log", "--no-show-signature", "--format=%H %s"], range].concat());
+        let lines =
+            [log(&["-1", first])?, log(&["--first-parent", "--reverse", &format!("{first}..{last}")])?].join("\n");
+        let commit = |line: &str| {
+            line.split_once(' ')
+                .map_or((line.into(), String::new()), |(hash, subject)| (hash.into(), text::one_line(subject)))
+        };
+        Ok(lines.lines().map(commit).collect())
+    }
+
     /// The parents that a commit names. A shallow clone hides them from git's other commands.
     pub(super) fn parents(&self, commit: &str) -> Vec<String> {
         let object = self.ask(&["cat-file", "commit", commit]).unwrap_or_default();

@@ -11,7 +11,8 @@ mod shallow;
 mod snapshot;
 
 pub use base::{Base, Relation};
-pub use batch::{Builds, Content};
+pub use batch::{Builds, Content, EvalFile};
 pub use bench::{Bench, NoBench, bench_of_message, compare_speed, run_bench};
+pub use command::output_of;
 pub use git::Repository;
-pub use recipe::Recipe;
+pub use recipe::{Recipe, has_usual_build};

@@ -102,48 +102,71 @@ fn has_build_goal(makefile: &Path) -> bool {
     rules.any(|(goals, rest)| !rest.starts_with('=') && goals.split_whitespace().any(|goal| goal == "build"))
 }
 
+/// Whether a tree can be built without a command of the user's.
+pub fn has_usual_build(sources: &Path) -> bool {
+    ["", "src"].iter().any(|folder| MAKEFILES.iter().any(|name| sources.join(folder).join(name).is_file()))
+        || sources.join("Cargo.toml").is_file()
+}
+
+/// One build by a recipe.
+struct Job<'a> {
+    recipe: &'a Recipe,
+    sources: &'a Path,
+    network: Option<&'a Path>,
+    stop: &'a Stop,
+}
+
+impl Job<'_> {
+    /// Makes the first goal. Where that only prints help, as Stockfish's does, it makes `build`.
+    fn make(&self, makefile: &Path) -> Result<PathBuf> {
+        let mut make = Command::new("make");
+        make.args(["-j", &format!("EXE={EXE}")]).current_dir(makefile.parent().unwrap_or(self.sources));
+        let mut shown = format!("make -j EXE={EXE}");
+
+        let mut made = self.run(&mut make, &shown)?;
+        if made.is_empty() && has_build_goal(makefile) {
+            shown += " build";
+            made = self.run(make.arg("build"), &shown)?;
+        }
+        self.recipe.program(self.sources, &made, &shown)
+    }
+
+    /// Runs a command, and gives the programs that it made.
+    fn run(&self, command: &mut Command, shown: &str) -> Result<Vec<PathBuf>> {
+        // With cargo's folder in the environment, all builds would share it.
+        forget_repository(command).env("EXE", EXE).env_remove("CARGO_TARGET_DIR").env_remove("CARGO_BUILD_TARGET_DIR");
+        if let Some(network) = self.network {
+            // In MAKEFLAGS it counts as on make's command line, and so overrides a makefile's own value.
+            let flags = std::env::var("MAKEFLAGS").unwrap_or_default();
+            let escaped = network.to_string_lossy().replace('\\', "/").replace(' ', "\\ ");
+            command.env("EVALFILE", network).env("MAKEFLAGS", format!("{flags} EVALFILE={escaped}"));
+        }
+
+        let build = command::run(command, self.recipe.limit, self.stop)?;
+        if let Some(failure) = &build.failure {
+            bail!("`{shown}` {failure}{}", build.last_lines());
+        }
+        Ok(programs_made(self.sources, &build))
+    }
+}
+
 impl Recipe {
     /// Builds with the user's command, or with `make` as OpenBench does, or with cargo. Gives the program.
-    pub(super) fn build(&self, sources: &Path, stop: &Stop) -> Result<PathBuf> {
+    pub(super) fn build(&self, sources: &Path, network: Option<&Path>, stop: &Stop) -> Result<PathBuf> {
         age_products(sources)?;
+        let job = Job { recipe: self, sources, network, stop };
         if let Some(line) = &self.command {
-            let made = self.run(command::shell(line).current_dir(sources), line, sources, stop)?;
-            return self.program(sources, &made, line);
+            return self.program(sources, &job.run(command::shell(line).current_dir(sources), line)?, line);
         }
 
         let Some(makefile) = find_makefile(sources)? else {
             let shown = "cargo build --release";
             let mut cargo = Command::new("cargo");
             cargo.args(["build", "--release", "--target-dir=target", "--message-format=json-render-diagnostics"]);
-            return self.program(sources, &self.run(cargo.current_dir(sources), shown, sources, stop)?, shown);
+            return self.program(sources, &job.run(cargo.current_dir(sources), shown)?, shown);
         };
-        self.make(sources, &sources.join(&makefile), stop)
+        job.make(&sources.join(&makefile))
             .with_context(|| format!("with {} (`build` in assay.toml sets another command)", makefile.display()))
-    }
-
-    /// Makes the first goal. Where that only prints help, as Stockfish's does, it makes `build`.
-    fn make(&self, sources: &Path, makefile: &Path, stop: &Stop) -> Result<PathBuf> {
-        let mut make = Command::new("make");
-        make.args(["-j", &format!("EXE={EXE}")]).current_dir(makefile.parent().unwrap_or(sources));
-        let mut shown = format!("make -j EXE={EXE}");
-
-        let mut made = self.run(&mut make, &shown, sources, stop)?;
-        if made.is_empty() && has_build_goal(makefile) {
-            shown += " build";
-            made = self.run(make.arg("build"), &shown, sources, stop)?;
-        }
-        self.program(sources, &made, &shown)
-    }
-
-    /// Runs a command, and gives the programs that it made.
-    fn run(&self, command: &mut Command, shown: &str, sources: &Path, stop: &Stop) -> Result<Vec<PathBuf>> {
-        // With cargo's folder in the environment, all builds would share it.
-        forget_repository(command).env("EXE", EXE).env_remove("CARGO_TARGET_DIR").env_remove("CARGO_BUILD_TARGET_DIR");
-        let build = command::run(command, self.limit, stop)?;
-        if let Some(failure) = &build.failure {
-            bail!("`{shown}` {failure}{}", build.last_lines());
-        }
-        Ok(programs_made(sources, &build))
     }
 
     /// The program that `binary` or `EXE` names, or else the only one that was made.

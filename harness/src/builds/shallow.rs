@@ -39,7 +39,7 @@ impl Repository {
     }
 
     /// Makes sure that git can tell how two commits are related, which a shallow clone may hide.
-    pub(super) fn connect(&self, a: &str, b: &str) -> Result<()> {
+    pub fn connect(&self, a: &str, b: &str) -> Result<()> {
         if !self.is_shallow() || self.is_deepened.get() || self.contains(a, b) || self.contains(b, a) {
             return Ok(());
         }

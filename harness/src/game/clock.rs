@@ -121,18 +121,22 @@ impl Limits {
         self.tc.is_some() || self.move_time.is_some()
     }
 
-    /// The limits with twice the time and nodes, and a ply more, so many times; `None` if nothing would be left.
-    pub fn doubled(&self, times: i32) -> Option<Limits> {
-        let factor = 2f64.powi(times);
+    /// The limits with their times multiplied.
+    pub fn paced(&self, factor: f64) -> Limits {
         let scaled = |time: Duration| Duration::from_micros((time.as_micros() as f64 * factor).ceil() as u64);
         let period =
             |period: &Period| Period { time: scaled(period.time), increment: scaled(period.increment), ..*period };
+        let tc = self.tc.as_ref().map(|tc| TimeControl(tc.0.iter().map(period).collect()));
+        Limits { tc, move_time: self.move_time.map(scaled), ..*self }
+    }
 
+    /// The limits with twice the time and nodes, and a ply more, so many times; `None` if nothing would be left.
+    pub fn doubled(&self, times: i32) -> Option<Limits> {
+        let factor = 2f64.powi(times);
         let limits = Limits {
-            tc: self.tc.as_ref().map(|tc| TimeControl(tc.0.iter().map(period).collect())),
-            move_time: self.move_time.map(scaled),
             depth: self.depth.map(|depth| depth.saturating_add_signed(times)),
             nodes: self.nodes.map(|nodes| (nodes as f64 * factor) as u64),
+            ..self.paced(factor)
         };
         (limits.depth != Some(0) && limits.nodes != Some(0)).then_some(limits)
     }

@@ -141,17 +141,17 @@ impl Stage {
         most_pairs: u64,
     ) -> Result<(PairTally, Option<bool>), Halt> {
         let mut tally = PairTally::default();
+        let subject = format!("{} against {}, {}", players[0].name, players[1].name, self.name);
+        rounds.offer(&|| vec![Reading::llr(&subject, 0, 0.0, test.bounds())]);
+
         while self.pairs < most_pairs && !tally.is_stale() {
             let done = 2 * self.pairs;
             let total = (done + test.games_to_go(&tally.scores())).min(2 * most_pairs);
             rounds.tell(RunEvent::Standing { stage: &self.name, line: test.standing(&tally.scores()), done, total });
-            rounds.offer(&|| {
-                let subject = format!("{} against {}, {}", players[0].name, players[1].name, self.name);
-                vec![Reading::llr(&subject, done, test.llr(&tally.scores()), test.bounds())]
-            });
 
             let count = self.next_round().min(most_pairs - self.pairs);
             self.play_match(rounds, players, count, &mut tally)?;
+            rounds.offer(&|| vec![Reading::llr(&subject, 2 * self.pairs, test.llr(&tally.scores()), test.bounds())]);
             if players[0].engine.is_on_trial && tally.crashes[0] > 0 {
                 return Ok((tally, Some(false)));
             } else if let Some(passes) = test.verdict(&tally.scores()) {

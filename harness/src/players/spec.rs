@@ -44,6 +44,9 @@ pub fn find_program(command: &Path) -> Result<PathBuf> {
 pub trait Source: Send + Sync {
     /// Makes it, unless that has been done, and says where it is. `note` hears of work that takes a while.
     fn provide(&self, stop: &Stop, note: &mut dyn FnMut(String)) -> Result<Installation>;
+
+    /// Puts what another computer needs to make it into a folder.
+    fn export(&self, folder: &Path) -> Result<()>;
 }
 
 /// A Polyglot book that a player moves from without asking its engine.

@@ -181,6 +181,7 @@ impl RunFolder {
             run: id.with_context(|| format!("{} has no id", self.settings_file().display()))?.into(),
             place: self.path.display().to_string(),
             fresh_start: "choose another --out",
+            settings_file: Some(self.settings_file()),
             ..Record::default()
         })
     }

@@ -2,6 +2,7 @@
 
 mod file;
 mod folder;
+mod hosts;
 mod invocation;
 mod marker;
 mod pgn;
@@ -16,9 +17,10 @@ use assay_pgn::tags;
 pub use file::scan;
 use file::{GameFile, Stored};
 pub use folder::{Manifest, REPORT, RunFolder, games_file, is_playing, shard_files};
+pub use hosts::{HostRow, HostTally};
 pub use invocation::Invocation;
 pub use marker::CompletionMarker;
-pub use pgn::Heading;
+pub use pgn::{Guest, Heading};
 pub use provenance::Provenance;
 pub use results::Results;
 
@@ -57,6 +59,8 @@ pub struct Record {
     pub place: String,
     pub fresh_start: &'static str,
     pub revision: Option<Revision>,
+    /// That of its folder, if it has one.
+    pub settings_file: Option<PathBuf>,
 }
 
 impl Record {
@@ -66,7 +70,26 @@ impl Record {
             self.seed = game.raw.tag(tags::SEED).and_then(|seed| seed.parse().ok());
         }
         self.provenance.note(game.raw);
-        self.results.insert(game.number, &GameResult::of(game.raw, game.outcome))
+
+        let result = GameResult::of(game.raw, game.outcome);
+        let is_new = self.results.insert(game.number, &result);
+        if is_new {
+            self.provenance.hosts.note(game.raw, &result);
+        }
+        is_new
+    }
+
+    /// Stores a game that was played elsewhere, and gives its result unless the record had it.
+    pub(crate) fn adopt(&mut self, game: &Stored) -> Result<Option<GameResult>> {
+        if self.results.has(game.number) {
+            return Ok(None);
+        }
+
+        if let Some(file) = &mut self.file {
+            file.append(&[game.text, b"\n\n"].concat())?;
+        }
+        self.note(game);
+        Ok(self.results.get(game.number))
     }
 
     /// How many games it has.

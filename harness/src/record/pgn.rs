@@ -1,5 +1,6 @@
 //! A finished game as PGN.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::time::{Duration, SystemTime};
 
@@ -11,10 +12,20 @@ use super::provenance::identity_tag;
 use crate::game::search_info::{Score, SearchInfo};
 use crate::plan::{Conditions, GameResult, Played, Style};
 
+/// Another computer that plays games of a run.
+pub struct Guest {
+    pub host: String,
+    /// What its clocks are multiplied by.
+    pub pace: Option<f64>,
+    /// The players as the run knows them. Its own builds have been found to have the same bench.
+    pub identities: HashMap<String, String>,
+}
+
 /// What all games of a run say in their tags.
 pub struct Heading<'a> {
     pub run: String,
     pub conditions: &'a Conditions,
+    pub guest: Option<Guest>,
 }
 
 impl Heading<'_> {
@@ -73,8 +84,15 @@ impl Heading<'_> {
         writer.tag(tags::WHITE_ENGINE, &played.engine_names[0]).tag(tags::BLACK_ENGINE, &played.engine_names[1]);
 
         for (tag, player) in [tags::WHITE_IDENTITY, tags::BLACK_IDENTITY].into_iter().zip(&pairing.players) {
-            if let Some(identity) = player.engine.identity.get() {
+            let known = self.guest.as_ref().and_then(|guest| guest.identities.get(&player.engine.name).cloned());
+            if let Some(identity) = known.or_else(|| Some(player.engine.identity.get()?.text())) {
                 writer.tag(tag, identity_tag(&player.engine.name, &identity));
+            }
+        }
+        if let Some(Guest { host, pace, .. }) = &self.guest {
+            writer.tag(tags::HOST, host);
+            if let Some(pace) = pace {
+                writer.tag(tags::PACE, format_args!("{pace:.3}"));
             }
         }
         if let Some((_, hash)) = openings.file() {

@@ -1,4 +1,4 @@
-//! Who played a record's games, and from which book.
+//! Who played a record's games, where, and from which book.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -12,8 +12,8 @@ use crate::players::identity::Identity;
 const SEPARATOR: &str = " | ";
 
 /// The value of a `WhiteIdentity` or `BlackIdentity` tag.
-pub(super) fn identity_tag(player: &str, identity: &Identity) -> String {
-    format!("{player}{SEPARATOR}{}", identity.text())
+pub(super) fn identity_tag(player: &str, identity: &str) -> String {
+    format!("{player}{SEPARATOR}{identity}")
 }
 
 #[derive(Default)]
@@ -23,6 +23,7 @@ pub struct Provenance {
     book: Option<String>,
     /// The engines' own names in games that were stored without identities.
     pub unidentified: BTreeSet<String>,
+    pub hosts: super::HostTally,
 }
 
 impl Provenance {

@@ -3,6 +3,7 @@
 
 mod cores;
 mod health;
+mod hosts;
 mod pool;
 mod referee;
 mod session;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use assay_rules::Position;
 pub use cores::{Affinity, every_core, parse_cores};
+pub use hosts::{Chore, Errand, Host, Hosts};
 use pool::Pool;
 pub use session::Session;
 pub use slurm::{SlurmJob, Submission, run_array, submit};
@@ -45,6 +47,8 @@ pub struct Runner<'a> {
     session: &'a Session,
     listener: &'a mut Listener<'a>,
     pool: Pool<'a>,
+    /// The other computers, once they have had a round.
+    fleet: Option<hosts::Fleet>,
     pub record: Record,
     /// What each player that has been inspected said about itself.
     offers: HashMap<String, Offer>,
@@ -61,6 +65,7 @@ impl<'a> Runner<'a> {
             session,
             listener,
             pool: Pool::new(conditions, session),
+            fleet: None,
             record: Record::default(),
             offers: HashMap::new(),
             accepted_changes: Vec::new(),
@@ -109,7 +114,7 @@ impl<'a> Runner<'a> {
         let engines = survey.engines;
 
         self.record = record;
-        if !is_whole {
+        if !is_whole && self.session.errand.is_none() {
             self.check_unchanged(engines)?;
         }
         Ok(std::mem::take(&mut self.record))
@@ -133,7 +138,7 @@ impl<'a> Runner<'a> {
     pub fn enter(&mut self, folder: &RunFolder) -> Result<()> {
         folder.check()?;
         if let Some(builds) = &self.conditions.builds {
-            builds.belong_to(&folder.path);
+            builds.belong_to(&folder.path, self.session.errand.as_ref().map(|errand| errand.sources()));
         }
         if !folder.exists() {
             self.check()?;
@@ -144,7 +149,7 @@ impl<'a> Runner<'a> {
     /// Plays what a folder lacks of a plan. A new folder is made only once the players have been tried.
     pub fn run_in<P: Plan>(&mut self, plan: &P, folder: &RunFolder) -> Result<Ran<P::Findings>> {
         self.enter(folder)?;
-        let record = folder.open(self.conditions.variant, self.session.shard)?;
+        let record = self.session.open(folder, self.conditions.variant)?;
         let ran = self.run(plan, record);
         self.record = Record::default();
         ran
@@ -160,6 +165,11 @@ impl<'a> Runner<'a> {
 
         let findings = plan.play(self);
         self.pool.dismiss();
+        if self.fleet.take().is_some() {
+            for warning in self.record.provenance.hosts.warnings() {
+                self.tell(RunEvent::Note(warning));
+            }
+        }
         let findings = match findings {
             Ok(findings) => Some(findings),
             Err(Halt::Unfinished) => None,
@@ -204,13 +214,17 @@ impl<'a> Runner<'a> {
         self.tell(event);
     }
 
-    /// A round's players, built in one batch if they are built. `own` are those that the round itself lists.
-    fn gather(&mut self, own: Vec<Arc<EngineSpec>>) -> Result<Vec<Arc<EngineSpec>>> {
-        let mut players = own;
-        if players.iter().all(|engine| engine.source.is_none()) {
-            players.splice(..0, self.conditions.engines.iter().cloned());
+    /// A round's players, from those that the round itself lists.
+    fn players_of(&self, mut own: Vec<Arc<EngineSpec>>) -> Vec<Arc<EngineSpec>> {
+        if own.iter().all(|engine| engine.source.is_none()) {
+            own.splice(..0, self.conditions.engines.iter().cloned());
         }
+        own
+    }
 
+    /// The same, built in one batch if they are built.
+    fn gather(&mut self, own: Vec<Arc<EngineSpec>>) -> Result<Vec<Arc<EngineSpec>>> {
+        let players = self.players_of(own);
         let conditions = self.conditions;
         let batches = || conditions.builds.as_ref().map(|builds| builds.batches());
         let before = batches();
@@ -277,11 +291,19 @@ impl<'a> Runner<'a> {
 impl Rounds for Runner<'_> {
     fn play_watched(&mut self, round: &dyn Round, watcher: &mut dyn Watcher) -> Result<(), Halt> {
         self.rounds += 1;
+        if let Some(errand) = self.session.errand.as_ref().filter(|errand| self.rounds >= errand.round()) {
+            self.run_errand(errand, round)?;
+            return Err(Halt::Unfinished);
+        }
+
         let numbers = round.numbers();
         let stored = survey::recall(&self.record, round, watcher);
         if watcher.is_decided() || stored.len() as u64 == numbers.count() {
             return Ok(());
-        } else if self.session.stop.is_requested() || self.session.last_round.is_some_and(|last| self.rounds > last) {
+        } else if self.session.stop.is_requested()
+            || self.session.errand.is_some()
+            || self.session.last_round.is_some_and(|last| self.rounds > last)
+        {
             return Err(Halt::Unfinished);
         }
 
@@ -295,8 +317,12 @@ impl Rounds for Runner<'_> {
 
         self.prepare(round.engines())?;
         self.tell(RunEvent::Progress { stage: round.stage(), done, total });
+        if let Some(hosts) = &self.session.hosts {
+            return Ok(self.play_on_hosts(hosts, round, watcher, done)?);
+        }
+
         let missing = (0..numbers.count()).filter(|index| stored.binary_search(index).is_err()).filter(is_ours);
-        let heading = Heading { run: self.record.run.clone(), conditions: self.conditions };
+        let heading = Heading { run: self.record.run.clone(), conditions: self.conditions, guest: None };
         let mut clerk = Clerk {
             stage: round.stage(),
             tells_faults: !self.conditions.style.is_silent_on_faults,

@@ -3,9 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Result;
+use assay_rules::Variant;
+
 use super::cores::Affinity;
+use super::hosts::{Errand, Hosts};
 use super::window::Window;
 use crate::players::log::Log;
+use crate::record::{Record, RunFolder};
 use crate::stop::Stop;
 
 #[derive(Clone, Default)]
@@ -25,10 +30,24 @@ pub struct Session {
     /// The pause between a worker's games.
     pub wait: Duration,
     pub log: Option<Arc<Log>>,
+    /// The computers that play in place of this one.
+    pub hosts: Option<Hosts>,
+    /// What it is to do, on one of those.
+    pub errand: Option<Arc<Errand>>,
 }
 
 impl Session {
     pub fn new(workers: Option<usize>, stop: &Stop) -> Session {
         Session { workers, stop: stop.clone(), ..Session::default() }
+    }
+
+    /// The session on a host, whose jobs play one game at a time each and do not know of each other.
+    pub fn on_errand(self, errand: Option<Arc<Errand>>) -> Session {
+        if errand.is_none() { self } else { Session { errand, workers: Some(1), affinity: Affinity::Off, ..self } }
+    }
+
+    /// The record that it plays into.
+    pub fn open(&self, folder: &RunFolder, variant: &Variant) -> Result<Record> {
+        self.errand.as_ref().map_or_else(|| folder.open(variant, self.shard), |errand| errand.record(folder))
     }
 }

@@ -17,6 +17,7 @@ use crate::game::search_info::Judgement;
 use crate::game::verdict::{Cause, Fault, Verdict};
 use crate::plan::{Conditions, Exploration, Opening, Pairing, Played, Player, Postmortem};
 use crate::players::protocol::RunningEngine;
+use crate::players::spec::EngineSpec;
 
 /// When a job is cancelled or continued, an engine may seem to fail a moment before the harness hears of the signal.
 const SIGNAL_LAG: Duration = Duration::from_millis(100);
@@ -28,11 +29,27 @@ pub(super) struct Worker<'a> {
     /// The engines of its last games, the latest last.
     idle: Vec<RunningEngine>,
     judge: Option<RunningEngine>,
+    /// What a host multiplies its clocks by, and each player so far with its stand-in that has those clocks.
+    pace: Option<f64>,
+    paced: Vec<[Arc<EngineSpec>; 2]>,
 }
 
 impl<'a> Worker<'a> {
     pub(super) fn new(conditions: &'a Conditions, session: &'a Session, window: Option<&'a Window>) -> Worker<'a> {
-        Worker { conditions, session, window, idle: Vec::new(), judge: None }
+        let pace = session.errand.as_ref().and_then(|errand| errand.pace());
+        Worker { conditions, session, window, idle: Vec::new(), judge: None, pace, paced: Vec::new() }
+    }
+
+    /// A player with the clocks of this machine.
+    fn paced(&mut self, engine: &Arc<EngineSpec>) -> Arc<EngineSpec> {
+        let Some(pace) = self.pace else { return engine.clone() };
+        if let Some([_, paced]) = self.paced.iter().find(|known| Arc::ptr_eq(&known[0], engine)) {
+            return paced.clone();
+        }
+
+        let paced = Arc::new(EngineSpec { limits: engine.limits.paced(pace), ..EngineSpec::clone(engine) });
+        self.paced.push([engine.clone(), paced.clone()]);
+        paced
     }
 
     pub(super) async fn dismiss(self) {
@@ -43,8 +60,8 @@ impl<'a> Worker<'a> {
 
     /// Lets the engines that have waited longest go, to make room for those of a game.
     async fn make_room(&mut self, players: &[Player; 2]) {
-        let is_seated =
-            |engine: &RunningEngine| players.iter().any(|player| Arc::ptr_eq(&player.engine, engine.spec()));
+        let seated = players.each_ref().map(|player| self.paced(&player.engine));
+        let is_seated = |engine: &RunningEngine| seated.iter().any(|spec| Arc::ptr_eq(spec, engine.spec()));
         while self.idle.iter().filter(|engine| !is_seated(engine)).count() + 2 > self.conditions.kept_engines
             && let Some(index) = self.idle.iter().position(|engine| !is_seated(engine))
         {
@@ -54,7 +71,8 @@ impl<'a> Worker<'a> {
 
     /// An engine for a player, with the fault by which it could not get ready, if there was one.
     async fn start(&mut self, player: &Player, start: &Position) -> Result<(RunningEngine, Option<Fault>)> {
-        if let Some(index) = self.idle.iter().position(|idle| Arc::ptr_eq(idle.spec(), &player.engine)) {
+        let spec = self.paced(&player.engine);
+        if let Some(index) = self.idle.iter().position(|idle| Arc::ptr_eq(idle.spec(), &spec)) {
             let mut engine = self.idle.remove(index);
             // Whatever is wrong with an old process happened in another game, and must not cost this one.
             match engine.new_game(start, &player.options).await {
@@ -63,7 +81,7 @@ impl<'a> Worker<'a> {
             }
         }
 
-        let mut engine = RunningEngine::spawn(&player.engine, self.session.log.as_ref())?;
+        let mut engine = RunningEngine::spawn(&spec, self.session.log.as_ref())?;
         if let Err(fault) = engine.greet().await {
             return Ok((engine, Some(fault)));
         }

@@ -10,7 +10,7 @@ use assay_runs::experiment::{AtlasConfig, Purpose};
 use assay_runs::{Kind, Run};
 
 use super::session::{self, Part};
-use super::submit::SlurmFlags;
+use super::submit::Elsewhere;
 use crate::output::{note, say};
 use crate::values;
 
@@ -26,11 +26,11 @@ pub(crate) struct Args {
     /// Games at once [default: every core, or 1 in each Slurm job]
     #[arg(long, value_name = "N", value_parser = values::workers)]
     workers: Option<usize>,
-    /// Send the runs to Slurm. Once they are done, the command without this flag writes the report
+    /// Send the runs to Slurm or to --hosts. Once they are done, the command without this flag writes the report
     #[arg(long)]
     submit: bool,
     #[command(flatten, next_help_heading = "With --submit")]
-    slurm: SlurmFlags,
+    elsewhere: Elsewhere,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -43,8 +43,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
         experiment.folder().check()?;
     }
 
-    if args.submit || args.slurm.dry_run {
-        return runs.iter().try_for_each(|(_, experiment)| args.slurm.submit(experiment));
+    if args.submit || args.elsewhere.dry_run || !args.elsewhere.hosts.is_empty() {
+        return runs.into_iter().try_for_each(|(_, experiment)| args.elsewhere.submit(experiment));
     }
 
     std::fs::create_dir_all(&out).with_context(|| format!("cannot create the folder {}", out.display()))?;

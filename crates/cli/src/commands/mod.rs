@@ -10,6 +10,7 @@ mod datagen;
 mod discover;
 mod duel;
 mod endgame;
+mod errand;
 mod features;
 mod guide;
 mod help;
@@ -77,6 +78,8 @@ pub(crate) enum Command {
     Engine(assay_engine::Args),
     Submit(submit::Args),
     Completions(completions::Args),
+    #[command(hide = true)]
+    Errand(errand::Args),
 }
 
 impl Command {
@@ -85,6 +88,7 @@ impl Command {
             Command::Init(args) => init::run(args),
             Command::Atlas(args) => atlas::run(args),
             Command::Completions(args) => completions::run(args),
+            Command::Errand(args) => errand::run(args),
             Command::Run(args) => run::run(args),
             Command::Test(args) => test::run(args),
             Command::Optimize(args) => optimize::run(args),

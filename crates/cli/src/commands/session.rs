@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use assay_harness::plan::Listener;
+use assay_harness::runner::Hosts;
 use assay_runs::{Kind, Report, Run, Site, Sitting, USUAL_RUNS};
 
 use crate::interrupt::{self, Interrupted};
@@ -19,7 +20,7 @@ pub(super) const RESUMES: Interrupted =
 pub(super) struct Part {
     /// Play only this share of the games, into a file of its own
     #[arg(long, value_name = "I/N", value_parser = values::shard)]
-    shard: Option<(u32, u32)>,
+    pub(super) shard: Option<(u32, u32)>,
     /// Play no round after this one. Slurm's jobs use it
     #[arg(long, value_name = "N", hide = true)]
     last_round: Option<u64>,
@@ -47,9 +48,14 @@ pub(super) fn open<K: Kind>(config: K::Config) -> Result<K> {
 
 /// Plays what a run's folder lacks, and gives its report, unless only a part was asked for.
 pub(super) fn play_quietly(run: impl Run, part: &Part) -> Result<Option<Report>> {
-    let sitting = Sitting { shard: part.shard, last_round: part.last_round, ..sitting()? };
+    play_any(Box::new(run), part, None)
+}
+
+/// The same for a run of any kind, here or on other computers.
+pub(super) fn play_any(run: Box<dyn Run + '_>, part: &Part, hosts: Option<Hosts>) -> Result<Option<Report>> {
+    let sitting = Sitting { shard: part.shard, last_round: part.last_round, hosts, ..sitting()? };
     let folder = run.path().to_owned();
-    let report = following(|_, listener| Box::new(run).play(&sitting, listener))?;
+    let report = following(|_, listener| run.play(&sitting, listener))?;
     if sitting.stop.is_requested() && report.is_none() {
         return Err(RESUMES.into());
     }

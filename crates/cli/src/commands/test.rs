@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use assay_runs::Config;
+use assay_runs::bisection::{Bisection, BisectionConfig};
 use assay_runs::patches::{PatchTest, TestConfig};
+use assay_runs::{Config, Run};
 
 use super::session::{self, Part};
 use crate::output::say;
@@ -66,19 +67,76 @@ pub(super) struct Settings {
     #[arg(long = "option", value_name = "NAME=VALUE", value_parser = values::option)]
     #[serde(skip)]
     options: Vec<(String, String)>,
+    /// An option for the patch alone. With this or one of the next three, a revision may be its own base [default REV: HEAD]
+    #[arg(long = "patch-option", value_name = "NAME=VALUE", value_parser = values::option)]
+    #[serde(serialize_with = "as_table", skip_serializing_if = "Vec::is_empty")]
+    patch_options: Vec<(String, String)>,
+    /// An option for the base alone
+    #[arg(long = "base-option", value_name = "NAME=VALUE", value_parser = values::option)]
+    #[serde(serialize_with = "as_table", skip_serializing_if = "Vec::is_empty")]
+    base_options: Vec<(String, String)>,
+    /// A network for the patch, as EVALFILE. Several are raced
+    #[arg(long = "network", value_name = "FILE")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    networks: Vec<PathBuf>,
+    /// A network for the base
+    #[arg(long, value_name = "FILE")]
+    base_network: Option<PathBuf>,
+    /// Find the commit that lost Elo between two
+    #[arg(long, value_name = "GOOD..BAD", conflicts_with_all = NOT_FOR_BISECTION)]
+    bisect: Option<String>,
+    /// The least loss that a bisection looks for [default: 5]
+    #[arg(long, value_name = "ELO", requires = "bisect")]
+    loss: Option<f64>,
+    /// A commit that a bisection leaves out, as one that does not build
+    #[arg(long, value_name = "REV", requires = "bisect")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    skip: Vec<String>,
+}
+
+const NOT_FOR_BISECTION: [&str; 11] = [
+    "base",
+    "merge",
+    "bench",
+    "model",
+    "beta",
+    "second_tc",
+    "second_nodes",
+    "patch_options",
+    "base_options",
+    "networks",
+    "base_network",
+];
+
+fn as_table<S: serde::Serializer>(options: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(std::collections::BTreeMap::from_iter(options.iter().cloned()))
 }
 
 impl Settings {
-    pub(super) fn test(mut self) -> Result<PatchTest> {
+    pub(super) fn test(mut self) -> Result<Box<dyn Run>> {
         let is_config = |word: &mut String| word.to_lowercase().ends_with(".toml");
         let configs: Vec<String> = self.revisions.extract_if(.., is_config).collect();
         ensure!(configs.len() < 2, "a test takes one config, and not {}", configs.join(" and "));
 
-        let config = match configs.first() {
-            Some(path) => TestConfig::load(Path::new(path))?,
-            None => TestConfig::of_project(self.repo.as_deref().unwrap_or(Path::new(".")))?,
+        let file = configs.first().map(Path::new);
+        let engine = values::engine_keys(None, &self.options);
+        let own_keys = file.map(assay_runs::settings::load::<toml::Table>).transpose()?.unwrap_or_default();
+        let config = || {
+            file.map_or_else(
+                || TestConfig::of_project(self.repo.as_deref().unwrap_or(Path::new("."))),
+                TestConfig::load,
+            )
         };
-        session::open(config.overridden(&self)?.overridden(&values::engine_keys(None, &self.options))?)
+
+        let bisection = match file.filter(|_| own_keys.contains_key("bisect")) {
+            Some(file) => BisectionConfig::load(file)?,
+            None if self.bisect.is_some() => BisectionConfig::like(&config()?),
+            None => {
+                return Ok(Box::new(session::open::<PatchTest>(config()?.overridden(&self)?.overridden(&engine)?)?));
+            }
+        };
+        ensure!(self.revisions.is_empty(), "a bisection takes no revision beside its two");
+        Ok(Box::new(session::open::<Bisection>(bisection.overridden(&self)?.overridden(&engine)?)?))
     }
 }
 
@@ -86,7 +144,8 @@ impl Settings {
 #[derive(clap::Args)]
 #[command(after_help = "It builds them with the repository's own commands, outside the work tree. Without a limit, \
     games are at 8+0.08.\n\nExamples:\n  assay test my-branch\n  assay test . --bounds simplify --nodes 20000\n  \
-    assay test lmr razoring history --second-tc 40+0.4")]
+    assay test lmr razoring history --second-tc 40+0.4\n  assay test --network new.nnue --base-network old.nnue\n  \
+    assay test --bisect v2..main")]
 pub(crate) struct Args {
     #[command(flatten)]
     settings: Settings,
@@ -98,7 +157,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let Some(report) = session::play_quietly(args.settings.test()?, &args.part)? else { return Ok(()) };
+    let Some(report) = session::play_any(args.settings.test()?, &args.part, None)? else { return Ok(()) };
     let said = say(report.summary);
     ensure!(!report.is_failure || !args.require_pass, "not every revision passed, which --require-pass asks for");
     Ok(said?)

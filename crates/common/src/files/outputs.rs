@@ -254,6 +254,25 @@ impl Output {
         std::fs::create_dir_all(&self.outputs.folder).map_err(|error| cannot_write(&self.outputs.folder, error))?;
         self.outputs.write(&self.name, contents)
     }
+
+    /// The same, for contents that need not all be in memory.
+    pub fn stream<T, E: From<io::Error>>(&self, write: impl FnOnce(&mut dyn Write) -> Result<T, E>) -> Result<T, E> {
+        let Outputs { folder, .. } = &self.outputs;
+        let path = folder.join(&self.name);
+        let draft = std::fs::create_dir_all(folder)
+            .and_then(|()| tempfile::Builder::new().make_in(folder, |name| File::create_new(name)));
+        let draft = draft.map_err(|error| cannot_write(&path, error))?;
+
+        let mut writer = io::BufWriter::new(draft.as_file());
+        let written = write(&mut writer)?;
+        writer.flush().map_err(|error| cannot_write(&path, error))?;
+        drop(writer);
+
+        self.outputs.check(&[&self.name])?;
+        self.outputs.note(&[(&self.name, hash_of(draft.path())?)])?;
+        draft.persist(&path).map_err(|error| cannot_write(&path, error.into()))?;
+        Ok(written)
+    }
 }
 
 #[cfg(test)]

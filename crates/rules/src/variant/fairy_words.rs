@@ -161,9 +161,7 @@ impl Variant {
             (region != self.shape.whole()).then(|| format!("The {noun} may only go to {}.", self.squares(region)))
         }));
         words.extend(
-            powers
-                .limit
-                .map(|limit| format!("Nothing promotes to {} while its side has {limit}.", with_article(noun))),
+            powers.limit.map(|limit| format!("Nothing promotes to {} while its side has {limit}.", with_article(noun))),
         );
         words
     }

@@ -337,7 +337,7 @@ impl ExperimentConfig {
         let mut pinned: Vec<(&String, String)> = Vec::new();
         for (factor, name) in self.factors.iter_mut().filter(|factor| factor.revision.is_some()).zip(&names) {
             let commit = repository.resolve(name)?;
-            if repository.relation(&base, name, &commit)? == Relation::Past {
+            if matches!(repository.relation(&base, name, &commit)?, Relation::Past(_)) {
                 ensure!(
                     names.len() == 1,
                     "{name} is from the past of {}, so no other revision can be merged with it",

@@ -2,7 +2,7 @@
 
 use assay_common::text::{self, counted};
 use assay_engine::Score;
-use assay_rules::{Color, Move, Outcome, Position, Variant, with_board};
+use assay_rules::{Color, Outcome, Variant};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::games::{ModelGame, Shown};
@@ -44,15 +44,6 @@ pub(super) fn table(columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -
     }
 }
 
-/// The files and ranks that a move leaves and enters.
-fn squares(position: &Position, m: Move) -> Vec<(u8, u8)> {
-    fn of<G: assay_rules::board::Geometry>(_: &assay_rules::board::Board<G>, m: Move) -> Vec<(u8, u8)> {
-        let origin = Some(m.origin::<G>()).filter(|_| !m.is_drop());
-        origin.into_iter().chain([m.target()]).map(|square| (square.file(), square.rank())).collect()
-    }
-    if m == Move::PASS { Vec::new() } else { with_board!(position, |board| of(board, m)) }
-}
-
 fn model_game(model: &ModelGame) -> Markup {
     let game = &model.game;
     let side = |color| game.start().variant().tradition().side(color);
@@ -74,7 +65,7 @@ fn model_game(model: &ModelGame) -> Markup {
             figure.large {
                 div.frame { (framed(game.start(), &[]).board()) p { "The start" } }
                 @for (ply, (position, m)) in game.steps().enumerate() {
-                    div.frame hidden { (framed(&position.after(m), &squares(&position, m)).board()) p { (opinion(ply)) } }
+                    div.frame hidden { (framed(&position.after(m), &position.squares_of(m)).board()) p { (opinion(ply)) } }
                 }
                 p.steps { button #back { "← Back" } button #on { "Next →" } }
             }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use assay_harness::Stop;
 use assay_harness::builds::{Bench, NoBench, Repository, bench_of_message, compare_speed, run_bench};
 use assay_harness::plan::{Listener, RunEvent};
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::config::TestConfig;
 use super::players::Players;
+use super::sides::Network;
 use crate::settings;
 
 pub(super) const FILE: &str = "bench.toml";
@@ -83,16 +84,23 @@ pub(super) fn measure(
     }
 
     let repository = Repository::open(config.repository())?;
-    let claim_of = |commit: &str| anyhow::Ok(bench_of_message(&repository.message(commit)?));
+    // A commit's message speaks of its own network.
+    let built_in = |network: &Option<Network>| network.as_ref().and_then(Network::built_in).map(|network| network.hash);
+    let claim_of = |commit: &str, network: &Option<Network>| {
+        anyhow::Ok(bench_of_message(&repository.message(commit)?).filter(|_| built_in(network).is_none()))
+    };
     let engines = players.alone();
     let base: &EngineSpec = &engines[0];
     let base_bench = run_bench(base, stop)?;
-    check_claim(&base.name, claim_of(config.base()[1])?, &base_bench)?;
+    check_claim(&base.name, claim_of(config.base()[1], &config.network_of_base)?, &base_bench)?;
 
     let mut benches = Vec::new();
     for (patch, engine) in config.patches.iter().zip(&engines[1..]) {
-        let claim = claim_of(&patch.commit)?;
-        if claim.is_none() && base_bench.is_err() {
+        let claim = claim_of(&patch.commit, &patch.network)?;
+        let has_own_network = built_in(&patch.network) != built_in(&config.network_of_base);
+        let is_bases_build =
+            !has_own_network && repository.tree(&patch.commit)? == repository.tree(config.base()[1])?;
+        if is_bases_build || (claim.is_none() && base_bench.is_err()) {
             continue;
         }
 
@@ -108,6 +116,13 @@ pub(super) fn measure(
             Ok(bench) => bench.nodes,
             Err(why) => bail!("the base has a bench, but the `bench` of {} {why}", patch.name),
         };
+        ensure!(
+            !has_own_network || nodes != base_nodes,
+            "{} has the bench of the base, so the two play with the same network: the build ignores EVALFILE, or the base has \
+             that network already. If bench does not use the network, add --no-bench",
+            patch.name
+        );
+
         let bench =
             PatchBench { name: patch.name.clone(), nodes, base_nodes, speed: compare_speed(engine, base, stop)? };
         listener(RunEvent::Step(bench.to_string()));

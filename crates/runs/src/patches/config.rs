@@ -1,8 +1,9 @@
 //! A patch test's settings as people write them, and as its folder stores them.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use assay_common::text;
 use assay_harness::builds::Repository;
 use assay_harness::plan::MAX_GAMES;
@@ -11,22 +12,25 @@ use serde::{Deserialize, Serialize};
 
 use super::design::Set;
 use super::method::Method;
-use super::revisions::{self, Patch};
+use super::revisions::{self, Candidate, Patch};
+use super::sides::{self, Network, SideOptions};
 use crate::settings::{self, Catalogue, Common, Config, HasCommon, Scalar, SettingError, run_config, within};
 
 /// With one of these keys, a file's top is an experiment's.
 const EXPERIMENT_KEYS: [&str; 4] = ["test", "features", "factors", "design"];
 const USUAL_ERROR_RATE: f64 = 0.05;
+/// Options that take more letters than this do not serve as a name.
+const LONGEST_NAME: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected gain, simplify or two numbers")]
-enum Bounds {
+pub(crate) enum Bounds {
     Numbers([f64; 2]),
     Text(String),
 }
 
 impl Bounds {
-    fn hypotheses(&self) -> Result<[f64; 2], SettingError> {
+    pub(crate) fn hypotheses(&self) -> Result<[f64; 2], SettingError> {
         let text = match self {
             Bounds::Numbers(numbers) => return Ok(*numbers),
             Bounds::Text(text) => text.trim().to_lowercase(),
@@ -74,9 +78,17 @@ run_config! {
         round_games: Option<u64>,
         second_tc: Option<Scalar>,
         second_nodes: Option<u64>,
-        adjudicate: Option<bool>,
+        pub(crate) adjudicate: Option<bool>,
         merge: Option<bool>,
         pub(super) bench: Option<bool>,
+        /// As they were typed. They are stored in `patches`, and as `network_of_base`.
+        networks: Option<Vec<PathBuf>>,
+        base_network: Option<PathBuf>,
+        pub(super) network_of_base: Option<Network>,
+        #[serde(default, skip_serializing_if = "SideOptions::is_empty")]
+        pub(super) patch_options: SideOptions,
+        #[serde(default, skip_serializing_if = "SideOptions::is_empty")]
+        pub(super) base_options: SideOptions,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub(super) patches: Vec<Patch>,
     }
@@ -108,6 +120,12 @@ impl Config for TestConfig {
             build_seconds: test.build_seconds.or(build_seconds),
             ..test
         })
+    }
+
+    fn anchor(&mut self, file: &Path) {
+        for network in self.networks.iter_mut().flatten().chain(&mut self.base_network) {
+            settings::anchor(network, file);
+        }
     }
 
     fn give_way(keys: &mut toml::Table, new: &toml::Table) {
@@ -173,22 +191,102 @@ impl TestConfig {
         Ok(self)
     }
 
+    /// Whether the sides differ in more than their revisions.
+    pub(super) fn has_sides(&self) -> bool {
+        let has_network = self.networks.is_some() || self.patches.iter().any(|patch| patch.network.is_some());
+        has_network
+            || self.base_network.is_some()
+            || self.network_of_base.is_some()
+            || !self.patch_options.is_empty()
+            || !self.base_options.is_empty()
+    }
+
+    /// Each revision, or the one revision with each network.
+    fn candidates(&mut self, revisions: &[String], base: &str) -> Result<Vec<Candidate>, SettingError> {
+        let networks = self.networks.take().unwrap_or_default();
+        if networks.len() > 1 && revisions.len() > 1 {
+            return Err(SettingError::invalid(
+                "networks",
+                "several networks are raced on one revision, and not on several",
+            ));
+        }
+
+        let mut candidates = Vec::new();
+        for revision in revisions {
+            let candidate = |name: String, network| Candidate { name, revision: revision.clone(), network };
+            for (file, name) in networks.iter().zip(sides::names(&networks)) {
+                let name = if revision == base { name } else { format!("{revision} with {name}") };
+                candidates.push(candidate(name.replace(" + ", "+"), Some(file.clone())));
+            }
+
+            let options = sides::in_words(&self.patch_options).replace(" + ", "+");
+            let is_named_by_options = revision == base && (1..=LONGEST_NAME).contains(&options.len());
+            if networks.is_empty() {
+                candidates.push(candidate(if is_named_by_options { options } else { revision.clone() }, None));
+            }
+        }
+        Ok(candidates)
+    }
+
+    /// Fails if a patch has the files, the network and the options of the base.
+    fn check_sides_differ(&self, repository: &Repository) -> Result<()> {
+        let shared = self.common().built_engine()?.options;
+        let side = |commit: &str, own: &SideOptions, network: &Option<Network>| {
+            let options =
+                sides::options(&shared, own, None).into_iter().map(|(name, value)| (name.to_lowercase(), value));
+            anyhow::Ok((
+                repository.tree(commit)?,
+                BTreeMap::from_iter(options),
+                network.clone().map(|network| network.hash),
+            ))
+        };
+
+        let [base_name, base_commit] = self.base();
+        let base = side(base_commit, &self.base_options, &self.network_of_base)?;
+        for Patch { name, commit, network, .. } in &self.patches {
+            let is_base = side(commit, &self.patch_options, network)? == base;
+            ensure!(
+                !is_base,
+                "{name} has the same files, options and network as the base, {base_name}, so it would play itself"
+            );
+        }
+        Ok(())
+    }
+
     /// Finds the commits of the base and the revisions, unless the settings are a folder's, which has them.
     fn pin_revisions(&mut self) -> Result<()> {
-        let stored_names = || self.patches.iter().map(|patch| patch.name.clone()).collect();
-        let names: Vec<String> = self.revisions.clone().unwrap_or_else(stored_names);
-        revisions::check_names(&names)?;
-        if self.revisions.take().is_none() && self.base_commit.is_some() {
-            return Ok(());
+        let has_sides = self.has_sides();
+        let typed = self.revisions.take();
+        let stored = Vec::from_iter(self.patches.iter().map(|patch| patch.name.clone()));
+        if typed.is_none() && self.base_commit.is_some() && self.networks.is_none() && self.base_network.is_none() {
+            return Ok(revisions::check_names(&stored)?);
         }
+
+        // With options or networks and no revision, both sides are the base, or else what is checked out.
+        let mut names = typed.unwrap_or(if has_sides { Vec::new() } else { stored });
+        if names.is_empty() && has_sides {
+            names.push(self.base.get_or_insert("HEAD".into()).clone());
+        }
+        revisions::check_names(&names)?;
 
         let repository = Repository::open(self.repository())?;
         let base = repository.base(self.base.as_deref(), &names)?;
-        self.patches = revisions::pin(&repository, &base, &names, self.merge.take() != Some(false))?;
+        let candidates = self.candidates(&names, &base.name)?;
+        revisions::check_names(&Vec::from_iter(candidates.iter().map(|candidate| candidate.name.clone())))?;
+
+        let merges = self.merge.take() != Some(false);
+        self.patches = match has_sides {
+            true => revisions::pin_rivals(&repository, &base, &candidates, merges, self.build.as_deref())?,
+            false => revisions::pin(&repository, &base, &names, merges)?,
+        };
+        if let Some(file) = self.base_network.take() {
+            self.network_of_base = Some(Network::pin(&file, &repository, &base.commit, self.build.as_deref())?);
+        }
+
         self.base = Some(base.name);
         self.base_commit = Some(base.commit);
-        self.repo = Some(repository.root);
-        Ok(())
+        self.repo = Some(repository.root.clone());
+        if has_sides { self.check_sides_differ(&repository) } else { Ok(()) }
     }
 
     /// The common keys of each stage, which differ in their limit.

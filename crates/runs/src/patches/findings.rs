@@ -52,6 +52,8 @@ pub struct PatchOutcome {
     /// Whether that is an average over builds with and without other patches.
     pub is_average: bool,
     pub llr: f64,
+    /// The LLRs at which that test would end.
+    pub bounds: [f64; 2],
     pub tally: PairTally,
     /// From 0.
     pub stage: usize,
@@ -69,6 +71,7 @@ pub struct Duel {
     pub purpose: String,
     pub players: [String; 2],
     pub hypotheses: [f64; 2],
+    pub bounds: [f64; 2],
     pub llr: f64,
     pub verdict: Verdict,
     /// The first player's results.

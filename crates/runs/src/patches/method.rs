@@ -131,11 +131,19 @@ impl Course<'_> {
         let evidence = screen.play(self.rounds, &mut self.crashes)?;
         self.findings.games += evidence.iter().map(|found| found.tally.played()).max().unwrap_or(0);
 
-        for (patch, Evidence { tally, passes, llr, elo, is_accused }) in evidence.into_iter().enumerate() {
+        for (patch, Evidence { tally, passes, llr, bounds, elo, is_accused }) in evidence.into_iter().enumerate() {
             if heat.has(patch) {
                 let verdict = passes.into();
-                self.findings.patches[patch] =
-                    PatchOutcome { verdict, elo, is_average, llr, tally, stage: self.stage, ..PatchOutcome::default() };
+                self.findings.patches[patch] = PatchOutcome {
+                    verdict,
+                    elo,
+                    is_average,
+                    llr,
+                    bounds,
+                    tally,
+                    stage: self.stage,
+                    ..PatchOutcome::default()
+                };
                 if is_accused && is_average {
                     self.test_alone("alone, after a crash", patch)?;
                 } else if is_average && verdict == Verdict::Fail {
@@ -188,6 +196,7 @@ impl Course<'_> {
             purpose: purpose.into(),
             players: players.map(|player| player.name),
             hypotheses: test.hypotheses(),
+            bounds: test.bounds(),
             llr: test.llr(&tally.scores()),
             verdict: passes.into(),
             tally,
@@ -205,6 +214,7 @@ impl Course<'_> {
         outcome.elo = duel.tally.estimate();
         outcome.is_average = false;
         outcome.llr = duel.llr;
+        outcome.bounds = duel.bounds;
         outcome.tally = duel.tally.clone();
         Ok(duel)
     }

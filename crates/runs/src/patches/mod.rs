@@ -10,6 +10,7 @@ mod players;
 mod report;
 mod revisions;
 mod screen;
+mod sides;
 #[cfg(test)]
 mod simulation;
 
@@ -21,6 +22,7 @@ use assay_harness::plan::{Conditions, Halt, Listener, PairTally, Plan, Rounds, R
 use assay_harness::record::RunFolder;
 use assay_harness::runner::{Runner, Session};
 pub use benches::PatchBench;
+pub(crate) use config::Bounds;
 pub use config::TestConfig;
 pub use findings::{Duel, Flaw, PatchFindings, PatchOutcome, Verdict};
 use method::Method;
@@ -45,13 +47,20 @@ pub struct PatchTest {
     method: Method,
 }
 
+/// A network counts by its hash.
+fn forget_place(network: Option<&mut toml::Value>) {
+    network.and_then(toml::Value::as_table_mut).and_then(|network| network.remove("file"));
+}
+
 /// The keys that decide the games and the verdicts.
 fn decisive_keys(settings: &toml::Table) -> toml::Table {
     let mut keys = settings::portable(settings);
     keys.remove("bench");
     for patch in keys.get_mut("patches").and_then(toml::Value::as_array_mut).into_iter().flatten() {
         patch.as_table_mut().and_then(|patch| patch.remove("commits_behind"));
+        forget_place(patch.get_mut("network"));
     }
+    forget_place(keys.get_mut("network_of_base"));
     keys
 }
 
@@ -95,7 +104,7 @@ impl Kind for PatchTest {
         verb: Some("test"),
         growing: &["max_games"],
         outputs: &[],
-        marks: &["revisions", "patches"],
+        marks: &["revisions", "patches", "networks", "base_network", "patch_options", "base_options"],
     };
 
     fn new(config: TestConfig, site: Site, _: &mut Listener) -> Result<PatchTest> {

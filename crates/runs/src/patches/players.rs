@@ -12,6 +12,7 @@ use assay_harness::players::spec::EngineSpec;
 use super::config::TestConfig;
 use super::design::Set;
 use super::revisions::Patch;
+use super::sides::{self, Network, SideOptions};
 use crate::settings::HasCommon;
 
 const JOIN: &str = " + ";
@@ -29,6 +30,9 @@ pub(super) struct Players {
     base_name: String,
     base_commit: String,
     patches: Vec<Patch>,
+    base_network: Option<Network>,
+    /// Of the base, and of the patches.
+    options: [SideOptions; 2],
     /// The runner keeps a process for as long as it is handed the very same player.
     made: Mutex<HashMap<(Set, usize), Arc<EngineSpec>>>,
 }
@@ -43,6 +47,8 @@ impl Players {
             base_name: format!("{base_name} (base)"),
             base_commit: base_commit.into(),
             patches: config.patches.clone(),
+            base_network: config.network_of_base.clone(),
+            options: [config.base_options.clone(), config.patch_options.clone()],
             made: Mutex::default(),
         })
     }
@@ -63,8 +69,11 @@ impl Players {
         if stage > 0 {
             name += SECOND;
         }
-        let player = self.builds.player(&self.models[stage], &name, content);
-        EngineSpec { is_on_trial: !set.is_empty(), ..player }
+
+        let network = patches.first().map_or(&self.base_network, |patch| &patch.network).as_ref();
+        let player = self.builds.player_with(&self.models[stage], &name, content, network.and_then(Network::built_in));
+        let options = sides::options(&player.options, &self.options[usize::from(!set.is_empty())], network);
+        EngineSpec { options, is_on_trial: !set.is_empty(), ..player }
     }
 
     pub(super) fn player(&self, set: Set, stage: usize) -> Player {

@@ -1,11 +1,14 @@
 //! The revisions of a test, pinned to their commits, and which of them cannot share a build.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail};
 use assay_common::text;
 use assay_harness::builds::{Base, Relation, Repository};
 use serde::{Deserialize, Serialize};
 
 use super::design::MAX_PATCHES;
+use super::sides::Network;
 use crate::settings::SettingError;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +31,15 @@ pub struct Patch {
     /// The patches that it is an alternative to: git cannot merge them, or one is built on the other.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conflicts: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub network: Option<Network>,
+}
+
+/// What is to be tested against a base that differs from it in options or networks.
+pub(super) struct Candidate {
+    pub(super) name: String,
+    pub(super) revision: String,
+    pub(super) network: Option<PathBuf>,
 }
 
 pub(super) fn check_names(names: &[String]) -> Result<(), SettingError> {
@@ -83,7 +95,7 @@ fn pin_one(repository: &Repository, base: &Base, name: &str, merges: bool, is_al
     let is_merged = match relation {
         Relation::Ahead => merges && !is_alone,
         Relation::Behind(_) => merges,
-        Relation::Past => false,
+        Relation::Past(_) => false,
     };
 
     let tree = if is_merged {
@@ -95,8 +107,9 @@ fn pin_one(repository: &Repository, base: &Base, name: &str, merges: bool, is_al
     let patch = Patch {
         name: name.into(),
         is_behind: relation != Relation::Ahead,
-        commits_behind: if let Relation::Behind(count) = relation { Some(count) } else { None },
-        is_past: relation == Relation::Past,
+        commits_behind: if let Relation::Behind(count) | Relation::Past(count) = relation { Some(count) } else { None },
+        is_past: matches!(relation, Relation::Past(_)),
+        network: None,
         conflicts: Vec::new(),
         commit,
         is_merged,
@@ -120,4 +133,34 @@ pub(super) fn pin(repository: &Repository, base: &Base, names: &[String], merges
         all.push(pinned);
     }
     Ok(all.into_iter().map(|pinned| pinned.patch).collect())
+}
+
+/// Candidates share no build, since a build of two would have only one side's options. One may have the files of the base.
+pub(super) fn pin_rivals(
+    repository: &Repository,
+    base: &Base,
+    candidates: &[Candidate],
+    merges: bool,
+    build: Option<&str>,
+) -> Result<Vec<Patch>> {
+    let mut patches = Vec::<Patch>::new();
+    for Candidate { name, revision, network } in candidates {
+        let commit = repository.resolve(revision)?;
+        let network = network.as_ref().map(|file| Network::pin(file, repository, &commit, build)).transpose()?;
+        let patch = if repository.tree(&commit)? == repository.tree(&base.commit)? {
+            Patch { commit, ..Patch::default() }
+        } else {
+            pin_one(repository, base, revision, merges, true)?.patch
+        };
+
+        let hash = |network: &Option<Network>| network.clone().map(|network| network.hash);
+        if let Some(twin) =
+            patches.iter().find(|other| other.commit == patch.commit && hash(&other.network) == hash(&network))
+        {
+            bail!("{} and {name} have the same files; test one of them", twin.name);
+        }
+        let others = candidates.iter().map(|other| other.name.clone()).filter(|other| other != name);
+        patches.push(Patch { name: name.clone(), conflicts: others.collect(), network, ..patch });
+    }
+    Ok(patches)
 }

@@ -16,6 +16,7 @@ pub(super) struct Evidence {
     pub(super) tally: PairTally,
     pub(super) passes: Option<bool>,
     pub(super) llr: f64,
+    pub(super) bounds: [f64; 2],
     pub(super) elo: Option<Estimate>,
     /// Whether it left the screen over a crash.
     pub(super) is_accused: bool,
@@ -83,12 +84,15 @@ impl Screen<'_> {
         let to_go = scores.iter().map(|(_, scores)| self.test_for(scores).games_to_go(scores)).max().unwrap_or(0);
         let total = done.saturating_add(to_go).min(2 * self.most_pairs);
         rounds.tell(RunEvent::Standing { stage: self.stage.name(), line, done, total });
+    }
 
-        let reading = |(patch, scores): &(usize, Scores)| {
-            let subject = format!("{}, {}", self.names[*patch], self.stage.name());
-            Reading::llr(&subject, done, self.test.llr(scores), self.test_for(scores).bounds())
+    fn offer_readings(&self, rounds: &mut dyn Rounds, open: Set, evidence: &[Evidence]) {
+        let reading = |patch: usize| {
+            let subject = format!("{}, {}", self.names[patch], self.stage.name());
+            let scores = evidence[patch].tally.scores();
+            Reading::llr(&subject, 2 * self.stage.pairs, self.test.llr(&scores), self.test_for(&scores).bounds())
         };
-        rounds.offer(&|| scores.iter().map(reading).collect());
+        rounds.offer(&|| open.iter().map(reading).collect());
     }
 
     /// Plays every row of the design equally often. A row's pairs follow each other, so that its engines keep running.
@@ -121,6 +125,7 @@ impl Screen<'_> {
         let mut evidence = vec![Evidence::default(); self.names.len()];
         let mut fit = Fit::new(patches);
         let mut open = patches;
+        self.offer_readings(rounds, open, &evidence);
 
         while !open.is_empty() && self.stage.pairs < self.most_pairs {
             self.tell_standing(rounds, open, &evidence);
@@ -141,10 +146,12 @@ impl Screen<'_> {
                 }
             }
 
+            self.offer_readings(rounds, open, &evidence);
             let accused = crashes.culprits().with(crashes.suspects());
             for patch in open.iter() {
-                let Evidence { tally, passes, llr, is_accused, .. } = &mut evidence[patch];
+                let Evidence { tally, passes, llr, bounds, is_accused, .. } = &mut evidence[patch];
                 *llr = self.test.llr(&tally.scores());
+                *bounds = self.test_for(&tally.scores()).bounds();
                 if accused.has(patch) {
                     *is_accused = true;
                     open = open.without(Set::of(patch));

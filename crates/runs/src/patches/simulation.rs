@@ -1,58 +1,17 @@
 //! The method against players of known strength.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use assay_common::Rng;
-use assay_harness::game::clock::Limits;
-use assay_harness::plan::{GameResult, Halt, Player, Round, Rounds};
-use assay_harness::players::spec::EngineSpec;
-use assay_rules::{Color, Outcome};
 use assay_stats::EloModel;
 
 use super::design::Set;
 use super::findings::{PatchFindings, Verdict};
 use super::method::Method;
+use crate::simulation::{Simulation, player};
 
 /// The upper bound. Games go with its inverse square, and the rates of error do not depend on it.
 const GAIN: f64 = 20.0;
 
 type Strength<'a> = &'a dyn Fn(Set) -> f64;
-
-/// Stands in for the runner. A player's name is its Elo.
-struct Simulation {
-    random: Rng,
-    results: HashMap<u64, GameResult>,
-}
-
-impl Rounds for Simulation {
-    fn play_watched(&mut self, round: &dyn Round, _: &mut dyn assay_harness::plan::Watcher) -> Result<(), Halt> {
-        self.results.clear();
-        for index in 0..round.numbers().count() {
-            let [white, black] = round.pairing(index)?.players.map(|player| player.name.parse::<f64>().unwrap());
-            let score = 1.0 / (1.0 + 10f64.powf((black - white) / 400.0));
-            let draw = 2.0 * score * (1.0 - score);
-            let outcome = match self.random.below(1 << 30) as f64 / f64::from(1 << 30) {
-                luck if luck < score - draw / 2.0 => Outcome::Win(Color::White),
-                luck if luck < score + draw / 2.0 => Outcome::Draw,
-                _ => Outcome::Win(Color::Black),
-            };
-            let result = GameResult {
-                outcome,
-                ending: "".into(),
-                culprit: None,
-                moves_key: self.random.next_u64(),
-                course: None,
-            };
-            self.results.insert(round.numbers().get(index), result);
-        }
-        Ok(())
-    }
-
-    fn result(&self, number: u64) -> Option<GameResult> {
-        self.results.get(&number).cloned()
-    }
-}
 
 fn method(patches: usize) -> Method {
     Method {
@@ -70,10 +29,7 @@ fn method(patches: usize) -> Method {
 }
 
 fn simulate(method: &Method, strength: Strength, seed: u64) -> PatchFindings {
-    let engine =
-        Arc::new(EngineSpec::new("", Default::default(), Vec::new(), Limits::new(Some(1), None, None).unwrap()));
-    let player = |set: Set, _| Player { name: strength(set).to_string(), ..Player::of(&engine) };
-    method.play(&mut Simulation { random: Rng::new(seed), results: HashMap::new() }, &player).unwrap()
+    method.play(&mut Simulation::new(seed), &|set: Set, _| player(strength(set))).unwrap()
 }
 
 /// Each patch lies on one of the bounds, where a wrong verdict is likeliest.

@@ -72,7 +72,7 @@ impl Tournament {
     fn open_record(&mut self) -> Result<Record> {
         let id = self.config.fingerprint()?;
         let mut record = match (self.folder(), self.pgn_file()) {
-            (Some(path), _) => self.run_folder(path)?.open(self.conditions.variant, self.session.shard)?,
+            (Some(path), _) => self.session.open(&self.run_folder(path)?, self.conditions.variant)?,
             (None, Some(path)) => Record::in_shared_file(path, &id, self.empties_pgn())?,
             (None, None) => Record::unkept(&id),
         };
@@ -88,8 +88,11 @@ impl Tournament {
 
     /// Opens its record, and takes the seed from that.
     pub fn open(mut self, sitting: &Sitting) -> Result<(Tournament, Record)> {
-        self.session.stop = sitting.stop.clone();
-        self.session.window = sitting.window.clone();
+        self.session = sitting.session(self.session);
+        if sitting.hosts.is_some() {
+            ensure!(self.folder().is_some(), "a tournament on other computers needs --out");
+            self.session.workers = None;
+        }
         let record = self.open_record()?;
         Ok((self, record))
     }
@@ -189,7 +192,7 @@ impl Run for Tournament {
     }
 
     fn submit(&self, _: &Submission, _: &Stop, _: &mut Listener) -> Result<Vec<String>> {
-        bail!("a tournament is not submitted; give each job its -shard")
+        bail!("a tournament is not sent to Slurm; give each job its -shard, or name --hosts")
     }
 }
 

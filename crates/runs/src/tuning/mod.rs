@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use assay_common::files;
-use assay_harness::builds::{Builds, Content};
+use assay_harness::builds::{Builds, Content, Repository};
 use assay_harness::plan::{Conditions, Listener};
 use assay_harness::players::spec::EngineSpec;
 use assay_harness::record::RunFolder;
@@ -51,6 +51,16 @@ fn decisive(settings: &toml::Table) -> toml::Table {
     let mut keys = settings::portable(settings);
     keys.remove("planned_games");
     keys
+}
+
+/// The tunings of a repository's engine are kept with its tests.
+fn usual_home(config: &TuningConfig, site: Site) -> PathBuf {
+    let is_own = config.revision.is_none() && config.engine.as_ref().is_none_or(|engine| engine.cmd.is_none());
+    if is_own || config.out.is_some() || site.runs != Path::new(crate::USUAL_RUNS) {
+        return site.runs.into();
+    }
+    let repository = Repository::open(config.repo.as_deref().unwrap_or(Path::new(".")));
+    repository.map_or(site.runs.into(), |repository| repository.runs_folder())
 }
 
 fn folder(config: &mut TuningConfig, stem: &Path) -> Result<RunFolder> {
@@ -118,7 +128,8 @@ impl Kind for Tuning {
         let start = parameters.iter().map(|parameter| parameter.setting(parameter.dimension.start)).collect();
         conditions.engines = vec![Arc::new(EngineSpec { levels: vec![start], ..engine.renamed(&engine.name) })];
         conditions.bears_faults = true;
-        let folder = folder(&mut config, &site.runs.join(format!("{}-optimize", conditions.variant.name())))?;
+        let stem = usual_home(&config, site).join(format!("{}-optimize", conditions.variant.name()));
+        let folder = folder(&mut config, &stem)?;
         let outputs = Tuning::BEST_FILES.map(|name| folder.path.join(name));
         files::check_apart(&outputs.each_ref().map(PathBuf::as_path), input.as_deref().as_slice())?;
         Ok(Tuning { config, parameters, folder, conditions })
@@ -141,7 +152,9 @@ impl Kind for Tuning {
         self.folder.claim(self.conditions.variant)?;
 
         // An engine that is in no repository is tuned all the same.
-        let _ = crate::project::remember(self.config.repo.as_deref().unwrap_or(Path::new(".")), &self.folder.path);
+        if session.errand.is_none() {
+            let _ = crate::project::remember(self.config.repo.as_deref().unwrap_or(Path::new(".")), &self.folder.path);
+        }
         Ok(())
     }
 }

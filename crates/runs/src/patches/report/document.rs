@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use assay_common::text::{counted, listed};
+use assay_harness::record::HostRow;
 use assay_render::{self as report, Cell, Document, Mark, Section};
 
 use super::{DuelRow, PatchRow, Results, words};
@@ -23,7 +24,37 @@ fn verdicts(results: &Results) -> Section {
         explanation += " A patch that shared its games has its average over builds with and without the others.";
     }
     let columns = ["Revision", "Verdict", "Elo", "95% interval", "LLR", "Games"];
-    Section::new("Verdicts", &explanation, &columns, &results.patches, usize::MAX, row)
+    let listings = results.patches.iter().map(|patch| (patch.name.clone(), patch.digest.clone())).collect();
+    Section { listings, ..Section::new("Verdicts", &explanation, &columns, &results.patches, usize::MAX, row) }
+}
+
+/// The commits from the past of the base in their order, if there are several.
+fn progress(results: &Results) -> Option<Section> {
+    let mut past = Vec::from_iter(results.patches.iter().filter_map(|patch| Some((patch.commits_back?, patch))));
+    past.sort_by_key(|&(back, _)| std::cmp::Reverse(back));
+    let mark = |(back, patch): &(u64, &PatchRow)| Mark::new(&format!("{}, {back} back", patch.name), patch.elo, true);
+    let marks = Vec::from_iter(past.iter().filter_map(mark));
+
+    let chart = report::intervals(&format!("Elo against {}, from the oldest commit", results.base), &marks, true)?;
+    let explanation = "Narrower bounds, such as --bounds=-1,1, play more games and give narrower intervals.".into();
+    (marks.len() > 1).then(|| Section {
+        title: "The engine's progress",
+        explanation,
+        charts: vec![chart],
+        ..Section::default()
+    })
+}
+
+fn hosts(results: &Results) -> Section {
+    let row = |host: &HostRow| {
+        let counts = [host.games, host.draws, host.forfeits].map(Cell::count);
+        [Cell::text(&host.host)]
+            .into_iter()
+            .chain(counts)
+            .chain([Cell::text(host.stands_out_in.unwrap_or(""))])
+            .collect()
+    };
+    Section::new("Hosts", "", &["Host", "Games", "Draws", "Forfeits", "Stands out in"], &results.hosts, usize::MAX, row)
 }
 
 fn benches(results: &Results) -> Section {
@@ -75,12 +106,16 @@ pub(super) fn brief(results: &Results, conditions: &str) -> Document {
 }
 
 /// Adds what only the files have.
-pub(super) fn complete(document: &mut Document, results: &Results) -> Result<()> {
+pub(super) fn complete(document: &mut Document, results: &Results, looks: impl Iterator<Item = Section>) -> Result<()> {
     let mark = |patch: &PatchRow| Mark::new(&patch.name, patch.elo, patch.verdict == Verdict::Pass);
     let marks: Vec<Mark> = results.patches.iter().filter_map(mark).collect();
     document.sections[0].charts.extend(report::intervals("Elo against the base; solid where it passed", &marks, true));
 
-    document.sections.extend(Some(later_tests(results)).filter(|section| !section.rows.is_empty()));
+    document.sections.extend(progress(results));
+    document
+        .sections
+        .extend([later_tests(results), hosts(results)].into_iter().filter(|section| !section.rows.is_empty()));
+    document.sections.extend(looks);
     document.sections.extend(assay_analysis::match_sections(&results.matches, &results.faults));
 
     let Results { base, base_commit, alpha, beta, elo0, elo1, .. } = results;

@@ -1,6 +1,8 @@
 //! The report on a patch test.
 
+mod digest;
 mod document;
+mod partings;
 mod words;
 
 use std::path::Path;
@@ -8,13 +10,15 @@ use std::path::Path;
 use anyhow::Result;
 use assay_analysis::{Fault, MatchDetails};
 use assay_harness::plan::Plan;
-use assay_harness::record;
+use assay_harness::record::{self, HostRow, Record};
+use assay_harness::runner::outlook;
 use assay_pgn::RawGame;
-use assay_render::{self as report, Elo};
+use assay_render::{self as report, Elo, Section};
 use assay_rules::Color;
 use serde::{Deserialize, Serialize};
 
 use crate::adjudicated::Adjudicated;
+use crate::patches::design::Set;
 use crate::patches::{Duel, Flaw, PatchBench, PatchFindings, PatchTest, Verdict};
 use crate::publish::FORMAT;
 use crate::{Kind, Report, Run};
@@ -50,6 +54,10 @@ pub(crate) struct PatchRow {
     /// In the games of its verdict, by the side that had it.
     crashes: u64,
     time_losses: u64,
+    /// For a commit from the past of the base: how far back it is.
+    commits_back: Option<u64>,
+    /// Its result as OpenBench writes it.
+    digest: String,
 }
 
 /// A test between two builds.
@@ -95,11 +103,12 @@ struct Results {
     tests: Vec<DuelRow>,
     matches: Vec<MatchDetails>,
     faults: Vec<Fault>,
+    hosts: Vec<HostRow>,
     #[serde(skip)]
     remarks: Vec<String>,
-    /// Whether a revision is from the past of the base, and so shares a build with none.
+    /// Whether no two share a build, whatever git says of them.
     #[serde(skip)]
-    has_past: bool,
+    are_rivals: bool,
 }
 
 fn hundredths(value: f64) -> f64 {
@@ -159,7 +168,19 @@ fn patch_row(test: &PatchTest, findings: &PatchFindings, benches: &[PatchBench],
         flaw: outcome.flaw,
         crashes: outcome.tally.crashes[0],
         time_losses: outcome.tally.time_losses()[0],
+        commits_back: patches[place].commits_behind.filter(|_| patches[place].is_past),
+        digest: digest::digest(
+            outcome,
+            &test.players.player(Set::of(place), outcome.stage).engine,
+            test.config().hypotheses(),
+        ),
     }
+}
+
+/// The side that has a patch in a game, if just one has.
+fn side_of(test: &PatchTest, patch: usize, game: &RawGame) -> Option<Color> {
+    let [white, black] = ["White", "Black"].map(|side| test.has_patch(&game.tag(side).unwrap_or_default(), patch));
+    (white != black).then(|| Color::from_white(white))
 }
 
 /// Each patch's games against builds that lack it.
@@ -170,14 +191,10 @@ fn match_details(test: &PatchTest) -> Result<Vec<MatchDetails>> {
             if patches.len() == 1 { test.config().base()[0].into() } else { format!("without {}", patch.name) };
         MatchDetails::new(&patch.name, &opponent)
     });
-    let side_of = |patch: usize, game: &RawGame| {
-        let [white, black] = ["White", "Black"].map(|side| test.has_patch(&game.tag(side).unwrap_or_default(), patch));
-        (white != black).then(|| Color::from_white(white))
-    };
-    MatchDetails::read(details.collect(), &[record::games_file(test.path())], side_of)
+    MatchDetails::read(details.collect(), &[record::games_file(test.path())], |patch, game| side_of(test, patch, game))
 }
 
-fn results(test: &PatchTest, findings: &PatchFindings) -> Result<Results> {
+fn results(test: &PatchTest, findings: &PatchFindings, record: &Record) -> Result<Results> {
     let config = test.config();
     let benches = test.benches()?;
     let patches: Vec<PatchRow> =
@@ -195,13 +212,14 @@ fn results(test: &PatchTest, findings: &PatchFindings) -> Result<Results> {
         format: FORMAT,
         games: findings.games,
         endings: Adjudicated::of(test)?,
-        warnings: words::warnings(test, findings),
+        warnings: [words::warnings(test, findings), record.provenance.hosts.warnings()].concat(),
+        hosts: record.provenance.hosts.rows(),
         model: if config.is_normalized() { "normalized" } else { "logistic" },
         tests: findings.duels.iter().map(DuelRow::new).collect(),
         matches: match_details(test)?,
         faults: Fault::read(&record::games_file(test.path()))?,
         remarks: words::remarks(test, findings),
-        has_past: config.patches().iter().any(|patch| patch.is_past),
+        are_rivals: config.has_sides() || config.patches().iter().any(|patch| patch.is_past),
         base,
         base_commit,
         elo0,
@@ -214,9 +232,14 @@ fn results(test: &PatchTest, findings: &PatchFindings) -> Result<Results> {
 }
 
 pub(super) fn write(test: &PatchTest, findings: PatchFindings, out: &Path) -> Result<Report> {
-    let results = results(test, &findings)?;
+    let record = test.folder().read()?;
+    let results = results(test, &findings, &record)?;
+    let path =
+        crate::course(&outlook(test, &record)?.readings).map(|path| Section { title: "The path of the LLR", ..path });
+    let looks = path.into_iter().chain(Some(partings::partings(test)?).filter(|section| !section.diagrams.is_empty()));
+
     let brief = document::brief(&results, &test.conditions().describe());
-    let mut written = Report::write(out, &results, brief, |document| document::complete(document, &results))?;
+    let mut written = Report::write(out, &results, brief, |document| document::complete(document, &results, looks))?;
     written.is_failure = !findings.is_pass();
 
     report::write_table(&out.join("csv/patches.csv"), &results.patches)?;

@@ -5,7 +5,7 @@ use assay_harness::plan::Plan;
 
 use super::{PatchRow, Results};
 use crate::Kind;
-use crate::patches::{Flaw, PatchFindings, PatchTest, Verdict};
+use crate::patches::{Flaw, PatchFindings, PatchTest, Verdict, sides};
 
 const REPEAT_ADVICE: &str = "use a larger book, or the built-in one";
 
@@ -15,7 +15,7 @@ pub(super) fn warnings(test: &PatchTest, findings: &PatchFindings) -> Vec<String
 
     for (patch, outcome) in test.config().patches().iter().zip(&findings.patches) {
         let name = &patch.name;
-        if patch.commit == base_commit {
+        if patch.commit == base_commit && !test.config().has_sides() {
             warnings.push(format!("{name} is the same commit as the base, {base}; --base names another."));
         }
 
@@ -36,6 +36,15 @@ pub(super) fn warnings(test: &PatchTest, findings: &PatchFindings) -> Vec<String
 pub(super) fn remarks(test: &PatchTest, findings: &PatchFindings) -> Vec<String> {
     let [base, _] = test.config().base();
     let mut remarks = Vec::from_iter(test.config().patches().iter().filter_map(|patch| patch.remark(base)));
+    let config = test.config();
+    let sides = [("The base", &config.base_options), ("The other side", &config.patch_options)];
+    for (side, options) in sides.into_iter().filter(|side| !side.1.is_empty()) {
+        remarks.push(format!("{side} plays with {}.", sides::in_words(options)));
+    }
+    if let Some(network) = &config.network_of_base {
+        remarks.push(format!("The base plays with the network {}.", network.file.display()));
+    }
+
     if findings.has_base_crashed {
         remarks.push(format!(
             "The base, {base}, crashed or moved illegally too, so a fault may be older than these patches."
@@ -78,7 +87,7 @@ fn about_one(patch: &PatchRow, results: &Results) -> Vec<String> {
     // Each conflict is named once, by the earlier of its two.
     let place = |name: &String| results.patches.iter().position(|other| other.name == *name);
     let later: Vec<&String> = patch.conflicts.iter().filter(|other| place(other) > place(name)).collect();
-    if !later.is_empty() && !results.has_past {
+    if !later.is_empty() && !results.are_rivals {
         said.push(format!(
             "{name} conflicts with {}, or shares its commits, so they were tested as alternatives.",
             listed(&later)
