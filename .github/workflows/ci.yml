@@ -17,10 +17,10 @@ jobs:
       image: rust:1.95-bookworm
       options: --init --shm-size 1g
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 24
       - run: rustup component add clippy rustfmt
       - run: .ci/run
         env:
@@ -31,20 +31,20 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-24.04, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: scripts/archive
       - name: Run the main job from it
         run: |
           cd target/archive/assay-*/
           bin/assay run configs/atomic.toml --games 500 --out "$RUNNER_TEMP/run"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: assay-${{ runner.os }}
           path: |

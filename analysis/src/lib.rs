@@ -74,6 +74,14 @@ impl Analysis {
         }
     }
 
+    /// Adds how the match that played these games stands, with the verdict of any test.
+    pub fn set_match(&mut self, standing: serde_json::Value, verdict: Option<String>) {
+        if let [report] = &mut self.reports[..] {
+            report.duel = Some(standing);
+            report.conclusions.splice(..0, verdict);
+        }
+    }
+
     /// The findings, for a terminal.
     pub fn summary(&self) -> String {
         self.reports.iter().map(report::terminal).collect::<Vec<_>>().join("\n")

@@ -302,6 +302,8 @@ pub(crate) struct Report {
     pub(crate) games: u64,
     #[serde(skip)]
     pub(crate) explanation: Option<assay_render::Section>,
+    #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
+    pub(crate) duel: Option<serde_json::Value>,
     pub(crate) conclusions: Vec<String>,
     pub(crate) warnings: Vec<String>,
     /// How figures were made, and which tables are capped.

@@ -11,14 +11,14 @@ use crate::book::Book;
 use crate::choice::{Choice, Evaluation};
 use crate::draft::{Drafter, Pool};
 use crate::eval::MAX_EVAL;
-use crate::options::FULL_SKILL;
+use crate::handicap::Handicap;
 use crate::search::{
     self, Constants, Job, Limits, Memory, Observer, Score, SearchResult, Signal, Silent, TECHNIQUES, Techniques,
     TranspositionTable,
 };
 
-/// The evaluation error that each step down in `Skill Level` adds, in centipawns.
-const NOISE_PER_LEVEL: i32 = 20;
+/// The nodes of the search that gives a weakened engine's move its true score.
+const SCORING_NODES: u64 = 300;
 
 /// The options that a search reads as they are.
 #[derive(Default)]
@@ -27,6 +27,8 @@ pub(crate) struct Settings {
     pub(crate) multi_pv: usize,
     pub(crate) overhead: Duration,
     pub(crate) skill: i64,
+    pub(crate) limits_strength: bool,
+    pub(crate) rating: i64,
     pub(crate) seed: u64,
     pub(crate) random: bool,
     pub(crate) own_book: bool,
@@ -44,6 +46,8 @@ pub struct Engine {
     game: Game,
     table: TranspositionTable,
     memories: Vec<Memory>,
+    /// What weakened searches remember. Their errors stay out of the rest.
+    weak_memory: Option<(TranspositionTable, Vec<Memory>)>,
     book: Option<Book>,
     tablebases: Option<Tablebases>,
     rule_file: Option<RuleFile>,
@@ -60,6 +64,7 @@ impl Default for Engine {
             game: Game::new(Position::start(Variant::standard())),
             table: TranspositionTable::new(1).expect("one megabyte is free"),
             memories: Vec::new(),
+            weak_memory: None,
             book: None,
             tablebases: None,
             rule_file: None,
@@ -103,6 +108,7 @@ impl Engine {
     /// Forgets what earlier searches learned, so that the next one depends on nothing but its input.
     pub fn forget(&mut self) {
         self.table.clear();
+        self.weak_memory = None;
         self.drafter.forget();
         self.memories.iter_mut().for_each(Memory::clear);
     }
@@ -134,7 +140,39 @@ impl Engine {
             return SearchResult::unsearched(Some(m));
         }
 
-        self.search(None, limits, observer)
+        let settings = &self.settings;
+        let handicap = if settings.limits_strength {
+            Handicap::of_rating(settings.rating, &mut rng)
+        } else {
+            Handicap::of_skill(settings.skill)
+        };
+        match handicap {
+            None => self.search(None, limits, None, observer),
+            Some(handicap) if handicap.noise == 0 && !handicap.is_careless => {
+                self.search(None, &handicap.within(limits), None, observer)
+            }
+            Some(handicap) => self.choose_weakly(&handicap, limits, observer),
+        }
+    }
+
+    /// Chooses a move with errors, and then searches that move without them, for the score that is shown.
+    fn choose_weakly(&mut self, handicap: &Handicap, limits: &Limits, observer: &mut dyn Observer) -> SearchResult {
+        struct Unheard<'a>(&'a mut dyn Observer);
+        impl Observer for Unheard<'_> {
+            fn poll(&mut self, elapsed: Duration, nodes: u64) -> Signal {
+                self.0.poll(elapsed, nodes)
+            }
+        }
+
+        let chosen = self.search(None, &handicap.within(limits), Some(handicap), &mut Unheard(observer));
+        let Some(best) = chosen.best else { return chosen };
+        let short = Limits {
+            nodes: Some(limits.nodes.map_or(SCORING_NODES, |nodes| nodes.min(SCORING_NODES))),
+            moves: vec![best],
+            ..Limits::default()
+        };
+        let scored = self.search(None, &Limits { depth: limits.depth, ..short }, None, observer);
+        SearchResult { best: chosen.best, nodes: chosen.nodes + scored.nodes, ..scored }
     }
 
     /// Chooses a placement. What the limits allow is spent on short searches of the positions that the draft may lead to.
@@ -154,6 +192,7 @@ impl Engine {
             let result = self.search(
                 Some(&Game::new(*start)),
                 &Limits::judging(wanted, time.saturating_sub(started.elapsed())),
+                Handicap::of_skill(self.settings.skill).as_ref(),
                 &mut Silent,
             );
             nodes += result.nodes.max(1);
@@ -173,30 +212,39 @@ impl Engine {
     }
 
     /// Searches another game, or else the engine's own.
-    fn search(&mut self, game: Option<&Game>, limits: &Limits, observer: &mut dyn Observer) -> SearchResult {
+    fn search(
+        &mut self,
+        game: Option<&Game>,
+        limits: &Limits,
+        handicap: Option<&Handicap>,
+        observer: &mut dyn Observer,
+    ) -> SearchResult {
         let evaluation = self.take_evaluation();
         let settings = &self.settings;
-        let handicap = (FULL_SKILL - self.settings.skill) as i32;
-        let weakened = (handicap > 0).then(|| {
-            let depth = 1 + settings.skill as u32 / 2;
-            Limits { depth: Some(limits.depth.map_or(depth, |asked| asked.min(depth))), ..limits.clone() }
-        });
+        let is_careless = handicap.is_some_and(|handicap| handicap.is_careless);
+        let techniques_off = if is_careless { [true; TECHNIQUES.len()] } else { settings.techniques_off };
 
         let job = Job {
             game: game.unwrap_or(&self.game),
-            limits: weakened.as_ref().unwrap_or(limits),
+            limits,
             evaluator: &evaluation.features,
             network: evaluation.network.as_deref(),
-            techniques: Techniques::choose(self.variant(), &settings.techniques_off, limits.mate.is_some()),
+            techniques: Techniques::choose(self.variant(), &techniques_off, limits.mate.is_some()),
             constants: &settings.constants,
             tablebases: self.tablebases.as_ref(),
             multi_pv: settings.multi_pv,
             seed: settings.seed,
-            noise: handicap * NOISE_PER_LEVEL,
+            noise: handicap.map_or(0, |handicap| handicap.noise),
             overhead: settings.overhead,
         };
 
-        let result = search::search(&job, &mut self.table, &mut self.memories, observer);
+        let result = if handicap.is_some() {
+            let new = || (TranspositionTable::new(1).expect("one megabyte is free"), vec![Memory::new()]);
+            let (table, memories) = self.weak_memory.get_or_insert_with(new);
+            search::search(&job, table, memories, observer)
+        } else {
+            search::search(&job, &mut self.table, &mut self.memories, observer)
+        };
         self.evaluation = Some(evaluation);
         if let Some(failure) = self.tablebases.as_ref().and_then(Tablebases::take_failure) {
             self.notes.push(format!("{failure}; searching on without it"));

@@ -11,6 +11,7 @@ mod engine;
 mod error;
 mod eval;
 mod front;
+mod handicap;
 mod options;
 mod play_out;
 mod search;
@@ -27,6 +28,7 @@ pub use eval::{
     Definition, Definitions, ExpressionError, FEATURES, Feature, FeatureSet, Guess, Program, SCORE_SCALE, Selection,
     Term, Weights, phase, raw_values,
 };
+pub use handicap::RATINGS;
 pub use options::search_options;
 pub use play_out::{GameEnd, play_out};
 pub use search::{Clock, Iteration, Limits, Observer, STACK_BYTES, Score, SearchResult, Signal, Silent};

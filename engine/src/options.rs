@@ -10,10 +10,11 @@ use assay_rules::Variant;
 
 use crate::eval::FEATURES;
 use crate::search::{CONSTANTS, TECHNIQUES};
-use crate::{Engine, EngineError};
+use crate::{Engine, EngineError, RATINGS};
 
 /// The `Skill Level` of full strength.
 pub(crate) const FULL_SKILL: i64 = 20;
+const USUAL_RATING: i64 = 1500;
 
 /// What the names of the search's constants begin with.
 const TUNABLE: &str = "Tune_";
@@ -93,6 +94,8 @@ pub(crate) static OPTIONS: LazyLock<Vec<EngineOption>> = LazyLock::new(|| {
             spin(30, 0, 10_000, |engine, ms| engine.settings.overhead = Duration::from_millis(ms as u64)),
         ),
         ("Skill Level", spin(FULL_SKILL, 0, FULL_SKILL, |engine, level| engine.settings.skill = level)),
+        ("UCI_LimitStrength", check(false, |engine, on| engine.settings.limits_strength = on)),
+        ("UCI_Elo", spin(USUAL_RATING, *RATINGS.start(), *RATINGS.end(), |engine, elo| engine.settings.rating = elo)),
         ("Seed", spin(0, 0, i32::MAX.into(), |engine, seed| engine.settings.seed = seed as u64)),
         ("Random", check(false, |engine, on| engine.settings.random = on)),
         ("OwnBook", check(false, |engine, on| engine.settings.own_book = on)),

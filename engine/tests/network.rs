@@ -45,7 +45,7 @@ fn incremental_vector_code_equals_the_plain_evaluation() {
 }
 
 #[test]
-fn new_threat_inputs_change_no_score_and_are_stored_in_format_3() {
+fn new_threat_inputs_change_no_score_and_are_stored() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("my.net");
     for variant in variants::sample() {
@@ -53,7 +53,7 @@ fn new_threat_inputs_change_no_score_and_are_stored_in_format_3() {
         let bytes = Network::quantise(variant, &old.parameters_with_threats()).to_bytes();
         std::fs::write(&path, &bytes).unwrap();
         let new = Network::load(&path).unwrap();
-        assert_eq!((bytes[8], new.inputs()), (3, old.inputs() + THREAT_INPUTS));
+        assert_eq!((bytes[8], new.inputs()), (3 + u8::from(variant.is_fairy()), old.inputs() + THREAT_INPUTS));
 
         let game = Game::random_opening(variant, 20, &mut Rng::new(3));
         assert_eq!(new.evaluate_plainly(game.position()), old.evaluate_plainly(game.position()));

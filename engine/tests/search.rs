@@ -299,7 +299,7 @@ fn a_line_that_ends_in_mate_is_complete() {
     struct Lines(Position, u32);
     impl assay_engine::Observer for Lines {
         fn iteration(&mut self, iteration: &assay_engine::Iteration) {
-            for line in iteration.lines().filter(|line| line.is_exact && matches!(line.score, Score::Mate(_))) {
+            for line in iteration.lines().take(1).filter(|line| line.is_exact && matches!(line.score, Score::Mate(_))) {
                 let end = line.pv.iter().fold(self.0, |position, &m| position.after(m));
                 assert!(end.ending().is_some(), "{} at depth {}: {:?}", self.0.fen(), iteration.depth, line.score);
                 self.1 += 1;

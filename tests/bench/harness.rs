@@ -7,7 +7,7 @@ use assay_engine::{Engine, Limits, Silent};
 use assay_pgn::{Games, tags};
 use assay_rules::Variant;
 
-use crate::measure::{Target, amount, measure, ratio};
+use crate::measure::{ASSAY, Target, amount, in_turns, measure, ratio};
 use crate::outside;
 
 /// The seconds that a run's searches take in this process: the same positions, features and depth.
@@ -155,4 +155,33 @@ pub(crate) fn hosts(folder: &Path) {
         [format!("submit {tuning} --hosts hosts --out there"), format!("{tuning} --workers 2 --out here")]
             .map(|line| 128.0 / measure(folder, &format!("assay {line}")).seconds);
     ratio("Two hosts of one core each, at 1+0.01", there, "two local workers", here, "games/s", Target::AtLeast(0.85));
+}
+
+pub(crate) fn annotation(folder: &Path) {
+    const NODES: u64 = 5000;
+    measure(
+        folder,
+        &format!(
+            "assay tournament -engine name=a -engine name=b -each cmd='{ASSAY}' arg=engine nodes=200 -openings format=random -rounds 100 -games 1 -maxmoves 40 -pgnout file=games.pgn"
+        ),
+    );
+    let pgn = std::fs::read(folder.join("games.pgn")).unwrap();
+
+    let alone = || {
+        let (mut games, mut engine, started) = (Games::new(&pgn), Engine::default(), Instant::now());
+        while let Some(raw) = games.next_game() {
+            let game = raw.replay(Variant::standard(), usize::MAX).unwrap();
+            engine.forget();
+            engine.set_game(assay_rules::Game::new(*game.start()));
+            for next in game.moves().iter().map(Some).chain([None]) {
+                std::hint::black_box(engine.think(&Limits::nodes(NODES), &mut Silent));
+                next.into_iter().for_each(|&m| engine.play(m));
+            }
+        }
+        started.elapsed().as_secs_f64()
+    };
+    let annotate =
+        || measure(folder, &format!("assay annotate games.pgn --nodes {NODES} --workers 1 --out checked.pgn")).seconds;
+    let [ours, searches] = in_turns(1, annotate, alone);
+    ratio("Annotating 100 games", ours, "their searches in one process", searches, "s", Target::AtMost(1.1));
 }

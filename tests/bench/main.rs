@@ -24,7 +24,7 @@ use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const PARTS: [Part; 25] = [
+const PARTS: [Part; 26] = [
     ("search", search::run),
     ("rules", search::rule_files),
     ("features", features::search),
@@ -42,6 +42,7 @@ const PARTS: [Part; 25] = [
     ("tournament", harness::tournament),
     ("memory", harness::memory),
     ("analysis", analysis::run),
+    ("annotation", harness::annotation),
     ("ratings", analysis::many_players),
     ("patches", patches::run),
     ("hosts", harness::hosts),

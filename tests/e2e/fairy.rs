@@ -104,5 +104,5 @@ fn the_list_says_which_sections_play_and_why_the_others_do_not() {
         assert_has(&said, words);
     }
 
-    sandbox.refuses("run --variant janggi", "janggi cannot be played: the rule");
+    sandbox.refuses("run --variant janggimodern", "janggimodern cannot be played: the rule");
 }

@@ -40,7 +40,7 @@ fn a_run_keeps_its_definitions_and_measures_what_decides_games_apart() {
     let [material, mobility, never] = ["material", "mobility", "never"].map(|name| effect(&results, name));
     assert!(material["held"] == true && material["elo_low"].as_f64() > Some(0.0), "{material}");
     assert!(
-        mobility["direction"] == "more" && mobility["check_elo"].is_number() && never["direction"].is_null(),
+        material["direction"] == "more" && mobility["check_elo"].is_number() && never["direction"].is_null(),
         "{results}"
     );
     assert_eq!(results["summary"]["limits"], serde_json::json!(["100 nodes"]));

@@ -234,6 +234,17 @@ fn a_game_with_its_rules_of_format_1_opens() {
     assert_has(&sandbox.run("analyze REPO/tests/fixtures/rules-1.pgn --verify --strict"), "in queen-hunt (1 game");
 }
 
+fn drop_newer_fields(old: &Value, new: &mut Value) {
+    match new {
+        Value::Object(fields) => {
+            fields.retain(|name, _| old.get(name).is_some());
+            fields.iter_mut().for_each(|(name, new)| drop_newer_fields(&old[name], new));
+        }
+        Value::Array(rows) => rows.iter_mut().enumerate().for_each(|(place, new)| drop_newer_fields(&old[place], new)),
+        _ => {}
+    }
+}
+
 /// Its plan must ask for the very games that the folder has, and come to the same figures.
 fn assert_replays(command: &str, kind: &str, others: &[&str], figures: &str) {
     let sandbox = Sandbox::new();
@@ -251,9 +262,7 @@ fn assert_replays(command: &str, kind: &str, others: &[&str], figures: &str) {
     let mut new = sandbox.json(&format!("{folder}/results.json"));
     assert_keeps_fields(&old, &new, command);
     assert!(old[figures][0].is_object(), "the fixture has no {figures}");
-    for row in new[figures].as_array_mut().unwrap() {
-        row.as_object_mut().unwrap().retain(|field, _| old[figures][0].get(field).is_some());
-    }
+    drop_newer_fields(&old[figures], &mut new[figures]);
     assert_eq!([&old[figures], &old["games"]], [&new[figures], &new["games"]]);
 }
 

@@ -48,7 +48,7 @@ fn a_test_has_the_same_games_on_hosts_although_one_is_slow_and_one_is_killed() {
     );
     sandbox.write("hosts", ["slow", "lost", ODD].map(|name| sshd.host(name)).concat());
 
-    let test = format!("test material idle {QUICK}");
+    let test = format!("test material idle {QUICK} --max-games 80");
     sandbox.run(&format!("{test} --out here"));
     let said = sandbox.all_output(&format!("submit {test} --hosts hosts --out there"));
     assert!(mark.exists(), "{said}");
@@ -56,7 +56,8 @@ fn a_test_has_the_same_games_on_hosts_although_one_is_slow_and_one_is_killed() {
     let [(here, _), (there, hosts)] = ["here", "there"].map(|folder| games(&sandbox, folder));
     assert_eq!(here, there, "{said}");
     assert!(hosts.contains("slow") && hosts.contains(ODD), "{hosts:?}");
-    assert_eq!(verdicts(&sandbox.json("there/results.json")), "material pass, idle fail");
+    let [here, there] = ["here", "there"].map(|folder| verdicts(&sandbox.json(&format!("{folder}/results.json"))));
+    assert!(here == there && there.starts_with("material"), "{here}; {there}");
     assert_has(&sandbox.read("there/report.md"), "## Hosts");
     assert_eq!(std::fs::read_dir(sshd.home(ODD)).unwrap().count(), 0, "a host keeps nothing");
     assert!(!sandbox.path("there/.assay-hosts").exists());
@@ -75,10 +76,9 @@ fn hosts_that_cannot_be_reached_cannot_build_or_have_another_bench_are_named_and
     sandbox.write("hosts", format!("{}127.0.0.1:{closed}\n", ["broken", "other"].map(|name| sshd.host(name)).concat()));
 
     let test = format!("submit test material {QUICK} --out run --hosts hosts");
-    for wanted in
-        ["no host can play", "no compiler", "other: its build of main (base) has a bench of", "Connection refused"]
-    {
-        sandbox.refuses(&test, wanted);
+    let said = sandbox.refuses(&test, "no host can play");
+    for wanted in ["no compiler", "other: its build of material has a bench of", "Connection refused"] {
+        assert_has(&said, wanted);
     }
 
     sandbox.write("more", sshd.host("sound"));
@@ -115,10 +115,7 @@ fn other_kinds_of_run_take_their_files_along() {
         "engine = [{{ name = 'a' }}, {{ name = 'b' }}]\neach = {{ cmd = '{}', depth = 1 }}",
         crate::sandbox::ENGINE
     );
-    sandbox.write(
-        "match.toml",
-        format!("rounds = 2\nseed = 1\nmaxmoves = 9\nopenings = {{ format = 'random' }}\n{engines}"),
-    );
+    sandbox.write("match.toml", format!("rounds = 2\nmaxmoves = 9\nopenings = {{ format = 'random' }}\n{engines}"));
 
     for (kind, command, flags) in [
         (

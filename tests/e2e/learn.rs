@@ -76,7 +76,7 @@ fn rules_that_are_close_to_a_built_in_variant_have_its_network() {
     sandbox.write("rules.ini", "[plain:chess]\ncastling = false\n[greedy:chess]\nmustCapture = true\n");
     let mut engine = Dialogue::new();
     engine.send(format!("setoption name VariantPath value {}", sandbox.path("rules.ini").display()));
-    for (name, evaluation) in [("plain", "evaluation: network"), ("greedy", "features, untuned weights")] {
+    for (name, evaluation) in [("plain", "evaluation: network"), ("greedy", "weights guessed from the rules")] {
         assert_has(&engine.ask(format!("setoption name UCI_Variant value {name}\ngo depth 2"), "bestmove"), evaluation);
     }
 }

@@ -25,6 +25,7 @@ mod outside;
 mod patches;
 mod peers;
 mod plans;
+mod players;
 #[cfg(unix)]
 mod repository;
 mod sandbox;

@@ -8,7 +8,7 @@ use crate::sandbox::{ENGINE, Sandbox};
 use crate::{outside, sandbox};
 
 /// The flags that make each command small, in place of its own or beside them. The first row that fits counts.
-const SMALLER: [(&str, &str); 13] = [
+const SMALLER: [(&str, &str); 16] = [
     ("submit", "--dry-run"),
     ("run", "--games 4 --fit-games 4 --depth 1"),
     ("test", "--max-games 2 --round-games 2 --max-plies 20 --depth 1"),
@@ -16,7 +16,10 @@ const SMALLER: [(&str, &str); 13] = [
     ("variants study", "--games 4 --piece-games 0 --first-moves 0 --mating-pieces 0 --max-plies 20 --nodes 16"),
     ("variants check", "--games 4"),
     ("book", "--positions 4 --games 4 --max-plies 20 --nodes 64"),
+    ("datagen --pgn", ""),
+    ("datagen --engine", "--games 2 --nodes 20"),
     ("datagen", "--games 100 --nodes 20"),
+    ("annotate", "--nodes 100"),
     ("tune", "--epochs 1"),
     ("train", "--epochs 1"),
     ("setup", "--pairs 1 --nodes 20"),
@@ -121,6 +124,7 @@ fn project(page: &str) -> Sandbox {
         write(name, after_e4);
     }
     write("horde.epd", &assay_rules::Position::start(assay_rules::Variant::find("horde").unwrap()).fen());
+    write("my-games.pgn", "1. f3 e5 2. g4 Qh4# 0-1\n");
     write("spsa.txt", "LmrBase, int, 50, 0, 100, 5, 0.002\n");
     write("synonyms.csv", "\"Stockfish 15\",\"SF 15\"\n");
 

@@ -193,7 +193,7 @@ fn the_terminal_loads_flips_and_evaluates() {
     let sandbox = Sandbox::new();
     sandbox.write("old.pgn", "1. f3 e5 2. g4 *\n");
     sandbox.write("typed", "load old.pgn\neval\nflip\nload 4k3/8/8/8/8/8/8/4K2R w K - 0 1\nfen\nload absent\n");
-    let said = crate::sandbox::succeeds(&mut sandbox.shell("\"$0\" play --elo 800 --depth 3 < typed"));
+    let said = crate::sandbox::succeeds(&mut sandbox.shell("\"$0\" play --elo 800 --depth 3 < typed 2>&1"));
     for part in ["You play Black.", "Black wins in 1 move", "4K2R w K - 0 1", "absent"] {
         assert_has(&said, part);
     }

@@ -147,7 +147,7 @@ impl Sandbox {
 
     /// Checks that a command fails cleanly, with a message that has `wanted` in it.
     #[track_caller]
-    pub(crate) fn refuses(&self, line: &str, wanted: &str) {
+    pub(crate) fn refuses(&self, line: &str, wanted: &str) -> String {
         let output = self.assay(line).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(
@@ -155,6 +155,7 @@ impl Sandbox {
             "{line}: {}, wanted '{wanted}' in:\n{message}",
             output.status
         );
+        message.into_owned()
     }
 
     /// A file's games in order of their numbers, without their dates.

@@ -117,7 +117,7 @@ fn intervals_hold_between_seeds() {
 fn one_variant_is_set_beside_its_parent_at_each_strength_and_extends() {
     let sandbox = Sandbox::new();
     let command = "variants study pawnback --nodes 480 --piece-games 4 --first-moves 0 --max-plies 60 --out run";
-    assert_has(&sandbox.run(&format!("{command} --games 8 --estimate")), "76 games in about");
+    assert_has(&sandbox.run(&format!("{command} --games 8 --estimate")), "108 games in about");
     assert!(!sandbox.path("run").exists());
 
     let said = unwrapped(&sandbox.run(&format!("{command} --games 8")));

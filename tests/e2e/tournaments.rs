@@ -217,7 +217,7 @@ fn what_is_not_supported_is_refused_by_name() {
         ("-swiss", "-swiss is not supported"),
         ("-concurency 2", "did you mean 'concurrency'"),
         ("-each trusty", "unknown key 'trusty'"),
-        ("-each proto=usi", "unknown value 'usi'"),
+        ("-each proto=gtp", "unknown value 'gtp'"),
         ("-pgnout notation=ucci", "unknown value 'ucci'"),
         ("-pgnout match_line=(", "match_line=("),
         ("-resultformat Rank,Age", "not 'Age'"),

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use anyhow::{Context, Result, bail};
 use assay_common::text;
 use assay_pgn::{RawGame, tags};
-use assay_rules::{Outcome, Variant};
+use assay_rules::{Ending, Outcome, Variant};
 
 use super::positions;
 use crate::{FeatureProbe, Filters, Options};
@@ -18,6 +18,9 @@ pub(super) struct Tags<'a> {
     date: &'a [u8],
     utc_date: &'a [u8],
     variant: &'a [u8],
+    /// The tags by which a record without `Variant` may be of xiangqi or shogi.
+    hint: &'a [u8],
+    first_player: &'a [u8],
     rules: &'a [u8],
     fen: &'a [u8],
     format: &'a [u8],
@@ -60,6 +63,12 @@ impl<'a> Tags<'a> {
                 "UTCDate" => found.utc_date,
                 "White" => found.names[0],
                 "Black" => found.names[1],
+                "Red" => found.first_player,
+                "Sente" => found.first_player,
+                "Gote" => found.names[1],
+                "RedElo" => found.ratings[0],
+                "Game" => found.hint,
+                "Format" => found.hint,
                 "WhiteElo" => found.ratings[0],
                 "BlackElo" => found.ratings[1],
                 "Variant" => found.variant,
@@ -91,6 +100,9 @@ impl<'a> Tags<'a> {
             }
         }
 
+        if found.names[0].is_empty() {
+            found.names[0] = found.first_player;
+        }
         found
     }
 
@@ -111,6 +123,13 @@ impl<'a> Tags<'a> {
         let termination = RawGame::decode(self.termination).to_lowercase();
         self.is_fault()
             || ["forfeit", "abandoned", "infraction", "on time"].iter().any(|word| termination.contains(word))
+    }
+
+    /// Whether a game that stops at an ending must have its result. Where that has to be claimed, a player may still lose
+    /// on time, or resign a draw. Our own referee lets no game go on.
+    fn is_bound_by(&self, (outcome, ending): (Outcome, Ending)) -> bool {
+        !ending.is_claimed()
+            || (!self.is_forfeit() && (outcome != Outcome::Draw || self.ending == ending.as_str().as_bytes()))
     }
 
     fn ratings(&self) -> Option<[u32; 2]> {
@@ -192,7 +211,8 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<&Fea
             bail!("the game was written by a later version of assay");
         }
 
-        let named = RawGame::decode(tags.variant);
+        let is_plain = tags.hint.is_empty() && tags.first_player.is_empty();
+        let named = if is_plain { RawGame::decode(tags.variant) } else { raw.variant_name().unwrap_or_default() };
         let variant = if !tags.rules.is_empty() {
             Some(raw.variant()?)
         } else if let Some(given) =
@@ -218,7 +238,7 @@ pub(super) fn parse<'a>(raw: &RawGame<'a>, options: &Options, probe: Option<&Fea
                 variant.with_context(|| format!("the rules of '{}' are not known", text::excerpt(&named)))?,
                 usize::MAX,
             )?;
-            let by_rules = game.position().ending().filter(|ending| options.verify && !ending.1.is_claimed());
+            let by_rules = game.ending().filter(|&ending| options.verify && tags.is_bound_by(ending));
             if let Some((claimed, (ruled, ending))) =
                 outcome.zip(by_rules).filter(|(claimed, ruled)| *claimed != ruled.0)
             {

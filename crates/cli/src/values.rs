@@ -218,6 +218,10 @@ pub(crate) fn option(text: &str) -> Result<(String, String)> {
     text.split_once('=').map(|(name, value)| (name.trim().into(), value.trim().into())).context("expected NAME=VALUE")
 }
 
+pub(crate) fn protocol(name: &str) -> Result<assay_harness::players::spec::Protocol> {
+    serde_json::from_value(json!(name.to_lowercase())).ok().context("expected uci, usi, ucci or xboard")
+}
+
 pub(crate) fn minutes(text: &str) -> Result<std::time::Duration> {
     const MOST: f64 = 1e6;
     let minutes = text.parse::<f64>().ok().filter(|&minutes| minutes > 0.0 && minutes <= MOST);

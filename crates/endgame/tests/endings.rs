@@ -110,7 +110,7 @@ fn values_follow_from_the_rules_of_each_variant() {
         ("capablanca", "KAvK"),
         ("xiangqi", "KCAvKA"),
         ("xiangqi", "KPvK"),
-        ("knightmate", "KRvK"),
+        ("knightmate", "KQvK"),
         ("gustav3", "KRvK"),
         ("berolina", "KPvK"),
         ("spartan", "KRvK"),

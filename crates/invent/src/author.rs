@@ -157,6 +157,11 @@ fn message(role: &str, content: &str) -> Value {
 /// A server may not enforce the schema, so nothing in the reply is trusted to stay on its line.
 fn checked(reply: &str, sentence: &str, model: &str) -> Result<Proposal> {
     let json = reply.trim().trim_start_matches("```json").trim_matches('`');
+    ensure!(
+        json.trim_start().starts_with('{'),
+        "the reply is prose, and no JSON with rules: '{}'",
+        text::excerpt(json)
+    );
     let form: Form = serde_json::from_str(json)
         .map_err(|error| anyhow::anyhow!("that is not the JSON that was asked for: {error}"))?;
     let unsupported: Vec<String> = form.unsupported.iter().take(MAX_SETTINGS).map(|part| text::excerpt(part)).collect();

@@ -27,6 +27,8 @@ pub struct Model {
     url: Uri,
     key: Option<String>,
     timeout: Duration,
+    /// Whether it is asked again after it has not answered in that time.
+    is_awaited: bool,
     stop: Stop,
 }
 
@@ -83,13 +85,19 @@ impl Model {
             url: url.context("OPENAI_BASE_URL is not an address such as http://127.0.0.1:8080/v1")?,
             key,
             timeout,
+            is_awaited: true,
             stop: Stop::default(),
         })
     }
 
-    /// The model, which is sent no further request once `stop` has been requested.
+    /// How long an answer may take.
+    pub fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    /// The model for somebody who waits. It is sent no further request once one has timed out, or `stop` has been requested.
     pub fn until(self, stop: &Stop) -> Model {
-        Model { stop: stop.clone(), ..self }
+        Model { stop: stop.clone(), is_awaited: false, ..self }
     }
 
     /// Text from the server, which may quote the key.
@@ -114,7 +122,7 @@ impl Model {
         let lost = |error: ureq::Error| match error {
             ureq::Error::Timeout(_) => Failure::new(
                 anyhow!("{host} did not answer within {:?}; --timeout allows longer", self.timeout),
-                Some(Duration::ZERO),
+                self.is_awaited.then_some(Duration::ZERO),
             ),
             error => Failure::new(
                 anyhow!("cannot get an answer from {host}: {}", self.without_key(&error.to_string())),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use assay_common::text;
-use assay_rules::{Game, Move, Outcome, Position, RuleError, Variant};
+use assay_rules::{Game, Outcome, Position, RuleError, Spelling, Variant};
 
 use super::block::{Block, Portable};
 use super::movetext::{self, BOM, Sink, line_end, parse_result};
@@ -54,27 +54,19 @@ impl Sink<'_> for MainLine {
     }
 }
 
-struct Replay {
-    game: Game,
-    max_plies: usize,
-    error: Option<String>,
-}
+/// The text of each move of the main line.
+struct Words<'a>(Vec<&'a [u8]>);
 
-impl Sink<'_> for Replay {
-    fn mv(&mut self, text: &[u8], _: u64) {
-        if self.error.is_some() || self.game.moves().len() >= self.max_plies {
-            return;
-        }
-        let position = self.game.position();
-        let passes = matches!(text, b"--" | b"Z0" | b"0000") && position.is_safe(Move::PASS);
-        match if passes { Ok(Move::PASS) } else { position.parse_move(text) } {
-            Ok(m) => self.game.play(m),
-            Err(error) => self.error = Some(format!("{error} at {}'s move {}", position.turn(), position.fullmoves())),
-        }
+impl<'a> Sink<'a> for Words<'a> {
+    fn mv(&mut self, text: &'a [u8], _: u64) {
+        self.0.push(text);
     }
 
     fn comment(&mut self, _: &[u8]) {}
 }
+
+/// The tags by which shogi's and xiangqi's records name the sides, with those that they stand for.
+const SIDES: [(&str, &str); 4] = [("White", "Red"), ("White", "Sente"), ("Black", "Gote"), ("WhiteElo", "RedElo")];
 
 impl<'a> RawGame<'a> {
     /// The tags in order, as bytes, with their escapes still in them.
@@ -104,7 +96,25 @@ impl<'a> RawGame<'a> {
     }
 
     fn raw_tag(&self, name: &str) -> Option<&'a [u8]> {
-        self.tags.iter().rfind(|tag| tag.0.eq_ignore_ascii_case(name.as_bytes())).map(|tag| tag.1)
+        let find =
+            |name: &str| self.tags.iter().rfind(|tag| tag.0.eq_ignore_ascii_case(name.as_bytes())).map(|tag| tag.1);
+        find(name).or_else(|| SIDES.iter().filter(|side| side.0 == name).find_map(|side| find(side.1)))
+    }
+
+    /// What its tags call its variant. Xiangqi's and shogi's records have no `Variant`, and are known by their other tags.
+    pub fn variant_name(&self) -> Option<Cow<'a, str>> {
+        if let Some(name) = self.tag("Variant").filter(|name| !["", "?"].contains(&&**name)) {
+            return Some(name);
+        }
+
+        let is = |tag: &str, values: &[&str]| {
+            self.tag(tag).is_some_and(|own| values.iter().any(|value| text::same_name(&own, value)))
+        };
+        if is("Game", &["Chinese Chess", "Xiangqi"]) || is("Format", &["ICCS", "WXF"]) || self.tag("Red").is_some() {
+            Some("xiangqi".into())
+        } else {
+            (is("Game", &["Shogi"]) || self.tag("Sente").is_some()).then_some("shogi".into())
+        }
     }
 
     /// A tag's value. Names are compared without case, and of two the last counts.
@@ -157,10 +167,8 @@ impl<'a> RawGame<'a> {
 
     /// The variant that its tags name or define.
     pub fn variant(&self) -> Result<&'static Variant, RuleError> {
-        let named = [super::tags::RULES, "Variant"]
-            .into_iter()
-            .filter_map(|tag| self.tag(tag))
-            .find(|name| !["", "?"].contains(&&**name));
+        let named =
+            self.tag(super::tags::RULES).filter(|rules| !["", "?"].contains(&&**rules)).or_else(|| self.variant_name());
         named.map_or(Ok(Variant::standard()), |name| Variant::of_tag(&name).map_or_else(|| Variant::find(&name), Ok))
     }
 
@@ -186,15 +194,43 @@ impl<'a> RawGame<'a> {
         comments.0
     }
 
-    /// Plays up to `max_plies` of the main line under a variant's rules, from the `FEN` tag if there is one.
+    /// The text of each move of the main line, as a part of the game's own.
+    pub fn words(&self) -> Vec<&'a [u8]> {
+        let mut words = Words(Vec::with_capacity(self.line.plies.min(1024) as usize));
+        movetext::scan(&Portable::default(), self.movetext, 0, &mut words);
+        words.0
+    }
+
+    /// All that follows the tags.
+    pub fn movetext(&self) -> &'a [u8] {
+        self.movetext
+    }
+
+    /// How its moves may be spelled, as far as its tags tell who wrote it.
+    fn spellings(&self, variant: &Variant) -> Vec<Spelling> {
+        let all = if variant.is_fairy() { Spelling::all_of(variant) } else { return vec![Spelling::Usual] };
+        let event = self.tag("Event").unwrap_or_default();
+        if self.tag(super::tags::FORMAT).is_some()
+            || ["assay ", "Casual game", "PyChess "].iter().any(|start| event.starts_with(start))
+        {
+            vec![Spelling::Usual]
+        } else if all.contains(&Spelling::RanksFromZero)
+            && self.tag("Format").is_some_and(|format| format.eq_ignore_ascii_case("ICCS"))
+        {
+            vec![Spelling::RanksFromZero]
+        } else {
+            all
+        }
+    }
+
+    /// Plays up to `max_plies` of the main line under a variant's rules, from the `FEN` or `SFEN` tag if there is one.
     pub fn replay(&self, variant: &'static Variant, max_plies: usize) -> Result<Game, GameError> {
-        let start = match self.tag("FEN").filter(|fen| !fen.is_empty()) {
+        let sfen = || Some(format!("sfen {}", self.tag("SFEN")?).into());
+        let start = match self.tag("FEN").filter(|fen| !fen.is_empty()).or_else(sfen) {
             Some(fen) => Position::from_fen(variant, &fen)?,
             None => Position::start(variant),
         };
-        let mut replay = Replay { game: Game::new(start), max_plies, error: None };
-        movetext::scan(&Portable::default(), self.movetext, 0, &mut replay);
-        replay.error.map_or(Ok(replay.game), |error| Err(GameError::Move(error)))
+        Ok(Game::read(start, &self.words(), &self.spellings(variant), max_plies)?)
     }
 }
 
@@ -207,8 +243,8 @@ pub enum GameError {
     NoResult(String),
     #[error(transparent)]
     Fen(#[from] assay_rules::FenError),
-    #[error("{0}")]
-    Move(String),
+    #[error(transparent)]
+    Move(#[from] assay_rules::Misreading),
 }
 
 /// The games of a text, one after another.

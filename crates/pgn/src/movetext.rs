@@ -175,6 +175,9 @@ fn token(text: &[u8]) -> (Token<'_>, usize) {
     }
 
     let is_annotation = word[0] == b'$' || word == b"e.p." || word == b"ep" || word == b"N";
-    let is_move = !is_annotation && (word == b"--" || word.iter().any(u8::is_ascii_alphanumeric));
+    // Four Chinese characters take twelve bytes in UTF-8 and eight in older encodings. No sign of annotation is so long.
+    let is_chinese = word.iter().filter(|byte| !byte.is_ascii()).count() >= 8;
+    let is_move = !is_annotation
+        && (word == b"--" || word == b"@@@@" || is_chinese || word.iter().any(u8::is_ascii_alphanumeric));
     (if is_move { Token::Move(word) } else { Token::Other }, word.len())
 }

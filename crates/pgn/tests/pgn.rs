@@ -97,7 +97,7 @@ proptest! {
             game.play(m);
         }
 
-        let mut writer = Writer::new("e", "s", 1, [&name, "b"], Some(Outcome::Draw));
+        let mut writer = Writer::new("assay test", "s", 1, [&name, "b"], Some(Outcome::Draw));
         writer.start_tags(game.start());
         let text = writer.finish(&game, Some(Outcome::Draw), |_, out| out.push_str(&comment));
         let moves: String = game.steps().map(|(position, m)| format!(" {}", position.san(m))).collect();

@@ -65,6 +65,8 @@ pub enum Form {
     /// The piece of chess with this letter; and two of them, for one that has the moves of both.
     Orthodox(char),
     Compound(char, char),
+    /// One that stands on its head, as problemists draw their pieces.
+    Turned(char),
     /// Each may have a character on it. A wedge's is red if it is promoted.
     Disc(Option<char>),
     Wedge(Option<char>, bool),
@@ -96,6 +98,7 @@ impl Man {
             title { (self.noun) }
             @match self.form {
                 Form::Orthodox(letter) => text.figure y="12" { (figure_text(letter)) },
+                Form::Turned(letter) => text.figure y="12" transform="rotate(180)" { (figure_text(letter)) },
                 Form::Compound(back, front) => {
                     text.figure.half x="-7" y="7" { (figure_text(back)) }
                     text.figure.half x="6" y="14" { (figure_text(front)) }
@@ -116,25 +119,14 @@ fn middle(place: usize) -> usize {
     SQUARE * place + SQUARE / 2
 }
 
-impl Diagram {
-    fn size(&self) -> (usize, usize) {
-        (self.ranks.first().map_or(0, Vec::len), self.ranks.len())
-    }
-
-    fn tiles(&self) -> impl Iterator<Item = (usize, usize, &Tile)> {
-        self.ranks
-            .iter()
-            .enumerate()
-            .flat_map(|(row, rank)| rank.iter().enumerate().map(move |(column, tile)| (column, row, tile)))
-    }
-
-    /// The outline of the dark squares, or the lines.
-    fn ground_path(&self) -> String {
-        let (columns, rows) = self.size();
+impl Ground {
+    /// The outline of the dark squares, or the lines, as SVG in which a square is 40 wide.
+    pub fn path(&self, columns: usize, rows: usize) -> String {
         let mut path = String::new();
-        match &self.ground {
+        match self {
             Ground::Chequered => {
-                for (column, row, _) in self.tiles().filter(|(column, row, _)| (rows - row + column) % 2 == 1) {
+                let squares = (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)));
+                for (column, row) in squares.filter(|(column, row)| (rows - row + column) % 2 == 1) {
                     path += &format!("M{} {}h{SQUARE}v{SQUARE}h-{SQUARE}z", SQUARE * column, SQUARE * row);
                 }
             }
@@ -158,6 +150,19 @@ impl Diagram {
         }
         path
     }
+}
+
+impl Diagram {
+    fn size(&self) -> (usize, usize) {
+        (self.ranks.first().map_or(0, Vec::len), self.ranks.len())
+    }
+
+    fn tiles(&self) -> impl Iterator<Item = (usize, usize, &Tile)> {
+        self.ranks
+            .iter()
+            .enumerate()
+            .flat_map(|(row, rank)| rank.iter().enumerate().map(move |(column, tile)| (column, row, tile)))
+    }
 
     /// The board and the hands, without the words around them.
     pub fn board(&self) -> Markup {
@@ -167,7 +172,7 @@ impl Diagram {
         html! {
             svg.board role="img" aria-label=(self.fen) viewBox=(format!("-{MARGIN} -1 {} {}", width + MARGIN + 1, height + MARGIN)) {
                 rect.wood width=(width) height=(height) {}
-                path class=(if self.ground == Ground::Chequered { "dark" } else { "lines" }) d=(self.ground_path()) {}
+                path class=(if self.ground == Ground::Chequered { "dark" } else { "lines" }) d=(self.ground.path(columns, rows)) {}
                 @for (column, letter) in ('a'..).take(columns).enumerate() { text.edge x=(middle(column)) y=(height + 12) { (letter) } }
                 @for row in 0..rows { text.edge x="-8" y=(middle(row) + 4) { (rows - row) } }
                 @for (column, row, tile) in self.tiles().filter(|(.., tile)| !tile.occupant.is_empty() || tile.highlight != Highlight::None) {

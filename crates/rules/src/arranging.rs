@@ -53,6 +53,7 @@ impl Variant {
             (self.checks_to_win > 0, "checks are counted"),
             (fairy(|rules| rules.endings.counting.is_some()), "its counting rules end a game by the moves played"),
             (fairy(|rules| rules.endings.shatar_mate), "a mate counts only after certain checks"),
+            (fairy(|rules| rules.endings.by_passing), "a pass may end the game, after another or in bikjang"),
             (fairy(|rules| rules.turning.demotes), "pieces turn back into what they were"),
             (
                 fairy(|rules| !rules.captures.petrified.is_empty() || rules.captures.blast_petrifies),

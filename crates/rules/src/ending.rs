@@ -69,6 +69,12 @@ pub enum Ending {
     ForbiddenMate,
     /// Enough pieces in a row.
     Connection,
+    /// A pass while the kings face each other, in janggi.
+    Bikjang,
+    /// A pass after a pass.
+    Passes,
+    /// Enough pieces around a king that has entered the other camp, in shogi.
+    Impasse,
 }
 
 impl Ending {
@@ -93,15 +99,19 @@ impl Ending {
             Ending::PerpetualChase => "perpetual chase",
             Ending::ForbiddenMate => "forbidden mate",
             Ending::Connection => "pieces in a row",
+            Ending::Bikjang => "bikjang",
+            Ending::Passes => "two passes",
+            Ending::Impasse => "impasse",
         }
     }
 
-    /// Whether people may play on, because the draw has to be claimed.
+    /// Whether people may play on, because the result has to be claimed.
     pub fn is_claimed(self) -> bool {
         let is_repetition = matches!(
             self,
             Ending::Repetition | Ending::OtherRepetition | Ending::PerpetualCheck | Ending::PerpetualChase
         );
-        is_repetition || matches!(self, Ending::FiftyMoves | Ending::OtherMoveCount | Ending::Counting)
+        is_repetition
+            || matches!(self, Ending::FiftyMoves | Ending::OtherMoveCount | Ending::Counting | Ending::Impasse)
     }
 }

@@ -105,7 +105,9 @@ impl Game {
 
     /// How the game has ended. Repetition and the fifty-move rule count as claimed.
     pub fn ending(&self) -> Option<(Outcome, Ending)> {
-        self.position.ending().or_else(|| self.repetition_ending())
+        let impasse =
+            || self.position.is_won_by_impasse().then_some((Outcome::Win(self.position.turn()), Ending::Impasse));
+        self.position.ending().or_else(|| self.repetition_ending()).or_else(impasse)
     }
 
     fn repetition_ending(&self) -> Option<(Outcome, Ending)> {

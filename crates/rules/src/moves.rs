@@ -259,6 +259,12 @@ impl Move {
         self.becomes::<Classic>()?.role()
     }
 
+    /// Whether it is the pass that some fairy rules allow.
+    #[inline(always)]
+    pub fn is_stay(self) -> bool {
+        self == Move::normal::<Large>(self.target(), self.target())
+    }
+
     /// The move in UCI's coordinates. With `chess960`, castling is written as the king taking its rook.
     pub fn uci(self, chess960: bool) -> MoveText {
         let mut text = MoveText::new();

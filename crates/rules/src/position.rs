@@ -35,9 +35,11 @@ macro_rules! with_board {
 pub struct Position(pub(crate) AnyBoard);
 
 impl Position {
-    /// Reads a FEN of four to seven fields. Castling and en passant rights that cannot be used are dropped.
+    /// Reads a FEN of four to seven fields, or shogi's SFEN. Castling and en passant rights that cannot be used are dropped.
     pub fn from_fen(variant: &'static Variant, fen: &str) -> Result<Position, FenError> {
         let trimmed = fen.trim_end().trim_end_matches(';');
+        let of_sfen = crate::notation::fen_of_sfen(variant, trimmed).map_err(|reason| FenError::new(fen, reason))?;
+        let trimmed = of_sfen.as_deref().unwrap_or(trimmed);
         // Lichess gives the checks so far, as `+1+0`.
         let given = |field: &str| board::pair(field.strip_prefix('+')?);
         let left_after = |given: [u8; 2]| given.map(|checks| variant.checks_to_win.saturating_sub(checks));
@@ -255,7 +257,7 @@ impl Position {
     /// Reads a legal move in SAN, long algebraic or coordinates, with any marks missing or added. With the orthodox pieces,
     /// figurines, German letters, `@Qd1` and small piece letters are accepted too.
     pub fn parse_move(&self, text: impl AsRef<[u8]>) -> Result<Move, MoveError> {
-        with_board!(self, |board| board.parse_move(text.as_ref()))
+        self.parse_spelled(text, crate::Spelling::Usual)
     }
 
     /// A legal move in standard algebraic notation, with its check or mate mark.

@@ -46,7 +46,7 @@ impl<G: Geometry> Board<G> {
         });
 
         let shown = squares.into_iter().map(|(file, rank)| self.showcase_on(color, kind, Square::at(file, rank)));
-        shown.min_by_key(|shown| std::cmp::Reverse((shown.steps | shown.captures).count_ones()))
+        shown.min_by_key(|shown| std::cmp::Reverse((shown.captures != 0, (shown.steps | shown.captures).count_ones())))
     }
 }
 

@@ -164,13 +164,15 @@ fn the_library_and_the_public_rule_file_agree_with_pyffish() {
 #[test]
 fn the_stored_form_of_a_variant_means_the_same_to_pyffish() {
     // Second letters are our own key, and change only how SAN is written.
-    let parents = RuleFile::parents().into_iter().filter(|name| !["minixiangqi", "xiangqi", "manchu"].contains(name));
+    let parents = RuleFile::parents()
+        .into_iter()
+        .filter(|name| !name.contains("xiangqi") && !name.contains("janggi") && *name != "manchu");
     let heirs: String = parents.map(|parent| format!("[my-{parent}:{parent}]\n")).collect();
     let heirs = RuleFile::parse("heirs", &heirs).unwrap().playable();
     let rules: String = heirs.iter().map(|variant| variant.rule_file().unwrap()).collect();
     let games = heirs.iter().map(|variant| record(variant, variant.name(), 1));
     if let Some(agreeing) = agreeing(&rules, games, &[]) {
-        assert_eq!(agreeing.len() + 3, RuleFile::parents().len());
+        assert_eq!(agreeing.len() + 6, RuleFile::parents().len());
     }
 }
 

@@ -83,7 +83,7 @@ fn xiangqis_records_are_read_as_their_writers_mean_them() {
     ] {
         assert_eq!(coordinates("xiangqi", moves), "h3e3 h10g8", "{moves}");
     }
-    assert_eq!(coordinates("xiangqi", "C2+2 P1+1 C2=8 P1+1 +C=5 K5+1").split(' ').nth(4), Some("b5e5"));
+    assert_eq!(coordinates("xiangqi", "C2+2 P1+1 C2=8 P1+1 +C=5").split(' ').nth(4), Some("b5e5"));
     assert!(read_from(Position::start(variant("xiangqi")), "Ra2").unwrap_err().contains("count from 0"));
 }
 
@@ -116,16 +116,18 @@ fn janggi_ends_by_its_count_of_points() {
 
 #[test]
 fn in_xiangqi_checks_beyond_the_tenth_do_not_count_towards_the_limit() {
-    // The chariot checks at every move, from squares that it does not repeat too often.
-    let start = Position::from_fen(variant("xiangqi"), "3k5/9/9/9/9/9/9/9/R8/5K3 w - - 76 60").unwrap();
+    // The chariot checks at every move that neither loses it nor repeats a position twice.
+    let start = Position::from_fen(variant("xiangqi"), "9/3k5/9/R8/9/9/9/9/9/5K3 w - - 76 60").unwrap();
     let mut game = Game::new(start);
     for _ in 0..28 {
         let position = *game.position();
-        let is_new = |m: &_| !game.earlier_keys().contains(&position.after(*m).key()) && position.victim(*m).is_none();
-        let can_go_on =
-            |m: &_| position.after(*m).legal_moves().iter().any(|&reply| position.after(*m).victim(reply).is_none());
-        let moves = position.legal_moves().into_iter().filter(is_new).filter(can_go_on);
-        game.play(moves.max_by_key(|&m| position.after(m).in_check()).unwrap());
+        let merit = |&m: &assay_rules::Move| {
+            let next = position.after(m);
+            let is_safe = next.legal_moves().iter().all(|&reply| next.victim(reply).is_none()) && next.ending().is_none();
+            let seen = game.earlier_keys().iter().filter(|&&key| key == next.key()).count();
+            (is_safe && seen < 2, next.in_check(), seen == 0)
+        };
+        game.play(position.legal_moves().into_iter().max_by_key(merit).unwrap());
         assert_eq!(game.ending(), None, "{}", game.movetext());
     }
     assert_eq!(game.position().halfmoves(), 104);

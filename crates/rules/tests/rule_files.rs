@@ -59,7 +59,7 @@ fn a_bad_section_is_refused_by_name_and_line_and_blocks_no_other() {
         ("[bad:chess]\ncastling = true\ncastling = false", "my.ini:4: castling contradicts line 3"),
         ("[bad:go]", "my.ini:2: unknown parent 'go'"),
         ("[bad:worse]\n[worse:bad]", "a cycle: bad inherits from worse inherits from bad"),
-        ("[bad:worse]\n[worse:chess]\npass = true", "my.ini:4: the rule 'pass'"),
+        ("[bad:worse]\n[worse:chess]\ntwoBoards = true", "my.ini:4: the rule 'twoBoards'"),
         ("[bad:chess]\n[bad:atomic]", "my.ini:3: bad is defined twice"),
         ("[bad:3check]\nchecking = false", "my.ini:3: checkCounting contradicts"),
         ("[bad:chess]\npromotionPieceTypes = qk", "my.ini:3: pawns cannot promote to a king"),

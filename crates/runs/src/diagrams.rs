@@ -5,7 +5,7 @@ use assay_rules::board::{Kind, PieceType};
 use assay_rules::{Color, Position, Tradition, Variant};
 
 /// The figures of chess that stand for a piece, by its moves.
-const FIGURES: [(&str, Form); 12] = [
+const FIGURES: [(&str, Form); 17] = [
     ("N", Form::Orthodox('N')),
     ("B", Form::Orthodox('B')),
     ("R", Form::Orthodox('R')),
@@ -16,11 +16,17 @@ const FIGURES: [(&str, Form); 12] = [
     ("KN", Form::Compound('K', 'N')),
     ("RF", Form::Compound('R', 'K')),
     ("BW", Form::Compound('B', 'K')),
-    ("NN", Form::Compound('N', 'N')),
+    ("NN", Form::Turned('N')),
+    ("gQ", Form::Turned('Q')),
+    ("F", Form::Turned('B')),
+    ("W", Form::Turned('R')),
+    ("K", Form::Turned('K')),
+    ("mfFcfeWimfnA", Form::Turned('P')),
     ("fmWfceF", Form::Orthodox('P')),
 ];
 
-fn form(variant: &Variant, color: Color, piece: &PieceType, origin: Option<&PieceType>) -> Form {
+/// How a piece is drawn. `origin` is what a promoted one was.
+pub fn form(variant: &Variant, color: Color, piece: &PieceType, origin: Option<&PieceType>) -> Form {
     let tradition = variant.tradition();
     let character = tradition.character(color, piece, origin);
     match tradition {
@@ -32,7 +38,7 @@ fn form(variant: &Variant, color: Color, piece: &PieceType, origin: Option<&Piec
     }
 }
 
-fn ground(variant: &Variant) -> Ground {
+pub fn ground(variant: &Variant) -> Ground {
     let shape = variant.shape();
     let palace = |color: Color| {
         let squares = Vec::from_iter(shape.squares_of(variant.region_bits(color, Kind::KING)));

@@ -3,7 +3,6 @@
 //! A [`Kind`] says what is its own. Opening, playing, extending, submitting and reporting are written once, for all.
 
 mod adjudicated;
-mod diagrams;
 mod kind;
 mod project;
 mod publish;
@@ -12,10 +11,12 @@ pub mod settings;
 #[cfg(test)]
 mod simulation;
 
+pub mod annotation;
 pub mod bisection;
 pub mod book;
 pub mod campaign;
 pub mod data;
+pub mod diagrams;
 pub mod discovery;
 pub mod experiment;
 pub mod features;
@@ -30,7 +31,9 @@ pub mod tuning;
 mod folders;
 mod registry;
 
-pub use folders::{AnalysisFolder, State, course, follow_move, history, history_table, own_files, state, title};
+pub use folders::{
+    AnalysisFolder, Failure, State, course, follow_move, history, history_table, own_files, state, title,
+};
 pub use kind::{About, Kind, Site, USUAL_RUNS};
 pub use project::test_folders;
 pub use publish::Report;

@@ -24,6 +24,7 @@ pub(crate) fn elo_cells(Elo { elo, elo_low, elo_high }: Elo) -> [Cell; 2] {
 }
 
 /// A report that has been written.
+#[derive(Default)]
 pub struct Report {
     title: String,
     /// For a terminal.

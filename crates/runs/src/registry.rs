@@ -17,10 +17,10 @@ use crate::run::{Run, StoredRun};
 use crate::settings::{self, Config};
 use crate::study::Study;
 use crate::tuning::Tuning;
-use crate::{campaign, tournament};
+use crate::{campaign, guide, tournament};
 
 /// A new kind of run needs one line here.
-const KINDS: [Entry; 10] = [
+const KINDS: [Entry; 11] = [
     entry::<Experiment>(),
     entry::<PatchTest>(),
     entry::<Tuning>(),
@@ -31,6 +31,7 @@ const KINDS: [Entry; 10] = [
     entry::<DataRun>(),
     Entry { about: tournament::ABOUT, open: Some(tournament::open), read: Some(tournament::read) },
     Entry { about: campaign::ABOUT, open: None, read: None },
+    Entry { about: guide::ABOUT, open: None, read: None },
 ];
 
 /// From a file of settings, and keys that replace some of them.

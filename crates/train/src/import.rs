@@ -86,7 +86,7 @@ impl Import {
             anyhow::bail!(problem);
         }
         let is_strong = |tag| raw.tag(tag).and_then(|rating| rating.parse().ok()) >= self.min_rating;
-        let is_wanted = self.variant.is_called(&raw.tag("Variant").unwrap_or("chess".into()))
+        let is_wanted = self.variant.is_called(&raw.variant_name().unwrap_or("chess".into()))
             && is_strong("WhiteElo")
             && is_strong("BlackElo");
         let Some(outcome) = raw.result()?.filter(|_| is_wanted) else { return Ok(None) };

@@ -13,8 +13,8 @@ use utoipa_axum::routes;
 use crate::error::ApiError;
 use crate::jobs::Progress;
 use crate::{
-    Lab, board, catalogue, games, home, lines, live, manage, programs, reports, rules, runs, saved, starts, trash,
-    upload,
+    Lab, annotate, board, catalogue, features, games, guides, home, lines, live, manage, programs, reports, rules,
+    runs, saved, starts, trash, upload,
 };
 
 const REFUSALS: &str = "400 bad input, 401 no token, 403 another site, 404 no such thing, 409 a conflict, 413 too large, \
@@ -54,13 +54,19 @@ pub(crate) fn routes() -> Router<Arc<Lab>> {
         .routes(routes!(catalogue::variants, saved::save))
         .routes(routes!(catalogue::variant))
         .routes(routes!(saved::delete))
+        .routes(routes!(features::try_out))
+        .routes(routes!(features::library))
         .routes(routes!(programs::engines))
+        .routes(routes!(programs::options))
         .routes(routes!(runs::estimate))
         .routes(routes!(runs::start))
         .routes(routes!(starts::experiment))
         .routes(routes!(starts::tournament))
         .routes(routes!(starts::tuning))
         .routes(routes!(starts::study))
+        .routes(routes!(starts::discovery))
+        .routes(routes!(guides::start))
+        .routes(routes!(guides::show))
         .routes(routes!(home::runs))
         .routes(routes!(home::results))
         .routes(routes!(runs::show))
@@ -72,18 +78,21 @@ pub(crate) fn routes() -> Router<Arc<Lab>> {
         .routes(routes!(manage::extend))
         .routes(routes!(manage::rename))
         .routes(routes!(manage::delete))
+        .routes(routes!(trash::list))
         .routes(routes!(trash::undo))
         .routes(routes!(reports::download))
         .routes(routes!(games::list))
         .routes(routes!(games::show))
         .routes(routes!(runs::compare))
         .routes(routes!(upload::analyze))
+        .routes(routes!(annotate::annotate))
         .routes(routes!(board::position))
         .routes(routes!(board::think))
         .routes(routes!(board::explain))
         .routes(routes!(lines::lines))
         .routes(routes!(rules::format))
         .routes(routes!(rules::check))
+        .routes(routes!(rules::inherited))
         .routes(routes!(rules::ask))
         .split_for_parts();
 

@@ -4,18 +4,19 @@
 use std::time::Duration;
 
 use assay_common::Rng;
-use assay_engine::{Engine, Limits, Silent};
+use assay_engine::{Engine, Limits, RATINGS, Silent};
 use assay_pgn::Writer;
-use assay_rules::{Game, Position};
+use assay_rules::{Color, Game, Outcome, Position};
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::error::{Answer, ApiError, Body, within};
+use crate::kit::Kit;
 use crate::lanes::Lane;
 use crate::request::Weights;
-use crate::views::{Kit, LegalMove, View};
+use crate::views::{LegalMove, View, written_line};
 use crate::{Lab, Shared};
 
 const MAX_MOVES: usize = 5000;
@@ -23,6 +24,13 @@ const MAX_MILLISECONDS: u64 = 5000;
 const USUAL_MILLISECONDS: u64 = 500;
 const MAX_DEPTH: u32 = 100;
 const MAX_SKILL: u8 = 20;
+
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Side {
+    White,
+    Black,
+}
 
 /// A game, and who is to judge it. Without features or weights that is the full engine.
 #[derive(Deserialize, ToSchema)]
@@ -43,12 +51,16 @@ pub(crate) struct Request {
     /// With a depth, the search is the plain one of an experiment's agents.
     depth: Option<u32>,
     skill: Option<u8>,
+    /// A rating to play at, from 600 to 3,000.
+    elo: Option<i64>,
+    /// `white` or `black`, if that side has given up.
+    resigned: Option<Side>,
     /// Milliseconds, up to 5,000.
     movetime: Option<u64>,
 }
 
 impl Request {
-    fn game(&self, lab: &Lab) -> Answer<Game> {
+    pub(crate) fn game(&self, lab: &Lab) -> Answer<Game> {
         let variant = lab.variant(self.variant.as_deref())?;
         within("moves", Some(self.moves.len()), 0, MAX_MOVES)?;
         let mut game = Game::new(match &self.fen {
@@ -76,6 +88,7 @@ impl Request {
 
     pub(crate) fn engine(&self, lab: &Lab) -> Answer<Engine> {
         within("skill", self.skill, 0, MAX_SKILL)?;
+        within("elo", self.elo, *RATINGS.start(), *RATINGS.end())?;
         let mut engine = Engine::default();
         engine.set_game(self.game(lab)?);
         for (option, value) in lab.settings.catalogue.agent_options(self.features.as_deref(), self.depth.is_some()) {
@@ -89,6 +102,8 @@ impl Request {
         let options = [
             ("weights", "Weights", Some(weights)),
             ("skill", "Skill Level", self.skill.map(|skill| skill.to_string())),
+            ("elo", "UCI_LimitStrength", self.elo.map(|_| "true".into())),
+            ("elo", "UCI_Elo", self.elo.map(|elo| elo.to_string())),
             ("seed", "Seed", Some((self.seed & i32::MAX as u32).to_string())),
         ];
 
@@ -109,6 +124,8 @@ pub(crate) struct GameState {
     position: View,
     legal: Vec<LegalMove>,
     sans: Vec<String>,
+    /// The same as the variant's players write them.
+    written: Vec<String>,
     result: Option<&'static str>,
     ending: Option<&'static str>,
     pgn: String,
@@ -125,7 +142,11 @@ pub(crate) async fn position(State(lab): Shared, Body(request): Body<Request>) -
     lab.work(Lane::Board, move |lab| {
         let game = request.game(lab)?;
         let position = game.position();
-        let ending = game.ending();
+        let resignation = request.resigned.map(|side| match side {
+            Side::White => (Outcome::Win(Color::Black), "resignation"),
+            Side::Black => (Outcome::Win(Color::White), "resignation"),
+        });
+        let ending = game.ending().map(|(outcome, ending)| (outcome, ending.as_str())).or(resignation);
         let chess960 = game.start().needs_chess960();
         let legal = position.legal_moves().into_iter().filter(|_| ending.is_none());
 
@@ -136,7 +157,8 @@ pub(crate) async fn position(State(lab): Shared, Body(request): Body<Request>) -
             legal: legal.map(|m| LegalMove::new(position, m, chess960)).collect(),
             sans: game.steps().map(|(before, m)| before.san(m).to_string()).collect(),
             result: ending.map(|ending| ending.0.as_str()),
-            ending: ending.map(|ending| ending.1.as_str()),
+            written: written_line(*game.start(), game.moves()),
+            ending: ending.map(|ending| ending.1),
             pgn: Writer::casual(&game, players, ending.map(|ending| ending.0)),
         }))
     })

@@ -79,7 +79,7 @@ pub(crate) async fn health() -> Json<Health> {
 #[into_params(parameter_in = Query)]
 pub(crate) struct InVariant {
     /// Only those that mean something in it.
-    variant: Option<String>,
+    pub(crate) variant: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]

@@ -116,6 +116,15 @@ impl Run {
         self.own_files().iter().filter_map(|path| path.metadata().ok()?.modified().ok()).max()
     }
 
+    pub(crate) fn is_guide(&self) -> bool {
+        self.sort == Sort::Run(assay_runs::guide::ABOUT)
+    }
+
+    /// Whether it is made of runs.
+    pub(crate) fn has_parts(&self) -> bool {
+        self.sort == Sort::Atlas || self.is_guide()
+    }
+
     /// The runs that an atlas is made of.
     fn parts(&self) -> impl Iterator<Item = PathBuf> {
         std::fs::read_dir(&self.path).into_iter().flatten().flatten().map(|entry| entry.path())
@@ -128,6 +137,7 @@ impl Run {
             Sort::Atlas => {
                 self.parts().any(|part| assay_harness::record::is_playing(&part) || files::Lock::is_on_folder(&part))
             }
+            _ if self.is_guide() => files::Lock::is_on_folder(&self.path),
             _ => assay_harness::record::is_playing(&self.path),
         }
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use assay_common::text;
 use assay_engine::Engine;
 use assay_pgn::{self as pgn, RawGame, tags};
-use assay_rules::{Game, Outcome};
+use assay_rules::{Game, Outcome, Variant};
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
@@ -17,24 +17,40 @@ use utoipa::ToSchema;
 use crate::Shared;
 use crate::error::{Address, Answer, ApiError};
 use crate::folders::Run;
+use crate::kit::Kit;
 use crate::lanes::Lane;
 use crate::request::Weights;
-use crate::views::{Kit, View};
+use crate::views::View;
 
 const PAGE: u64 = 50;
 /// A longer game is shown up to here.
 const MAX_PLIES: usize = 5000;
 /// The last game is looked for in this much of the end of a file.
 const TAIL_BYTES: u64 = 128 << 10;
+const TRIED_GAMES: u64 = 100_000;
 /// What `score_of_comment` gives for a mate.
 const MATE: i32 = 10_000;
 
 /// Shows `take` each game with its number, from 1, until it says to stop.
 fn each(run: &Run, mut take: impl FnMut(u64, &RawGame, &[u8]) -> bool) -> Answer<()> {
+    if run.kind().is_some() && run.games().is_err() {
+        return Ok(());
+    }
+
     let mut numbers = 1..;
     Ok(pgn::each_game(pgn::open(&run.games()?)?, |raw, text, _| {
         std::io::Result::Ok(numbers.next().is_some_and(|number| take(number, raw, text)))
     })?)
+}
+
+/// Whether the first games of a file have one that an analysis can count.
+pub(crate) fn has_readable(run: &Run) -> bool {
+    let mut is_found = false;
+    let _ = each(run, |number, raw, _| {
+        is_found = raw.problem().is_none() && matches!(raw.result(), Ok(Some(_)));
+        !is_found && number < TRIED_GAMES
+    });
+    is_found
 }
 
 fn players(raw: &RawGame) -> [String; 2] {
@@ -185,8 +201,14 @@ pub(crate) struct Replay {
     pgn: String,
 }
 
-fn describe(raw: &RawGame, source: &[u8]) -> Result<Replay> {
-    let variant = raw.variant()?;
+impl Replay {
+    pub(crate) fn scored_by(self, scored_by: &'static str) -> Replay {
+        Replay { scored_by, ..self }
+    }
+}
+
+pub(crate) fn describe(raw: &RawGame, source: &[u8], variant: Option<&'static Variant>) -> Result<Replay> {
+    let variant = variant.map_or_else(|| raw.variant(), Ok)?;
     let game = raw.replay(variant, MAX_PLIES)?;
     let named =
         raw.raw_tags().iter().map(|(name, value)| (RawGame::decode(name).into(), RawGame::decode(value).into()));
@@ -231,7 +253,7 @@ pub(crate) async fn show(
     lab.work(Lane::Work, move |lab| {
         let mut found = None;
         each(&lab.run(&id)?, |number, raw, source| {
-            found = (number == wanted).then(|| describe(raw, source));
+            found = (number == wanted).then(|| describe(raw, source, None));
             found.is_none()
         })?;
         let found = found.ok_or_else(|| ApiError::missing(format!("game {wanted}")))?;

@@ -29,7 +29,7 @@ pub(crate) async fn runs(State(lab): Shared) -> Answer<Json<Vec<Description>>> {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct Choice {
-    /// Only those with this in their path or their kind.
+    /// Only those with this in their path, their kind or an engine's name.
     search: Option<String>,
     offset: Option<usize>,
 }
@@ -61,7 +61,12 @@ pub(crate) async fn results(
     lab.work(Lane::Desk, move |lab| {
         let search = choice.search.unwrap_or_default().trim().to_lowercase();
         let is_meant = |run: &&Run| {
-            search.is_empty() || [&run.id, run.sort.noun()].iter().any(|text| text.to_lowercase().contains(&search))
+            let has = |text: &str| text.to_lowercase().contains(&search);
+            let is_played_by =
+                || run.facts(lab).standing.iter().flat_map(|standing| &standing.players).any(|name| has(name));
+            has(&run.id)
+                || has(run.sort.noun())
+                || (run.sort == Sort::Run(assay_runs::tournament::ABOUT) && is_played_by())
         };
         let listing = lab.index.listing();
         let chosen = Vec::from_iter(listing.runs.iter().filter(is_meant));

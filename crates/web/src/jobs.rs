@@ -1,7 +1,5 @@
 //! The runs that are being played or wait their turn. One plays at a time, on all of the lab's workers.
 
-use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -12,20 +10,20 @@ use assay_harness::Stop;
 use assay_harness::plan::{Outlook, RunEvent};
 use assay_harness::runner::Window;
 use assay_rules::Game;
-use assay_runs::{Run, Sitting};
+use assay_runs::{Failure, Run, Sitting};
 use serde::Serialize;
 
 use crate::error::{Answer, ApiError};
-use crate::folders::{self, GAMES, fingerprint};
 use crate::{Lab, lock};
 
 /// Running or waiting.
 const MAX_JOBS: usize = 8;
 /// A run that was started as a stream stops once nobody has followed it for this long.
 const UNWATCHED: Duration = Duration::from_secs(5);
+const KEPT_STEPS: usize = 50;
 const GLANCE: Duration = Duration::from_millis(100);
 
-#[derive(Clone, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Default, Serialize, utoipa::ToSchema)]
 pub(crate) struct Progress {
     pub(crate) id: String,
     /// `queued`, `running` or `analysing`.
@@ -34,6 +32,8 @@ pub(crate) struct Progress {
     pub(crate) done: u64,
     pub(crate) total: u64,
     pub(crate) games_per_second: Option<f64>,
+    /// Its latest steps beside the games, such as the features that a discovery finds.
+    pub(crate) steps: Vec<String>,
 }
 
 /// How a job ended.
@@ -82,6 +82,14 @@ impl Job {
                 RunEvent::Game { game, players } => {
                     *lock(&self.latest) = Some((game.clone(), players.map(String::from)))
                 }
+                RunEvent::Step(step) => {
+                    let steps = &mut lock(&self.progress).steps;
+                    // One that only counts on takes the place of the last.
+                    let words = |step: &str| step.replace(|c: char| c.is_ascii_digit(), "");
+                    steps.pop_if(|last| words(last) == words(&step) && !step.contains(':'));
+                    steps.push(step);
+                    steps.drain(..steps.len().saturating_sub(KEPT_STEPS));
+                }
                 RunEvent::Reporting => lock(&self.progress).state = "analysing",
                 _ => {}
             }
@@ -97,21 +105,10 @@ impl Job {
     }
 }
 
-/// Why a run failed. That holds until its games change.
-struct Failure {
-    message: String,
-    games: u64,
-}
-
-fn fingerprint_of_games(folder: &Path) -> u64 {
-    fingerprint([&folder.join(GAMES)])
-}
-
 #[derive(Default)]
 pub(crate) struct Jobs {
     /// In the order of their turns.
     active: Arc<Mutex<Vec<Arc<Job>>>>,
-    failures: Arc<Mutex<BTreeMap<String, Failure>>>,
 }
 
 impl Lab {
@@ -129,12 +126,6 @@ impl Jobs {
         lock(&self.active).iter().find(|job| lock(&job.progress).id == id).cloned()
     }
 
-    pub(crate) fn failure(&self, run: &folders::Run) -> Option<String> {
-        let failures = lock(&self.failures);
-        let failure = failures.get(&run.id).filter(|failure| failure.games == fingerprint_of_games(&run.path));
-        failure.map(|failure| failure.message.clone())
-    }
-
     fn submit(&self, id: String, run: Box<dyn Run>, total: u64, keeps_running: bool) -> Answer<Arc<Job>> {
         let mut active = lock(&self.active);
         let mut twins = active.iter().filter(|job| lock(&job.progress).id == id).peekable();
@@ -150,10 +141,9 @@ impl Jobs {
             )));
         }
 
-        run.claim().map_err(|error| ApiError::conflict(format!("{error:#}")))?;
-        lock(&self.failures).remove(&id);
-        let progress =
-            Progress { id: id.clone(), state: "queued", stage: String::new(), done: 0, total, games_per_second: None };
+        run.claim().map_err(|error| ApiError::taken(format!("{error:#}")))?;
+        Failure::forget(run.path());
+        let progress = Progress { id, state: "queued", total, ..Progress::default() };
         let job = Arc::new(Job {
             stop: Stop::default(),
             progress: progress.into(),
@@ -166,7 +156,6 @@ impl Jobs {
 
         let own = job.clone();
         let queue = self.active.clone();
-        let failures = self.failures.clone();
         std::thread::Builder::new().stack_size(assay_engine::STACK_BYTES).spawn(move || {
             while !own.stop.is_requested() && !lock(&queue).first().is_some_and(|first| Arc::ptr_eq(first, &own)) {
                 std::thread::sleep(GLANCE);
@@ -176,7 +165,8 @@ impl Jobs {
             let end = if own.stop.is_requested() { Ok(End::Stopped) } else { own.play(run) };
             let end = end.unwrap_or_else(|error| End::Failed(format!("{error:#}")));
             if let End::Failed(message) = &end {
-                lock(&failures).insert(id, Failure { message: message.clone(), games: fingerprint_of_games(&folder) });
+                // Whoever follows it hears the reason all the same.
+                let _ = Failure::note_in(&folder, message);
             }
 
             lock(&queue).retain(|job| !Arc::ptr_eq(job, &own));

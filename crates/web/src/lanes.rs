@@ -1,5 +1,6 @@
 //! Work that may take a while runs off the server's thread, in lanes that never wait for each other.
 
+use assay_harness::Stop;
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -24,6 +25,27 @@ pub(crate) enum Lane {
 
 /// The tasks at once, for each lane in its order.
 const WIDTHS: [usize; 4] = [16, 8, 4, 64];
+
+/// Requests a stop when it is dropped, as a request's work is when its client has gone.
+#[derive(Default)]
+pub(crate) struct Withdrawal(pub(crate) Stop);
+
+impl Drop for Withdrawal {
+    fn drop(&mut self) {
+        self.0.request();
+    }
+}
+
+/// Does some work on a thread that leaves its core to a move in Play, as the engines that it starts do.
+pub(crate) fn in_the_background<T: Send>(work: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(assay_engine::STACK_BYTES).spawn_scoped(scope, || {
+            assay_harness::runner::give_way();
+            work()
+        })?;
+        thread.join().unwrap_or_else(|_| Err(anyhow::anyhow!("the work was broken off")))
+    })
+}
 
 struct Places {
     admitted: Arc<Semaphore>,

@@ -1,17 +1,21 @@
 //! The lab in the browser. The server calls the code that the command line calls, and keeps ordinary run folders.
 
+mod annotate;
 mod api;
 mod assets;
 mod board;
 mod catalogue;
 mod error;
 mod events;
+mod features;
 mod folders;
 mod games;
 mod guard;
+mod guides;
 mod home;
 mod index;
 mod jobs;
+mod kit;
 mod lanes;
 mod lines;
 mod live;

@@ -11,6 +11,7 @@ use crate::Shared;
 use crate::board::Request;
 use crate::error::{Answer, ApiError, Body};
 use crate::lanes::Lane;
+use crate::views::written_line;
 
 const LINES: usize = 3;
 
@@ -22,6 +23,8 @@ pub(crate) struct Line {
     /// Its first move.
     uci: String,
     sans: Vec<String>,
+    /// The same as the variant's players write them.
+    written: Vec<String>,
 }
 
 /// The score and the moves of each line, at the last depth that was finished.
@@ -34,7 +37,11 @@ struct Deepest {
 impl Observer for Deepest {
     fn iteration(&mut self, iteration: &Iteration) {
         let exact = iteration.lines().take(LINES).filter(|line| line.is_exact);
-        *self = Deepest { depth: iteration.depth, lines: exact.map(|line| (line.score, line.pv.to_vec())).collect() };
+        let lines = Vec::from_iter(exact.map(|line| (line.score, line.pv.to_vec())));
+        // One that was broken off has only bounds for some lines.
+        if lines.len() >= self.lines.len() {
+            *self = Deepest { depth: iteration.depth, lines };
+        }
     }
 }
 
@@ -64,7 +71,7 @@ fn sans(mut position: Position, moves: &[Move]) -> Vec<String> {
 )]
 pub(crate) async fn lines(State(lab): Shared, Body(request): Body<Request>) -> Answer<Json<Vec<Line>>> {
     let limits = request.limits()?;
-    lab.work(Lane::Work, move |lab| {
+    lab.work(Lane::Board, move |lab| {
         let mut engine = request.engine(lab)?;
         engine.set_option("MultiPV", &LINES.to_string()).map_err(|error| ApiError::field("body", error))?;
         let position = *engine.game().position();
@@ -78,7 +85,13 @@ pub(crate) async fn lines(State(lab): Shared, Body(request): Body<Request>) -> A
         let line = |(score, moves): &(Score, Vec<Move>)| {
             let uci = moves.first()?.uci(chess960).to_string();
             let score = for_white(*score, position.turn()).to_string();
-            Some(Line { score, depth: deepest.depth, uci, sans: sans(position, moves) })
+            Some(Line {
+                score,
+                depth: deepest.depth,
+                uci,
+                sans: sans(position, moves),
+                written: written_line(position, moves),
+            })
         };
         Ok(Json(deepest.lines.iter().filter_map(line).collect()))
     })

@@ -17,8 +17,9 @@ use utoipa::ToSchema;
 
 use crate::error::{Address, Answer, Id};
 use crate::folders::{Run, Sort};
+use crate::kit::Kit;
 use crate::lanes::Lane;
-use crate::views::{Kit, View};
+use crate::views::View;
 use crate::{Lab, Shared, games, lock};
 
 #[derive(Serialize, ToSchema)]

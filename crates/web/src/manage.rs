@@ -1,6 +1,7 @@
 //! The routes that change a result: stop, resume, extend, rename and delete.
 
 use assay_common::files;
+use assay_runs::guide::Guide;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use serde::Deserialize;
@@ -41,9 +42,11 @@ impl Run {
             return Err(ApiError::conflict(hindrance.unwrap_or_default()));
         };
 
-        let run = kind
-            .resume(&self.path, lab.settings.workers, extent, lab.site())
-            .map_err(|error| ApiError::conflict(format!("{error:#}")))?;
+        let run = match self.is_guide() {
+            true => Guide::stored_in(&self.path).map(|guide| lab.making(guide)),
+            false => kind.resume(&self.path, lab.settings.workers, extent, lab.site()),
+        };
+        let run = run.map_err(|error| ApiError::conflict(format!("{error:#}")))?;
         lab.submit(run, 0, keeps_running)?;
         Ok(Json(self.describe(lab)))
     }
@@ -182,7 +185,7 @@ pub(crate) async fn delete(State(lab): Shared, Address(Path(id)): Id) -> Answer<
         run.check_at_rest(lab)?;
 
         // A folder that has the user's files too stays, with those in it.
-        let own = run.path.is_dir().then(|| assay_runs::own_files(&run.path, run.sort == Sort::Atlas));
+        let own = run.path.is_dir().then(|| assay_runs::own_files(&run.path, run.has_parts()));
         let deleted = lab.trash.put_part(&run.path, own.filter(|own| *own != files::files_below(&run.path)))?;
         run.forget_reports_apart(lab);
         lab.refresh_index();

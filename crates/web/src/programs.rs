@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use assay_common::text;
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{self, State};
 use toml::{Table, Value};
 
-use crate::error::{Answer, ApiError};
+use crate::error::{Address, Answer, ApiError, Id};
+use crate::lanes::Lane;
 use crate::{Lab, Shared};
 
 pub(crate) const OWN: &str = "assay";
@@ -92,4 +93,26 @@ impl Lab {
 #[utoipa::path(get, path = "/api/engines", responses((status = 200, description = "Done", body = Vec<String>)))]
 pub(crate) async fn engines(State(lab): Shared) -> Json<Vec<String>> {
     Json(lab.engine_names().map(String::from).collect())
+}
+
+#[derive(serde::Serialize, utoipa::ToSchema)]
+pub(crate) struct Tunable {
+    name: String,
+    default: String,
+}
+
+/// The options of an engine that can be tuned.
+#[utoipa::path(
+    get,
+    path = "/api/engines/{name}/options",
+    params(("name" = String, Path)),
+    responses((status = 200, description = "Done", body = Vec<Tunable>))
+)]
+pub(crate) async fn options(State(lab): Shared, Address(extract::Path(name)): Id) -> Answer<Json<Vec<Tunable>>> {
+    lab.work(Lane::Work, move |lab| {
+        let options = assay_runs::tuning::tunable_options(lab.program("engine", &name)?, &lab.settings.catalogue);
+        let options = options.map_err(|error| ApiError::field("engine", error))?;
+        Ok(Json(options.into_iter().map(|(name, default)| Tunable { name, default }).collect()))
+    })
+    .await
 }

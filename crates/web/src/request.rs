@@ -1,5 +1,8 @@
 //! The keys of a run's config that a request may set. None of them is a program or a path.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use assay_common::text::shell_line;
 use assay_harness::settings::SettingError;
 use assay_rules::Variant;
@@ -8,13 +11,14 @@ use assay_runs::{Config, Kind};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Lab;
 use crate::error::{Answer, ApiError, within};
+use crate::{Lab, features};
 
 pub(crate) const MAX_GAMES: u64 = 1_000_000;
 pub(crate) const MAX_DEPTH: u32 = 12;
 pub(crate) const MAX_NODES: u64 = 10_000_000;
-const MAX_PLIES: usize = 5000;
+pub(crate) const MAX_PLIES: usize = 5000;
+pub(crate) const MAX_MINUTES: f64 = 10_000.0;
 /// A narrower margin would take more than [`MAX_GAMES`].
 const MIN_PRECISION: f64 = 2.0;
 
@@ -42,6 +46,9 @@ pub(crate) struct RunRequest {
     /// A name from /api/variants, or a variant's rules on one line as in the AssayRules tag.
     variant: Option<String>,
     features: Option<Names>,
+    /// Features of your own: each name with its expression. It stands for `--feature-file`.
+    #[serde(default, skip_serializing)]
+    definitions: BTreeMap<String, String>,
     weights: Option<Weights>,
     /// `plain` or `full`.
     search: Option<String>,
@@ -72,8 +79,8 @@ pub(crate) fn refusal(error: anyhow::Error) -> ApiError {
 }
 
 impl RunRequest {
-    /// The experiment, in its folder among the lab's runs.
-    pub(crate) fn experiment(&self, lab: &Lab) -> Answer<Experiment> {
+    /// The experiment, in a folder among the lab's runs that is the usual one unless it is named.
+    pub(crate) fn experiment(&self, lab: &Lab, out: Option<&Path>) -> Answer<Experiment> {
         within("games", self.games, 1, MAX_GAMES)?;
         within("check_games", self.check_games, 0, MAX_GAMES)?;
         within("depth", self.depth, 1, MAX_DEPTH)?;
@@ -83,14 +90,18 @@ impl RunRequest {
         within("workers", self.workers, 1, lab.settings.workers)?;
 
         let variant = lab.variant(self.variant.as_deref())?;
-        let keys =
+        let mut keys =
             RunRequest { workers: self.workers.or(Some(lab.settings.workers)), ..self.clone() }.keys(variant, lab)?;
+        if let Some(out) = out {
+            keys["out"] = serde_json::json!(out);
+        }
         let experiment = ExperimentConfig::default()
             .overridden(&keys)
             .and_then(|config| Experiment::new(config, lab.site(), &mut |_| ()));
         let experiment = experiment.map_err(refusal)?;
 
         match experiment.planned_games() {
+            ..=MAX_GAMES if out.is_some() => Ok(experiment),
             ..=MAX_GAMES => Ok(experiment.under(&lab.settings.runs)),
             games => Err(ApiError::field(
                 "games",
@@ -100,10 +111,14 @@ impl RunRequest {
     }
 
     /// The keys that it sets, with the variant and the weights as this lab knows them.
-    fn keys(&self, variant: &Variant, lab: &Lab) -> Answer<serde_json::Value> {
+    fn keys(&self, variant: &'static Variant, lab: &Lab) -> Answer<serde_json::Value> {
         let mut keys = serde_json::to_value(RunRequest { variant: Some(variant.definition().into()), ..self.clone() })?;
         if matches!(self.weights, Some(Weights::Tuned)) {
             keys["weights"] = lab.tuned_weights(variant).into();
+        }
+
+        if !self.definitions.is_empty() {
+            keys["feature_file"] = features::defined(&self.definitions, variant, "definitions")?.to_line().into();
         }
 
         if let Some(keys) = keys.as_object_mut() {
@@ -113,7 +128,7 @@ impl RunRequest {
     }
 
     /// The command that does the same.
-    pub(crate) fn command(&self, variant: &Variant, lab: &Lab) -> Answer<String> {
+    pub(crate) fn command(&self, variant: &'static Variant, lab: &Lab) -> Answer<String> {
         let mut words = vec!["assay".to_owned(), "run".into()];
         let keys = self.keys(variant, lab)?;
         for (key, value) in keys.as_object().into_iter().flatten() {

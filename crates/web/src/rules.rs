@@ -1,8 +1,8 @@
 //! Checking and writing the rules of a variant.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
-use assay_harness::Stop;
 use assay_invent::{EXAMPLES, Playtest, Proposal};
 use assay_rules::{KeyKind, Position, RULE_KEYS, RuleError, RuleFile, RuleKey, Variant};
 use axum::Json;
@@ -13,8 +13,8 @@ use utoipa::ToSchema;
 
 use crate::Shared;
 use crate::error::{Answer, ApiError, Body, within};
-use crate::lanes::Lane;
-use crate::views::Kit;
+use crate::kit::Kit;
+use crate::lanes::{Lane, Withdrawal, in_the_background};
 
 const MAX_PLAYTEST_GAMES: u32 = 1000;
 
@@ -35,6 +35,8 @@ pub(crate) struct RuleFormat {
     examples: Vec<&'static str>,
     /// Why no sentence can be turned into rules.
     model_problem: Option<String>,
+    /// How long the model may take over an answer.
+    model_seconds: Option<u64>,
 }
 
 /// The keys, parents and examples of rule files.
@@ -50,6 +52,7 @@ pub(crate) async fn format(State(lab): Shared) -> Json<RuleFormat> {
         library: Variant::names().collect(),
         examples: EXAMPLES.to_vec(),
         model_problem: lab.settings.model.as_ref().err().map(ToString::to_string),
+        model_seconds: lab.settings.model.as_ref().ok().map(|model| model.timeout().as_secs()),
     })
 }
 
@@ -62,12 +65,39 @@ pub(crate) struct Rules {
     games: Option<u32>,
 }
 
-/// A rule file, and the variant of its last section.
-pub(crate) fn read(text: &str) -> Answer<(RuleFile, &'static Variant)> {
-    let refuse = |error| match error {
+fn refuse(error: RuleError) -> ApiError {
+    match error {
         RuleError::AtLine { line, problem, .. } => ApiError::field("text", format!("line {line}: {problem}")),
         whole => ApiError::field("text", whole),
-    };
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Inheritance {
+    /// By key.
+    values: BTreeMap<&'static str, String>,
+    /// The keys that take squares.
+    regions: Vec<&'static str>,
+}
+
+/// What the last section of a rule file has from its parent. The section need not be playable.
+#[utoipa::path(
+    post,
+    path = "/api/rules/inherited",
+    request_body = Rules,
+    responses((status = 200, description = "Done", body = Inheritance))
+)]
+pub(crate) async fn inherited(State(lab): Shared, Body(rules): Body<Rules>) -> Answer<Json<Inheritance>> {
+    lab.work(Lane::Desk, move |_| {
+        let keys = RuleFile::parse("the rule file", &rules.text).and_then(|file| file.inherited()).map_err(refuse)?;
+        let regions = keys.iter().filter(|(key, _)| key.kind == KeyKind::Squares).map(|(key, _)| key.name).collect();
+        Ok(Json(Inheritance { values: keys.into_iter().map(|(key, value)| (key.name, value)).collect(), regions }))
+    })
+    .await
+}
+
+/// A rule file, and the variant of its last section.
+pub(crate) fn read(text: &str) -> Answer<(RuleFile, &'static Variant)> {
     let file = RuleFile::parse("the rule file", text).map_err(refuse)?;
     let variant = file.variant(file.names().last().copied()).map_err(refuse)?;
     Ok((file, variant))
@@ -100,7 +130,9 @@ pub(crate) async fn check(State(lab): Shared, Body(rules): Body<Rules>) -> Answe
     lab.work(if games.is_some() { Lane::Work } else { Lane::Desk }, move |lab| {
         let (_, variant) = read(&rules.text)?;
         Ok(Json(match games {
-            Some(games) => Checked::Playtest(Playtest::of(variant, games, 1, &lab.settings.catalogue)?.into()),
+            Some(games) => Checked::Playtest(
+                in_the_background(|| Playtest::of(variant, games, 1, &lab.settings.catalogue))?.into(),
+            ),
             None => Checked::Words {
                 name: variant.name(),
                 words: variant.in_words(),
@@ -110,15 +142,6 @@ pub(crate) async fn check(State(lab): Shared, Body(rules): Body<Rules>) -> Answe
         }))
     })
     .await
-}
-
-/// Requests a stop when it is dropped, as a request's work is when its client has gone.
-struct Withdrawal(Stop);
-
-impl Drop for Withdrawal {
-    fn drop(&mut self) {
-        self.0.request();
-    }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -136,7 +159,7 @@ pub(crate) struct Wish {
 )]
 pub(crate) async fn ask(State(lab): Shared, Body(wish): Body<Wish>) -> Answer<Json<Proposal>> {
     within("sentence", Some(wish.sentence.trim().chars().count()), 1, assay_invent::MAX_SENTENCE_CHARS)?;
-    let withdrawal = Withdrawal(Stop::default());
+    let withdrawal = Withdrawal::default();
     let model = lab.settings.model.as_ref().map_err(ApiError::conflict)?.clone().until(&withdrawal.0);
 
     lab.work(Lane::Model, move |_| {

@@ -54,7 +54,7 @@ pub(crate) struct Forecast {
 )]
 pub(crate) async fn estimate(State(lab): Shared, Body(request): Body<RunRequest>) -> Answer<Json<Forecast>> {
     lab.work(Lane::Work, move |lab| {
-        let experiment = request.experiment(lab)?;
+        let experiment = request.experiment(lab, None)?;
         let command = request.command(experiment.variant(), lab)?;
         let estimate = experiment.estimate()?;
         let Estimate { games, seconds, is_lower_bound, margin, margin_of, .. } = estimate;
@@ -79,7 +79,7 @@ pub(crate) async fn start(
     Body(request): Body<RunRequest>,
 ) -> Answer<Response> {
     let submit = move |lab: &Arc<Lab>| {
-        let experiment = request.experiment(lab)?;
+        let experiment = request.experiment(lab, None)?;
         let games = experiment.planned_games();
         lab.submit(Box::new(experiment), games, request.keep_running)
     };

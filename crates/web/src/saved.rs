@@ -38,7 +38,7 @@ impl Lab {
         listed.retain(|variant| !replaced.contains(variant));
 
         for variant in file.playable() {
-            // Only the variant that is meant may take the place of one of the library.
+            // One that was saved under a name of the library can still be revised.
             let of_library = Variant::find(variant.name()).ok().filter(|_| variant != own);
             let is_other = |other: &Variant| other != variant && other.is_called(variant.name());
             if listed.iter().copied().chain(of_library).any(is_other) {
@@ -81,16 +81,19 @@ pub(crate) async fn save(State(lab): Shared, Body(saving): Body<Saving>) -> Answ
         let saved = Json(Saved { name: variant.name() });
         let old = lab.saved_file(variant.name());
         let old_text = old.as_ref().and_then(|path| files::read_file(path).ok());
-        if lab.variants().contains(&variant)
-            && (!saving.replace || old_text.as_ref().is_none_or(|old| *old == saving.text))
-        {
+        if old_text.as_ref() == Some(&saving.text) {
             return Ok(saved);
+        } else if old.is_none() && Variant::names().any(|name| variant.is_called(name)) {
+            let problem = format!("the library has a variant called {}; choose another name", variant.name());
+            return Err(ApiError::field("text", problem).with_conflict());
         }
 
-        let replaced = old.as_ref().filter(|_| saving.replace).and_then(|path| RuleFile::load(path).ok());
-        lab.check_names(&file, variant, &replaced.map(|file| file.playable()).unwrap_or_default())?;
+        // A change of comments or of layout loses nothing, and needs no leave.
+        let old_variants = old.as_ref().and_then(|path| RuleFile::load(path).ok()).map(|file| file.playable());
+        let replaces = saving.replace || old_variants.as_ref().is_some_and(|old| *old == file.playable());
+        lab.check_names(&file, variant, &old_variants.filter(|_| replaces).unwrap_or_default())?;
         match old {
-            Some(path) if saving.replace => drop(lab.trash.put(&path)?),
+            Some(path) if replaces => drop(lab.trash.put(&path)?),
             Some(_) => {
                 return Err(ApiError::field("text", "a saved file has this name; choose another").with_conflict());
             }

@@ -1,10 +1,12 @@
 //! The routes that start a run which belongs to the server: it plays until it ends or is stopped.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use assay_common::files;
 use assay_harness::Stop;
 use assay_harness::game::clock::Limits;
+use assay_runs::discovery::Discovery;
 use assay_runs::study::Study;
 use assay_runs::tournament::Tournament;
 use assay_runs::tuning::Tuning;
@@ -17,11 +19,13 @@ use utoipa::ToSchema;
 
 use crate::error::{Answer, ApiError, Body, within};
 use crate::lanes::Lane;
-use crate::request::{MAX_DEPTH, MAX_GAMES, MAX_NODES, RunRequest, refusal};
+use crate::request::{MAX_DEPTH, MAX_GAMES, MAX_MINUTES, MAX_NODES, MAX_PLIES, RunRequest, refusal};
 use crate::status::Description;
 use crate::{Lab, Shared};
 
 const MAX_ENGINES: usize = 32;
+/// Runs that differ only in their games.
+const MAX_NAMESAKES: u32 = 20;
 const USUAL_TC: &str = "8+0.08";
 const USUAL_MATCH_GAMES: u64 = 100;
 
@@ -32,16 +36,46 @@ impl Lab {
         Site { catalogue: &self.settings.catalogue, runs: &self.settings.runs, stop: &NEVER }
     }
 
-    fn start(&self, run: impl Run + 'static, games: u64) -> Answer<Json<Description>> {
-        let id = self.id_of(run.path());
-        self.submit(Box::new(run), games, true)?;
-        Ok(Json(self.run(&id)?.describe(self)))
+    /// Queues a run, which `open` gives in its usual folder or in a named one. If that has more games than are asked
+    /// for, the run is a new one, in a folder beside it.
+    pub(crate) fn start(
+        &self,
+        open: impl Fn(Option<&Path>) -> Answer<(Box<dyn Run>, u64)>,
+    ) -> Answer<Json<Description>> {
+        let (mut run, mut games) = open(None)?;
+        let usual = run.path().to_owned();
+        let settings = |id: &str| self.run(id).ok()?.settings_file().and_then(|file| std::fs::read(file).ok());
+
+        for next in 2.. {
+            let id = self.id_of(run.path());
+            let finished =
+                settings(&id).filter(|_| self.run(&id).is_ok_and(|run| run.describe(self).state == "complete"));
+            match self.submit(run, games, true) {
+                Err(refusal) if refusal.is_taken && next <= MAX_NAMESAKES => {}
+                submitted => {
+                    let was_complete = submitted.map(|_| finished.is_some() && finished == settings(&id))?;
+                    let mut described = self.run(&id)?.describe(self);
+                    described.was_complete = was_complete;
+                    return Ok(Json(described));
+                }
+            }
+            (run, games) = open(Some(Path::new(&format!("{}-{next}", usual.display()))))?;
+        }
+        unreachable!("the last namesake returns")
     }
 
-    /// The run with these keys, in a folder of its usual name among the lab's runs.
-    fn open<K: Kind>(&self, mut keys: Value) -> anyhow::Result<K> {
-        keys["workers"] = self.settings.workers.into();
-        K::new(K::Config::default().overridden(&keys)?, self.site(), &mut |_| ())
+    /// Starts the run with these keys.
+    fn start_kind<K: Kind>(&self, keys: &Value, refuse: fn(anyhow::Error) -> ApiError) -> Answer<Json<Description>> {
+        self.start(|out| {
+            let mut keys = keys.clone();
+            keys["workers"] = self.settings.workers.into();
+            if let Some(out) = out {
+                keys["out"] = json!(out);
+            }
+            let run =
+                K::Config::default().overridden(&keys).and_then(|config| K::new(config, self.site(), &mut |_| ()));
+            Ok((Box::new(run.map_err(refuse)?), 0))
+        })
     }
 }
 
@@ -54,9 +88,11 @@ impl Lab {
 )]
 pub(crate) async fn experiment(State(lab): Shared, Body(request): Body<RunRequest>) -> Answer<Json<Description>> {
     lab.work(Lane::Desk, move |lab| {
-        let experiment = request.experiment(lab)?;
-        let games = experiment.planned_games();
-        lab.start(experiment, games)
+        lab.start(|out| {
+            let experiment = request.experiment(lab, out)?;
+            let games = experiment.planned_games();
+            Ok((Box::new(experiment), games))
+        })
     })
     .await
 }
@@ -121,7 +157,7 @@ impl MatchRequest {
         Ok(engines)
     }
 
-    fn tournament(&self, lab: &Lab) -> Answer<(Tournament, u64)> {
+    fn tournament(&self, lab: &Lab, out: Option<&Path>) -> Answer<(Box<dyn Run>, u64)> {
         let variant = self.play.keys(lab)?["variant"].take();
         let Games { depth, nodes, tc, games, seed, .. } = &self.play;
         let tc = (depth.is_none() && nodes.is_none()).then(|| tc.as_deref().unwrap_or(USUAL_TC));
@@ -144,13 +180,18 @@ impl MatchRequest {
         let all_games = rounds * (self.engines.len() * (self.engines.len() - 1)) as u64;
         within("games", Some(all_games), 2, MAX_GAMES)?;
 
-        // More games extend the same match, so they are no part of its name.
-        let name = format!("match-{:08x}", files::fingerprint(keys.to_string().as_bytes()) >> 32);
-        keys["out"] = json!(lab.settings.runs.join(name));
+        let mut name = keys.to_string();
+        keys["out"] = json!(lab.settings.runs.join("match"));
         keys["rounds"] = rounds.into();
         keys["concurrency"] = lab.settings.workers.into();
         let tournament = Tournament::new(serde_json::from_value(keys)?);
-        Ok((tournament.map_err(|error| ApiError::field("engines", error))?, all_games))
+        let mut tournament = tournament.map_err(|error| ApiError::field("engines", error))?;
+
+        // More games extend the same match, so they are no part of its name. The engines' builds are.
+        name.extend(tournament.conditions.engines.iter().filter_map(|engine| Some(engine.identity.get()?.text())));
+        let usual = lab.settings.runs.join(format!("match-{:08x}", files::fingerprint(name.as_bytes()) >> 32));
+        tournament.config.out = Some(out.map_or(usual, Path::to_owned));
+        Ok((Box::new(tournament), all_games))
     }
 }
 
@@ -162,11 +203,7 @@ impl MatchRequest {
     responses((status = 200, description = "Done", body = Description))
 )]
 pub(crate) async fn tournament(State(lab): Shared, Body(request): Body<MatchRequest>) -> Answer<Json<Description>> {
-    lab.work(Lane::Work, move |lab| {
-        let (tournament, games) = request.tournament(lab)?;
-        lab.start(tournament, games)
-    })
-    .await
+    lab.work(Lane::Work, move |lab| lab.start(|out| request.tournament(lab, out))).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -199,7 +236,7 @@ pub(crate) async fn tuning(State(lab): Shared, Body(request): Body<TuningRequest
             keys["engine"] = json!({ "cmd": program });
         }
 
-        lab.start(lab.open::<Tuning>(keys).map_err(|error| refusal(error).renamed("parameters", "tune"))?, 0)
+        lab.start_kind::<Tuning>(&keys, |error| refusal(error).renamed("parameters", "tune"))
     })
     .await
 }
@@ -209,6 +246,9 @@ pub(crate) async fn tuning(State(lab): Shared, Body(request): Body<TuningRequest
 pub(crate) struct StudyRequest {
     /// Games between unequal armies, for the piece values; 0 for none.
     piece_games: Option<u64>,
+    /// A budget, which goes into stronger play.
+    minutes: Option<f64>,
+    max_plies: Option<usize>,
     #[serde(default)]
     play: Games,
 }
@@ -223,14 +263,48 @@ pub(crate) struct StudyRequest {
 pub(crate) async fn study(State(lab): Shared, Body(request): Body<StudyRequest>) -> Answer<Json<Description>> {
     lab.work(Lane::Work, move |lab| {
         let mut keys = request.play.keys(lab)?;
-        if let Some(games) = request.piece_games {
-            keys["piece_games"] = games.into();
+        within("minutes", request.minutes, 0.0, MAX_MINUTES)?;
+        within("max_plies", request.max_plies, 1, MAX_PLIES)?;
+        let own = [
+            ("piece_games", json!(request.piece_games)),
+            ("minutes", json!(request.minutes)),
+            ("max_plies", json!(request.max_plies)),
+        ];
+        for (key, value) in own.into_iter().filter(|(_, value)| !value.is_null()) {
+            keys[key] = value;
         }
         if let Some(parent) = lab.parent_of(lab.variant(request.play.variant.as_deref())?) {
             keys["parent"] = parent.definition().into();
         }
 
-        lab.start(lab.open::<Study>(keys).map_err(refusal)?, 0)
+        lab.start_kind::<Study>(&keys, refusal)
+    })
+    .await
+}
+
+/// Some work on a variant that has a budget.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Budgeted {
+    pub(crate) variant: Option<String>,
+    pub(crate) minutes: f64,
+    pub(crate) seed: Option<u32>,
+}
+
+/// Start, resume or extend a discovery of features.
+#[utoipa::path(
+    post,
+    path = "/api/discoveries",
+    request_body = Budgeted,
+    responses((status = 200, description = "Done", body = Description))
+)]
+pub(crate) async fn discovery(State(lab): Shared, Body(request): Body<Budgeted>) -> Answer<Json<Description>> {
+    let Budgeted { variant, minutes, seed } = request;
+    within("minutes", Some(minutes), 0.0, MAX_MINUTES)?;
+    lab.work(Lane::Work, move |lab| {
+        let mut keys = Games { variant, seed, ..Games::default() }.keys(lab)?;
+        keys["minutes"] = minutes.into();
+        lab.start_kind::<Discovery>(&keys, refusal)
     })
     .await
 }

@@ -10,14 +10,16 @@ use assay_harness::plan::Outlook;
 use assay_harness::record::Invocation;
 use assay_render::Section;
 use assay_runs::experiment::{Experiment, ExperimentConfig};
-use assay_runs::{About, Config, Kind, State};
+use assay_runs::guide::Guide;
+use assay_runs::tournament::{Duel, Summary, Tournament};
+use assay_runs::{About, Config, Failure, Kind, State};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::folders::{ATLAS, Run, Sort};
 use crate::jobs::{End, Progress};
 use crate::memo::Stamp;
-use crate::{Lab, lock};
+use crate::{Lab, games, lock};
 
 /// The setting that extends a run when it rises.
 #[derive(Clone, Serialize, ToSchema)]
@@ -25,6 +27,8 @@ pub(crate) struct Extent {
     pub(crate) key: &'static str,
     /// Missing if the run has no such limit.
     pub(crate) value: Option<i64>,
+    /// The games of a pairing for each step of the value, in a tournament.
+    games_each: Option<u64>,
 }
 
 #[derive(Clone, Serialize, ToSchema)]
@@ -44,6 +48,9 @@ pub(crate) struct Facts {
     command: Option<String>,
     pub(crate) extent: Option<Extent>,
     pub(crate) hindrance: Option<String>,
+    pub(crate) standing: Option<Summary>,
+    /// Why it has no report, and will get none.
+    failure: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -76,6 +83,13 @@ pub(crate) struct Description {
     extent: Option<Extent>,
     /// Why the lab cannot resume or extend it.
     hindrance: Option<String>,
+    /// How a tournament of two stands, as in its results.json.
+    #[serde(rename = "match")]
+    #[schema(value_type = Option<Object>)]
+    duel: Option<Duel>,
+    /// Only when it is started: it had all its games, so that none is played.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) was_complete: bool,
     /// Only when one run is asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) files: Option<Vec<String>>,
@@ -91,7 +105,7 @@ impl Run {
         self.kind()?.read(&self.path, lab.site()).ok()?.outlook().ok()
     }
 
-    fn settings_file(&self) -> Option<PathBuf> {
+    pub(crate) fn settings_file(&self) -> Option<PathBuf> {
         Some(self.path.join(self.kind()?.settings))
     }
 
@@ -104,6 +118,12 @@ impl Run {
         if let Some(([verb, _], settings)) = self.resumption().zip(self.settings_file()) {
             let out = if self.sort == Sort::Run(assay_runs::tournament::ABOUT) { "-out" } else { "--out" };
             return Some(format!("assay {verb} {}", shell_line([settings.to_str()?, out, self.path.to_str()?])?));
+        }
+
+        if self.is_guide() {
+            let Guide { variant, minutes, seed, .. } = Guide::stored_in(&self.path).ok()?;
+            let flags = format!("--minutes {minutes} --seed {seed} --out {}", shell_line([self.path.to_str()?])?);
+            return Some(format!("assay variants guide {} {flags}", shell_line([variant.definition()])?));
         }
 
         match Invocation::read(&self.path) {
@@ -133,14 +153,17 @@ impl Run {
         let settings = self.settings_file().map(|path| assay_harness::settings::load::<toml::Table>(&path));
 
         let hindrance = match &settings {
+            _ if self.is_guide() => None,
             _ if self.resumption().is_none() => Some("only the command that made it can go on with it".into()),
             Some(Ok(settings)) => lab.objection_to(settings),
             Some(Err(error)) => Some(format!("{error:#}")),
             None => None,
         };
+        let is_tournament = self.sort == Sort::Run(assay_runs::tournament::ABOUT);
+        let standing = is_tournament.then(|| Tournament::standing_in(&self.path).ok()).flatten();
         let extent = self.resumption().map(|[_, key]| {
             let value = settings.as_ref().and_then(|settings| settings.as_ref().ok()?.get(key)?.as_integer());
-            Extent { key, value }
+            Extent { key, value, games_each: standing.as_ref().map(|standing| standing.round_games) }
         });
 
         let is_experiment = self.sort == Sort::Run(Experiment::ABOUT);
@@ -157,6 +180,14 @@ impl Run {
             command: self.command(),
             extent,
             hindrance,
+            standing,
+            failure: match state {
+                State::Stopped => Failure::of(&self.path),
+                State::ReportOutOfDate if self.kind().is_none() && !games::has_readable(self) => {
+                    Some("it has no finished game that can be read".into())
+                }
+                _ => None,
+            },
         }
     }
 
@@ -169,21 +200,21 @@ impl Run {
         // A job that ends between these two looks is seen as playing, and never as stopped.
         let job = lab.jobs.find(&self.id).map(|job| lock(&job.progress).clone());
         let facts = self.facts(lab);
-        let error = lab.jobs.failure(self).filter(|_| job.is_none() && facts.state == State::Stopped);
+        let error = facts.failure.clone().filter(|_| job.is_none());
 
         let state = match (&job, facts.state) {
             (Some(progress), _) => progress.state,
+            (None, _) if error.is_some() => "failed",
             (None, State::Playing) => "running",
             (None, State::ReportOutOfDate) if files::Lock::is_on_folder(&self.path) => "analysing",
             (None, State::Complete | State::ReportOutOfDate) => "complete",
-            (None, State::Stopped) if error.is_some() => "failed",
             (None, State::Stopped) => "stopped",
         };
         let is_own = job.is_some();
         let progress = job.or_else(|| {
             let Played { stage, done, total } =
                 facts.played.clone().unwrap_or(Played { stage: String::new(), done: 0, total: 0 });
-            let progress = Progress { id: self.id.clone(), state, stage, done, total, games_per_second: None };
+            let progress = Progress { id: self.id.clone(), state, stage, done, total, ..Progress::default() };
             ["running", "analysing"].contains(&state).then_some(progress)
         });
 
@@ -208,6 +239,8 @@ impl Run {
             is_comparable: reported.is_comparable,
             extent: facts.extent.clone(),
             hindrance: facts.hindrance.clone(),
+            duel: facts.standing.as_ref().and_then(|standing| standing.duel.clone()),
+            was_complete: false,
             files: None,
         }
     }

@@ -1,55 +1,32 @@
-//! Pieces, positions and moves as the browser's board shows them.
+//! Positions and moves as the browser's board shows them.
 
 use std::collections::BTreeMap;
 
-use assay_rules::board::{Bitboard, Board, Geometry, Kind, PieceType};
-use assay_rules::{Color, Game, Move, Position, Role, Variant, with_board};
+use assay_rules::board::{Bitboard, Board, Geometry, Kind};
+use assay_rules::{Color, Game, Move, MoveFormat, Position, Role, with_board};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-fn role_name(role: Role) -> String {
-    format!("{role:?}").to_lowercase()
+use crate::kit::{piece_name, role_name};
+
+fn is_pass(position: &Position, m: Move) -> bool {
+    m == Move::PASS
+        || matches!(position.squares_of(m)[..], [from, to] if from == to && !m.is_castle() && !m.is_promotion())
 }
 
-/// What the API calls a piece. On the classic board that is its role, even for a king that can be taken.
-fn piece_name(variant: &Variant, kind: Kind) -> String {
-    if variant.is_fairy() { variant.piece(kind).noun.to_owned() } else { role_name(Role::ALL[kind.index()]) }
+/// A move as the variant's players write it.
+pub(crate) fn written(position: &Position, m: Move) -> String {
+    if is_pass(position, m) { "pass".into() } else { position.write_move(m, MoveFormat::native(position.variant())) }
 }
 
-#[derive(Serialize, ToSchema)]
-struct Figure {
-    name: String,
-    /// Black's in a FEN.
-    letter: char,
-    /// The orthodox piece whose picture it has.
-    picture: Option<String>,
-    /// Its moves in Betza's notation.
-    moves: &'static str,
-}
-
-/// A variant's board and pieces.
-#[derive(Serialize, ToSchema)]
-pub(crate) struct Kit {
-    files: u8,
-    ranks: u8,
-    #[serde(rename = "men")]
-    pieces: Vec<Figure>,
-}
-
-impl Kit {
-    pub(crate) fn of(variant: &Variant) -> Kit {
-        let figure = |piece: &PieceType| {
-            let name = piece_name(variant, piece.kind);
-            let role = Role::ALL.into_iter().find(|&role| role_name(role) == name);
-            let role = role.or((piece.kind == Kind::KING).then_some(Role::King));
-            Figure { name, letter: piece.letter, picture: role.map(role_name), moves: piece.betza }
-        };
-        Kit {
-            files: variant.shape().files,
-            ranks: variant.shape().ranks,
-            pieces: variant.pieces().map(figure).collect(),
-        }
+/// The same for some moves in a row.
+pub(crate) fn written_line(mut position: Position, moves: &[Move]) -> Vec<String> {
+    let mut line = Vec::new();
+    for &m in moves {
+        line.push(written(&position, m));
+        position = position.after(m);
     }
+    line
 }
 
 /// The squares in a move's coordinates, such as `a9` and `a10` in `a9a10q`.
@@ -72,12 +49,17 @@ fn square_names<G: Geometry>(squares: Bitboard<G>) -> Vec<String> {
 pub(crate) struct LegalMove {
     uci: String,
     san: String,
+    /// As the variant's players write it.
+    written: String,
     from: Option<String>,
     to: Option<String>,
     /// In castling: the king's new square if `to` is the rook's, and the other way round.
     also_to: Option<String>,
     drop: Option<String>,
     promotion: Option<String>,
+    /// The piece that enters behind the mover.
+    gate: Option<String>,
+    is_pass: bool,
 }
 
 impl LegalMove {
@@ -92,7 +74,22 @@ impl LegalMove {
         let mut squares = squares_in(&uci);
         let also_to = squares_in(&m.uci(!chess960)).pop().filter(|other| !squares.contains(other));
         let to = squares.pop();
-        LegalMove { uci, san: position.san(m).to_string(), from: squares.pop(), to, also_to, drop, promotion }
+        let san = position.san(m).to_string();
+        let is_gated =
+            |piece: &&assay_rules::board::PieceType| san.contains(&format!("/{}", piece.letter.to_ascii_uppercase()));
+        let gate = position.variant().pieces().find(is_gated).map(|piece| piece.noun.into());
+        LegalMove {
+            uci,
+            san,
+            written: written(position, m),
+            from: squares.pop(),
+            to,
+            also_to,
+            drop,
+            promotion,
+            gate,
+            is_pass: is_pass(position, m),
+        }
     }
 }
 
@@ -137,8 +134,9 @@ pub(crate) struct View {
     check: bool,
     /// The king that is in check.
     checked: Option<String>,
-    /// The move that led here.
+    /// The move that led here, and the same as the variant's players write it.
     san: Option<String>,
+    written: Option<String>,
     last_move: Vec<String>,
     exploded: Vec<String>,
     goal: Vec<String>,
@@ -176,6 +174,7 @@ impl View {
             check: position.in_check(),
             checked: king.filter(|_| position.in_check()),
             san: last.map(|(before, m)| before.san(m).to_string()),
+            written: last.map(|(before, m)| written(&before, m)),
             last_move: last.map(|(_, m)| squares_in(&m.uci(true))).unwrap_or_default(),
             exploded: last.map(|(before, m)| with_board!(before, |board| exploded(board, m))).unwrap_or_default(),
             goal: with_board!(position, |board| goal(board)),

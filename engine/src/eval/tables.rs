@@ -50,6 +50,11 @@ pub(crate) fn like_square_of_chess(shape: Shape, file: u8, rank: u8) -> usize {
 /// The untuned entry of any piece on any board: that of the orthodox piece that it is like, on the like square of chess.
 #[inline(always)]
 pub(super) fn untuned(piece: &PieceType, shape: Shape, file: u8, rank: u8) -> [i32; 2] {
+    /// A soldier does not promote, and on the last rank it can only go sideways.
+    const SPENT_SOLDIER: [i32; 2] = [-40, -40];
+    if rank + 1 == shape.ranks && piece.like == assay_rules::Role::Pawn && piece.name == "soldier" {
+        return SPENT_SOLDIER;
+    }
     CLASSIC[Kind::of(piece.like).index()][like_square_of_chess(shape, file, rank)]
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use assay_common::protocol::Tokens;
 use assay_common::text;
-use assay_rules::{Color, Position};
+use assay_rules::{Color, Dialect, Position};
 
 use crate::search::{Clock, Limits};
 
@@ -25,7 +25,10 @@ pub(super) struct Go {
     pub(super) problems: Vec<String>,
 }
 
-pub(super) fn parse(mut tokens: Tokens, position: &Position) -> Go {
+/// `unit` is the milliseconds in one of UCCI's times.
+pub(super) fn parse(mut tokens: Tokens, position: &Position, dialect: Dialect, unit: i64) -> Go {
+    let us = usize::from(position.turn() == Color::White);
+    let mut byoyomi = Duration::ZERO;
     let mut go = Go::default();
     let mut times = [None; 2];
     let mut increments = [Duration::ZERO; 2];
@@ -36,7 +39,7 @@ pub(super) fn parse(mut tokens: Tokens, position: &Position) -> Go {
     while let Some(word) = tokens.next() {
         names_a_limit |= ["winc", "binc", "movestogo"].contains(&word);
         let limits = &mut go.limits;
-        let side = usize::from(word.starts_with('w'));
+        let side = usize::from(word.starts_with(dialect.side(Color::White)));
         let positive = |number: i64| number.clamp(1, u32::MAX.into()) as u32;
 
         match (word, tokens.number()) {
@@ -45,13 +48,18 @@ pub(super) fn parse(mut tokens: Tokens, position: &Position) -> Go {
             ("searchmoves", _) => reading_moves = true,
             ("wtime" | "btime", Some(number)) => times[side] = Some(milliseconds(number)),
             ("winc" | "binc", Some(number)) => increments[side] = milliseconds(number),
+            ("byoyomi", Some(number)) => byoyomi = milliseconds(number),
+            ("time", Some(number)) => times[us] = Some(milliseconds(number.saturating_mul(unit))),
+            ("increment", Some(number)) => increments[us] = milliseconds(number.saturating_mul(unit)),
+            ("opptime" | "oppincrement" | "oppmovestogo", Some(_)) | ("draw", None) => {}
+            ("depth", None) if tokens.peek() == Some("infinite") => {}
             ("movestogo", Some(number)) => moves_to_go = (number > 0).then(|| positive(number)),
             ("movetime", Some(number)) => limits.time = Some(milliseconds(number)),
             ("depth", Some(number)) => limits.depth = Some(positive(number)),
             ("mate", Some(number)) => limits.mate = Some(positive(number)),
             ("nodes", Some(number)) => limits.nodes = Some(number.max(1) as u64),
             ("perft", Some(number)) => go.perft = Some(number),
-            _ => match position.parse_move(word) {
+            _ => match dialect.move_format(position.variant()).read(position, word) {
                 Ok(m) if reading_moves && !limits.moves.contains(&m) => limits.moves.push(m),
                 Ok(_) if reading_moves => {}
                 _ if go.problems.len() >= 8 => {}
@@ -61,9 +69,15 @@ pub(super) fn parse(mut tokens: Tokens, position: &Position) -> Go {
         }
     }
 
-    let us = usize::from(position.turn() == Color::White);
+    // Byoyomi is time for this move that cannot be saved up.
     let left = times[us].or(times[1 - us]);
-    go.limits.clock = left.map(|left| Clock { left, increment: increments[us], moves_to_go });
+    if !byoyomi.is_zero() && left.is_none_or(|left| left < byoyomi) {
+        go.limits.time = Some(byoyomi);
+    } else {
+        go.limits.clock =
+            left.map(|left| Clock { left: left + byoyomi, increment: increments[us] + byoyomi, moves_to_go });
+    }
+
     if go.infinite {
         go.limits = Limits { time: None, clock: None, ..go.limits };
     } else if go.limits.is_unlimited() && !go.limits.ponder {

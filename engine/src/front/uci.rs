@@ -1,10 +1,11 @@
-//! The UCI front.
+//! The front of UCI, and of its dialects USI and UCCI.
 
+use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 use assay_common::protocol::Tokens;
 use assay_common::text;
-use assay_rules::{Color, Game, Position};
+use assay_rules::{Color, Dialect, Game, Move, MoveFormat, Position, Variant};
 
 use super::genfens;
 use super::go::{self, Go};
@@ -16,6 +17,8 @@ use crate::{Chances, Engine, EngineError, NAME, bench, builtin};
 const MAX_PERFT_DEPTH: i64 = 64;
 /// Subtrees this shallow are counted without listening for `stop`.
 const PERFT_BATCH_DEPTH: u32 = 2;
+/// UCCI has only numbers for scores. A mate is this, less its plies.
+const UCCI_MATE: i32 = 30_000;
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
 struct Uci<'a> {
@@ -23,11 +26,22 @@ struct Uci<'a> {
     engine: Engine,
     /// The arguments of the last `position`. The next one usually adds two moves, and only those are then read.
     position_text: String,
+    dialect: Dialect,
+    /// In UCCI: the milliseconds in a unit of time, and the moves that the next search may not choose.
+    time_unit: i64,
+    banned: Vec<Move>,
 }
 
 /// Serves until the client leaves, or turns to the other protocol with the line that is then given.
 pub(super) fn serve(link: &mut Link) -> Option<String> {
-    let mut uci = Uci { link, engine: Engine::default(), position_text: String::new() };
+    let mut uci = Uci {
+        link,
+        engine: Engine::default(),
+        position_text: String::new(),
+        dialect: Dialect::Uci,
+        time_unit: 1,
+        banned: Vec::new(),
+    };
     while let Some(line) = uci.link.next_line() {
         if Tokens::new(&line).next() == Some("xboard") {
             return Some(line);
@@ -50,17 +64,30 @@ impl Uci<'_> {
         // The protocol says to pass over unknown words at the start of a line.
         while let Some(command) = tokens.next() {
             match command {
-                "uci" => self.introduce(),
+                "uci" => self.introduce(Dialect::Uci),
+                "usi" => self.introduce(Dialect::Usi),
+                "ucci" => self.introduce(Dialect::Ucci),
                 "isready" => self.get_ready(),
                 "setoption" => self.set_option(tokens)?,
-                "ucinewgame" => self.engine.forget(),
+                "ucinewgame" | "usinewgame" | "uccinewgame" => self.engine.forget(),
                 "position" => self.set_position(tokens)?,
-                "go" => self.go(go::parse(tokens, self.engine.game().position()))?,
-                "stop" | "ponderhit" | "debug" | "register" => {}
+                "banmoves" => {
+                    self.banned =
+                        tokens.map(|word| self.read_move(self.engine.game(), word)).collect::<Result<_, _>>()?
+                }
+                "go" if self.dialect == Dialect::Usi && tokens.peek() == Some("mate") => {
+                    writeln!(self.link, "checkmate notimplemented")
+                }
+                "go" => self.go(go::parse(tokens, self.engine.game().position(), self.dialect, self.time_unit))?,
+                "stop" | "ponderhit" | "debug" | "register" | "gameover" => {}
                 "eval" => self.explain(),
                 "d" => self.draw(),
                 "bench" => self.bench(tokens.number()),
                 "genfens" => genfens::run(tokens, &mut self.engine, self.link)?,
+                "quit" if self.dialect == Dialect::Ucci => {
+                    writeln!(self.link, "bye");
+                    return Ok(false);
+                }
                 "quit" => return Ok(false),
                 _ => continue,
             }
@@ -83,22 +110,40 @@ impl Uci<'_> {
         }
     }
 
-    fn introduce(&mut self) {
+    fn read_move(&self, game: &Game, word: &str) -> Result<Move, EngineError> {
+        self.dialect.move_format(game.start().variant()).read(game.position(), word).map_err(EngineError::Move)
+    }
+
+    fn introduce(&mut self, dialect: Dialect) {
+        if std::mem::replace(&mut self.dialect, dialect) != dialect {
+            self.engine.set_game(Game::new(Position::start(dialect.usual_variant())));
+            self.position_text.clear();
+        }
+
         writeln!(self.link, "id name {NAME}\nid author the assay contributors");
+        if dialect == Dialect::Ucci {
+            writeln!(self.link, "option usemillisec type check default true");
+        }
         for option in options::advertised() {
             self.advertise(option);
         }
-        writeln!(self.link, "uciok");
+        writeln!(self.link, "{}ok", dialect.greeting());
     }
 
     fn advertise(&mut self, option: &EngineOption) {
-        write!(self.link, "option name {} type ", option.name);
+        let label = if self.dialect == Dialect::Ucci { "" } else { "name " };
+        write!(self.link, "option {label}{} type ", self.dialect.option_name(&option.name));
         match &option.kind {
             Kind::Check { default, .. } => writeln!(self.link, "check default {default}"),
             Kind::Spin { default, min, max, .. } => writeln!(self.link, "spin default {default} min {min} max {max}"),
             Kind::Variants { built_in } => {
                 let choices = [built_in.clone(), self.engine.file_variants()].concat();
-                writeln!(self.link, "combo default {} var {}", choices[0], choices.join(" var "))
+                writeln!(
+                    self.link,
+                    "combo default {} var {}",
+                    self.dialect.usual_variant().uci_name(),
+                    choices.join(" var ")
+                )
             }
             Kind::Text { default: "", .. } => writeln!(self.link, "string default <empty>"),
             Kind::Text { default, .. } => writeln!(self.link, "string default {default}"),
@@ -107,12 +152,24 @@ impl Uci<'_> {
     }
 
     fn set_option(&mut self, mut tokens: Tokens) -> Result<(), EngineError> {
-        if tokens.next() != Some("name") {
-            return Err(EngineError::Usage("setoption needs 'name NAME value VALUE'"));
+        let spelled = if tokens.peek() == Some("name") {
+            tokens.next();
+            let name = tokens.until(&["value"]);
+            tokens.next();
+            name
+        } else {
+            let name = tokens.next().filter(|_| self.dialect == Dialect::Ucci);
+            name.ok_or(EngineError::Usage("setoption needs 'name NAME value VALUE'"))?
+        };
+        if self.dialect == Dialect::Ucci && spelled == "usemillisec" {
+            self.time_unit = if ["false", "off"].contains(&tokens.rest()) { 1000 } else { 1 };
+            return Ok(());
         }
 
-        let name = tokens.until(&["value"]);
-        tokens.next();
+        let is_meant = |option: &&EngineOption| {
+            self.dialect != Dialect::Uci && self.dialect.option_name(&option.name).eq_ignore_ascii_case(spelled)
+        };
+        let name = OPTIONS.iter().find(is_meant).map_or(spelled, |option| &option.name);
         self.position_text.clear();
         self.engine.set_option(name, tokens.rest())?;
         if name.eq_ignore_ascii_case("FeatureFile") || name.eq_ignore_ascii_case("Weights") {
@@ -131,6 +188,7 @@ impl Uci<'_> {
 
     /// Sets the position, or keeps the old one if anything in the command is wrong.
     fn set_position(&mut self, mut tokens: Tokens) -> Result<(), EngineError> {
+        self.banned.clear();
         let text = tokens.rest();
         let added = text
             .strip_prefix(&self.position_text)
@@ -139,11 +197,11 @@ impl Uci<'_> {
             let plies = self.engine.game().moves().len();
 
             for word in Tokens::new(added) {
-                match self.engine.game().position().parse_move(word) {
+                match self.read_move(self.engine.game(), word) {
                     Ok(m) => self.engine.play(m),
                     Err(error) => {
                         self.engine.truncate(plies);
-                        return Err(EngineError::Move(error));
+                        return Err(error);
                     }
                 }
             }
@@ -152,13 +210,14 @@ impl Uci<'_> {
             let mut game = Game::new(match (tokens.next(), tokens.until(&["moves"])) {
                 (Some("startpos"), "") => Position::start(variant),
                 (Some("fen"), fen) => Position::from_fen(variant, fen)?,
+                (Some("sfen"), sfen) => Position::from_fen(variant, &format!("sfen {sfen}"))?,
                 _ => {
                     return Err(EngineError::Usage("position needs 'startpos' or 'fen FEN', and then 'moves MOVE...'"));
                 }
             });
 
             for word in tokens.skip(1) {
-                game.play(game.position().parse_move(word).map_err(EngineError::Move)?);
+                game.play(self.read_move(&game, word)?);
             }
 
             self.engine.set_game(game);
@@ -171,7 +230,7 @@ impl Uci<'_> {
         let chess960 = self.engine.settings.chess960 || self.engine.game().start().needs_chess960();
         let watch = Watch {
             link: self.link,
-            chess960,
+            speech: Speech { dialect: self.dialect, variant: self.engine.variant(), chess960 },
             chances: self.engine.settings.shows_chances.then(|| builtin::chances(self.engine.variant())),
             infinite: go.infinite,
             pondering: go.limits.ponder,
@@ -183,12 +242,17 @@ impl Uci<'_> {
         (watch, &mut self.engine)
     }
 
-    fn go(&mut self, go: Go) -> Result<(), EngineError> {
+    fn go(&mut self, mut go: Go) -> Result<(), EngineError> {
         for problem in go.problems.iter() {
             writeln!(self.link, "info string error: {problem}");
         }
         if let Some(depth) = go.perft {
             return self.perft(depth);
+        }
+
+        let position = *self.engine.game().position();
+        if !self.banned.is_empty() {
+            go.limits.moves = position.legal_moves().into_iter().filter(|m| !self.banned.contains(m)).collect();
         }
 
         self.engine.prepare();
@@ -203,14 +267,17 @@ impl Uci<'_> {
         }
 
         watch.wait_for_leave_to_answer();
-        let chess960 = watch.chess960;
+        let speech = watch.speech;
         self.pass_on_notes();
-        write!(self.link, "bestmove {}", result.best.unwrap_or_default().uci(chess960));
-        if let Some(reply) = result.ponder {
-            write!(self.link, " ponder {}", reply.uci(chess960));
+        match (self.dialect, result.best, result.ponder) {
+            (Dialect::Usi, Some(_), _) if position.may_declare_win() => writeln!(self.link, "bestmove win"),
+            (Dialect::Usi, None, _) => writeln!(self.link, "bestmove resign"),
+            (Dialect::Ucci, None, _) => writeln!(self.link, "nobestmove"),
+            (_, Some(best), Some(reply)) => {
+                writeln!(self.link, "bestmove {} ponder {}", speech.of_move(best), speech.of_move(reply))
+            }
+            (_, best, _) => writeln!(self.link, "bestmove {}", speech.of_move(best.unwrap_or_default())),
         }
-
-        writeln!(self.link);
         Ok(())
     }
 
@@ -237,7 +304,7 @@ impl Uci<'_> {
         for &m in position.legal_moves().iter().filter(|_| depth > 0) {
             let nodes = count(&position.after(m), depth as u32 - 1, &mut watch)
                 .ok_or(EngineError::Usage("perft was stopped"))?;
-            writeln!(watch.link, "{}: {nodes}", m.uci(watch.chess960));
+            writeln!(watch.link, "{}: {nodes}", watch.speech.of_move(m));
             total += nodes;
         }
 
@@ -284,10 +351,39 @@ fn per_second(nodes: u64, time: Duration) -> u128 {
     u128::from(nodes) * 1_000_000 / time.as_micros().max(1)
 }
 
+/// How moves and scores are written.
+#[derive(Clone, Copy)]
+struct Speech {
+    dialect: Dialect,
+    variant: &'static Variant,
+    chess960: bool,
+}
+
+impl Speech {
+    fn of_move(self, m: Move) -> impl Display {
+        std::fmt::from_fn(move |f| match self.dialect.move_format(self.variant) {
+            MoveFormat::Coordinates => f.write_str(&m.uci(self.chess960)),
+            format => f.write_str(&format.coordinates(self.variant, m, self.chess960)),
+        })
+    }
+
+    /// The unit with its space, and the number. USI counts a mate in plies.
+    fn of_score(self, score: Score) -> (&'static str, i32) {
+        let plies = |moves: i32| 2 * moves - i32::from(moves > 0);
+        match (self.dialect, score) {
+            (Dialect::Ucci, Score::Centipawns(score)) => ("", score),
+            (Dialect::Ucci, Score::Mate(moves)) => ("", UCCI_MATE * moves.signum() - plies(moves)),
+            (_, Score::Centipawns(score)) => ("cp ", score),
+            (Dialect::Usi, Score::Mate(moves)) => ("mate ", plies(moves)),
+            (Dialect::Uci, Score::Mate(moves)) => ("mate ", moves),
+        }
+    }
+}
+
 /// Speaks and listens while the engine searches.
 struct Watch<'a> {
     link: &'a mut Link,
-    chess960: bool,
+    speech: Speech,
     chances: Option<Chances>,
     infinite: bool,
     pondering: bool,
@@ -303,7 +399,7 @@ impl Watch<'_> {
         match Tokens::new(&line).next() {
             Some("isready") => writeln!(self.link, "readyok"),
             Some("ponderhit") => self.pondering = false,
-            Some("stop" | "quit") => {
+            Some("stop" | "quit" | "gameover") => {
                 self.stopped = true;
                 // It is meant for the searches that wait behind this one too.
                 if line.contains("quit") || self.link.waiting().any(starts_search) {
@@ -357,15 +453,12 @@ impl Observer for Watch<'_> {
 
     fn iteration(&mut self, done: &Iteration) {
         for (index, line) in done.lines().take(if self.silent { 0 } else { done.multi_pv }).enumerate() {
-            let (unit, score) = match line.score {
-                Score::Centipawns(score) => ("cp", score),
-                Score::Mate(moves) => ("mate", moves),
-            };
+            let (unit, score) = self.speech.of_score(line.score);
             let chances = self.chances.map(|chances| chances.permille(line.score));
             let chances = chances.map_or(String::new(), |[win, draw, loss]| format!(" wdl {win} {draw} {loss}"));
             write!(
                 self.link,
-                "info depth {} seldepth {} multipv {} score {unit} {score}{}{chances} nodes {} nps {} hashfull {} tbhits {} time {} pv",
+                "info depth {} seldepth {} multipv {} score {unit}{score}{}{chances} nodes {} nps {} hashfull {} tbhits {} time {} pv",
                 done.depth,
                 done.selective_depth,
                 index + 1,
@@ -377,7 +470,7 @@ impl Observer for Watch<'_> {
                 done.elapsed.as_millis(),
             );
             for m in line.pv.iter() {
-                write!(self.link, " {}", m.uci(self.chess960));
+                write!(self.link, " {}", self.speech.of_move(*m));
             }
             writeln!(self.link);
         }

@@ -65,6 +65,8 @@ pub struct Search<'a> {
     pub transcript: &'a [u8],
     /// The line that the score is from, where the protocol is UCI.
     pub main_line: Option<&'a [u8]>,
+    /// How the engine writes moves.
+    pub format: assay_rules::MoveFormat,
     pub time_left: Duration,
     /// The other side's last score.
     pub earlier: Option<Score>,
@@ -159,7 +161,8 @@ impl Scrutiny {
             }
             return;
         };
-        if !info.is_bound && info.pv().first().is_some_and(|first| position.parse_move(first).ok() != Some(search.best))
+        if !info.is_bound
+            && info.pv().first().is_some_and(|first| search.format.read(position, first).ok() != Some(search.best))
         {
             note(Flaw::OtherMove(search.best.uci(search.game.start().needs_chess960()).to_string()), line);
         }
@@ -170,7 +173,7 @@ impl Scrutiny {
         }
     }
 
-    fn flaw_of(&self, &Search { game, best, .. }: &Search, info: &Info) -> Option<Flaw> {
+    fn flaw_of(&self, &Search { game, best, format, .. }: &Search, info: &Info) -> Option<Flaw> {
         let mate = info.mate.filter(|_| self.rigour == Rigour::Mates && !info.is_bound);
         let pv = info.pv();
         if pv.is_empty() || (mate.is_none() && pv == [best.uci(false).as_str()]) {
@@ -185,7 +188,7 @@ impl Scrutiny {
             {
                 return Some(Flaw::AfterEnd(ending, text::excerpt(word)));
             }
-            let Ok(m) = game.position().parse_move(word) else { return Some(Flaw::IllegalMove(text::excerpt(word))) };
+            let Ok(m) = format.read(game.position(), word) else { return Some(Flaw::IllegalMove(text::excerpt(word))) };
             game.play(m);
         }
 
@@ -249,6 +252,7 @@ fn each_flaw_of_a_variation_is_found() {
         let search = Search {
             game: &game,
             best: start.parse_move("a1a8").unwrap(),
+            format: assay_rules::MoveFormat::Coordinates,
             transcript: transcript.as_bytes(),
             main_line: Some(b""),
             time_left: Duration::ZERO,

@@ -121,7 +121,15 @@ async fn ask(player: &mut RunningEngine, game: &Game, allowed: Duration, rigour:
 
     let mut remarks = Vec::new();
     let (transcript, main_line) = (player.transcript(), player.main_line());
-    let search = Search { game, best, transcript, main_line, time_left: Duration::ZERO, earlier: None };
+    let search = Search {
+        format: assay_rules::MoveFormat::Coordinates,
+        game,
+        best,
+        transcript,
+        main_line,
+        time_left: Duration::ZERO,
+        earlier: None,
+    };
     Scrutiny { rigour, ..Scrutiny::default() }.examine(&search, &mut search_info, &mut remarks);
     match remarks.first() {
         Some(remark) => bail!("{}, in '{}'", remark.flaw.describe("it", ""), text::excerpt(&remark.line)),
@@ -203,7 +211,7 @@ impl Compliance {
 
     async fn seated(&self, limits: Limits) -> Result<RunningEngine> {
         let mut player = self.start(limits).await?;
-        player.check_game(&Position::start(self.variant)).map_err(|error| anyhow!("it {error}"))?;
+        player.check_game(&Position::start(self.variant)).await.map_err(|error| anyhow!("it {error}"))?;
         Ok(player)
     }
 

@@ -64,6 +64,8 @@ pub struct Identity {
     pub dir: Option<PathBuf>,
     /// What it is given in place of the values that name files.
     located: HashMap<String, String>,
+    /// Whether it is a USI engine that cannot be given an increment, once that has been tried.
+    pub(super) lacks_increment: OnceLock<bool>,
 }
 
 /// A player's identity, once it is known. It changes when the player is built again.
@@ -94,7 +96,13 @@ impl Identity {
         located: HashMap<String, String>,
         settings: &[(String, &str)],
     ) -> Result<Identity> {
-        let mut identity = Identity { inputs: vec![Input::read(PROGRAM, program)?], settings: 0, dir, located };
+        let mut identity = Identity {
+            inputs: vec![Input::read(PROGRAM, program)?],
+            settings: 0,
+            dir,
+            located,
+            lacks_increment: OnceLock::new(),
+        };
         let mut plain = Fingerprint::default();
         for &(ref name, value) in settings {
             let file_name = Path::new(value).file_name().map_or(value.as_bytes(), OsStr::as_encoded_bytes);

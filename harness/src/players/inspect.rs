@@ -38,7 +38,7 @@ pub async fn inspect(
         }
     }
 
-    player.check_game(start).map_err(|error| anyhow!("it {error}"))?;
+    player.check_game(start).await.map_err(|error| anyhow!("it {error}"))?;
     if !player.takes_any_position() {
         for position in openings.starts() {
             player.check_position(&position?).map_err(|error| anyhow!("it {error}"))?;

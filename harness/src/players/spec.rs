@@ -22,6 +22,8 @@ pub const DEFAULT_STALL: Duration = Duration::from_secs(60);
 pub enum Protocol {
     #[default]
     Uci,
+    Usi,
+    Ucci,
     Xboard,
 }
 

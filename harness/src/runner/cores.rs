@@ -182,6 +182,13 @@ fn pin(cores: &[usize], _is_timed: bool) {
     }
 }
 
+/// Has this thread, and the engines that it starts, yield their cores to other work. That cannot be taken back.
+pub fn give_way() {
+    // Elsewhere a priority belongs to the whole process.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(15);
+}
+
 #[test]
 fn games_take_every_physical_core_before_they_share_one() {
     let mut taken = Vec::new();

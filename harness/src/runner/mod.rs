@@ -1,6 +1,7 @@
 //! The one runner. It alone owns workers, engine processes, the record, shards, progress and stopping, so what is
 //! right for one kind of run is right for all.
 
+mod analyst;
 mod cores;
 mod health;
 mod hosts;
@@ -17,9 +18,10 @@ mod worker;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use analyst::{Analyst, Opinion};
 use anyhow::{Context, Result, anyhow};
 use assay_rules::Position;
-pub use cores::{Affinity, every_core, parse_cores};
+pub use cores::{Affinity, every_core, give_way, parse_cores};
 pub use hosts::{Chore, Errand, Host, Hosts};
 use pool::Pool;
 pub use session::Session;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use assay_common::Rng;
-use assay_rules::{Color, Game, Move, Outcome};
+use assay_rules::{Color, Ending, Game, Move, Outcome};
 
 use super::window::Window;
 use crate::game::adjudication::{Counting, Streaks};
@@ -117,6 +117,9 @@ fn clocks<'a>(specs: &'a [Arc<EngineSpec>; 2], game: &Game) -> [Option<Clock<'a>
 fn failed_search(game: &Game, spec: &EngineSpec, counting: Counting, fault: Fault) -> Verdict {
     let us = game.position().turn();
     match fault {
+        Fault::FalseClaim(outcome, _) if outcome == Outcome::Win(us) && game.position().may_declare_win() => {
+            Verdict { outcome, cause: Cause::Rules(Ending::Impasse) }
+        }
         Fault::FalseClaim(outcome, _) if spec.quirks.is_trusted => Verdict { outcome, cause: Cause::Trust },
         Fault::Stalled if spec.limits.is_timed() && counting.flag_always_loses => {
             Verdict { outcome: Outcome::Win(!us), cause: Cause::Fault(us, Fault::OutOfTime) }
@@ -200,6 +203,7 @@ pub(super) async fn play(
                 best: m,
                 transcript: player.transcript(),
                 main_line: player.main_line(),
+                format: player.move_format(game.position()),
                 time_left: clocks[us as usize].as_ref().map_or(Duration::ZERO, |clock| clock.left),
                 earlier: minutes.search_infos.last().and_then(|search_info| search_info.score),
             };

@@ -85,7 +85,7 @@ impl<'a> Worker<'a> {
         if let Err(fault) = engine.greet().await {
             return Ok((engine, Some(fault)));
         }
-        engine.check_game(start).map_err(|error| anyhow!("engine {} {error}", player.engine.name))?;
+        engine.check_game(start).await.map_err(|error| anyhow!("engine {} {error}", player.engine.name))?;
         let fault = engine.new_game(start, &player.options).await.err();
         Ok((engine, fault))
     }

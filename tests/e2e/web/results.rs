@@ -284,3 +284,74 @@ fn a_renamed_test_stays_in_the_history() {
     let [test] = &history["tests"].as_array().unwrap()[..] else { panic!("{history}") };
     assert_eq!(json!([test["folder"], test["limit"], test["options"]]), json!(["runs/second", "depth 1", ["Hash=2"]]));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_match_is_new_for_a_new_build_or_fewer_games_and_a_failure_and_the_trash_outlast_the_server() {
+    let sandbox = Sandbox::new();
+    let build = |line: &str| {
+        sandbox.write("mine", format!("#!/bin/sh\n{line}\nexec {}\n", crate::sandbox::ENGINE));
+        std::fs::set_permissions(sandbox.path("mine"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    };
+    let serve = || Lab::start(sandbox.assay("serve --port 0 --engine ./mine"));
+    let play = |lab: &Lab, games: u32| {
+        let play = format!(r#"{{"variant": "3check", "depth": 1, "games": {games}}}"#);
+        let run = lab.json("POST /api/matches", &format!(r#"{{"engines": ["mine", "assay"], "sprt": [0, 5], "play": {play}}}"#));
+        let id = run["id"].as_str().unwrap().to_owned();
+        lab.ask(&format!("GET /api/runs/{id}/events?results=false"), "");
+        (id, run["was_complete"] == true)
+    };
+
+    build("");
+    let lab = serve();
+    let (first, _) = play(&lab, 4);
+    assert_eq!([play(&lab, 4), play(&lab, 6), play(&lab, 2)], [(first.clone(), true), (first.clone(), false), (format!("{first}-2"), false)]);
+    let stored = &sandbox.json(&format!("runs/{first}/results.json"))["match"];
+    assert!(stored["verdict"] == "undecided" && stored["players"][0] == "mine" && stored["llr"].is_number(), "{stored}");
+    assert_eq!(lab.json(&format!("GET /api/runs/{first}"), "")["match"], *stored);
+
+    // This build answers once, which is when it is checked.
+    build("mkdir once || exit");
+    let (second, _) = play(&lab, 4);
+    let reason = lab.json(&format!("GET /api/runs/{second}"), "")["error"].clone();
+    assert!(!second.starts_with(&first) && reason.is_string(), "{reason}");
+    lab.json(&format!("POST /api/runs/{first}/delete"), "");
+
+    drop(lab);
+    let lab = serve();
+    let failed = lab.json(&format!("GET /api/runs/{second}"), "");
+    assert!(failed["state"] == "failed" && failed["error"] == reason, "{failed}");
+    let deleted = &lab.json("GET /api/trash", "")[0];
+    assert_eq!(lab.json(&format!("POST /api/undo/{}", deleted["undo"].as_str().unwrap()), "")["id"], *first);
+    assert_eq!(lab.state(&first), "complete");
+}
+
+#[test]
+fn an_extension_counts_the_games_before_it() {
+    let sandbox = Sandbox::new();
+    let lab = Lab::new(&sandbox);
+    let config = r#"{"features": "material,mobility", "weights": "equal", "depth": 1, "max_plies": 10, "games": 40}"#;
+    let (id, stream) = lab.begin(config);
+    std::io::read_to_string(stream).unwrap();
+
+    lab.json(&format!("POST /api/runs/{id}/extend"), r#"{"to": 900000}"#);
+    let progress = std::iter::repeat_with(|| lab.json(&format!("GET /api/runs/{id}"), "")["progress"].clone())
+        .find(|progress| progress["stage"] == "screen");
+    assert!(progress.as_ref().is_some_and(|progress| progress["total"] == 900_000 && progress["done"].as_u64() >= Some(40)), "{progress:?}");
+    lab.json(&format!("POST /api/runs/{id}/stop"), "");
+}
+
+#[test]
+fn notes_of_format_1_and_a_trash_without_any_are_read() {
+    let sandbox = Sandbox::new();
+    let fixture = crate::outside::repository().join("tests/fixtures/lab-1/.");
+    crate::sandbox::succeeds(std::process::Command::new("cp").arg("-R").arg(fixture).arg(sandbox.path("runs")));
+    let lab = Lab::new(&sandbox);
+
+    let guide = lab.json("GET /api/runs/guide", "");
+    assert!(guide["error"] == "the disk is full" && guide["kind"] == "guide", "{guide}");
+    assert!(guide["command"].as_str().unwrap().starts_with("assay variants guide atomic --minutes 10 --seed 2"));
+    for (token, id) in [("deleted-a", "club/games.pgn"), ("deleted-b", "variants/old.ini")] {
+        assert_eq!(lab.json(&format!("POST /api/undo/{token}"), "")["id"], id);
+    }
+}

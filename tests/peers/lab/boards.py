@@ -4,6 +4,7 @@ import pathlib
 from urllib.parse import urlencode
 
 from driver import (
+    centre,
     choose,
     click,
     complaint,
@@ -38,7 +39,7 @@ def plies():
 
 
 def stands(name, piece):
-    until(lambda: square(name).get_attribute("aria-label") == f"{name}, {piece}")
+    until(lambda: square(name).get_attribute("aria-label").endswith(f", {piece}"))
 
 
 def a_bad_setup_is_refused_in_the_form():
@@ -50,6 +51,14 @@ def a_bad_setup_is_refused_in_the_form():
     look_at("refused")
 
     enter("fen", "")
+    choose("opponent", "agent")
+    for box in every("[name=feature]:checked"):
+        centre(box).click()
+    click("button", "New game")
+    find(".fault", "Tick at least one feature.")
+
+    visit("/play")
+    find(".seat b", "assay, rated 1200")
     choose("opponent", "agent")
     click("button", "New game")
     name = find(".seat b", "Agent: ").get_attribute("title")
@@ -102,6 +111,12 @@ def moves_by_keyboard():
     enter("move", "nf3", Keys.ENTER)
     stands("f3", "white knight")
 
+    play(variant="chess", fen="7k/P6p/8/8/8/8/8/K7 w - - 0 1")
+    square("a1").send_keys(*[Keys.UP] * 6)
+    press(Keys.ENTER, Keys.UP, Keys.ENTER, Keys.ENTER)
+    until(lambda: plies() == 2)
+    assert page.switch_to.active_element == square("a8")
+
     # Coordinates stand beside the squares, where axe's check of contrast holds for all of them alike.
     assert "".join(label.text for label in every(".board > .coordinate")) == "87654321abcdefgh"
 
@@ -120,6 +135,29 @@ def a_failed_request_takes_the_move_back():
         assert complaint() == ""
 
 
+def a_reload_that_fails_keeps_the_game():
+    play(variant="chess")
+    page.execute_script(FAIL_ONCE, "/move")
+    page.execute_script("location.hash = '/play?elo=600&moves=e2e4+e7e5+g1f3'")
+    find("#status", "cannot go on", may_complain=True)
+    assert "e2e4+e7e5+g1f3" in page.current_url and plies() == 3
+    click("button", "Try again", may_complain=True)
+    until(lambda: plies() == 4, may_complain=True)
+
+
+def a_game_is_stepped_through_flipped_and_resigned():
+    play(variant="chess", moves="e2e4 e7e5")
+    press(Keys.HOME)
+    stands("e2", "white pawn")
+    assert every(".movable") == []
+    press(Keys.END, "f")
+    until(lambda: every("[data-square]")[0] == square("h1"))
+
+    click("button", "Resign")
+    page.refresh()
+    find("#status", "0-1, resignation")
+
+
 def other_boards_and_men():
     play(variant="capablanca")
     tap("h1", "g3")
@@ -127,19 +165,40 @@ def other_boards_and_men():
     look_at("capablanca")
 
     play(variant="xiangqi")
-    tap("b3", "b10")
-    find(".moves", "xb10")
+    assert every(".ground") and not every("[data-shade=dark]") and "Red" in every(".seat")[1].text
+    assert square("b1").get_attribute("title") == "red horse" and "H" in square("b1").text
+    enter("move", "H2+3", Keys.ENTER)
+    stands("g3", "red horse")
+    find(".moves", "H2+3")
     look_at("xiangqi")
 
+    play(variant="janggi")
+    click(".seat button", "Pass")
+    find(".moves", "pass")
+    look_at("janggi")
+
     play(variant="minishogi", fen="4k/S4/5/5/K4[G] w - - 0 1")
+    turns = [square(name).find_element("tag name", "piece").value_of_css_property("rotate") for name in ["a1", "e5"]]
+    assert turns == ["none", "180deg"]
     tap("a4", "a5")
+    find(".promotion", "Promote?")
     look_at("shogi")
     click(".promotion .piece")
-    stands("a5", "white promoted silver")
+    stands("a5", "sente promoted silver (gold)")
+    find(".moves", "S-5a+")
     until(lambda: plies() == 2)
-    click(".seat [aria-label='white gold, 1']")
+    click(".seat [aria-label='sente gold, 1']")
     tap("b2")
-    stands("b2", "white gold")
+    stands("b2", "sente gold")
+
+    play(variant="seirawan")
+    tap("b1", "c3")
+    look_at("gating")
+    click(".promotion [aria-label='white hawk']")
+    stands("b1", "white hawk")
+
+    play(variant="shatranj")
+    assert len(every("[data-square=c1] .ways circle")) == 4
 
 
 def a_draft():
@@ -182,6 +241,34 @@ def replay_is_an_analysis_board():
     click("button", "Back to the game")
     stands("g8", "black knight")
 
+    for ply in range(3):
+        click("[aria-label=Back]")
+        until(lambda p=ply: f"ply={2 - p}" in page.current_url and len(every(".line")) == 3)
+
+    page.execute_script(FAIL_ONCE, "/explain")
+    click("[aria-label=Forward]")
+    until(complaint, may_complain=True)
+    assert every("#contributions") == []
+
+    visit("/runs/mate.pgn/games/1?ply=1&tried=e2e4")
+    find("#notice", "are left out")
+    stands("f3", "white pawn")
+
+
+def a_game_is_annotated():
+    visit("/annotate")
+    enter("pgn", "1. e5 *")
+    click("button", "Annotate")
+    find("[name=pgn] + .fault", "llegal move")
+
+    pathlib.Path("mine.pgn").write_text('[White "me"]\n\n1. f3 e5 2. g4 *\n')
+    find("[type=file]").send_keys(str(pathlib.Path("mine.pgn").resolve()))
+    find("#accuracy", "1 blunder")
+    click(".moves button", "g4??")
+    page.refresh()
+    find("#slip", "Better was")
+    look_at("annotated")
+
 
 take(
     a_bad_setup_is_refused_in_the_form,
@@ -189,7 +276,10 @@ take(
     castling_takes_both_gestures,
     moves_by_keyboard,
     a_failed_request_takes_the_move_back,
+    a_reload_that_fails_keeps_the_game,
+    a_game_is_stepped_through_flipped_and_resigned,
     other_boards_and_men,
     a_draft,
     replay_is_an_analysis_board,
+    a_game_is_annotated,
 )

@@ -17,6 +17,30 @@ HOLD_PLAYTEST = """
     };
 """
 
+# Gives each piece of the library that the editor would hand back with other moves, and counts those that it edits.
+ROUND_TRIPS = """
+    const done = arguments[0];
+    const words = ({ strides }) => ["moves", "captures"].flatMap((purpose) =>
+      [...new Set(strides.filter((s) => s[purpose]).map((s) => [purpose, s.across, s.up, s.gait, s.range, s.is_initial].join()))]).sort().join(" ");
+    (async () => {
+      const { get, post } = await import("/js/api.js");
+      const { Leap, readPiece } = await import("/js/invent/leaps.js");
+      const pieces = new Map();
+      for (const variant of (await get("rules")).library) {
+        for (const piece of (await post("position", { variant })).kit.men) pieces.set(piece.moves, piece);
+      }
+      const [edited, changed] = [[], []];
+      for (const piece of pieces.values()) {
+        const leaps = Leap.all();
+        if (!piece.moves || !readPiece(leaps, piece)) continue;
+        const text = `[v:chess]\\ncustomPiece1 = x:${leaps.map((leap) => leap.notation).join("")}`;
+        const back = (await post("rules/check", { text })).kit.men.find(({ letter }) => letter === "x");
+        (words(back) === words(piece) ? edited : changed).push(piece.moves);
+      }
+      return { edited, changed };
+    })().then(done, (error) => done(String(error)));
+"""
+
 
 def saved(name):
     path = pathlib.Path(f"runs/variants/{name}.ini")
@@ -70,6 +94,14 @@ def saved_variants_are_kept_safe_and_revised():
     find("#notice", "is saved")
     assert "castling = false" in saved("atomic-hill")
 
+    enter("text", saved("atomic-hill") + "# Mine", last_key="")
+    click("button", "Save")
+    until(lambda: "# Mine" in saved("atomic-hill"))
+
+    enter("text", "[shogi:chess]", last_key="")
+    click("button", "Save")
+    find("[name=text] + .fault", "The library has a variant called shogi")
+
     click("[aria-label='Delete atomic-hill']")
     find("#notice", "is deleted")
     assert not pathlib.Path("runs/variants/atomic-hill.ini").exists()
@@ -88,8 +120,8 @@ def a_piece_and_a_position_are_drawn():
     click("summary", "A new piece")
     tap("e6", "d5", "d5", within="#piece")
     choose("heading-N", "f")
-    choose("purpose-W", "c")
-    find("#betza", "cWWfhN")
+    choose("moves-W", "")
+    find("#betza", "cRfhN")
     shown = {mark.get_attribute("data-square") for mark in every("#piece .target")}
     assert shown == {"b5", "c6", "e6", "f5"}
     click("button", "Put it in the rules")
@@ -119,15 +151,118 @@ def a_piece_and_a_position_are_drawn():
     find("#status", "stopped")
 
 
+def write(text, words):
+    enter("text", text, last_key="")
+    find("#words", words)
+
+
+def the_editor_of_pieces_loses_no_move():
+    visit("/rules")
+    trips = page.execute_async_script(ROUND_TRIPS)
+    assert trips["changed"] == [] and {"BN", "KN", "nN", "mRcpR", "gQ"} <= set(trips["edited"]), trips
+
+    write("[v:berolina]\ncustomPiece2 = m:BN\ncustomPiece3 = s:fsW", "piece S")
+    click("summary", "A new piece")
+    choose("letter", "m")
+    tap("d6", within="#piece")
+    click("button", "Put it in the rules")
+    assert "customPiece2 = m:BDN" in value_of("text")
+
+    choose("letter", "s")
+    find("#betza", "cannot edit fsW")
+    choose("letter", "b")
+    click("button", "Put it in the rules")
+    find("#piece .fault", "The bishop has this letter")
+    choose("letter", "a")
+    tap("d5", within="#piece")
+    click("button", "Put it in the rules")
+    assert "customPiece4 = a:" in value_of("text")
+
+
+def an_edited_start_takes_its_rules_along():
+    visit("/rules")
+    write("[v:shogi]", "lance")
+    choose("ranks", "10")
+    until(lambda: "promotionRegionWhite = *8 *9 *10" in value_of("text"))
+    assert "promotionRegionBlack" not in value_of("text")
+
+    click("button", "Blank")
+    find("#position [aria-label='e1, white king']")
+    choose("files", "10")
+    find("#position [data-square=j1]")
+    click("#position .piece[aria-label='white king']")
+    tap("e1", "f1", within="#position")
+    until(lambda: "castlingKingsideFile = h\ncastlingQueensideFile = d" in value_of("text"))
+    choose("parent", "3check")
+    until(lambda: " 3+3 " in value_of("text"))
+
+    write("[v:3check]", "check")
+    find("#position [data-square=h1]:last-of-type")
+    click("#position button", "Empty")
+    tap("a2", within="#position")
+    until(lambda: " 3+3 " in value_of("text"))
+
+    # The file, with what is said of it, is in sight of the editors.
+    page.set_window_size(1280, 800)
+    tap("e1", within="#position")
+    fault = find("[name=text] + .fault")
+    assert page.execute_script(
+        "const { top, bottom } = arguments[0].getBoundingClientRect(); return top > 0 && bottom < innerHeight", fault
+    )
+
+
+def a_feature_is_written_and_measured():
+    visit("/features")
+    enter("name", "rim")
+    enter("expression", "count(own.knigt & edge)")
+    find("[name=expression] + .fault", "knight")
+    enter("expression", "count(own.knight & edge)")
+    find("#counted", "White: 2, from b1 g1")
+    tap("g1", "f3")
+    find("#counted", "White: 1, from b1")
+    assert [len(every(mark)) for mark in [".table .for-white", ".table .for-black"]] == [1, 2]
+    look_at("features")
+
+    click("button", "Put it into an experiment")
+    assert "count(own.knight & edge)" in find("pre", "--feature-file").text
+    assert find("[name=feature][value=rim]").is_selected()
+    click("[aria-label='Forget rim']")
+
+
+def a_discovery_and_a_guide_are_made():
+    visit("/new/discovery")
+    choose("variant", "3check")
+    enter("minutes", "30")
+    look_at("new-discovery")
+    click("button", "Start")
+    find("#steps", "Self-play, part 1")
+    look_at("discovery")
+    click("button", "Stop")
+    find("#status", "stopped")
+
+    visit("/rules")
+    write("[tiny:losalamos]\ncastling = false", "6")
+    click("button", "Save and make a guide")
+    enter("minutes", "0.05", Keys.ENTER)
+    click("a", "Read the guide")
+    until(lambda: "tiny" in page.title and every("svg.board"), may_complain=True)
+
+
 def a_sentence_becomes_rules_or_is_cancelled():
     visit("/rules")
     enter("sentence", "pawns step once and fly", Keys.ENTER)
     find("#remarks", "pawns fly")
     find("#words", "Pawns never step twice.")
+    written = value_of("text")
+    click("#notice button", "Undo")
+    until(lambda: value_of("text") != written)
+    enter("text", written, last_key="")
+    enter("sentence", "pawns step once and fly")
 
     for asked in range(2, 6):
         click("button", "Write the rules")
         until(lambda n=asked: pathlib.Path("requests").read_text().count("\n") == n)
+        find("#waiting", "s; an answer may take 120 s.")
         click("button", "Cancel")
 
     click("button", "Save and play")
@@ -144,5 +279,9 @@ take(
     a_playtest_is_of_the_rules_on_show,
     saved_variants_are_kept_safe_and_revised,
     a_piece_and_a_position_are_drawn,
+    the_editor_of_pieces_loses_no_move,
+    an_edited_start_takes_its_rules_along,
+    a_feature_is_written_and_measured,
     a_sentence_becomes_rules_or_is_cancelled,
+    a_discovery_and_a_guide_are_made,
 )

@@ -1,5 +1,6 @@
 """Starting, following and managing runs in a browser."""
 
+import os
 import pathlib
 import shutil
 import time
@@ -75,6 +76,8 @@ def runs_belong_to_the_server():
     for seed in "234":
         start_experiment("120", seed)
         find("#status", "Waiting for another run")
+    click("a", "Games so far")
+    find("main p", "0 games")
     visit("/")
     page.refresh()
     # A run that was started as a stream stops after five seconds without a listener.
@@ -87,6 +90,11 @@ def runs_belong_to_the_server():
     find("#status", "stopped")
     click("nav .brand")
     until(lambda: badges("complete") == 4)
+
+    start_experiment("120", "2")
+    find("#notice", "Nothing was played")
+    advice = find(".conclusions").text
+    assert "with “Extend”" in advice and "--" not in advice
 
 
 def a_shell_plays_and_its_results_are_known():
@@ -157,6 +165,11 @@ def only_effects_are_compared():
     click("button", "Compare")
     find("h1", "Runs compared")
     look_at("compare")
+    page.back()
+    until(lambda: len(every(".result > input:checked")) > 1)
+
+    write("runs/broken.pgn", "no game")
+    find(".result:has(.failed)", "broken.pgn")
 
 
 def a_result_is_managed():
@@ -171,7 +184,7 @@ def a_result_is_managed():
     click(".result a", "again")
 
     click("summary", "Command")
-    assert value_of("to") == "4"
+    assert value_of("to") == "8"
     click("button", "Extend")
     find("header", "8 games")
     click("summary", "Command")
@@ -180,6 +193,45 @@ def a_result_is_managed():
     assert not pathlib.Path("runs/again").exists()
     click("#notice button", "Undo")
     find(".result a", "again")
+
+    visit("/runs/again")
+    click("summary", "Command")
+    click("button", "Delete")
+    click("a", "Trash")
+    find("h1", "Trash")
+    look_at("trash")
+    click("[aria-label='Restore again']")
+    find("main", "It is empty.")
+
+
+def a_match_shows_its_verdict():
+    each = f"-each cmd={os.environ['ASSAY']} arg=engine depth=1 -openings format=random -repeat -maxmoves 60"
+    for name, first, second, rounds in [
+        ("won", "", "option.Random=true", 99),
+        ("lost", "option.Random=true", "", 99),
+        ("open", "", "", 1),
+    ]:
+        engines = f"-engine name={name}-new {first} -engine name=old {second}"
+        assert (
+            assay(
+                f"tournament {engines} {each} -sprt elo0=0 elo1=100 model=logistic -rounds {rounds} -out runs/{name}"
+            ).wait()
+            == 0
+        )
+
+    visit("/")
+    enter("search", "OLD")
+    until(lambda: len(every(".result")) == 3)
+    for selector, words in [
+        (".pass", "won-new against old: passed"),
+        (".fail", "failed"),
+        (".undecided", "no verdict yet"),
+    ]:
+        find(f".result .duel{selector}", words)
+    look_at("verdicts")
+    click(".result a", "won")
+    find(".conclusions", "won-new passes the test")
+    assert all(word in find(".duel.pass").text for word in ["LLR", "W ", "Pentanomial"])
 
 
 def other_runs_are_started_and_followed():
@@ -194,6 +246,7 @@ def other_runs_are_started_and_followed():
     find("h2", "A game in progress")
     until(lambda: find(".table").text.count("score for White") == 2)
     find("figcaption", "LLR of assay-engine against assay")
+    find(".duel", "no verdict yet")
     look_at("match")
     click("button", "Stop")
 
@@ -201,6 +254,8 @@ def other_runs_are_started_and_followed():
     choose("limit", "depth")
     enter("amount", "1")
     enter("games", "5000")
+    click("#options [value*=zor]")
+    assert "zor" in value_of("tune")
     enter("tune", "Nothing", Keys.ENTER)
     find("[name=tune] + .fault", "Nothing")
     look_at("new-tuning")
@@ -230,6 +285,7 @@ take(
     rows_lead_to_their_games,
     only_effects_are_compared,
     a_result_is_managed,
+    a_match_shows_its_verdict,
     other_runs_are_started_and_followed,
     every_dropped_file_is_read,
 )

@@ -10,14 +10,13 @@ use assay_common::lock;
 use assay_harness::game::clock::Limits;
 use assay_harness::players::spec::{EngineSpec, Protocol};
 use assay_harness::runner::every_core;
-use assay_runs::annotation::{Annotator, News};
+use assay_runs::annotation::{Annotator, News, USUAL_NODES};
 
 use crate::interrupt::{self, Interrupted};
 use crate::output::{note, say};
 use crate::progress::Progress;
 use crate::{catalogue, values};
 
-const USUAL_NODES: u64 = 100_000;
 /// A search of a depth or of nodes may take this long.
 const PATIENCE: Duration = Duration::from_secs(3600);
 

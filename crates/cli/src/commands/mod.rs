@@ -1,6 +1,7 @@
 //! The subcommands.
 
 pub(crate) mod analyze;
+mod annotate;
 mod atlas;
 mod book;
 mod compare;
@@ -66,6 +67,7 @@ pub(crate) enum Command {
     Analyze(analyze::Args),
     Ordo(assay_dropin::ordo::Args),
     Compare(compare::Args),
+    Annotate(annotate::Args),
 
     Learn(learn::Args),
     Datagen(datagen::Args),
@@ -98,6 +100,7 @@ impl Command {
             Command::Links(args) => links::run(args),
             Command::Ordo(args) => ordo::run(&args),
             Command::Analyze(args) => analyze::run(args),
+            Command::Annotate(args) => annotate::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Submit(args) => submit::run(args),
             Command::Features(args) => features::run(args),

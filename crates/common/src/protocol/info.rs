@@ -28,9 +28,16 @@ impl<'a> Info<'a> {
                 "depth" => info.depth = tokens.number(),
                 "nodes" => info.nodes = tokens.number(),
                 "time" => info.milliseconds = tokens.number(),
-                "score" => has_score = true,
+                "score" => {
+                    has_score = true;
+                    // UCCI names no unit.
+                    info.centipawns = tokens.number();
+                }
                 "cp" => info.centipawns = tokens.number(),
-                "mate" => info.mate = tokens.number(),
+                // USI may give only a sign.
+                "mate" => {
+                    info.mate = tokens.number().or(tokens.peek().and_then(|sign| format!("{sign}1").parse().ok()))
+                }
                 "multipv" => info.is_alternative = tokens.number() != Some(1),
                 "lowerbound" | "upperbound" => info.is_bound = true,
                 "string" => break,

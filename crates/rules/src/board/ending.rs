@@ -18,7 +18,9 @@ impl<G: Geometry> Board<G> {
             | rules.extinction.is_some()
             | rules.goal.is_some()
             | (rules.checks_to_win > 0)
-            | self.fairy().is_some_and(|board| board.rules().endings.connection.is_some());
+            | self
+                .fairy()
+                .is_some_and(|board| board.rules().endings.connection.is_some() | board.ending_by_passing().is_some());
         if has_own_endings | self.is_drafting() {
             return self.own_ending();
         }
@@ -58,7 +60,9 @@ impl<G: Geometry> Board<G> {
             return Some((Outcome::Win(winner), Ending::Checks));
         }
 
-        Some((self.fairy()?.connection_outcome()?, Ending::Connection))
+        let board = self.fairy()?;
+        let by_passing = || board.ending_by_passing().map(|ending| (board.tie_break(), ending));
+        board.connection_outcome().map(|outcome| (outcome, Ending::Connection)).or_else(by_passing)
     }
 
     #[inline(always)]
@@ -181,7 +185,9 @@ impl<G: Geometry> Board<G> {
     #[inline(always)]
     pub fn is_fifty_moves(&self) -> bool {
         let limit = self.variant.quiet_plies_to_draw;
-        limit > 0 && self.halfmoves >= limit
+        limit > 0
+            && self.halfmoves >= limit
+            && self.fairy().is_none_or(|board| self.halfmoves - limit >= board.excused_plies())
     }
 
     /// The ending by too many moves without progress, unless this is mate.

@@ -26,6 +26,10 @@ pub(crate) enum FenProblem {
     Empty,
     #[error("the side to move is not w or b")]
     Turn,
+    #[error(
+        "it could be FEN, in which w moves first, or SFEN, in which b does; add the pocket as [], or end with just the hands and the ply's number"
+    )]
+    FenOrSfen,
     #[error("its pocket has no closing bracket")]
     OpenPocket,
     #[error("a + has no piece after it")]

@@ -18,12 +18,11 @@ impl<G: Geometry> Board<G> {
     /// Works out whether the side to move has to capture, or to drop.
     #[inline(always)]
     pub(crate) fn note_duties(&mut self) {
-        if self.variant.forced_captures {
+        // As in Fairy-Stockfish, a side that must drop has no capture to make.
+        self.must_capture = false;
+        let must_drop = self.fairy_mut().is_some_and(|board| board.note_must_drop());
+        if self.variant.forced_captures && !must_drop {
             self.must_capture = self.can_capture();
-        }
-
-        if let Some(board) = self.fairy_mut() {
-            board.note_must_drop();
         }
     }
 
@@ -35,7 +34,7 @@ impl<G: Geometry> Board<G> {
         }
 
         let us = self.turn;
-        let risks_king = self.risks_king(m);
+        let risks_king = self.risks_king(m) && !self.fairy().is_some_and(|board| board.accepts_bikjang(m));
         let memo = match self.fairy() {
             Some(board) if !board.rules().is_plain && !board.allows(m) => return false,
             Some(board) => Some(board.memo(m)),
@@ -48,7 +47,7 @@ impl<G: Geometry> Board<G> {
             self.drop_piece(kind, m);
         } else if m.is_castle() {
             self.castle(m.origin(), m.target());
-        } else if m != Move::PASS {
+        } else if m != Move::PASS && !(G::IS_FAIRY && m.is_stay()) {
             passed = self.move_piece(m);
         }
 

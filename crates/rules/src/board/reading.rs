@@ -19,6 +19,13 @@ pub enum MoveError {
 }
 
 impl MoveError {
+    /// The same error, about the text that was rewritten to be read.
+    pub(crate) fn about(mut self, original: &str) -> MoveError {
+        let (MoveError::Unreadable(shown) | MoveError::Illegal(shown) | MoveError::Ambiguous(shown, _)) = &mut self;
+        *shown = text::excerpt(original);
+        self
+    }
+
     /// The error for a text that fits no legal move, or several.
     pub(crate) fn of<G: Geometry>(board: &Board<G>, text: &[u8], is_readable: bool, fitting: &[Move]) -> MoveError {
         let shown = text::excerpt(&text::decode(text));

@@ -6,6 +6,12 @@ use super::{Counting, TieBreak};
 use crate::board::{Bitboard, Board, Fairy, Kind};
 use crate::{Color, Move, Outcome};
 
+/// What janggi's pieces count.
+const POINTS: [(&str, usize); 6] =
+    [("rook", 13), ("janggiCannon", 7), ("horse", 5), ("janggiElephant", 3), ("wazir", 3), ("soldier", 2)];
+/// In xiangqi a side's further checks, and the answers to them, do not count towards the limit of moves.
+const COUNTED_CHECKS: u8 = 10;
+
 /// Moves some squares along a line.
 type Step<F> = fn(Bitboard<F>) -> Bitboard<F>;
 
@@ -43,6 +49,13 @@ impl<F: Fairy> Board<F> {
         match self.rules().endings.tie_break {
             None => Outcome::Draw,
             Some(TieBreak::Odds(color)) => Outcome::Win(color),
+            Some(TieBreak::MorePoints) => {
+                let points =
+                    |color| POINTS.map(|(name, points)| points * (self.named(name) & self.side(color)).count());
+                let [white, black] = Color::ALL.map(|color| points(color).iter().sum::<usize>());
+                // The second player has a point and a half more.
+                Outcome::Win(Color::from_white(white > black + 1))
+            }
             Some(TieBreak::MorePieces) => match self.side(Color::White).count().cmp(&self.side(Color::Black).count()) {
                 Ordering::Greater => Outcome::Win(Color::White),
                 Ordering::Less => Outcome::Win(Color::Black),
@@ -67,6 +80,24 @@ impl<F: Fairy> Board<F> {
             (true, true) => Some(self.tie_break()),
             _ => Some(Outcome::Win(if ours { !self.turn } else { self.turn })),
         }
+    }
+
+    pub(super) fn count_idle_check(&mut self) {
+        let (is_check, by) = (self.in_check(), !self.turn as usize);
+        if self.halfmoves == 0 {
+            self.extra.idle_checks = ([0; 2], is_check);
+        } else {
+            self.extra.idle_checks.0[by] = self.extra.idle_checks.0[by].saturating_add(is_check.into());
+        }
+    }
+
+    /// The plies since the last capture that do not count. As in Fairy-Stockfish, a check by that capture is among the
+    /// checks only when its side is to move again.
+    pub(crate) fn excused_plies(&self) -> u16 {
+        let (mut checks, began_with_check) = self.extra.idle_checks;
+        let own = &mut checks[self.turn as usize];
+        *own = own.saturating_add(u8::from(began_with_check && self.halfmoves % 2 == 1));
+        2 * u16::from(checks[0].max(checks[1]).saturating_sub(COUNTED_CHECKS))
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use assay_common::text;
 
 use super::{Gates, Rules, State};
 use crate::board::{Bitboard, Board, Fairy, FenProblem, Kind, Shape, Square};
-use crate::{Color, Variant, zobrist};
+use crate::{Color, Tradition, Variant, zobrist};
 
 /// The most pieces that board and pockets may hold together.
 const MAX_PIECES: usize = 200;
@@ -36,6 +36,8 @@ impl<F: Fairy> Board<F> {
         board.read_pieces(pieces)?;
 
         let (turn, mut fields) = fields.split_first().unwrap_or((&"w", &[]));
+        // Xiangqi's programs call the first side red.
+        let turn = if *turn == "r" && variant.tradition() == Tradition::Xiangqi { "w" } else { turn };
         board.turn = turn.parse::<char>().ok().and_then(Color::from_char).ok_or(FenProblem::Turn)?;
         board.hash ^= board.turn.fold_wb(0, zobrist::TURN);
 
@@ -58,6 +60,7 @@ impl<F: Fairy> Board<F> {
         board.read_checks(left)?;
         board.check_kings()?;
         board.note_checkers();
+        board.note_bikjang();
         board.note_duties();
         board.check_moves()?;
         Ok(board)

@@ -149,7 +149,9 @@ impl<F: Fairy> Board<F> {
     pub(crate) fn conclude(&mut self, m: Move, memo: &Memo<F>) -> bool {
         let rules = self.rules();
         self.extra.follows_drop = m.is_drop();
-        if m == Move::PASS {
+        if rules.endings.by_passing && !self.note_passing(m) {
+            return false;
+        } else if m == Move::PASS {
             return true;
         } else if !rules.is_plain && !self.royals_survive(m, memo) {
             return false;
@@ -159,7 +161,7 @@ impl<F: Fairy> Board<F> {
             self.tidy_en_passant();
         }
 
-        if self.extra.gates.any() {
+        if self.extra.gates.any() && !m.is_stay() {
             self.use_gates(m, memo.mover);
         }
 
@@ -223,8 +225,9 @@ impl<F: Fairy> Board<F> {
     }
 
     #[inline(always)]
-    pub(crate) fn note_must_drop(&mut self) {
+    pub(crate) fn note_must_drop(&mut self) -> bool {
         self.extra.must_drop = self.holds_forced_drop() && self.can_drop();
+        self.extra.must_drop
     }
 
     fn can_drop(&self) -> bool {

@@ -3,9 +3,11 @@
 mod chase;
 mod ending;
 mod fen;
+mod impasse;
 mod large;
 mod make;
 mod moves;
+mod passing;
 mod reach;
 mod reading;
 mod royalty;
@@ -39,6 +41,9 @@ pub struct State<G: Geometry> {
     check_streaks: [u16; 2],
     /// Whether one of those was by a piece that may mate in shatar.
     has_given_shak: [bool; 2],
+    /// How many checks each side has given since the last capture, and whether that gave one. Only xiangqi counts them.
+    idle_checks: ([u8; 2], bool),
+    passing: passing::Passing,
     /// Once the counting of makruk has begun: the plies that it allows, and those that it has reached.
     count: Option<[u16; 2]>,
 }
@@ -55,6 +60,8 @@ impl<F: Fairy> State<F> {
             follows_drop: false,
             check_streaks: [0; 2],
             has_given_shak: [false; 2],
+            idle_checks: ([0; 2], false),
+            passing: passing::Passing::default(),
             count: None,
         }
     }

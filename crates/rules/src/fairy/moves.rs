@@ -45,6 +45,9 @@ impl<F: Fairy> Board<F> {
         {
             self.first_leaps(met, from, targets[0] & !occupied, moves);
         }
+        if self.rules().endings.by_passing && stage != Stage::Noisy {
+            self.add_pass(from & to, moves);
+        }
     }
 
     /// Adds the moves of a piece that may do more than go where it strikes. Only a capture en passant need not go to one

@@ -110,22 +110,31 @@ pub(crate) struct Movement {
     pub(crate) region: [Region; 2],
     /// Before this rank of its own it only goes forward, as xiangqi's soldier does.
     pub(crate) river: u8,
+    /// Its further strides, which must begin and end within a region.
+    pub(crate) along_lines: (Vec<Stride>, Region),
     /// It neither hops over nor takes its own kind, like janggi's cannon.
     pub(crate) shuns_own_kind: bool,
 }
 
 impl Movement {
     fn reach<F: Fairy>(&self, shape: Shape, color: Color, is_wanted: impl Fn(&Stride) -> bool) -> Reach {
-        let strides: Vec<Stride> =
-            self.strides.iter().copied().filter(is_wanted).map(|stride| stride.of(color)).collect();
+        let of_side = |strides: &[Stride]| {
+            Vec::from_iter(strides.iter().copied().filter(&is_wanted).map(|stride| stride.of(color)))
+        };
+        let lines = self.along_lines.1;
+        let usual = of_side(&self.strides);
+        let strides = [usual.clone(), of_side(&self.along_lines.0)].concat();
+
         let table = |belongs: fn(&Stride) -> bool| {
             let mut table = [0; 128];
-            for stride in strides.iter().filter(|stride| belongs(stride)) {
+            for (place, stride) in strides.iter().enumerate().filter(|(_, stride)| belongs(stride)) {
                 for (file, rank) in shape.coordinates() {
                     let from = Square::<F>::at(file, rank);
-                    if stride.across == 0 || shape.relative_rank(color, rank) >= self.river {
-                        table[from.index()] |=
-                            Region::of(stride.path(shape, from).collect()).0 & self.region[color as usize].0;
+                    let path = Region::of(stride.path(shape, from).collect()).0 & self.region[color as usize].0;
+                    if place >= usual.len() {
+                        table[from.index()] |= if shape.holds(lines, file, rank) { path & lines.0 } else { 0 };
+                    } else if stride.across == 0 || shape.relative_rank(color, rank) >= self.river {
+                        table[from.index()] |= path;
                     }
                 }
             }

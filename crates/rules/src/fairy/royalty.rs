@@ -118,6 +118,9 @@ impl<F: Fairy> Board<F> {
         }
 
         let by = !us as usize;
+        if self.rules().endings.perpetual_chase_loses {
+            self.count_idle_check();
+        }
         if !self.in_check() {
             self.extra.check_streaks[by] = 0;
             self.extra.has_given_shak[by] = false;

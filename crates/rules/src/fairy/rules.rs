@@ -25,6 +25,10 @@ pub(crate) struct Rules {
     pub(crate) gates: Option<Gates>,
     pub(crate) captures: Captures,
     pub(crate) royalty: Royalty,
+    /// Whether each side may pass.
+    pub(crate) passes: [bool; 2],
+    /// The squares that diagonal lines join, as in janggi's palaces.
+    pub(crate) diagonal_lines: Region,
     pub(crate) endings: Endings,
 }
 
@@ -111,6 +115,8 @@ pub(crate) struct Royalty {
     pub(crate) duple_check: bool,
     /// The kings may not face each other.
     pub(crate) flying_general: bool,
+    /// If they face each other, the side to move must part them or pass.
+    pub(crate) bikjang: bool,
     /// A king in check may move only to capture the checker.
     pub(crate) makpong: bool,
 }
@@ -133,6 +139,8 @@ pub(crate) enum Counting {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TieBreak {
     MorePieces,
+    /// By janggi's count of points.
+    MorePoints,
     Odds(crate::Color),
 }
 
@@ -153,6 +161,8 @@ pub(crate) struct Endings {
     pub(crate) perpetual_chase_loses: bool,
     pub(crate) pawn_drop_mate_loses: bool,
     pub(crate) shatar_mate: bool,
+    /// Whether two passes in a row, or one while the kings face each other, end the game.
+    pub(crate) by_passing: bool,
     /// Whether mate is the one way to win, so that too few pieces make a draw.
     pub(crate) need_mate: bool,
     /// Whether the board and the kings are such that a lone knight or bishop cannot mate.

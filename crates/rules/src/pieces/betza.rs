@@ -7,7 +7,7 @@ const MAX_BYTES: usize = 100;
 
 /// How a stride treats the pieces in its way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Gait {
+pub enum Gait {
     /// Once, over anything.
     Leap,
     /// Once, if the squares on the way are empty.
@@ -22,17 +22,24 @@ pub(crate) enum Gait {
 
 /// One direction in which a piece goes, as White sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stride {
-    pub(crate) across: i8,
-    pub(crate) up: i8,
-    pub(crate) gait: Gait,
+pub struct Stride {
+    pub across: i8,
+    pub up: i8,
+    pub gait: Gait,
     /// The most times that a rider or hopper repeats it.
-    pub(crate) range: u8,
+    pub range: u8,
     /// Whether it may end on an empty square.
-    pub(crate) moves: bool,
-    pub(crate) captures: bool,
+    pub moves: bool,
+    pub captures: bool,
     /// Whether it is allowed only from where pawns step twice.
-    pub(crate) is_initial: bool,
+    pub is_initial: bool,
+}
+
+impl super::PieceType {
+    /// What its notation comes to.
+    pub fn strides(&self) -> Vec<Stride> {
+        parse_betza(self.betza).expect("a piece's notation is checked when its line is read")
+    }
 }
 
 /// The small letters before an atom.

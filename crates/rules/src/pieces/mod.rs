@@ -7,7 +7,8 @@ mod value;
 
 use std::num::NonZeroU8;
 
-pub(crate) use betza::{BetzaError, Gait, Stride, parse_betza};
+pub(crate) use betza::{BetzaError, parse_betza};
+pub use betza::{Gait, Stride};
 pub(crate) use named::{CUSTOM_PIECES, NAMED};
 use shakmaty::Role;
 pub(crate) use value::{likeness, value_from_moves};

@@ -8,7 +8,7 @@ use super::settings::Problem;
 use super::values;
 use crate::Tradition;
 use crate::pieces::{
-    Gait, Kind, Kinds, MAX_KINDS, NAMED, ORTHODOX_PIECES, PieceType, Stride, likeness, parse_betza, value_from_moves,
+    Gait, Kind, Kinds, MAX_KINDS, NAMED, ORTHODOX_PIECES, PieceType, Stride, likeness, value_from_moves,
 };
 
 /// Fairy-Stockfish's units of value in one of our centipawns, going by the four pieces.
@@ -113,10 +113,6 @@ fn is_vital(reader: &Reader, letter: char) -> bool {
     reader.text("extinctionValue") == "loss" && reader.text("extinctionPieceTypes").contains(letter) && is_single
 }
 
-pub(super) fn strides(piece: &PieceType) -> Vec<Stride> {
-    parse_betza(piece.betza).expect("a piece's notation is checked when its line is read")
-}
-
 fn piece(reader: &Reader, name: &'static str, kind: Kind) -> PieceType {
     let letter = reader.letter(name).unwrap_or_default();
     let named = NAMED.iter().find(|named| named.0 == name).map_or("K", |named| named.1);
@@ -134,7 +130,7 @@ fn piece(reader: &Reader, name: &'static str, kind: Kind) -> PieceType {
         ..ORTHODOX_PIECES[kind.index().min(Kind::KING.index())]
     };
 
-    let strides = strides(&piece);
+    let strides = piece.strides();
     let slides_along = |is_diagonal: bool| {
         let is_slide = |stride: &&Stride| stride.gait == Gait::Ride && stride.across.abs() <= 1 && stride.up.abs() <= 1;
         strides.iter().filter(is_slide).any(|stride| stride.captures && (stride.across * stride.up != 0) == is_diagonal)

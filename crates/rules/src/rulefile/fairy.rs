@@ -1,6 +1,6 @@
 //! From a section's settings to the rules that only fairy variants have.
 
-use super::cast::{Cast, strides};
+use super::cast::Cast;
 use super::reader::{Reader, SIDES};
 use super::values;
 use crate::board::{Bitboard, Fairy, Large, Small, Square};
@@ -8,20 +8,34 @@ use crate::fairy::{
     Attackers, Captures, Castling, Connection, Counting, DropLimits, Endings, Gates, Movement, Pawns, Powers, Royalty,
     Rules, TieBreak, Turning,
 };
-use crate::pieces::{Kind, Kinds, PieceType};
+use crate::pieces::{Kind, Kinds, PieceType, Stride, parse_betza};
 use crate::variant::{Region, Value};
 use crate::{Color, Role, Variant};
 
 /// On a smaller board a lone knight or bishop might mate.
 const ROOMY: u8 = 4;
 
+/// What a piece gains on diagonal lines.
+fn strides_along_lines(reader: &Reader, cast: &Cast, piece: &PieceType) -> Vec<Stride> {
+    let betza = match (piece.name, piece.betza) {
+        _ if !cast.kinds.contains(piece.kind) || reader.region("diagonalLines").is_empty() => "",
+        ("wazir", _) | ("king", "W") => "F",
+        ("soldier", _) => "fF",
+        ("rook", _) => "B",
+        ("janggiCannon", _) => "pB",
+        _ => "",
+    };
+    parse_betza(betza).unwrap_or_default()
+}
+
 fn powers<F: Fairy>(reader: &Reader, cast: &Cast, variant: &Variant, pawns: &Pawns, piece: &PieceType) -> Powers {
     let shape = reader.shape;
     let movement = Movement {
         kind: piece.kind,
-        strides: if cast.kinds.contains(piece.kind) { strides(piece) } else { Vec::new() },
+        strides: if cast.kinds.contains(piece.kind) { piece.strides() } else { Vec::new() },
         region: SIDES.map(|side| reader.mobility_region(side, piece.name)),
         river: if piece.name == "soldier" { reader.number("soldierPromotionRank") as u8 - 1 } else { 0 },
+        along_lines: (strides_along_lines(reader, cast, piece), reader.region("diagonalLines")),
         shuns_own_kind: piece.name == "janggiCannon",
     };
 
@@ -105,6 +119,7 @@ fn endings(reader: &Reader, cast: &Cast, ends_as_chess: bool) -> Endings {
 
     let tie_break = match reader.text("materialCounting") {
         "unweighted" => Some(TieBreak::MorePieces),
+        "janggi" => Some(TieBreak::MorePoints),
         "whitedrawodds" => Some(TieBreak::Odds(Color::White)),
         "blackdrawodds" => Some(TieBreak::Odds(Color::Black)),
         _ => None,
@@ -133,6 +148,7 @@ fn endings(reader: &Reader, cast: &Cast, ends_as_chess: bool) -> Endings {
         perpetual_chase_loses: reader.text("chasingRule") == "axf",
         pawn_drop_mate_loses: reader.is("shogiPawnDropMateIllegal"),
         shatar_mate: reader.is("shatarMateRule"),
+        by_passing: ["passWhite", "passBlack", "bikjangRule"].into_iter().any(|key| reader.is(key)),
     }
 }
 
@@ -149,6 +165,8 @@ fn is_plain(rules: &Rules, variant: &Variant) -> bool {
         && (0..2).all(is_free)
         && !(rules.pawns.promote_in_place || royalty.flying_general || royalty.makpong || rules.drops.opposite_bishops)
         && !royalty.has_pseudo()
+        && !rules.endings.by_passing
+        && rules.diagonal_lines.is_empty()
         && [rules.drops.forced, rules.captures.truce, rules.captures.petrified].into_iter().all(Kinds::is_empty)
 }
 
@@ -205,8 +223,11 @@ pub(super) fn rules(reader: &Reader, cast: &Cast, variant: &Variant, ends_as_che
             most: usize::from(reader.number("extinctionPieceCount")) + 1,
             duple_check: reader.is("dupleCheck"),
             flying_general: reader.is("flyingGeneral"),
+            bikjang: reader.is("bikjangRule"),
             makpong: reader.is("makpongRule"),
         },
+        passes: ["passBlack", "passWhite"].map(|key| reader.is(key)),
+        diagonal_lines: reader.region("diagonalLines"),
         endings: endings(reader, cast, ends_as_chess),
     };
 

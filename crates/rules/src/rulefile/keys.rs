@@ -185,7 +185,11 @@ pub static RULE_KEYS: LazyLock<Vec<RuleKey>> = LazyLock::new(|| {
         "perpetualCheckIllegal", SWITCH, "false", "A side that repeats a position by checking loses";
         "chasingRule", Choice(&["none", "axf"]), "none", "With axf, so does one that repeats it by chasing, as in xiangqi";
         "countingRule", Choice(&["none", "makruk", "cambodian", "asean"]), "none", "The count of moves by which the weaker side draws";
-        "materialCounting", Choice(&["none", "unweighted", "whitedrawodds", "blackdrawodds"]), "none", "Who wins a game that would be drawn";
+        "materialCounting", Choice(&["none", "unweighted", "janggi", "whitedrawodds", "blackdrawodds"]), "none", "Who wins a game that would be drawn";
+        "passWhite", SWITCH, "false", "White may pass; two passes in a row end the game";
+        "passBlack", SWITCH, "false", "Black may pass";
+        "bikjangRule", SWITCH, "false", "If the kings face each other, the side to move must part them, or pass and end the game";
+        "diagonalLines", Squares, "-", "Squares between which wazirs, soldiers, rooks and janggi's cannons also go diagonally";
     };
 
     let pieces =
@@ -229,7 +233,8 @@ fn region_keys() -> impl Iterator<Item = RuleKey> {
 }
 
 /// Keys that set White's and Black's key of that name at once.
-const FOR_BOTH: [&str; 8] = [
+const FOR_BOTH: [&str; 9] = [
+    "pass",
     "enPassantRegion",
     "promotionPieceTypes",
     "flagRegion",
@@ -254,19 +259,14 @@ const ALIASES: [(&str, &[&str]); 6] = [
 const FOR_GUIS: [&str; 3] = ["variantTemplate", "pieceToCharTable", "pocketSize"];
 
 /// Fairy-Stockfish's rules that we lack, each with the value that switches it off.
-const LACKING: [(&str, &str); 26] = [
+const LACKING: [(&str, &str); 21] = [
     ("twoBoards", "false"),
     ("wallingRule", "none"),
     ("wallingRegion", ""),
     ("wallingRegionWhite", ""),
     ("wallingRegionBlack", ""),
     ("wallOrMove", "false"),
-    ("diagonalLines", "-"),
-    ("bikjangRule", "false"),
     ("moveRepetitionIllegal", "false"),
-    ("pass", "false"),
-    ("passWhite", "false"),
-    ("passBlack", "false"),
     ("passOnStalemate", "false"),
     ("passOnStalemateWhite", "false"),
     ("passOnStalemateBlack", "false"),

@@ -154,6 +154,22 @@ impl RuleFile {
         Ok(settings)
     }
 
+    /// Each key with the value that the last section has from its parent, be that section playable or not.
+    pub fn inherited(&self) -> Result<Vec<(&'static RuleKey, String)>, RuleError> {
+        let last = &self.sections[self.sections.len() - 1];
+        let parent = last.parent.as_deref().unwrap_or("chess");
+        let is_listed = library::is_reserved(parent) || parent == last.name;
+        let settings = match (self.section(parent).filter(|_| !is_listed), LIBRARY.section(parent)) {
+            (Some(own), _) => self.settings(own),
+            (None, Some(listed)) => LIBRARY.settings(listed),
+            (None, None) => Err((None, text::unknown("parent", parent, RuleFile::parents()))),
+        };
+
+        let settings =
+            settings.map_err(|(line, problem)| RuleError::at(&self.origin, line.unwrap_or(last.line), problem))?;
+        Ok(RULE_KEYS.iter().enumerate().map(|(index, key)| (key, settings.at(index).into())).collect())
+    }
+
     /// A section and its ancestors, each with whether it is of the user's file.
     fn ancestry<'a>(&'a self, section: &'a Section) -> Result<Vec<(&'a Section, bool)>, Problem> {
         let is_users = !std::ptr::eq(self, &*LIBRARY);

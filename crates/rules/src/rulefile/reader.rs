@@ -56,6 +56,11 @@ impl<'a> Reader<'a> {
         self.sides(key).map(|value| values::squares(value, self.shape))
     }
 
+    /// The squares of a key that is the same for both sides.
+    pub(super) fn region(&self, key: &str) -> Region {
+        values::squares(self.text(key), self.shape)
+    }
+
     /// The letter of a kind of piece, if the variant has it.
     pub(super) fn letter(&self, piece: &str) -> Option<char> {
         values::letter(self.text(piece))

@@ -319,6 +319,16 @@ impl Variant {
             ),
             (royalty.duple_check, "However many there are, they may not all be attacked at once.".into()),
             (royalty.flying_general, "The kings may not face each other on an open line.".into()),
+            (royalty.bikjang, "If the kings face each other on an open line, the side to move must part them, or pass and so end the game.".into()),
+            (rules.passes == [true; 2], "A side that is not in check may pass. Two passes in a row end the game.".into()),
+            (rules.passes[0] != rules.passes[1], format!("{} may pass when not in check.", if rules.passes[1] { "White" } else { "Black" })),
+            (
+                !rules.diagonal_lines.is_empty(),
+                format!(
+                    "Diagonal lines join {}. A piece that steps, slides or hops straight may do so along them too, and a soldier forward.",
+                    self.squares(rules.diagonal_lines)
+                ),
+            ),
             (royalty.makpong, "A king in check may move only to capture the checker.".into()),
         ];
         those_that_hold(facts).collect()
@@ -356,6 +366,11 @@ impl Variant {
                 "In place of a draw by stalemate, repetition or lack of progress, the side with more pieces wins."
                     .into()
             }
+            TieBreak::MorePoints => {
+                "In place of a draw, the side with more points wins: a chariot has 13, a cannon 7, a horse 5, an \
+                elephant or an advisor 3 and a soldier 2, and Black gets 1.5 more."
+                    .into()
+            }
             TieBreak::Odds(color) => format!(
                 "In place of a draw by stalemate, repetition or lack of progress, {} wins.",
                 color.fold_wb("White", "Black")
@@ -363,9 +378,12 @@ impl Variant {
         });
 
         let shatar = "A mate by a knight alone loses. Any other draws, unless the checks that led up to it had one by a knight, rook or bers.";
+        let impasse = "A side may declare a win if its king and ten other pieces are in the promotion zone, it is not in check, and those \
+                       and its hand have 28 points, or 27 for Black. A rook or a bishop has 5, and any other piece 1.";
         let facts = [
             (endings.pawn_drop_mate_loses, "A side that mates by dropping a shogi pawn loses.".into()),
             (endings.shatar_mate, shatar.into()),
+            (self.has_impasse(), impasse.into()),
             (
                 endings.perpetual_check_loses,
                 "A side that brings about a repetition by checking with every move loses.".into(),

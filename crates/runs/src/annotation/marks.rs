@@ -27,6 +27,15 @@ impl Mark {
             .map(|step| step.1)
     }
 
+    /// As it stands after a move.
+    pub fn sign(self) -> &'static str {
+        match self {
+            Mark::Inaccuracy => "?!",
+            Mark::Mistake => "?",
+            Mark::Blunder => "??",
+        }
+    }
+
     pub(super) fn glyph(self) -> &'static str {
         match self {
             Mark::Inaccuracy => "$6",
@@ -97,7 +106,7 @@ pub struct Accuracy {
 }
 
 impl Accuracy {
-    pub(super) fn add(&mut self, game: &Game, remarks: &[Remark], side: Color) {
+    pub fn add(&mut self, game: &Game, remarks: &[Remark], side: Color) {
         self.games += 1;
         for (_, remark) in game.steps().zip(remarks).filter(|((position, _), _)| position.turn() == side) {
             let Some((loss, centipawns)) = remark.loss else { continue };

@@ -22,6 +22,7 @@ use text::Source;
 /// A worker takes so many positions of a game at a time, so that one long game has every core too.
 const STRETCH: usize = 32;
 const MOST_PLIES: usize = 10_000;
+pub const USUAL_NODES: u64 = 100_000;
 const LISTED_PLAYERS: usize = 50;
 
 /// What games are annotated with.
@@ -76,7 +77,7 @@ impl Annotator {
     }
 
     /// The remarks on each of some games.
-    pub fn remarks(&self, games: &[&Game], tell: &(dyn Fn(News) + Sync)) -> Result<Vec<Result<Vec<Remark>>>> {
+    fn remarks(&self, games: &[&Game], tell: &(dyn Fn(News) + Sync)) -> Result<Vec<Result<Vec<Remark>>>> {
         let stretches = |(place, game): (usize, &&Game)| {
             let positions = game.moves().len() + 1;
             (0..positions).step_by(STRETCH).map(move |first| (place, first..positions.min(first + STRETCH)))
@@ -129,6 +130,17 @@ impl Annotator {
             });
         }
         entries
+    }
+
+    /// The first game of some PGN, the remarks on it, and its text with those.
+    pub fn first_game(&self, pgn: &[u8], most_plies: usize) -> Result<(Game, Vec<Remark>, Vec<u8>)> {
+        let Some(Entry { source, game, .. }) = self.entries(pgn).into_iter().next() else { bail!("it holds no game") };
+        let game = game?;
+        ensure!((1..=most_plies).contains(&game.moves().len()), "the game must have from 1 to {most_plies} plies");
+
+        let remarks = self.remarks(&[&game], &drop)?.remove(0)?;
+        let text = source.annotated(&game, &remarks);
+        Ok((game, remarks, text))
     }
 
     /// Copies PGN with remarks in it.

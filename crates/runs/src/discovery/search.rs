@@ -30,6 +30,8 @@ const ROUNDS: usize = 3;
 /// Self-play is stored in slices of so many seconds.
 const SLICE_SECONDS: f64 = 10.0;
 const NODES: u64 = 250;
+/// Each feature costs about 5 Elo in speed, which this share of the error wins back. Without a network most of the error is luck.
+const LEAST_SHARE: f64 = 0.004;
 /// Tuning goes over about so many positions, in at least two passes.
 const TUNED_POSITIONS: u64 = 3_000_000;
 const MOST_EPOCHS: u64 = 12;
@@ -189,8 +191,13 @@ impl Searching<'_> {
             baseline: &baseline,
             features,
             most: self.run.config.max_features.unwrap_or_default(),
+            least_share: if self.run.config.pgn.is_none() && Network::built_in(variant).is_some() { LEAST_SHARE } else { 0.0 },
         };
-        let found = search.run(&|| Instant::now() > deadline || self.session.stop.is_requested())?;
+        let found = search.run(&|| Instant::now() > deadline || self.session.stop.is_requested(), &mut |found| {
+            let direction = if found.is_good { "more" } else { "less" };
+            let sentence = found.definition.sentence(variant);
+            (self.listener)(RunEvent::Step(format!("Found, as yet unproven: {sentence}; {direction} is better")));
+        })?;
 
         let mut all = given;
         let mut new = Definitions::default();

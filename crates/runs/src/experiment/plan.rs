@@ -194,6 +194,14 @@ impl Experiment {
         let mut games = extent.games.max(before);
         loop {
             screen[last].numbers.end = screen[last].numbers.start + games - before;
+            if before > 0 {
+                rounds.tell(RunEvent::Standing {
+                    stage: tags::SCREEN,
+                    line: String::new(),
+                    done: before,
+                    total: games,
+                });
+            }
             rounds.play(&StageRound(self, &screen[last]))?;
 
             let model = self.fit(screen, rounds, 2);

@@ -13,7 +13,7 @@ use assay_stats::{Estimate, Z95};
 use serde::{Deserialize, Serialize};
 
 use super::{State, state};
-use crate::patches::{Patch, PatchRow, PatchTest, TestConfig, Verdict};
+use crate::patches::{Patch, PatchRow, PatchTest, TestConfig};
 use crate::publish::elo_cells;
 use crate::settings::{self, Config};
 use crate::tournament::{self, Tournament};
@@ -144,18 +144,23 @@ fn of_tuning(folder: &Path, settings: &toml::Table, is_complete: bool, model: En
 }
 
 fn of_tournament(folder: &Path, model: Entry) -> Result<Entry> {
-    let (summary, has_ended) = Tournament::standing_in(folder)?;
-    let verdict = match summary.bounds {
-        _ if !has_ended => model.verdict.clone(),
-        Some(_) => Verdict::from(summary.verdict).to_string(),
+    let summary = Tournament::standing_in(folder)?;
+    let duel = summary.duel.as_ref();
+    let bounds = duel.and_then(|duel| duel.sprt);
+    let verdict = match duel.and_then(|duel| duel.verdict) {
+        _ if !summary.has_ended => model.verdict.clone(),
+        Some(verdict) => verdict.into(),
         None => "complete".into(),
     };
     Ok(Entry {
         revision: summary.players[0].clone(),
         base: summary.players[1..].join(", "),
-        elo0: summary.bounds.map(|bounds| bounds[0]),
-        elo1: summary.bounds.map(|bounds| bounds[1]),
-        elo: summary.elo.map(|(elo, margin)| Estimate::new(elo, margin / Z95)).into(),
+        elo0: bounds.map(|bounds| bounds[0]),
+        elo1: bounds.map(|bounds| bounds[1]),
+        elo: duel
+            .and_then(|duel| duel.elo.zip(duel.elo_margin))
+            .map(|(elo, margin)| Estimate::new(elo, margin / Z95))
+            .into(),
         games: summary.games,
         verdict,
         ..model

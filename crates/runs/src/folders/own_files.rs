@@ -20,7 +20,8 @@ fn is_own(folder: &Path, name: &Path, is_earlier: bool) -> bool {
         || name == Path::new("games.torn")
         || record::shard_files(folder).contains(&path);
     let is_settings = About::of(folder).is_some_and(|kind| name == Path::new(kind.settings));
-    let is_note = [CompletionMarker::FILE, Invocation::FILE].iter().any(|note| name == Path::new(note));
+    let is_note =
+        [CompletionMarker::FILE, Invocation::FILE, super::Failure::FILE].iter().any(|note| name == Path::new(note));
 
     let stem = name.iter().next().and_then(|first| Path::new(first).file_stem()?.to_str()).unwrap_or_default();
     let is_made = path.extension().is_some_and(|extension| {

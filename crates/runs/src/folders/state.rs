@@ -23,7 +23,7 @@ pub fn state(folder: &Path, site: Site) -> State {
     }
 
     let kind = About::of(folder);
-    let has_report = ["report.html", "gate.json"].iter().any(|file| folder.join(file).is_file());
+    let has_report = ["report.html", "gate.json", crate::guide::PAGE].iter().any(|file| folder.join(file).is_file());
     let holds = CompletionMarker::read(folder).map(|marker| marker.holds(folder, kind.map(|kind| kind.settings)));
     if has_report && holds == Some(true) {
         return State::Complete;

@@ -7,22 +7,25 @@ mod page;
 mod puzzles;
 mod rules;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use assay_common::files::{Lock, Outputs};
 use assay_harness::plan::{Listener, RunEvent};
-use assay_harness::record::Invocation;
 use assay_harness::runner::survey;
 use assay_rules::Variant;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::discovery::{Discovery, EFFECT_NODES};
 use crate::settings::{Config, within};
 use crate::study::{Mates, Study, nodes_per_second};
-use crate::{Kind, Run, Site, Sitting};
+use crate::{About, Kind, Run, Site, Sitting};
 
 pub const PAGE: &str = "guide.html";
+pub const ABOUT: About =
+    About { noun: "guide", settings: "guide.toml", verb: None, growing: &[], outputs: &[PAGE], marks: &[] };
+pub const LEAST_MINUTES: f64 = 0.05;
 pub const USUAL_MINUTES: f64 = 30.0;
 /// The shares of the minutes for the study, the search for features, their proof, and the games that are shown.
 const STUDY: f64 = 0.5;
@@ -101,14 +104,39 @@ impl Guide {
         })
     }
 
+    /// Checks it, and makes its folder.
+    pub fn claim(&self) -> Result<Outputs> {
+        within("minutes", Some(self.minutes), LEAST_MINUTES, 100_000.0)?;
+        ensure!(!self.variant.has_draft(), "after its draft this variant is chess; name that");
+        let outputs = Outputs::of_result(&self.out, ABOUT.noun);
+        outputs.check(&[PAGE, ABOUT.settings])?;
+
+        std::fs::create_dir_all(&self.out).with_context(|| format!("cannot create {}", self.out.display()))?;
+        let Guide { variant, minutes, seed, .. } = self;
+        let settings = json!({ "format": 1, "variant": variant.definition(), "minutes": minutes, "seed": seed });
+        outputs.write(ABOUT.settings, toml::to_string(&settings)?)?;
+        Ok(outputs)
+    }
+
+    /// The guide that was begun in a folder.
+    pub fn stored_in(folder: &Path) -> Result<Guide> {
+        #[derive(Deserialize)]
+        struct Stored {
+            format: u32,
+            variant: String,
+            minutes: f64,
+            seed: u32,
+        }
+
+        let Stored { format, variant, minutes, seed } = assay_harness::settings::load(&folder.join(ABOUT.settings))?;
+        ensure!(format == 1, "{} has format {format}, and this version reads format 1", ABOUT.settings);
+        Ok(Guide { variant: Variant::find(&variant)?, minutes, seed, out: folder.into(), workers: None })
+    }
+
     /// Plays what its runs lack, and writes the page. `None` if it was stopped.
     pub fn make(&self, site: Site, listener: &mut Listener) -> Result<Option<PathBuf>> {
-        within("minutes", Some(self.minutes), 0.05, 100_000.0)?;
-        ensure!(!self.variant.has_draft(), "after its draft this variant is chess; name that");
-        let outputs = Outputs::of_result(&self.out, "guide");
-        outputs.check(&[PAGE])?;
+        let outputs = self.claim()?;
         let _lock = Lock::of_folder(&self.out)?;
-        Invocation::note_in(&self.out);
 
         let Some((study, mut findings)) = self.play::<Study>("study", self.study_keys(), site, listener)? else {
             return Ok(None);

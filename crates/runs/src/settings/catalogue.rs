@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use assay_rules::Variant;
 
 /// What the harness is told about assay's own engine. It reaches that engine through options like any other.
+#[derive(Clone)]
 pub struct Catalogue {
     /// The program and its arguments.
     pub command: (PathBuf, Vec<String>),

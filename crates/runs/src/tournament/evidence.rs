@@ -2,17 +2,7 @@
 
 use assay_stats::Scores;
 
-use super::{End, Peer, Standings, Tournament};
-
-/// How a tournament ended, for a list of runs.
-pub struct MatchSummary {
-    pub players: Vec<String>,
-    pub bounds: Option<[f64; 2]>,
-    pub verdict: Option<bool>,
-    /// In a match: the first player's lead, and its 95% margin.
-    pub elo: Option<(f64, f64)>,
-    pub games: u64,
-}
+use super::{Peer, Standings, Tournament};
 
 impl Tournament {
     /// Whether fastchess would count pairs.
@@ -56,17 +46,5 @@ impl Tournament {
     /// The first player's results in a match, less the games that only repeat others.
     pub fn evidence(&self, standings: &Standings) -> Scores {
         if self.config.allows_pairs() { standings.tally.scores() } else { Scores::games(standings.tally.games) }
-    }
-
-    pub fn match_summary(&self, standings: &Standings, end: Option<End>) -> MatchSummary {
-        let scores = self.evidence(standings);
-        let is_match = self.conditions.engines.len() == 2;
-        MatchSummary {
-            players: self.conditions.engines.iter().map(|engine| engine.name.clone()).collect(),
-            bounds: self.sprt.map(|test| test.hypotheses()),
-            verdict: if let Some(End::Verdict(passes)) = end { Some(passes) } else { None },
-            elo: if is_match { scores.elo().zip(scores.elo_margin()) } else { None },
-            games: standings.games,
-        }
     }
 }

@@ -11,6 +11,7 @@ mod run;
 mod schedule;
 pub mod scoreboard;
 mod standings;
+mod summary;
 mod swiss;
 
 use std::collections::HashMap;
@@ -33,7 +34,6 @@ use assay_harness::runner::{Affinity, Runner, Session, every_core, parse_cores};
 use assay_rules::{Tablebases, Variant};
 use assay_stats::Sprt;
 pub use config::{System, TournamentConfig};
-pub use evidence::MatchSummary;
 pub use habits::Peer;
 use outputs::{Level, PgnOut};
 pub use plan::{Commentator, End};
@@ -41,6 +41,7 @@ pub use run::ABOUT;
 pub(crate) use run::{open, read};
 use schedule::Schedule;
 pub use standings::Standings;
+pub use summary::{Duel, Summary};
 
 use crate::settings::{Scalar, choose_variant};
 

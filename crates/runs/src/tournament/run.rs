@@ -14,7 +14,7 @@ use assay_render::Section;
 use toml::Table;
 
 use super::plan::{Commentator, End, Event};
-use super::{REPEAT_ADVICE, Tournament, TournamentConfig};
+use super::{REPEAT_ADVICE, Summary, Tournament, TournamentConfig};
 use crate::publish::{Completion, publish, write_analysis};
 use crate::{About, Report, Run, Site, Sitting, StoredRun, settings};
 
@@ -138,13 +138,15 @@ impl Tournament {
         Ok(end)
     }
 
-    /// The summary of the tournament in a folder, and whether it has ended.
-    pub fn standing_in(folder: &Path) -> Result<(super::MatchSummary, bool)> {
-        let tournament = Tournament::stored_in(folder)?;
-        let (event, record) = tournament.replay()?;
+    /// How the tournament in a folder stands.
+    pub fn standing_in(folder: &Path) -> Result<Summary> {
+        Tournament::stored_in(folder)?.standing()
+    }
+
+    fn standing(&self) -> Result<Summary> {
+        let (event, record) = self.replay()?;
         let end = survey(&event, &record)?;
-        let summary = tournament.match_summary(&lock(&event.standings), end);
-        Ok((summary, end.is_some()))
+        Ok(self.summary(&event, end))
     }
 
     /// Reads a tournament's folder, without its engines.
@@ -211,7 +213,11 @@ impl StoredRun for Tournament {
 
     fn report(&self) -> Result<Report> {
         publish(self.path(), Completion::Run(ABOUT.settings), ABOUT.noun, |out| {
-            write_analysis(&Analysis::of(&[games_file(self.path())], &Options::default(), &mut |_| ())?, out)
+            let mut analysis = Analysis::of(&[games_file(self.path())], &Options::default(), &mut |_| ())?;
+            if let Some(duel) = self.standing()?.duel {
+                analysis.set_match(serde_json::to_value(&duel)?, duel.conclusion());
+            }
+            write_analysis(&analysis, out)
         })
     }
 }

@@ -21,7 +21,7 @@ pub use listing::Listing;
 pub use parameters::Parameter;
 pub use plan::TuningFindings;
 
-use crate::settings::{Catalogue, HasCommon};
+use crate::settings::{Catalogue, Config, HasCommon};
 use crate::{About, Kind, Report, Site, settings};
 
 const EVENT: &str = "assay optimize";
@@ -44,6 +44,23 @@ fn engine(config: &TuningConfig, builds: &Arc<Builds>, catalogue: &Catalogue) ->
         Some((name, commit)) => builds.player(&common.built_engine()?, name, Content::Commit(commit)),
         None => spec,
     })
+}
+
+/// The options of an engine that can be tuned, each with its default. Without a program it is our own.
+pub fn tunable_options(program: Option<&Path>, catalogue: &Catalogue) -> Result<Vec<(String, String)>> {
+    let keys = serde_json::json!({ "engine": program.map_or(serde_json::json!({}), |cmd| serde_json::json!({ "cmd": cmd })), "tune": ["*"] });
+    let config = TuningConfig::default().overridden(&keys)?.resolve(catalogue)?;
+    let engine = Arc::new(engine(&config, &config.common().builds()?, catalogue)?);
+    let conditions = config.common().conditions(EVENT, vec![engine.clone()])?;
+
+    let (session, mut listener) = (Session::default(), |_: assay_harness::plan::RunEvent| ());
+    let mut runner = Runner::new(&conditions, &session, &mut listener);
+    let offer = runner.inspect(&engine)?;
+    let numbers = parameters::ParameterConfig::named("*".into()).matches(offer, &engine.options);
+    Ok(numbers
+        .into_iter()
+        .map(|(name, _)| (name.clone(), offer.defaults.get(name).cloned().unwrap_or_default()))
+        .collect())
 }
 
 /// SPSA's steps shrink towards the end that the run first had, however far it is extended. So that is no part of its name.

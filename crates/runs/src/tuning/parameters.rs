@@ -172,7 +172,7 @@ impl ParameterConfig {
     }
 
     /// The options that a pattern stands for: numbers with a range, but for settings and what the user has set.
-    fn matches<'a>(&self, offer: &'a Offer, own: &Options) -> Vec<&'a (String, Kind)> {
+    pub(super) fn matches<'a>(&self, offer: &'a Offer, own: &Options) -> Vec<&'a (String, Kind)> {
         let fits = |pattern: &str, name: &str| WildMatch::new_case_insensitive(pattern).matches(name);
         let is_number = |(name, kind): &(String, Kind)| match kind {
             Kind::Spin(low, high) => low < high,

@@ -46,6 +46,8 @@ pub struct Search<'a> {
     pub baseline: &'a Weights,
     pub features: FeatureSet,
     pub most: usize,
+    /// The share of the error that a feature must explain, to be worth the time that it costs a search.
+    pub least_share: f64,
 }
 
 /// A feature that the search has kept.
@@ -72,7 +74,7 @@ impl Search<'_> {
     }
 
     /// The features in the order in which they are found. After `is_over` it takes no more than its first few steps.
-    pub fn run(&self, is_over: &dyn Fn() -> bool) -> Result<Vec<Found>> {
+    pub fn run(&self, is_over: &dyn Fn() -> bool, tell: &mut dyn FnMut(&Found)) -> Result<Vec<Found>> {
         let mut searcher = self.searcher()?;
         let error = searcher.residual.held_out_error();
         let mut found: Vec<Found> = Vec::new();
@@ -83,7 +85,7 @@ impl Search<'_> {
             let before = found.len();
             let mut candidates = searcher.candidates();
             while found.len() < self.most.min(before + KEPT)
-                && let Some((parts, trial)) = searcher.best_of(&mut candidates)
+                && let Some((parts, trial)) = searcher.best_of(&mut candidates, self.least_share * error)
             {
                 let taken = Vec::from_iter(
                     found.iter().map(|found| &found.definition).chain(self.baseline.definitions().iter()),
@@ -94,6 +96,7 @@ impl Search<'_> {
                     explained: trial.held_out.iter().sum::<f64>() / error,
                     is_good: trial.weight > 0.0,
                 });
+                tell(&found[found.len() - 1]);
                 searcher.residual.accept(trial);
             }
 
@@ -199,8 +202,9 @@ impl Searcher {
         }
     }
 
-    /// Takes out the candidate that explains most, among those that are new and hold on the held-out games.
-    fn best_of(&mut self, candidates: &mut Vec<Vec<Part>>) -> Option<(Vec<Part>, Trial)> {
+    /// Takes out the candidate that explains most, among those that are new, hold on the held-out games, and remove so
+    /// much of the error there.
+    fn best_of(&mut self, candidates: &mut Vec<Vec<Part>>, least_error: f64) -> Option<(Vec<Part>, Trial)> {
         let mut ranked: Vec<(f64, Vec<Part>)> =
             candidates.par_drain(..).map(|parts| (self.trial(&parts).gain, parts)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -211,7 +215,8 @@ impl Searcher {
         while let Some((_, whole)) = ranked.pop() {
             let (parts, trial) = self.pruned(whole.clone(), self.trial(&whole));
             self.refused.push(whole);
-            if z_score(trial.held_out.iter().copied()) >= FEATURE_Z && self.residual.likeness(&trial) <= TWIN {
+            let pays = trial.held_out.iter().sum::<f64>() >= least_error;
+            if pays && z_score(trial.held_out.iter().copied()) >= FEATURE_Z && self.residual.likeness(&trial) <= TWIN {
                 candidates.extend(ranked.into_iter().map(|ranked| ranked.1));
                 return Some((parts, trial));
             }

@@ -44,7 +44,7 @@ fn built_in(list: &str) -> FeatureSet {
 }
 
 fn search(lessons: &Lessons, baseline: &Weights, features: FeatureSet) -> Vec<Found> {
-    Search { lessons, baseline, features, most: 3 }.run(&|| false).unwrap()
+    Search { lessons, baseline, features, most: 3, least_share: 0.0 }.run(&|| false, &mut |_| ()).unwrap()
 }
 
 /// The correlation of a found feature's raw values with some others.

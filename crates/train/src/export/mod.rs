@@ -107,7 +107,7 @@ impl Export {
         let is_strong = |tag| raw.tag(tag).and_then(|rating| rating.parse().ok()) >= self.min_rating;
         let is_forfeit = raw.tag("Termination").is_some_and(|ending| tags::is_fault(&ending.to_lowercase()));
         let is_ours = raw.variant().is_ok_and(|own| own == self.variant)
-            || raw.tag("Variant").is_some_and(|name| self.variant.is_called(&name));
+            || raw.variant_name().is_some_and(|name| self.variant.is_called(&name));
         Ok(raw.result()?.filter(|_| is_ours && !is_forfeit && is_strong("WhiteElo") && is_strong("BlackElo")))
     }
 
@@ -159,7 +159,8 @@ fn the_example_of_viriformats_specification_and_a_position_in_each_other_format(
     };
     let hex = |bytes: &[u8]| String::from_iter(bytes.iter().map(|byte| format!("{byte:02x}")));
 
-    let start = "ffff00000000ffff612452160000000088888888e9acda9e4000010000000200";
+    // The example has the halves of each byte of pieces exchanged. This is what viriformat's reader takes.
+    let start = "ffff00000000ffff1642256100000000888888889ecaade94000010000000200";
     assert_eq!(hex(&convert(Format::Viri)), format!("{start}0c070a0034091400c309e2ff3c0d007d2709007d00000000"));
     assert_eq!(
         hex(&convert(Format::Bullet)[32..64]),

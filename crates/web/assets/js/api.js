@@ -4,7 +4,7 @@ import { FieldError, announce, revisit, withdrawComplaint } from "./dom.js";
 
 /** @typedef {{ name: string, description: string, classic: boolean, usual: boolean }} Feature */
 /** @typedef {{ name: string, description: string, rules: string[], saved: string | null }} Variant */
-/** @typedef {{ stage: string, done: number, total: number, games_per_second?: number | null }} Progress */
+/** @typedef {{ stage: string, done: number, total: number, games_per_second?: number | null, steps?: string[] }} Progress */
 /**
  * @typedef {object} Run
  * @property {string} id
@@ -19,8 +19,10 @@ import { FieldError, announce, revisit, withdrawComplaint } from "./dom.js";
  * @property {boolean} is_own
  * @property {boolean} has_games
  * @property {boolean} is_comparable
- * @property {{ key: string, value: number | null } | null} extent
+ * @property {{ key: string, value: number | null, games_each: number | null } | null} extent
  * @property {string | null} hindrance
+ * @property {import("./runs/duel.js").Duel | null} match
+ * @property {boolean} [was_complete]
  * @property {string[]} [files]
  */
 
@@ -93,5 +95,7 @@ export function variantPath(name) {
 export async function startRun(route, request) {
   /** @type {Run} */
   const run = await post(route, request);
+  if (run.was_complete)
+    announce(`Nothing was played: ${run.id} has all these games already. Another “Seed” gives new ones.`);
   location.hash = `/${runPath(run.id)}`;
 }

@@ -1,15 +1,19 @@
 // Which page the address names.
 
+import { annotatePage } from "./annotate.js";
 import { complain, fill, h, withdrawComplaint } from "./dom.js";
+import { featuresPage } from "./features.js";
 import { inventPage } from "./invent/page.js";
-import { playPage } from "./play.js";
+import { playPage } from "./play/page.js";
 import { replayPage } from "./replay.js";
 import { gamesPage } from "./runs/games.js";
 import { homePage } from "./runs/home.js";
 import { runPage } from "./runs/live.js";
 import { comparePage } from "./runs/results.js";
+import { trashPage } from "./runs/trash.js";
 import { experimentPage } from "./start/experiment.js";
-import { matchPage, studyPage, tuningPage } from "./start/others.js";
+import { discoveryPage, guidePage, studyPage } from "./start/others.js";
+import { matchPage, tuningPage } from "./start/players.js";
 
 /** @type {[RegExp, (visit: import("./dom.js").Visit) => Promise<void>][]} */
 const PAGES = [
@@ -18,6 +22,11 @@ const PAGES = [
   [/^\/new\/match$/, matchPage],
   [/^\/new\/tuning$/, tuningPage],
   [/^\/new\/study$/, studyPage],
+  [/^\/new\/discovery$/, discoveryPage],
+  [/^\/new\/guide$/, guidePage],
+  [/^\/features$/, featuresPage],
+  [/^\/annotate$/, annotatePage],
+  [/^\/trash$/, trashPage],
   [/^\/runs\/([^/]+)$/, runPage],
   [/^\/runs\/([^/]+)\/games$/, gamesPage],
   [/^\/runs\/([^/]+)\/games\/(\d+)$/, replayPage],

@@ -1,5 +1,6 @@
 // Building pages. Text only ever becomes text nodes, so names from a PGN cannot turn into markup.
 
+import { inPageWords } from "./advice.js";
 import { sentence } from "./words.js";
 
 /** @typedef {Node | string | number | null | undefined | false} Child */
@@ -33,7 +34,7 @@ export function complain(error) {
   const banner = document.getElementById("problem");
   if (!banner || isAbort(error)) return;
 
-  banner.textContent = sentence(error instanceof Error ? error.message : String(error));
+  banner.textContent = sentence(inPageWords(error instanceof Error ? error.message : String(error)));
   banner.hidden = false;
   complainedAt = performance.now();
 }
@@ -153,6 +154,9 @@ export function list(items) {
 export function reportNodes(html) {
   const template = document.createElement("template");
   template.innerHTML = html;
+  for (const passage of template.content.querySelectorAll("li:not(:has(*)), p:not(:has(*))")) {
+    passage.textContent = inPageWords(passage.textContent ?? "");
+  }
   return Array.from((template.content.querySelector("main") ?? template.content).childNodes);
 }
 

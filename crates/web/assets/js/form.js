@@ -1,5 +1,6 @@
 // Forms: their fields, what is wrong with each, and what they held when the page was left.
 
+import { inPageWords } from "./advice.js";
 import { FieldError, h } from "./dom.js";
 import { sentence } from "./words.js";
 
@@ -81,7 +82,7 @@ export function blame(form, error) {
 
   clearFaults(form);
   const id = `fault-${++faults}`;
-  const fault = h("small", { class: "fault", id, role: "alert" }, sentence(error.message));
+  const fault = h("small", { class: "fault", id, role: "alert" }, sentence(inPageWords(error.message)));
   control.setAttribute("aria-invalid", "true");
   control.setAttribute("aria-describedby", id);
   if (control.parentElement?.matches(".field")) control.after(fault);
@@ -125,7 +126,7 @@ export class Memory {
 
   /** @param {Element} root */
   static #controls(root) {
-    const controls = /** @type {NodeListOf<HTMLInputElement>} */ (root.querySelectorAll("input[name], select[name]"));
+    const controls = /** @type {NodeListOf<HTMLInputElement>} */ (root.querySelectorAll("[name]"));
     return Array.from(controls, (control) => {
       const isBox = control.type === "checkbox";
       return { control, isBox, key: isBox ? `${control.name}=${control.value}` : control.name };

@@ -22,9 +22,9 @@ export function signed(centipawns) {
  * An engine's score from White's side, which is `+0.25` or `-M3`.
  * @param {string} score
  */
-export function scoreInWords(score) {
+export function scoreInWords(score, sides = ["White", "Black"]) {
   const [, sign, moves] = /^([+-])M(\d+)$/.exec(score) ?? [];
-  return moves ? `${sign === "+" ? "White" : "Black"} wins in ${moves}` : score;
+  return moves ? `${sides[sign === "+" ? 0 : 1]} wins in ${moves}` : score;
 }
 
 /** @param {string} name */
@@ -40,4 +40,9 @@ export function progressInWords({ stage, done, total, games_per_second: rate }) 
   const seconds = (total - done) / rate;
   const left = seconds > 120 ? counted(Math.round(seconds / 60), "minute") : counted(Math.ceil(seconds), "second");
   return `${count}, ${rate.toFixed(rate < 10 ? 2 : 0)} a second, ${left} left`;
+}
+
+/** @param {number} seconds Since 1970. */
+export function timeInWords(seconds) {
+  return new Date(1000 * seconds).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 }

@@ -1,20 +1,23 @@
-//! A player: an engine process behind one of the two protocols.
+//! A player: an engine process behind one of the protocols.
 
 mod offer;
+mod probe;
 mod reply;
 mod uci;
 mod unsupported;
 mod xboard;
+mod xshogi;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use assay_common::text;
-use assay_rules::{Game, Move, Position};
+use assay_rules::{Game, Move, MoveFormat, Position};
 pub use offer::{Kind, Offer};
 use uci::Uci;
 pub use unsupported::Unsupported;
 use xboard::XBoard;
+use xshogi::XShogi;
 
 use crate::game::clock::Clock;
 use crate::game::search_info::{Score, SearchInfo};
@@ -44,6 +47,7 @@ pub enum Trial {
 enum Dialect {
     Uci(Uci),
     XBoard(Box<XBoard>),
+    XShogi(XShogi),
 }
 
 /// What both protocols work with.
@@ -80,11 +84,17 @@ fn legal_move(position: &Position, word: &str) -> Result<Move, Fault> {
 impl RunningEngine {
     /// Starts an engine. An error here is ours or the user's, and not the engine's.
     pub fn spawn(spec: &Arc<EngineSpec>, log: Option<&Arc<Log>>) -> anyhow::Result<RunningEngine> {
-        let offer = Offer { takes_fractions: spec.quirks.skips_bad_options, ..Offer::default() };
+        let kin = match spec.protocol {
+            Protocol::Usi => assay_rules::Dialect::Usi,
+            Protocol::Ucci => assay_rules::Dialect::Ucci,
+            Protocol::Uci | Protocol::Xboard => assay_rules::Dialect::Uci,
+        };
+        let offer = Offer { takes_fractions: spec.quirks.skips_bad_options, dialect: kin, ..Offer::default() };
         let line = Line { process: Process::spawn(spec, log)?, spec: spec.clone(), offer };
-        let dialect = match spec.protocol {
-            Protocol::Uci => Dialect::Uci(Uci::default()),
-            Protocol::Xboard => Dialect::XBoard(Box::default()),
+        let dialect = if spec.protocol == Protocol::Xboard {
+            Dialect::XBoard(Box::default())
+        } else {
+            Dialect::Uci(Uci::new(kin))
         };
         Ok(RunningEngine { line, dialect, applied: Vec::new(), rule_file: None })
     }
@@ -99,7 +109,11 @@ impl RunningEngine {
         let greeted = match &mut self.dialect {
             Dialect::Uci(_) => uci::greet(&mut self.line).await,
             Dialect::XBoard(xboard) => xboard.greet(&mut self.line).await,
+            Dialect::XShogi(_) => Ok(()),
         };
+        if self.line.offer.name.starts_with(xshogi::BANNER) && self.line.offer.variants.is_empty() {
+            self.dialect = Dialect::XShogi(XShogi::default());
+        }
         greeted.inspect_err(|_| self.line.offer.name = "?".into())
     }
 
@@ -122,6 +136,11 @@ impl RunningEngine {
         if let Dialect::Uci(uci) = &self.dialect { Some(&uci.info) } else { None }
     }
 
+    /// How it writes moves.
+    pub fn move_format(&self, position: &Position) -> MoveFormat {
+        if let Dialect::Uci(uci) = &self.dialect { uci.move_format(position) } else { MoveFormat::Coordinates }
+    }
+
     /// The name that the engine gave itself.
     pub fn name(&self) -> &str {
         &self.line.offer.name
@@ -132,7 +151,17 @@ impl RunningEngine {
     }
 
     /// Whether the engine can play from a position under its limits. If it needs the rules, a file is made for it.
-    pub fn check_game(&mut self, start: &Position) -> Result<(), Unsupported> {
+    pub async fn check_game(&mut self, start: &Position) -> Result<(), Unsupported> {
+        self.probe_variant(start).await;
+        self.check_rules(start)?;
+        self.probe_increment(start).await;
+        Ok(())
+    }
+
+    fn check_rules(&mut self, start: &Position) -> Result<(), Unsupported> {
+        if let Dialect::XShogi(_) = self.dialect {
+            return xshogi::check_game(&self.line, start);
+        }
         if let Some(rules) = self.line.offer.rules_needed(start.variant()) {
             self.line.offer.learn_variant(start.variant())?;
             let write = |file: tempfile::NamedTempFile| std::fs::write(&file, rules).map(|()| file.into_temp_path());
@@ -143,12 +172,17 @@ impl RunningEngine {
         match &self.dialect {
             Dialect::Uci(_) => uci::variant_options(&self.line.offer, start).map(drop),
             Dialect::XBoard(xboard) => xboard.check_game(&self.line, start),
+            Dialect::XShogi(_) => Ok(()),
         }
     }
 
     /// Whether it can be given a position with all its rights.
     pub fn takes_any_position(&self) -> bool {
-        !matches!(&self.dialect, Dialect::XBoard(xboard) if !xboard.has_setboard())
+        match &self.dialect {
+            Dialect::Uci(_) => true,
+            Dialect::XBoard(xboard) => xboard.has_setboard(),
+            Dialect::XShogi(_) => false,
+        }
     }
 
     /// Whether a position can be conveyed to it.
@@ -159,8 +193,9 @@ impl RunningEngine {
     /// The number of legal moves by the engine's own perft, if it has one.
     pub async fn count_moves(&mut self, game: &Game) -> Option<u64> {
         match &mut self.dialect {
-            Dialect::Uci(uci) => uci.count_moves(&mut self.line, game).await,
-            Dialect::XBoard(_) => None,
+            // An engine of one variant was not given its rules, and may exit on a word that it does not know.
+            Dialect::Uci(uci) if self.line.offer.only_variant.is_none() => uci.count_moves(&mut self.line, game).await,
+            _ => None,
         }
     }
 
@@ -168,7 +203,7 @@ impl RunningEngine {
     pub async fn try_limit(&mut self, start: &Position, limit: &str, patience: Duration) -> Trial {
         match &mut self.dialect {
             Dialect::Uci(uci) => uci.try_limit(&mut self.line, start, limit, patience).await,
-            Dialect::XBoard(_) => Trial::Ended,
+            _ => Trial::Ended,
         }
     }
 
@@ -176,8 +211,8 @@ impl RunningEngine {
         let value = self.line.process.identity.locate(value);
         let (name, value) = self.line.offer.accept(name, value)?;
         Ok(match self.dialect {
-            Dialect::Uci(_) => uci::option_command(name, value),
-            Dialect::XBoard(_) => xboard::option_command(name, value),
+            Dialect::Uci(_) => uci::option_command(self.line.offer.dialect, name, value),
+            _ => xboard::option_command(name, value),
         })
     }
 
@@ -186,7 +221,8 @@ impl RunningEngine {
         let options: String =
             self.applied.iter().filter_map(|(name, value)| self.option_command(name, value).ok()).collect();
         let script = match &self.dialect {
-            Dialect::Uci(uci) => uci.replay_script(&options),
+            Dialect::Uci(uci) => uci.replay_script(&self.line.offer, &options),
+            Dialect::XShogi(_) => return None,
             Dialect::XBoard(xboard) => xboard.replay_script(&self.line, game, &options)?,
         };
 
@@ -209,7 +245,7 @@ impl RunningEngine {
     pub async fn new_game(&mut self, start: &Position, extra: &Options) -> Result<(), Fault> {
         let implied = match self.dialect {
             Dialect::Uci(_) => uci::implied_options(&self.line, start)?,
-            Dialect::XBoard(_) => Vec::new(),
+            _ => Vec::new(),
         };
 
         let mut commands = String::new();
@@ -236,6 +272,10 @@ impl RunningEngine {
         match &mut self.dialect {
             Dialect::Uci(uci) => uci.new_game(&mut self.line, start, commands).await,
             Dialect::XBoard(xboard) => xboard.new_game(&mut self.line, start, commands).await,
+            Dialect::XShogi(xshogi) => {
+                *xshogi = XShogi::default();
+                self.line.process.send("new\n", self.line.new_game_deadline()).await
+            }
         }
     }
 
@@ -243,7 +283,8 @@ impl RunningEngine {
     pub async fn think(&mut self, turn: &Turn<'_>) -> Result<(Option<Move>, SearchInfo), Fault> {
         self.line.process.transcript.iter_mut().for_each(Vec::clear);
         let (m, mut search_info) = match &mut self.dialect {
-            Dialect::Uci(uci) => uci.think(&mut self.line, turn).await.map(|(m, search_info)| (Some(m), search_info)),
+            Dialect::Uci(uci) => uci.think(&mut self.line, turn).await,
+            Dialect::XShogi(xshogi) => xshogi.think(&mut self.line, turn).await,
             Dialect::XBoard(xboard) => xboard.think(&mut self.line, turn).await,
         }?;
         if self.line.spec.white_pov {
@@ -276,6 +317,7 @@ impl RunningEngine {
         let is_reusable = match &mut self.dialect {
             Dialect::Uci(uci) => uci.end_game(&mut self.line).await.is_ok(),
             Dialect::XBoard(xboard) => xboard.end_game(&mut self.line, verdict).await,
+            Dialect::XShogi(_) => false,
         };
         if is_reusable && !self.line.spec.restart {
             return Some(self);

@@ -1,7 +1,7 @@
 //! What an engine says about itself, and whether it can do what is asked of it.
 
 use assay_common::text;
-use assay_rules::Variant;
+use assay_rules::{Dialect, Variant};
 
 use super::Unsupported;
 
@@ -39,6 +39,9 @@ pub struct Offer {
     pub(super) variants: Vec<String>,
     /// Whether a spin may be given a fraction, which tuners send and most engines cut off.
     pub(super) takes_fractions: bool,
+    pub(super) dialect: Dialect,
+    /// What it has been found to play without any option for that.
+    pub(super) only_variant: Option<&'static Variant>,
 }
 
 impl Offer {
@@ -50,7 +53,8 @@ impl Offer {
     }
 
     pub fn option(&self, name: &str) -> Option<&(String, Kind)> {
-        self.options.iter().find(|option| option.0.eq_ignore_ascii_case(name))
+        let find = |name: &str| self.options.iter().find(|option| option.0.eq_ignore_ascii_case(name));
+        find(name).or_else(|| find(&self.dialect.option_name(name)))
     }
 
     /// The engine's spelling of an option and its value, or why it would not take them.
@@ -121,6 +125,10 @@ impl Offer {
 
     /// The rule file that the engine needs: a user's always, and the library's if it does not know the variant.
     pub(super) fn rules_needed(&self, variant: &Variant) -> Option<String> {
+        if self.only_variant == Some(variant) {
+            return None;
+        }
+
         let is_known = self.variant_name(variant, variant.name()).is_some();
         if is_known { variant.rule_file() } else { variant.rules_for_others() }
     }
@@ -139,7 +147,8 @@ impl Offer {
         }
 
         self.variants.push(variant.name().into());
-        let lists = self.options.iter_mut().filter(|option| option.0.eq_ignore_ascii_case("UCI_Variant"));
+        let name = self.dialect.option_name("UCI_Variant");
+        let lists = self.options.iter_mut().filter(|option| option.0.eq_ignore_ascii_case(&name));
         for option in lists {
             option.1 = Kind::Combo(self.variants.clone());
         }

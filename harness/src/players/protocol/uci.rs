@@ -1,13 +1,13 @@
-//! The client's side of UCI.
+//! The client's side of UCI, and of its dialects USI and UCCI.
 
 use std::time::{Duration, Instant};
 
 use assay_common::protocol::{Info, Tokens};
 use assay_common::text;
-use assay_rules::{Color, Game, Move, Position};
+use assay_rules::{Color, Dialect, Game, Move, MoveFormat, Outcome, Position};
 
 use super::offer::{Kind, Offer, Value};
-use super::{Line, Score, SearchInfo, Trial, Turn, Unsupported, legal_move};
+use super::{Line, Score, SearchInfo, Trial, Turn, Unsupported};
 use crate::game::verdict::Fault;
 use crate::players::spec::Options;
 
@@ -31,6 +31,11 @@ const COMPLAINTS: [&str; 10] = [
 
 #[derive(Default)]
 pub(super) struct Uci {
+    pub(super) dialect: Dialect,
+    /// It counts ten ranks from 0, as xiangqi's engines do in UCI too.
+    pub(super) counts_from_zero: bool,
+    /// It knows USI's byoyomi, and no increment.
+    pub(super) lacks_increment: bool,
     chess960: bool,
     /// The `position` command so far, and the plies that it holds.
     position: (String, usize),
@@ -50,7 +55,7 @@ pub(super) fn variant_options(offer: &Offer, start: &Position) -> Result<Options
     let mut options = Options::new();
     match offer.variant_name(variant, variant.uci_name()) {
         Some(name) => options.push(("UCI_Variant".into(), name.into())),
-        None if start.is_plain_chess() => {}
+        None if offer.only_variant == Some(variant) || (offer.dialect == Dialect::Uci && start.is_plain_chess()) => {}
         None => return Err(Unsupported::Variant(variant.name())),
     }
 
@@ -66,6 +71,9 @@ pub(super) fn variant_options(offer: &Offer, start: &Position) -> Result<Options
 /// The options that follow from the game and the engine's settings, unless the user has set them.
 pub(super) fn implied_options(line: &Line, start: &Position) -> Result<Options, Unsupported> {
     let mut options = variant_options(&line.offer, start)?;
+    if line.offer.option("usemillisec").is_some() {
+        options.push(("usemillisec".into(), "true".into()));
+    }
     if line.spec.ponder && line.offer.option("Ponder").is_some() {
         options.push(("Ponder".into(), "true".into()));
     }
@@ -73,8 +81,11 @@ pub(super) fn implied_options(line: &Line, start: &Position) -> Result<Options, 
     Ok(options)
 }
 
-pub(super) fn option_command(name: &str, value: Value) -> String {
+pub(super) fn option_command(dialect: Dialect, name: &str, value: Value) -> String {
     match value {
+        Value::Check(on) if dialect == Dialect::Ucci => format!("setoption {name} {on}\n"),
+        Value::Text(text) if dialect == Dialect::Ucci => format!("setoption {name} {text}\n"),
+        Value::Button(true) if dialect == Dialect::Ucci => format!("setoption {name}\n"),
         Value::Check(on) => format!("setoption name {name} value {on}\n"),
         // `<empty>` is for an engine's list of defaults, and some would take it for the name of a file.
         Value::Text(text) => format!("setoption name {name} value {text}\n"),
@@ -84,7 +95,9 @@ pub(super) fn option_command(name: &str, value: Value) -> String {
 }
 
 fn read_option(mut tokens: Tokens, offer: &mut Offer) {
-    tokens.next();
+    if tokens.peek() == Some("name") {
+        tokens.next();
+    }
     let name = tokens.until(&["type"]);
     let kind = tokens.nth(1);
     let mut after_type = tokens.clone();
@@ -107,7 +120,9 @@ fn read_option(mut tokens: Tokens, offer: &mut Offer) {
         _ => Kind::Text,
     };
 
-    if let (true, Kind::Combo(variants)) = (name.eq_ignore_ascii_case("UCI_Variant"), &kind) {
+    if let (true, Kind::Combo(variants)) =
+        (["UCI_Variant", "USI_Variant"].iter().any(|known| name.eq_ignore_ascii_case(known)), &kind)
+    {
         offer.variants.clone_from(variants);
     }
 
@@ -125,29 +140,38 @@ fn complaint(said: &str) -> Option<&str> {
 
 pub(super) async fn greet(line: &mut Line) -> Result<(), Fault> {
     let deadline = Instant::now() + line.spec.startup;
-    line.process.send("uci\n", deadline).await?;
+    let greeting = line.offer.dialect.greeting();
+    line.process.send(&format!("{greeting}\n"), deadline).await?;
     loop {
         let said = text::decode(line.process.line(deadline).await?);
         let mut tokens = Tokens::new(&said);
         match tokens.next() {
-            Some("uciok") => break,
+            Some(word) if word.strip_suffix("ok") == Some(greeting) => break,
             Some("id") if tokens.next() == Some("name") => line.offer.name = text::excerpt(tokens.rest()),
             Some("option") => read_option(tokens, &mut line.offer),
             _ => {}
         }
     }
 
+    // An engine of USI need not list these.
+    for (name, kind) in [("Hash", Kind::Spin(1, i64::MAX)), ("Ponder", Kind::Check)] {
+        if line.offer.dialect == Dialect::Usi && line.offer.option(name).is_none() {
+            line.offer.add_option(&Dialect::Usi.option_name(name), kind, None);
+        }
+    }
     if line.spec.quirks.debug {
         line.process.send("debug on\n", deadline).await?;
     }
     Ok(())
 }
 
-fn search_info_of(info: &Info) -> SearchInfo {
+fn search_info_of(info: &Info, dialect: Dialect) -> SearchInfo {
     let small = |number: i64| number.clamp(-1_000_000, 1_000_000) as i32;
     let centipawns = info.centipawns.map(small).map(Score::Centipawns);
+    // USI counts a mate in plies.
+    let moves = |count: i32| if dialect == Dialect::Usi { (count + count.signum()) / 2 } else { count };
     SearchInfo {
-        score: info.mate.map(small).map(Score::Mate).or(centipawns),
+        score: info.mate.map(small).map(moves).map(Score::Mate).or(centipawns),
         depth: info.depth.map_or(0, |depth| small(depth).max(0) as u32),
         nodes: info.nodes.and_then(|nodes| nodes.try_into().ok()),
         reported_time: Duration::from_millis(info.milliseconds.unwrap_or(0).max(0) as u64),
@@ -162,25 +186,44 @@ fn is_far_beyond(search_info: &SearchInfo, depth: u32) -> bool {
 }
 
 impl Uci {
+    pub(super) fn new(dialect: Dialect) -> Uci {
+        Uci { dialect, ..Uci::default() }
+    }
+
+    pub(super) fn move_format(&self, position: &Position) -> MoveFormat {
+        if self.counts_from_zero { MoveFormat::Ucci } else { self.dialect.move_format(position.variant()) }
+    }
+
+    /// The commands around `isready` that begin a game.
+    fn new_game_commands(&self, offer: &Offer) -> [&'static str; 2] {
+        match self.dialect {
+            Dialect::Uci => ["ucinewgame\n", ""],
+            Dialect::Usi => ["", "usinewgame\n"],
+            Dialect::Ucci if offer.option("newgame").is_some() => ["setoption newgame\n", ""],
+            Dialect::Ucci => ["", ""],
+        }
+    }
+
     pub(super) async fn new_game(&mut self, line: &mut Line, start: &Position, options: String) -> Result<(), Fault> {
         let deadline = line.new_game_deadline();
         let heeds_complaints = !options.is_empty() && !line.spec.quirks.skips_bad_options;
         self.commands.clear();
-        line.process.send(&(options + "ucinewgame\nisready\n"), deadline).await?;
+        let [before, after] = self.new_game_commands(&line.offer);
+        line.process.send(&format!("{options}{before}isready\n"), deadline).await?;
         self.chess960 = start.needs_chess960()
             || line
                 .spec
                 .options
                 .iter()
                 .any(|(name, value)| name.eq_ignore_ascii_case("UCI_Chess960") && value == "true");
-        let fen = start.fen();
-        let is_usual = !self.chess960 && fen == Position::start(start.variant()).fen();
-        self.position = (if is_usual { "position startpos".into() } else { format!("position fen {fen}") }, 0);
+        let is_usual = !self.chess960 && start.fen() == Position::start(start.variant()).fen();
+        self.position =
+            (format!("position {}", if is_usual { "startpos".into() } else { self.dialect.position(start) }), 0);
 
         loop {
             let said = text::decode(line.process.line(deadline).await?);
             if said == "readyok" {
-                return Ok(());
+                return if after.is_empty() { Ok(()) } else { line.process.send(after, deadline).await };
             } else if heeds_complaints && let Some(error) = complaint(&said) {
                 return Err(Fault::Refused(format!("reports: {}", text::one_line(error))));
             }
@@ -189,8 +232,13 @@ impl Uci {
 
     /// Adds the `position` command, without its line end.
     fn write_position(&mut self, game: &Game) {
-        for m in &game.moves()[self.position.1..] {
-            self.position.0.extend([if self.position.1 == 0 { " moves " } else { " " }, &m.uci(self.chess960)]);
+        let format = self.move_format(game.start());
+        for &m in &game.moves()[self.position.1..] {
+            self.position.0.push_str(if self.position.1 == 0 { " moves " } else { " " });
+            match format {
+                MoveFormat::Coordinates => self.position.0.push_str(&m.uci(self.chess960)),
+                _ => self.position.0.push_str(&format.coordinates(game.start().variant(), m, self.chess960)),
+            }
             self.position.1 += 1;
         }
         self.commands.push_str(&self.position.0);
@@ -209,6 +257,22 @@ impl Uci {
                 return count.trim().parse().ok();
             } else if said.starts_with("bestmove") {
                 return None;
+            }
+        }
+    }
+
+    /// Its move after a search that must be over at once; `None` if that is no legal move.
+    pub(super) async fn glance(&mut self, line: &mut Line, game: &Game, limit: &str) -> Result<Option<Move>, Fault> {
+        let deadline = Instant::now() + PERFT_WAIT;
+        self.commands.clear();
+        self.write_position(game);
+        line.process.send(&format!("{}\ngo {limit}\n", self.commands), deadline).await?;
+
+        loop {
+            let said = text::decode(line.process.line(deadline).await?);
+            if let Some(answer) = said.strip_prefix("bestmove") {
+                let word = Tokens::new(answer).next().unwrap_or_default();
+                return Ok(self.move_format(game.start()).read(game.position(), word).ok());
             }
         }
     }
@@ -247,6 +311,8 @@ impl Uci {
                     sent = line.process.send("stop\n", deadline).await;
                 }
                 Err(Fault::Stalled) if is_searching => return Trial::Ignored,
+                // USI has no such limit, and some of its engines exit on a word that they do not know.
+                Err(Fault::Exited) if self.dialect == Dialect::Usi => return Trial::Ignored,
                 Err(_) => break,
             }
         }
@@ -254,8 +320,34 @@ impl Uci {
     }
 
     /// The lines that bring a new process to the last thing that this one was asked.
-    pub(super) fn replay_script(&self, options: &str) -> String {
-        format!("uci\n{options}ucinewgame\nisready\n{}", self.commands)
+    pub(super) fn replay_script(&self, offer: &Offer, options: &str) -> String {
+        let [before, after] = self.new_game_commands(offer);
+        format!("{}\n{options}{before}isready\n{after}{}", self.dialect.greeting(), self.commands)
+    }
+
+    /// The fields of `go` for the clocks, each with a space on both sides of its name.
+    fn clock_fields(&self, turn: &Turn, us: Color, write: &mut dyn FnMut(&str, u64)) {
+        let Some(own) = &turn.clocks[us as usize] else { return };
+        let clock = |color: Color| turn.clocks[color as usize].as_ref().unwrap_or(own);
+        let byoyomi = if self.lacks_increment { own.period().increment.min(own.left) } else { Duration::ZERO };
+
+        for color in if self.dialect == Dialect::Uci { Color::ALL } else { [us, !us] } {
+            let [time, increment] = match (self.dialect, self.dialect.side(color)) {
+                (Dialect::Ucci, _) if color == us => [" time ", " increment "],
+                (Dialect::Ucci, _) => [" opptime ", " oppincrement "],
+                (_, 'w') => [" wtime ", " winc "],
+                _ => [" btime ", " binc "],
+            };
+            // Some engines take a time of zero for no limit.
+            write(time, clock(color).left.saturating_sub(byoyomi).as_millis().max(1) as u64);
+            if !clock(color).period().increment.is_zero() && !self.lacks_increment {
+                write(increment, clock(color).period().increment.as_millis() as u64);
+            }
+        }
+
+        if self.lacks_increment {
+            write(" byoyomi ", byoyomi.as_millis() as u64);
+        }
     }
 
     /// Adds `position` and `go` to the commands. `guess` is a reply to ponder on.
@@ -263,9 +355,12 @@ impl Uci {
         let game = turn.game;
         self.write_position(game);
 
-        let out = &mut self.commands;
+        let mut out = std::mem::take(&mut self.commands);
         match guess {
-            Some(m) => out.extend([" ", &m.uci(self.chess960), "\ngo ponder"]),
+            Some(m) => {
+                let text = self.move_format(game.start()).coordinates(game.start().variant(), m, self.chess960);
+                out.extend([" ", &text, "\ngo ponder"]);
+            }
             None => out.push_str("\ngo"),
         }
 
@@ -276,20 +371,17 @@ impl Uci {
 
         let limits = &line.spec.limits;
         let us = game.position().turn() ^ guess.is_some();
-        if let Some(own) = &turn.clocks[us as usize] {
-            for (color, time, increment) in [(Color::White, " wtime ", " winc "), (Color::Black, " btime ", " binc ")] {
-                let clock = turn.clocks[color as usize].as_ref().unwrap_or(own);
-                // Some engines take a time of zero for no limit.
-                write_field(time, clock.left.as_millis().max(1) as u64);
-                if !clock.period().increment.is_zero() {
-                    write_field(increment, clock.period().increment.as_millis() as u64);
-                }
-            }
-        }
+        self.clock_fields(turn, us, &mut write_field);
 
+        let moves_to_go = turn.clocks[us as usize].as_ref().and_then(|clock| clock.moves_to_go);
+        let move_time = match self.dialect {
+            Dialect::Uci => " movetime ",
+            Dialect::Usi => " btime 0 wtime 0 byoyomi ",
+            Dialect::Ucci => " movestogo 1 time ",
+        };
         let numbers = [
-            (" movestogo ", turn.clocks[us as usize].as_ref().and_then(|clock| clock.moves_to_go).map(u64::from)),
-            (" movetime ", limits.move_time.map(|time| time.as_millis().max(1) as u64)),
+            (" movestogo ", moves_to_go.filter(|_| self.dialect != Dialect::Usi).map(u64::from)),
+            (move_time, limits.move_time.map(|time| time.as_millis().max(1) as u64)),
             (" depth ", limits.depth.map(u64::from)),
             (" nodes ", turn.nodes),
         ];
@@ -300,10 +392,31 @@ impl Uci {
             }
         }
 
-        out.push('\n');
+        self.commands = out + "\n";
     }
 
-    pub(super) async fn think(&mut self, line: &mut Line, turn: &Turn<'_>) -> Result<(Move, SearchInfo), Fault> {
+    /// What a line that ends a search says. `None` is a resignation.
+    fn read_answer(&mut self, position: &Position, answer: &str) -> Result<Option<Move>, Fault> {
+        let mut tokens = Tokens::new(answer);
+        let word = tokens.next().unwrap_or_default();
+        let has_resigned =
+            self.dialect != Dialect::Uci && (word.is_empty() || Tokens::new(answer).any(|word| word == "resign"));
+        if has_resigned {
+            return Ok(None);
+        } else if word == "win" && position.variant().has_impasse() {
+            return Err(Fault::FalseClaim(Outcome::Win(position.turn()), format!("bestmove {word}")));
+        }
+
+        let m = self.move_format(position).read(position, word).map_err(|_| Fault::IllegalMove(text::excerpt(word)))?;
+        tokens.nth(1).unwrap_or_default().clone_into(&mut self.expected);
+        Ok(Some(m))
+    }
+
+    pub(super) async fn think(
+        &mut self,
+        line: &mut Line,
+        turn: &Turn<'_>,
+    ) -> Result<(Option<Move>, SearchInfo), Fault> {
         self.commands.clear();
         if self.pondering.is_some_and(|guess| turn.game.moves()[self.position.1..] == [guess]) {
             self.pondering = None;
@@ -322,17 +435,14 @@ impl Uci {
         loop {
             let bytes = line.process.line(turn.deadline).await?;
             let said = text::decode_verbatim(bytes);
-            if let Some(answer) = said.strip_prefix("bestmove") {
-                let mut tokens = Tokens::new(answer);
-                let m = legal_move(turn.game.position(), tokens.next().unwrap_or_default())?;
-                tokens.nth(1).unwrap_or_default().clone_into(&mut self.expected);
-                return Ok((m, search_info));
+            if let Some(answer) = said.strip_prefix("bestmove").or(said.strip_prefix("nobestmove")) {
+                return Ok((self.read_answer(turn.game.position(), answer)?, search_info));
             } else if let Some(info) = Info::read(&said)
                 && !info.is_alternative
                 && !(info.is_bound && has_exact_score)
             {
                 has_exact_score = !info.is_bound;
-                search_info = search_info_of(&info);
+                search_info = search_info_of(&info, self.dialect);
                 bytes.clone_into(&mut self.info);
                 if let Some(depth) = depth_limit.filter(|&depth| is_far_beyond(&search_info, depth)) {
                     return Err(Fault::Refused(format!("does not obey `go depth {depth}`")));
@@ -343,8 +453,11 @@ impl Uci {
 
     pub(super) async fn ponder(&mut self, line: &mut Line, turn: &Turn<'_>) -> Result<(), Fault> {
         let position = turn.game.position();
-        self.pondering =
-            position.parse_move(&self.expected).ok().filter(|&guess| position.after(guess).ending().is_none());
+        self.pondering = self
+            .move_format(position)
+            .read(position, &self.expected)
+            .ok()
+            .filter(|&guess| position.after(guess).ending().is_none());
         if self.pondering.is_some() {
             self.commands.clear();
             self.write_go(line, turn, self.pondering);
@@ -356,7 +469,12 @@ impl Uci {
     async fn stop_pondering(&mut self, line: &mut Line, deadline: Instant) -> Result<(), Fault> {
         if self.pondering.take().is_some() {
             line.process.send("stop\n", deadline).await?;
-            while !line.process.line(deadline).await?.starts_with(b"bestmove") {}
+            while !line
+                .process
+                .line(deadline)
+                .await
+                .map(|said| said.starts_with(b"bestmove") || said == b"nobestmove")?
+            {}
         }
         Ok(())
     }
@@ -376,7 +494,7 @@ fn lines_that_strict_parsers_refuse() {
 
     let line = "info depth 7 multipv 1 score mate -2 wdl 0 0 1000 nodes 9 pv N@e4 0000";
     let info = Info::read(line).unwrap();
-    let search_info = search_info_of(&info);
+    let search_info = search_info_of(&info, Dialect::Uci);
     assert_eq!((search_info.depth, search_info.score, search_info.nodes), (7, Some(Score::Mate(-2)), Some(9)));
     assert!(!info.is_bound && !info.is_alternative && info.pv() == ["N@e4"]);
     assert!(Info::read("info score mate 9 lowerbound").unwrap().is_bound);

@@ -158,6 +158,13 @@ impl XBoard {
                 said => text::decode(said?).into_owned(),
             };
 
+            if said.starts_with(super::xshogi::BANNER) {
+                line.offer.name = text::excerpt(&said);
+            } else if said.ends_with(") protover") && !line.offer.name.is_empty() {
+                line.offer.variants.clear();
+                return Ok(());
+            }
+
             for (name, value) in feature_pairs(said.split_once("feature ").map_or("", |found| found.1)) {
                 has_features = true;
                 let answer = if self.take_feature(name, value, &mut line.offer) { "accepted" } else { "rejected" };

@@ -39,8 +39,8 @@ fn limits(line: &Line, turn: &Turn) -> String {
         (None, None) => (2, line.spec.stall),
     };
 
-    // Its answer to `depth` lacks a line's end, which that to `level` supplies.
-    let depth = limits.depth.map(|depth| format!("depth {depth}\n")).unwrap_or_default();
+    // It reads the depth from the next line. Its prompt lacks a line's end, which the answer to `level` supplies.
+    let depth = limits.depth.map(|depth| format!("depth\n{depth}\n")).unwrap_or_default();
     let seconds = time.max(Duration::from_secs(1)).as_secs();
     format!("{depth}level {moves} {}:{:02}\ntime {}\n", seconds / 60, seconds % 60, (time.as_millis() / 10).max(1))
 }
@@ -51,8 +51,8 @@ impl XShogi {
         line: &mut Line,
         turn: &Turn<'_>,
     ) -> Result<(Option<Move>, SearchInfo), Fault> {
-        // `force` is a toggle, and `go` switches it off.
-        let mut commands = String::from("force\n");
+        // `easy` and `force` are toggles, which `hard` and `go` switch off. So it never ponders.
+        let mut commands = String::from("hard\neasy\nforce\n");
         for (position, m) in turn.game.steps().skip(self.known) {
             let _ = writeln!(commands, "{}", position.write_move(m, MoveFormat::Usi));
         }

@@ -220,8 +220,8 @@ pub(super) fn complete(
         }
     }
     // Where there are values, their table is the next.
-    for variant in findings.iter().filter(|variant| variant.values.is_some()) {
-        document.sections[TABLES.len()].charts.extend(pieces::charts(variant));
+    if let Some(values) = document.sections.get_mut(TABLES.len()) {
+        values.charts.extend(findings.iter().flat_map(pieces::charts));
     }
 
     let further = [openings::table(findings), pieces::mates(findings, mates)];

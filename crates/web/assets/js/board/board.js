@@ -2,19 +2,23 @@
 
 import { button, fill, guarded, h } from "../dom.js";
 import { counted } from "../words.js";
+import { question } from "./choice.js";
 import { Grid } from "./grid.js";
-import { pieceButton, pieceOf, placementOf, tokenOf } from "./pieces.js";
+import { pieceButton, pieceOf, placementOf, sideName, tokenOf } from "./pieces.js";
 
 /** @typedef {import("./pieces.js").Color} Color */
 /**
  * @typedef {object} Move
  * @property {string} uci
  * @property {string} san
+ * @property {string} written
  * @property {string | null} from
  * @property {string | null} to
  * @property {string | null} also_to
  * @property {string | null} drop
  * @property {string | null} promotion
+ * @property {string | null} gate
+ * @property {boolean} is_pass
  */
 /**
  * @typedef {object} View
@@ -22,7 +26,7 @@ import { pieceButton, pieceOf, placementOf, tokenOf } from "./pieces.js";
  * @property {Color} turn
  * @property {boolean} check
  * @property {string | null} checked
- * @property {string | null} san
+ * @property {string | null} written
  * @property {string[]} last_move
  * @property {string[]} exploded
  * @property {string[]} goal
@@ -39,6 +43,7 @@ import { pieceButton, pieceOf, placementOf, tokenOf } from "./pieces.js";
  * @property {(string | null)[]} [remarks] What stands beside White's and Black's names.
  * @property {Color} [bottom]
  * @property {Move[]} [legal]
+ * @property {Record<string, string[]>} [marks] Further classes, each with its squares.
  */
 
 /**
@@ -67,6 +72,8 @@ export class Board {
   #held = null;
   /** @type {string | null} What the press before the next click has taken up. */
   #pressed = null;
+  /** @type {string | null} Where a piece has just been dragged to, so that it need not slide there. */
+  #dropped = null;
   #onMove;
 
   /** @param {(uci: string) => unknown} onMove */
@@ -74,14 +81,24 @@ export class Board {
     this.#onMove = guarded(onMove);
     this.#grid.element.addEventListener("pointerdown", (event) => this.#press(event));
     this.#choice.addEventListener("click", () => this.#hold(null));
-    this.element.addEventListener("keydown", ({ key }) => key === "Escape" && this.#hold(null));
+    this.element.addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape") return;
+      if (!this.#choice.hidden) this.#grid.focus(this.#scene?.view.last_move[1] ?? "a1");
+      this.#hold(null);
+    });
   }
 
   /** @param {Scene} scene */
   show(scene) {
     const { kit, view, bottom = "white" } = scene;
+    const before = this.#scene?.view;
     this.#scene = scene;
     this.#grid.show(kit, placementOf(view.fen, kit.ranks), bottom === "black");
+
+    const [from, to] = view.last_move;
+    const follows = before && before.turn !== view.turn && placementOf(before.fen, kit.ranks).has(from);
+    if (follows && to && to !== this.#dropped) this.#grid.slide(from, to);
+    this.#dropped = null;
 
     this.#seat(this.#seats[0], scene, bottom === "white" ? "black" : "white", false);
     this.#seat(this.#seats[1], scene, bottom, true);
@@ -89,7 +106,7 @@ export class Board {
   }
 
   get #legal() {
-    return this.#scene?.legal ?? [];
+    return (this.#scene?.legal ?? []).filter((move) => !move.is_pass);
   }
 
   /**
@@ -111,6 +128,7 @@ export class Board {
     this.#choice.hidden = true;
 
     this.#grid.mark({
+      ...this.#scene.marks,
       goal: view.goal,
       last: view.last_move,
       blast: view.exploded,
@@ -130,12 +148,11 @@ export class Board {
     this.#hold(null);
     if (moves.length === 1) return this.#onMove(moves[0].uci);
 
-    const { kit, view } = this.#scene;
-    const option = (/** @type {Move} */ { uci, san, promotion }) => {
-      const onclick = () => this.#onMove(uci);
-      return promotion ? pieceButton(kit, tokenOf(kit, promotion, view.turn), { onclick }) : button(san, onclick);
+    const choose = (/** @type {Move} */ { uci, to }) => {
+      if (this.#choice.querySelector(":focus-visible")) this.#grid.focus(to);
+      this.#onMove(uci);
     };
-    fill(this.#choice, moves.map(option)).hidden = false;
+    fill(this.#choice, h("div", { class: "panel" }, question(this.#scene, moves, choose))).hidden = false;
     this.#choice.querySelector("button")?.focus({ preventScroll: true });
   }
 
@@ -183,6 +200,7 @@ export class Board {
       ghost.remove();
       const square = this.#grid.squareOf(document.elementFromPoint(clientX, clientY));
       const moves = type === "pointerup" && square && square !== source ? this.#movesTo(square) : [];
+      if (moves.length > 0) this.#dropped = square;
       if (moves.length > 0) this.#play(moves);
     };
 
@@ -203,6 +221,7 @@ export class Board {
     const checks = view.checks_left?.[color];
     const points = view.points?.[color];
     const badges = [
+      !["White", "Black", players[side]].includes(sideName(kit, color)) && sideName(kit, color),
       remarks[side],
       checks !== undefined && `${counted(checks, "check")} to win`,
       points !== undefined && `${counted(points, "point")} left`,
@@ -219,10 +238,12 @@ export class Board {
       return pieceButton(kit, token, { "data-piece": name, disabled: !canDrop, onpointerdown, onclick }, figure);
     });
 
+    const pass = color === view.turn && legal.find((move) => move.is_pass);
     fill(
       seat,
       h("b", { title: players[side] }, players[side]),
       badges.map((text) => (text ? h("span", { class: "badge" }, text) : null)),
+      pass && button("Pass", () => this.#onMove(pass.uci)),
       h("span", { class: "pocket" }, pieces),
     );
   }

@@ -8,7 +8,7 @@ import { field, submitting, textOf } from "../form.js";
  * @property {import("./pieces.js").Kit} kit
  * @property {import("./board.js").View} position
  * @property {import("./board.js").Move[]} legal
- * @property {string[]} sans
+ * @property {string[]} written
  * @property {string | null} result
  * @property {string | null} ending
  * @property {string} pgn
@@ -29,12 +29,40 @@ export function moveRows(startFen, moves) {
   );
 }
 
-/** @param {string} san */
-function essentials(san) {
-  return san
-    .replaceAll("0-0-0", "O-O-O")
-    .replaceAll("0-0", "O-O")
-    .replace(/[x=#!?]|(?<=.)\+$/g, "");
+/**
+ * A move without what may be left out in typing.
+ * @param {string} text
+ * @param {boolean} isPlusKept Whether a + may promote.
+ */
+function essentials(text, isPlusKept) {
+  const bare = text
+    .replaceAll("0", (zero) => (text.startsWith("0-0") ? "O" : zero))
+    .replace(/[x=#!?]|(?<=.)-(?=\d)/g, "");
+  return isPlusKept ? bare : bare.replace(/(?<=.)\+$/, "");
+}
+
+/**
+ * The moves that a text fits best.
+ * @param {import("./board.js").Move[]} legal
+ * @param {string} typed
+ */
+function fitting(legal, typed) {
+  const isPlusKept = legal.some(({ uci }) => uci.endsWith("+"));
+  const bare = (/** @type {string} */ text) => essentials(text, isPlusKept);
+  // Where a + promotes, SAN's check would be taken for that.
+  const forms = (/** @type {import("./board.js").Move} */ { uci, written, san }) => [
+    uci,
+    written,
+    isPlusKept ? san.replace(/\+$/, "") : san,
+  ];
+
+  const readings = [
+    (/** @type {string} */ text) => text,
+    bare,
+    (/** @type {string} */ text) => bare(text).toLowerCase(),
+  ];
+  const fits = readings.map((read) => legal.filter((move) => forms(move).some((form) => read(form) === read(typed))));
+  return fits.find((moves) => moves.length > 0) ?? [];
 }
 
 /**
@@ -44,13 +72,9 @@ function essentials(san) {
 export function moveForm(legal, onMove) {
   const input = h("input", { name: "move", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
   const onsubmit = submitting((form) => {
-    const typed = textOf(form, "move");
-    const exact = legal().filter(({ uci, san }) => uci === typed || essentials(san) === essentials(typed));
-    const loose = legal().filter(({ san }) => essentials(san).toLowerCase() === essentials(typed).toLowerCase());
-    const moves = exact.length > 0 ? exact : loose;
-
+    const moves = fitting(legal(), textOf(form, "move"));
     if (legal().length === 0) throw new FieldError("move", "no move can be made now");
-    if (moves.length !== 1) throw new FieldError("move", `that is not one legal move, such as ${legal()[0].san}`);
+    if (moves.length !== 1) throw new FieldError("move", `that is not one legal move, such as ${legal()[0].written}`);
     input.value = "";
     onMove(moves[0].uci);
   });

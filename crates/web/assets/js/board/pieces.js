@@ -1,13 +1,44 @@
 // Men: their pictures, and where a FEN puts them.
 
-import { h } from "../dom.js";
+import { h, svg } from "../dom.js";
 
 /** @typedef {"white" | "black"} Color */
-/** @typedef {{ name: string, letter: string, picture: string | null }} Figure */
-/** @typedef {{ files: number, ranks: number, men: Figure[] }} Kit A variant's board and pieces. */
+/**
+ * @typedef {object} Stride One direction in which a piece goes, as White sees it.
+ * @property {number} across
+ * @property {number} up
+ * @property {string} gait
+ * @property {number | null} range
+ * @property {boolean} moves
+ * @property {boolean} captures
+ * @property {boolean} is_initial
+ */
+/** @typedef {{ name: string, letter: string, form: string, roles: string[], characters: (string | null)[] }} Face */
+/**
+ * @typedef {object} Figure
+ * @property {string} name
+ * @property {string} key
+ * @property {string} letter
+ * @property {string} moves
+ * @property {Stride[]} strides
+ * @property {Face} face
+ * @property {Face | null} promoted
+ * @property {string | null} promoted_letter
+ */
+/**
+ * @typedef {object} Kit A variant's board and pieces.
+ * @property {number} files
+ * @property {number} ranks
+ * @property {Figure[]} men
+ * @property {string | null} [lines]
+ * @property {string[]} [sides]
+ * @property {string} [notation]
+ */
 /** @typedef {Map<string, string>} Placement What stands on each square, as a FEN writes it. */
 
 export const WALL = "*";
+/** A shogi piece that points up. */
+const WEDGE = "M0-18 12-13 15 17H-15L-12-13Z";
 
 /**
  * @param {number} file From 0.
@@ -48,7 +79,64 @@ export function fenOf(placement, { files, ranks }) {
 }
 
 /**
- * The picture and the name of what a FEN writes as a letter. A piece without a picture is a disc with that letter.
+ * What the players call a side.
+ * @param {Kit} kit
+ * @param {Color} color
+ */
+export function sideName({ sides = ["White", "Black"] }, color) {
+  return sides[color === "white" ? 0 : 1];
+}
+
+/**
+ * A dot for a leap, or a ray for a ride. It is hollow or dashed if it only moves, and red if it only captures.
+ * @param {Stride} stride
+ */
+function way({ across, up, gait, moves, captures }) {
+  const long = Math.max(Math.abs(across), Math.abs(up));
+  const at = (/** @type {number} */ distance) => [(across * distance) / long, (-up * distance) / long];
+  const kind = moves && captures ? "both" : moves ? "quiet" : "taking";
+  if (gait === "leap" || gait === "lame") {
+    const [cx, cy] = at(6 + 3.2 * long);
+    return svg("circle", { class: kind, cx, cy, r: 1.9 });
+  }
+  return svg("path", { class: kind, d: `M${at(gait === "ride" ? 8 : 11)} ${at(16)}` });
+}
+
+/**
+ * @param {Face} face
+ * @param {Color} color
+ * @param {Stride[]} strides
+ */
+function drawing({ form, letter, characters }, color, strides) {
+  const character = characters[color === "white" ? 0 : 1];
+  const writing = character
+    ? [svg("text", { class: "character", y: 3 }, character), svg("text", { class: "letter", y: 13.5 }, letter)]
+    : [svg("text", { class: "alone", y: form === "mark" ? 4.5 : 7 }, letter)];
+
+  const bodies = {
+    wedge: () => [svg("path", { class: "body", d: WEDGE })],
+    disc: () => [svg("circle", { class: "body", r: 18 })],
+    mark: () => [
+      svg("rect", { class: "body", x: -18, y: -18, width: 36, height: 36, rx: 6 }),
+      svg("g", { class: "ways" }, ...strides.map(way)),
+    ],
+  };
+  const body = bodies[/** @type {keyof typeof bodies} */ (form)]();
+  return svg("svg", { viewBox: "-20 -20 40 40", "aria-hidden": "true" }, ...body, ...writing);
+}
+
+/**
+ * @param {string} classes
+ * @param {Element[]} parts
+ */
+function pieceElement(classes, ...parts) {
+  const element = Object.assign(document.createElement("piece"), { className: classes });
+  element.append(...parts);
+  return element;
+}
+
+/**
+ * The picture and the name of what a FEN writes as a letter.
  * @param {Kit} kit
  * @param {string} token
  */
@@ -57,17 +145,19 @@ export function pieceOf(kit, token) {
 
   const letter = token.slice(-1).toLowerCase();
   const color = token.endsWith(letter) ? "black" : "white";
-  const figure = kit.men.find((piece) => piece.letter === letter);
+  const withLetter = (/** @type {unknown} */ wanted) => kit.men.find((piece) => piece.letter === wanted);
+  const figure = withLetter(letter);
   const isPromoted = token.startsWith("+");
-  const role = isPromoted ? null : figure?.picture;
 
-  const picture = document.createElement("piece");
-  picture.className = `${role ?? "disc"} ${color}`;
-  picture.dataset.letter = token.toUpperCase();
-  return {
-    picture,
-    label: `${color} ${isPromoted ? "promoted " : ""}${figure?.name ?? `piece ${letter.toUpperCase()}`}`,
-  };
+  const capital = token.toUpperCase();
+  const unknown = { name: `piece ${capital}`, letter: capital, form: "mark", roles: [], characters: [] };
+  const face = (isPromoted ? figure?.promoted : figure?.face) ?? unknown;
+  const strides = (isPromoted ? withLetter(figure?.promoted_letter) : figure)?.strides ?? [];
+
+  const classes = `${face.form} ${color}${isPromoted ? " promoted" : ""}`;
+  const figures = face.roles.map((role) => pieceElement(`${role} ${color}`));
+  const picture = pieceElement(classes, ...(figures.length > 0 ? figures : [drawing(face, color, strides)]));
+  return { picture, label: `${sideName(kit, color).toLowerCase()} ${face.name}` };
 }
 
 /**

@@ -4,7 +4,7 @@ import { button, h, svg } from "../dom.js";
 import { scoreInWords, signed } from "../words.js";
 
 /** @typedef {{ features: { name: string, raw: number, contribution: number }[], total: number }} Explanation */
-/** @typedef {{ score: string, depth: number, uci: string, sans: string[] }} Line */
+/** @typedef {{ score: string, depth: number, uci: string, written: string[] }} Line */
 
 const LINE_PLIES = 10;
 /** Scores flatten out around this many centipawns, so that a mate leaves room for the rest. */
@@ -44,8 +44,11 @@ export function graph(scores, go) {
   };
 }
 
-/** @param {Explanation} explanation */
-export function contributions({ features, total }) {
+/**
+ * @param {Explanation} explanation
+ * @param {string} white What that side is called.
+ */
+export function contributions({ features, total }, white) {
   const largest = Math.max(20, ...features.map(({ contribution }) => Math.abs(contribution)));
   const rows = features.map(({ name, raw, contribution }) => {
     const [share, isGain] = [(50 * Math.abs(contribution)) / largest, contribution > 0];
@@ -66,7 +69,7 @@ export function contributions({ features, total }) {
     {},
     h("th", { class: "text" }, "Feature"),
     h("th", {}, "Raw"),
-    h("th", {}, "For White"),
+    h("th", {}, `For ${white}`),
     h("td"),
   );
   const sum = h(
@@ -82,14 +85,24 @@ export function contributions({ features, total }) {
 
 /**
  * @param {Line[]} lines
+ * @param {string[] | undefined} sides
  * @param {(uci: string) => unknown} tryMove
  */
-export function lineRows(lines, tryMove) {
+export function lineRows(lines, sides, tryMove) {
   if (lines.length === 0) return [h("p", { class: "muted" }, "The engine has no line here.")];
 
-  const rows = lines.map(({ score, uci, sans }) => {
-    const first = button(sans[0], () => tryMove(uci), { title: "Try this move" });
-    return h("div", { class: "line" }, h("b", {}, scoreInWords(score)), first, sans.slice(1, LINE_PLIES).join(" "));
+  const rows = lines.map(({ score, uci, written }) => {
+    const first = button(written[0], () => tryMove(uci), { title: "Try this move" });
+    return h(
+      "div",
+      { class: "line" },
+      h("b", {}, scoreInWords(score, sides)),
+      first,
+      written.slice(1, LINE_PLIES).join(" "),
+    );
   });
-  return [...rows, h("p", { class: "muted" }, `Depth ${lines[0].depth}. Scores are White's, in pawns.`)];
+  return [
+    ...rows,
+    h("p", { class: "muted" }, `Depth ${lines[0].depth}. Scores are ${sides?.[0] ?? "White"}'s, in pawns.`),
+  ];
 }

@@ -1,5 +1,7 @@
 // The rule file that is being written. Its text is what counts, and the forms edit the lines of its last section.
 
+import { announce, revisit } from "../dom.js";
+
 const STORAGE_KEY = "rules";
 const HEADER = /^\s*\[([^:\]]*):?([^\]]*)\]/;
 const SIDE = /(White|Black)$/;
@@ -49,6 +51,27 @@ export class Draft extends EventTarget {
       header: lines[start] ?? BLANK.trim(),
       body: lines.slice(start + 1),
     };
+  }
+
+  /** The text without the last section's own lines, which decides what that inherits. */
+  get lineage() {
+    const { before, header } = this.#parts();
+    return [...before, header].join("\n");
+  }
+
+  /**
+   * Takes another text, in a way that can be undone.
+   * @param {string} text
+   */
+  open(text) {
+    const before = this.#text;
+    this.text = text;
+    if (before === text) return;
+
+    announce(`${nameIn(text)} is open.`, async () => {
+      this.text = before;
+      revisit();
+    });
   }
 
   get header() {

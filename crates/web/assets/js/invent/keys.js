@@ -1,7 +1,8 @@
 // A form whose controls each edit one line of the rule file.
 
-import { h } from "../dom.js";
+import { guarded, h } from "../dom.js";
 import { field, select } from "../form.js";
+import { followParent } from "./start.js";
 
 /** @typedef {{ name: string, default: string, description: string, choices: string[] | null }} Key */
 
@@ -29,6 +30,10 @@ export function keysForm({ keys, parents }, draft) {
   const setHeader = () => (draft.header = { name: name.value.replace(/[[\]:]/g, ""), parent: parent.value });
   name.addEventListener("input", setHeader);
   parent.addEventListener("change", setHeader);
+  parent.addEventListener(
+    "change",
+    guarded(() => followParent(draft)),
+  );
 
   const controls = keys.map((key) => {
     const control = key.choices

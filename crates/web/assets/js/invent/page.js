@@ -5,12 +5,13 @@ import { announce, button, fill, h, list, revisit, save, settled } from "../dom.
 import { blame, clearFaults, field } from "../form.js";
 import { BLANK, Draft, nameIn } from "./draft.js";
 import { keysForm } from "./keys.js";
-import { pieceEditor } from "./piece.js";
+import { PieceEditor } from "./piece.js";
 import { PositionEditor } from "./position.js";
 import { sentenceForm } from "./sentence.js";
 
-/** @typedef {{ keys: import("./keys.js").Key[], parents: string[], examples: string[], model_problem: string | null }} Format */
-/** @typedef {{ words: string[], kit: import("../board/pieces.js").Kit, start: string }} Checked */
+/** @typedef {{ keys: import("./keys.js").Key[], parents: string[], examples: string[], model_problem: string | null, model_seconds: number | null }} Format */
+/** @typedef {{ words: string[], kit: import("../board/pieces.js").Kit }} Checked */
+/** @typedef {{ learn: (kit: import("../board/pieces.js").Kit) => unknown }[]} Editors */
 
 const PLAYTEST_GAMES = 200;
 
@@ -26,10 +27,10 @@ class Desk {
 
   /**
    * @param {Draft} draft
-   * @param {PositionEditor} editor
+   * @param {Editors} editors
    * @param {AbortSignal} signal
    */
-  constructor(draft, editor, signal) {
+  constructor(draft, editors, signal) {
     this.#draft = draft;
     this.#signal = signal;
 
@@ -39,11 +40,12 @@ class Desk {
       button("Save and play", () => this.#save("play")),
       button("Save and study", () => this.#save("new/study")),
       button("Save and measure", () => this.#save("new")),
+      button("Save and make a guide", () => this.#save("new/guide")),
       button("Download", () => save(`${draft.header.name || "variant"}.ini`, draft.text)),
     ];
     this.element = h(
       "div",
-      {},
+      { class: "desk" },
       h("h2", {}, "The rule file"),
       field("Its last section is the variant", this.#text),
       h("div", { class: "row" }, actions),
@@ -53,7 +55,7 @@ class Desk {
       this.#words,
     );
 
-    const check = settled(300, signal, (signal) => this.#check(editor, signal));
+    const check = settled(300, signal, (signal) => this.#check(editors, signal));
     const changed = () => {
       if (this.#text.value !== draft.text) this.#text.value = draft.text;
       this.#playtesting.abort();
@@ -67,16 +69,16 @@ class Desk {
   }
 
   /**
-   * @param {PositionEditor} editor
+   * @param {Editors} editors
    * @param {AbortSignal} signal
    */
-  async #check(editor, signal) {
+  async #check(editors, signal) {
     try {
       /** @type {Checked} */
-      const { words, kit, start } = await post("rules/check", { text: this.#draft.text }, signal);
+      const { words, kit } = await post("rules/check", { text: this.#draft.text }, signal);
       if (!this.#revision.hasChildNodes()) clearFaults(this.element);
       fill(this.#words, list(words));
-      editor.learn(kit, start);
+      await Promise.all(editors.map((editor) => editor.learn(kit)));
     } catch (error) {
       blame(this.element, error);
       fill(this.#words, h("p", { class: "muted" }, "These rules cannot be played yet."));
@@ -122,22 +124,6 @@ class Desk {
 }
 
 /**
- * Replaces the draft, in a way that can be undone.
- * @param {Draft} draft
- * @param {string} text
- */
-function open(draft, text) {
-  const before = draft.text;
-  draft.text = text;
-  if (before === text) return;
-
-  announce(`${nameIn(text)} is open.`, async () => {
-    draft.text = before;
-    revisit();
-  });
-}
-
-/**
  * @param {import("../api.js").Variant[]} variants
  * @param {Draft} draft
  */
@@ -151,7 +137,7 @@ function savedVariants(variants, draft) {
       "div",
       { class: "row saved" },
       h("b", {}, name),
-      button("Open", () => open(draft, saved ?? ""), { "aria-label": `Open ${name}` }),
+      button("Open", () => draft.open(saved ?? ""), { "aria-label": `Open ${name}` }),
       button("Delete", () => remove(name), { "aria-label": `Delete ${name}` }),
     );
 
@@ -164,26 +150,27 @@ export async function inventPage({ main, signal }) {
   /** @type {[Format, import("../api.js").Variant[]]} */
   const [format, variants] = await Promise.all([get("rules", signal), get("variants", signal)]);
   const draft = new Draft(format.examples[0]);
-  const editor = new PositionEditor(draft);
+  const start = new PositionEditor(draft);
+  const piece = new PieceEditor(draft);
 
-  const examples = format.examples.map((example) => button(nameIn(example), () => open(draft, example)));
-  const blank = button("Blank", () => open(draft, BLANK));
+  const examples = format.examples.map((example) => button(nameIn(example), () => draft.open(example)));
+  const blank = button("Blank", () => draft.open(BLANK));
   const tools = h(
     "div",
     {},
     h("h2", {}, "Say it in a sentence"),
-    sentenceForm(format.model_problem, draft, signal),
+    sentenceForm(format, draft, signal),
     h("h2", {}, "Or set the rules"),
     h("div", { class: "row" }, blank, examples),
     keysForm(format, draft),
     h("h2", {}, "The start position"),
-    editor.element,
-    h("details", {}, h("summary", {}, "A new piece"), pieceEditor(draft)),
+    start.element,
+    h("details", {}, h("summary", {}, "A new piece"), piece.element),
     savedVariants(variants, draft),
   );
   fill(
     main,
     h("h1", {}, "Invent a variant"),
-    h("div", { class: "columns" }, tools, new Desk(draft, editor, signal).element),
+    h("div", { class: "columns" }, tools, new Desk(draft, [start, piece], signal).element),
   );
 }

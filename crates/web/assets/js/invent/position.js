@@ -5,6 +5,7 @@ import { fenOf, pieceButton, placementOf, squareName } from "../board/pieces.js"
 import { button, fill, h } from "../dom.js";
 import { field, select } from "../form.js";
 import { customPieces } from "./piece.js";
+import { inheritance, keysOfKing, keysOfSize } from "./start.js";
 
 /** @typedef {import("../board/pieces.js").Kit} Kit */
 
@@ -40,8 +41,9 @@ export class PositionEditor {
     ),
   );
 
-  /** The pieces and the start of the last rules that could be played. */
-  #sound = { pieces: /** @type {Kit["men"]} */ ([]), start: "8/8/8/8/8/8/8/8 w - - 0 1" };
+  /** @type {Kit} That of the last rules that could be played. */
+  #sound = { files: 0, ranks: 0, men: [] };
+  #inheritedStart = "8/8/8/8/8/8/8/8 w - - 0 1";
   #brush = ERASER;
   #draft;
 
@@ -52,30 +54,31 @@ export class PositionEditor {
     this.#show();
   }
 
-  /**
-   * @param {Kit} kit
-   * @param {string} start
-   */
-  learn({ men: pieces }, start) {
-    this.#sound = { pieces, start };
+  /** @param {Kit} kit */
+  async learn(kit) {
+    this.#sound = kit;
+    await this.#inherit();
     this.#show();
   }
 
-  get #fen() {
-    return this.#draft.get("startFen") || this.#sound.start;
+  async #inherit() {
+    const inherited = await inheritance(this.#draft);
+    this.#inheritedStart = inherited.values.startFen;
+    return inherited;
   }
 
-  /** @returns {Kit} The size is the FEN's, and the pieces include those that are not yet known to be sound. */
+  get #fen() {
+    return this.#draft.get("startFen") || this.#inheritedStart;
+  }
+
+  /** @returns {Kit} The size is the FEN's. */
   get #kit() {
     const rows = this.#fen.split(/[ []/)[0].split("/").slice(0, MAX_RANKS);
     const widths = Array.from(rows[0].matchAll(/\d+|[a-z*]/gi), ([token]) => Number(token) || 1);
     const files = Math.min(MAX_FILES, widths.reduce((sum, width) => sum + width, 0) || 1);
 
-    const { pieces } = this.#sound;
-    const letters = customPieces(this.#draft).map(({ letter }) => letter);
-    const unknown = letters.filter((letter) => !pieces.some((piece) => piece.letter === letter));
-    const added = unknown.map((letter) => ({ letter, name: `piece ${letter.toUpperCase()}`, picture: null }));
-    return { files, ranks: rows.length, men: [...pieces, ...added] };
+    const fits = files === this.#sound.files && rows.length === this.#sound.ranks;
+    return { ...this.#sound, files, ranks: rows.length, lines: fits ? this.#sound.lines : null, notation: "san" };
   }
 
   #show() {
@@ -84,13 +87,15 @@ export class PositionEditor {
     this.#files.value = String(kit.files);
     this.#ranks.value = String(kit.ranks);
 
-    const tokens = [...kit.men.map(({ letter }) => letter.toUpperCase()), ...kit.men.map(({ letter }) => letter)];
+    // A new piece can be put down before the rules are known to be sound.
+    const letters = Array.from(new Set([...kit.men, ...customPieces(this.#draft)].map(({ letter }) => letter)));
+    const tokens = [...letters.map((letter) => letter.toUpperCase()), ...letters];
     const choice = (/** @type {string} */ token) => ({ "data-token": token, onclick: () => this.#pick(token) });
     const eraser = button("Empty", () => this.#pick(ERASER), { "data-token": ERASER });
     const pieces = tokens.map((token) => pieceButton(kit, token, choice(token)));
 
     // New buttons would take the focus from the old ones.
-    const names = JSON.stringify(kit.men);
+    const names = JSON.stringify([kit.men, letters]);
     if (this.#palette.dataset.pieces !== names) fill(this.#palette, pieces, eraser).dataset.pieces = names;
     this.#pick(tokens.includes(this.#brush) ? this.#brush : ERASER);
   }
@@ -111,20 +116,35 @@ export class PositionEditor {
     return this.#fen.replace(/^[^ []*/, () => fenOf(placement, size));
   }
 
+  /**
+   * The square of White's king, if there is just one.
+   * @param {import("../board/pieces.js").Placement} placement
+   */
+  static #king(placement) {
+    const kings = Array.from(placement).filter(([, token]) => token === "K");
+    return kings.length === 1 ? kings[0][0] : null;
+  }
+
   /** @param {string} square */
-  #put(square) {
+  async #put(square) {
+    const brush = this.#brush;
+    const inherited = await this.#inherit();
     const kit = this.#kit;
     const placement = placementOf(this.#fen, kit.ranks);
-    if (this.#brush === ERASER || placement.get(square) === this.#brush) placement.delete(square);
-    else placement.set(square, this.#brush);
+    const before = PositionEditor.#king(placement);
+    if (brush === ERASER || placement.get(square) === brush) placement.delete(square);
+    else placement.set(square, brush);
 
-    this.#draft.set({ startFen: this.#fenWith(placement, kit) });
+    const king = PositionEditor.#king(placement);
+    const castling = king && king !== before ? keysOfKing(inherited, king, kit.files) : {};
+    this.#draft.set({ startFen: this.#fenWith(placement, kit), ...castling });
   }
 
   /** Ranks come and go in the middle, so that each army keeps its edge. */
-  #resize() {
-    const old = this.#kit;
+  async #resize() {
     const size = { files: Number(this.#files.value), ranks: Number(this.#ranks.value) };
+    const inherited = await this.#inherit();
+    const old = this.#kit;
     const before = placementOf(this.#fen, old.ranks);
 
     const placement = new Map();
@@ -137,12 +157,6 @@ export class PositionEditor {
         placement.set(squareName(file, rank), before.get(squareName(file, oldRank)));
     }
 
-    const last = { promotionRegionWhite: `*${size.ranks}`, doubleStepRegionBlack: `*${Math.max(size.ranks - 1, 1)}` };
-    this.#draft.set({
-      maxFile: String(size.files),
-      maxRank: String(size.ranks),
-      ...(size.ranks !== old.ranks && last),
-      startFen: this.#fenWith(placement, size),
-    });
+    this.#draft.set({ ...keysOfSize(this.#draft, inherited, old, size), startFen: this.#fenWith(placement, size) });
   }
 }

@@ -1,15 +1,18 @@
 // The first page: what the lab does, and every result as it stands.
 
+import { inPageWords } from "../advice.js";
 import { get, runPath, send } from "../api.js";
 import { announce, button, fill, guarded, h, repeatedly, settled } from "../dom.js";
 import { field } from "../form.js";
-import { counted, progressInWords, sentence } from "../words.js";
+import { counted, progressInWords, sentence, timeInWords } from "../words.js";
+import { duelPanel } from "./duel.js";
 import { management } from "./manage.js";
 
 /** @typedef {import("../api.js").Run} Run */
 /** @typedef {{ total: number, offset: number, page_size: number, results: Run[], is_cut: boolean, has_sample: boolean }} Page */
 
 const INTERVAL = 1000;
+const TICKS_KEY = "ticked results";
 
 /**
  * @param {string} title
@@ -73,6 +76,7 @@ function dropZone(signal) {
 class Row {
   box = h("input", { type: "checkbox" });
   #about = h("div", { class: "muted" });
+  #duel = h("div");
   #badge = h("span");
   #when = h("span", { class: "muted wide" });
   #forms = h("div");
@@ -89,7 +93,7 @@ class Row {
     this.#run = run;
     this.box.ariaLabel = `Compare ${run.id}`;
     const link = h("a", { href: `#/${runPath(run.id)}` }, run.id);
-    const body = h("div", {}, link, this.#about, this.#details);
+    const body = h("div", {}, link, this.#about, this.#duel, this.#details);
     this.element = h("li", { class: "result" }, this.box, body, this.#badge, this.#when);
   }
 
@@ -109,26 +113,27 @@ class Row {
 
     const progress = run.progress ?? run.played;
     const detail = run.error ?? run.title ?? (progress?.total ? progressInWords(progress) : null);
-    this.#about.textContent = [sentence(run.kind), detail && sentence(detail)].filter(Boolean).join(" ");
+    this.#about.textContent = [sentence(run.kind), detail && sentence(inPageWords(detail))].filter(Boolean).join(" ");
     Object.assign(this.#badge, { className: `badge ${run.state}`, textContent: run.state });
-
-    const changed = run.changed ? new Date(1000 * run.changed) : null;
-    this.#when.textContent = changed?.toLocaleString([], { dateStyle: "medium", timeStyle: "short" }) ?? "";
+    this.#when.textContent = run.changed ? timeInWords(run.changed) : "";
+    fill(this.#duel, duelPanel(run.match));
   }
 }
 
 class Results {
   search = h("input", { type: "search", name: "search" });
-  list = h("ul", { class: "results", onchange: () => this.#showTicks() });
+  list = h("ul", { class: "results", onchange: () => this.#keepTicks() });
   count = h("span", { class: "muted" });
   newer = button("Newer", () => this.#turn(-1));
   older = button("Older", () => this.#turn(1));
   compare = button("Compare the ticked runs", () => {
-    location.hash = `/compare?${new URLSearchParams(this.#ticked().map((id) => ["run", id]))}`;
+    location.hash = `/compare?${new URLSearchParams(Array.from(this.#ticked, (id) => ["run", id]))}`;
   });
 
-  /** @type {Map<string, Row>} Those shown, and those ticked on other pages. */
+  /** @type {Map<string, Row>} */
   #rows = new Map();
+  /** @type {Set<string>} On any page. The tab keeps them. */
+  #ticked = new Set(JSON.parse(sessionStorage.getItem(TICKS_KEY) ?? "[]"));
   #offset = 0;
   #pageSize = 0;
   #signal;
@@ -140,12 +145,13 @@ class Results {
     this.search.addEventListener("input", search);
   }
 
-  #ticked() {
-    return Array.from(this.#rows.keys()).filter((id) => this.#rows.get(id)?.box.checked);
-  }
-
-  #showTicks() {
-    this.compare.disabled = this.#ticked().length < 2;
+  #keepTicks() {
+    for (const [id, { box }] of this.#rows) {
+      if (box.checked) this.#ticked.add(id);
+      else this.#ticked.delete(id);
+    }
+    sessionStorage.setItem(TICKS_KEY, JSON.stringify(Array.from(this.#ticked)));
+    this.compare.disabled = this.#ticked.size < 2;
   }
 
   #query() {
@@ -163,11 +169,12 @@ class Results {
     const rows = results.map((run) => {
       const row = this.#rows.get(run.id) ?? new Row(run);
       this.#rows.set(run.id, row);
+      row.box.checked = this.#ticked.has(run.id);
       row.update(run);
       return row;
     });
 
-    this.#rows = new Map(Array.from(this.#rows).filter(([, row]) => rows.includes(row) || row.box.checked));
+    this.#rows = new Map(Array.from(this.#rows).filter(([, row]) => rows.includes(row)));
     for (const element of Array.from(this.list.children)) {
       if (!rows.some((row) => row.element === element)) element.remove();
     }
@@ -177,7 +184,7 @@ class Results {
       const isHeld = element.isConnected && element.contains(document.activeElement);
       if (this.list.children[place] !== element && !isHeld) this.list.insertBefore(element, this.list.children[place]);
     });
-    this.#showTicks();
+    this.#keepTicks();
   }
 
   async refresh() {
@@ -189,6 +196,9 @@ class Results {
     const { total, offset, results } = page;
     this.#offset = offset;
     this.#pageSize = page.page_size;
+    // One that has been renamed or deleted could never be unticked.
+    const isWhole = this.search.value === "" && total === results.length;
+    if (isWhole) this.#ticked = new Set(results.map(({ id }) => id).filter((id) => this.#ticked.has(id)));
     this.#show(results);
 
     const range = total > results.length ? `${offset + 1} to ${offset + results.length} of ` : "";
@@ -214,22 +224,24 @@ export async function homePage({ main, signal }) {
   const cards = [
     hasSample &&
       card("#/runs/sample", "Explore a sample result", "Effects, synergies and games, with nothing to wait for."),
-    card("#/new", "Start a run", "An experiment, a match, a tuning or a study of a variant."),
+    card("#/new", "Start a run", "An experiment, a discovery, a match, a tuning, a study or a guide."),
+    card("#/features", "Write a feature", "See which squares it counts, and measure what it is worth."),
+    card("#/annotate", "Annotate a game", "Its errors, better lines and each side's accuracy."),
     dropZone(signal),
   ];
   const lead =
-    "The lab switches an engine's features on and off, plays thousands of games of chess or a variant, and " +
+    "The lab plays thousands of games of chess or a variant, with features that you write or it discovers, and " +
     "tells you what each is worth in Elo, how sure that is, and which work together.";
 
   fill(
     main,
-    h("h1", {}, "Which parts of an engine win games?"),
+    h("h1", {}, "What wins games under these rules?"),
     h("p", { class: "lead" }, lead),
     h("div", { class: "cards" }, cards),
     h("h2", {}, "Results"),
-    h("div", { class: "row entry" }, field("Find by name or kind", results.search), results.compare),
+    h("div", { class: "row entry" }, field("Find by name, kind or engine", results.search), results.compare),
     results.list,
-    h("div", { class: "row" }, results.count, results.newer, results.older),
+    h("div", { class: "row" }, results.count, results.newer, results.older, h("a", { href: "#/trash" }, "Trash")),
   );
   repeatedly(INTERVAL, signal, () => results.refresh());
 }

@@ -1,9 +1,11 @@
 // A run's page: its results, or while it has none its progress, a game and the figures so far.
 
+import { inPageWords } from "../advice.js";
 import { get, post, runPath } from "../api.js";
 import { Board } from "../board/board.js";
-import { button, fill, h, repeatedly, reportNodes, revisit } from "../dom.js";
+import { button, fill, h, list, repeatedly, reportNodes, revisit } from "../dom.js";
 import { playerLabel, progressInWords, scoreInWords, sentence } from "../words.js";
+import { duelPanel } from "./duel.js";
 import { isActive, managementPanel } from "./manage.js";
 import { showResults } from "./results.js";
 
@@ -24,7 +26,7 @@ function stateInWords({ state, error, progress, played }) {
   if (state === "queued") return "Waiting for another run to end.";
   if (state === "analysing") return "Writing the report…";
   if (state === "running") return `Running. ${count}`;
-  return error ? `It failed. ${sentence(error)}` : `This run is stopped, and keeps its games. ${count}`;
+  return error ? `It failed. ${sentence(inPageWords(error))}` : `This run is stopped, and keeps its games. ${count}`;
 }
 
 /** A board with a game in progress, or else with each game that has just ended, played through. */
@@ -54,7 +56,8 @@ class Theatre {
   /** @param {Playing | null} playing */
   step(playing) {
     if (playing) {
-      const remarks = playing.scores.map((score) => score && `score for White: ${scoreInWords(score)}`);
+      const { sides = [] } = playing.kit;
+      const remarks = playing.scores.map((score) => score && `score for ${sides[0]}: ${scoreInWords(score, sides)}`);
       return this.#show("A game in progress", playing, playing.position, remarks);
     }
 
@@ -95,6 +98,8 @@ export async function runPage({ main, parts: [id], query, signal }) {
   const status = h("p", { id: "status" }, stateInWords(run));
   const bar = h("progress", { hidden: !isActive(run), "aria-label": "Games played" });
   const standings = h("div", { id: "standings" });
+  const duel = h("div", {}, duelPanel(run.match));
+  const steps = h("div", { id: "steps", class: "muted" });
   const theatre = new Theatre();
   const games =
     run.has_games || isActive(run) ? h("a", { class: "button", href: `#/${path}/games` }, "Games so far") : null;
@@ -104,9 +109,10 @@ export async function runPage({ main, parts: [id], query, signal }) {
     h("p", { class: "muted" }, sentence(run.kind)),
     status,
     bar,
-    h("div", { class: "row" }, control(run), run.kind !== "atlas" && games),
+    duel,
+    h("div", { class: "row" }, control(run), !["atlas", "guide"].includes(run.kind) && games),
     managementPanel(run),
-    h("div", { class: "columns" }, standings, theatre.element),
+    h("div", { class: "columns" }, h("div", {}, steps, standings), theatre.element),
   );
 
   repeatedly(STATE_INTERVAL, signal, async () => {
@@ -115,6 +121,9 @@ export async function runPage({ main, parts: [id], query, signal }) {
     if (isActive(now) ? !isActive(run) || now.is_own !== run.is_own : now.state !== run.state) return revisit();
 
     status.textContent = stateInWords(now);
+    fill(duel, duelPanel(now.match));
+    const news = now.progress?.steps ?? [];
+    if (news.join("") !== steps.textContent) fill(steps, news.length > 0 && list(news));
     if (now.progress?.total) Object.assign(bar, { max: now.progress.total, value: now.progress.done });
   });
 

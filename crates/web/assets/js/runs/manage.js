@@ -8,7 +8,12 @@ import { sentence } from "../words.js";
 /** @typedef {import("../api.js").Run} Run */
 
 /** @type {Record<string, string | undefined>} */
-const EXTENTS = { games: "Games", rounds: "Rounds", max_games: "Most games of a stage", positions: "Positions" };
+const EXTENTS = {
+  games: "Games",
+  rounds: "Games per pairing",
+  max_games: "Most games of a stage",
+  positions: "Positions",
+};
 
 /** @param {Run} run */
 export function isActive({ state }) {
@@ -50,19 +55,22 @@ function renameForm({ id }) {
 
 /** @param {Run} run */
 function extendForm({ id, kind, extent, hindrance }) {
+  if (kind === "guide") return null;
   if (["analysis", "PGN file"].includes(kind))
     return h("p", { class: "muted" }, "Games that are added to its file count at once.");
   if (!extent || hindrance) return h("p", { class: "muted" }, sentence(`it is extended from a shell: ${hindrance}`));
   if (extent.value === null) return null;
 
-  const least = extent.value + 1;
+  // A match is begun in games, and stored in rounds.
+  const step = extent.games_each ?? 1;
+  const now = extent.value * step;
   const onsubmit = submitting(async (form) => {
-    await post(`${runPath(id)}/extend`, { to: wholeNumber(form, "to", least) });
+    await post(`${runPath(id)}/extend`, { to: Math.ceil(wholeNumber(form, "to", now + 1) / step) });
     revisit();
   });
 
-  const label = `${EXTENTS[extent.key] ?? extent.key}, now ${extent.value.toLocaleString("en")}`;
-  const input = numberInput("to", 2 * extent.value);
+  const label = `${EXTENTS[extent.key] ?? extent.key}, now ${now.toLocaleString("en")}`;
+  const input = numberInput("to", 2 * now);
   return h("form", { class: "row entry", onsubmit }, field(label, input), h("button", { class: "button" }, "Extend"));
 }
 

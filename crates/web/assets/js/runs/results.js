@@ -2,6 +2,7 @@
 
 import { post, runPath, send } from "../api.js";
 import { fill, h, reportNodes } from "../dom.js";
+import { duelPanel } from "./duel.js";
 import { managementPanel } from "./manage.js";
 
 const REPORTS = ["report.html", "atlas.html"];
@@ -32,11 +33,12 @@ export async function showResults(main, run, part, signal) {
     `/api/${runPath(id)}/files/${name.split("/").map(encodeURIComponent).join("/")}`;
 
   const report = part ? `${part}/report.html` : REPORTS.find((name) => files.includes(name));
+  const isGuide = run.kind === "guide";
   const heading = h(
     "header",
     {},
     h("h1", {}, run.title ?? id),
-    h("p", { class: "muted" }, "Its results are in its files."),
+    h("p", { class: "muted" }, isGuide ? "It is one file, which works offline." : "Its results are in its files."),
   );
   fill(main, report ? reportNodes(await (await send(address(report), { signal })).text()) : heading);
   for (const link of main.querySelectorAll("a")) {
@@ -50,7 +52,9 @@ export async function showResults(main, run, part, signal) {
     h("a", { class: "button main", href: games }, "Games"),
     h("span", { class: "muted" }, hint),
   ];
-  main.querySelector("header")?.after(h("div", { class: "row" }, toGames), managementPanel(run));
+  const toGuide = isGuide && h("a", { class: "button main", href: `/api/${runPath(id)}/guide` }, "Read the guide");
+  const head = h("div", {}, duelPanel(run.match), h("div", { class: "row" }, toGuide, toGames), managementPanel(run));
+  main.querySelector("header")?.after(head);
 
   const download = (/** @type {string} */ name) =>
     h("a", { class: "button", href: address(name), download: name.split("/").pop() }, name);

@@ -1,9 +1,17 @@
 // What the forms that start runs share.
 
+import { variantSelect } from "../choices.js";
 import { fill, h } from "../dom.js";
-import { Memory, field, select, setValue, textOf, wholeNumber } from "../form.js";
+import { Memory, field, numberInput, select, setValue, submitting, textOf, wholeNumber } from "../form.js";
 
-const KINDS = { "#/new": "Experiment", "#/new/match": "Match", "#/new/tuning": "Tuning", "#/new/study": "Study" };
+const KINDS = {
+  "#/new": "Experiment",
+  "#/new/discovery": "Discovery",
+  "#/new/match": "Match",
+  "#/new/tuning": "Tuning",
+  "#/new/study": "Study",
+  "#/new/guide": "Guide",
+};
 /** @type {[string, string][]} */
 const LIMITS = [
   ["depth", "Depth"],
@@ -70,4 +78,23 @@ export function showForm({ main, query }, title, form) {
   const tabs = h("nav", { class: "row", "aria-label": "Kinds of run" }, Object.entries(KINDS).map(tab));
   fill(main, h("h1", {}, title), tabs, form);
   return memory;
+}
+
+/**
+ * A form with a variant and a seed.
+ * @param {import("../dom.js").Visit} visit
+ * @param {{ title: string, about: string, own: HTMLElement[], settings: HTMLElement[] }} parts
+ * @param {(form: HTMLFormElement) => Promise<void>} start
+ */
+export async function formPage(visit, { title, about, own, settings }, start) {
+  const variant = field("Variant", await variantSelect("chess", visit.signal));
+  const form = h(
+    "form",
+    { onsubmit: submitting(start) },
+    h("p", { class: "muted" }, about),
+    own,
+    h("div", { class: "fields" }, variant, settings, field("Seed", numberInput("seed", 1))),
+    h("div", { class: "row" }, h("button", { class: "button main" }, "Start")),
+  );
+  showForm(visit, title, form);
 }

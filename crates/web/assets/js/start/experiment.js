@@ -3,6 +3,7 @@
 import { get, post, startRun, variantPath } from "../api.js";
 import { featureChecks, variantSelect } from "../choices.js";
 import { FieldError, button, commandLine, fill, h, isAbort, settled } from "../dom.js";
+import { keepFeature, ownFeatures } from "../features.js";
 import { blame, clearFaults, field, numberInput, select, submitting, textOf, wholeNumber } from "../form.js";
 import { limitFields, playOf, showForm } from "./common.js";
 
@@ -21,15 +22,34 @@ const ROUND_ROBIN = {
 /** @param {HTMLFormElement} form */
 function configOf(form) {
   const design = textOf(form, "design");
+  const features = new FormData(form).getAll("feature");
   return {
     ...playOf(form),
-    features: new FormData(form).getAll("feature"),
+    features,
+    definitions: Object.fromEntries(Object.entries(ownFeatures()).filter(([name]) => features.includes(name))),
     design,
     max_agents: design === "round-robin" ? wholeNumber(form, "max_agents", 2) : undefined,
     weights: textOf(form, "weights"),
     search: textOf(form, "search"),
     max_plies: wholeNumber(form, "max_plies", 1),
   };
+}
+
+/** A check box for each feature that the user has written. */
+function ownChecks() {
+  return Object.entries(ownFeatures()).map(([name, expression]) => {
+    const box = h("input", { type: "checkbox", name: "feature", value: name });
+    const forget = () => {
+      keepFeature(name);
+      box.checked = false;
+      box.dispatchEvent(new Event("change", { bubbles: true }));
+      row.remove();
+    };
+
+    const check = h("label", { class: "check" }, box, name, h("small", {}, expression));
+    const row = h("div", { class: "row own" }, check, button("Forget", forget, { "aria-label": `Forget ${name}` }));
+    return row;
+  });
 }
 
 /** The fields of the design, which say what they mean in the one that is chosen. */
@@ -95,7 +115,7 @@ export async function experimentPage(visit) {
   const form = h("form", { class: "columns", onsubmit: submitting((form) => startRun("experiments", configOf(form))) });
   const variant = await variantSelect("atomic", signal);
   const about = h("p", { class: "muted" });
-  const features = h("div", { "data-fields": "features" });
+  const features = h("div", { "data-fields": "features definitions" });
   const design = designFields();
   const forecast = forecaster(form, signal);
 
@@ -103,7 +123,13 @@ export async function experimentPage(visit) {
     features.querySelectorAll("input").forEach((box) => (box.checked = isOn));
     form.dispatchEvent(new Event("change"));
   };
-  const ticks = h("div", { class: "row" }, button("All", tick(true)), button("None", tick(false)));
+  const ticks = h(
+    "div",
+    { class: "row" },
+    button("All", tick(true)),
+    button("None", tick(false)),
+    h("a", { href: "#/features" }, "Write your own"),
+  );
   const what = h(
     "div",
     {},
@@ -136,8 +162,11 @@ export async function experimentPage(visit) {
     /** @type {import("../api.js").Variant} */
     const described = await get(variantPath(variant.value), signal);
     fill(about, described.description);
-    fill(features, await featureChecks(variant.value, ({ usual }) => usual, signal));
+    fill(features, ownChecks(), await featureChecks(variant.value, ({ usual }) => usual, signal));
     memory.restore(features);
+    for (const box of features.querySelectorAll("input")) box.checked ||= box.value === visit.query.get("feature");
+    if (visit.query.has("feature")) memory.store(form);
+    visit.query.delete("feature");
     forecast.update();
   });
 
