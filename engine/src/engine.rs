@@ -142,7 +142,7 @@ impl Engine {
 
         let settings = &self.settings;
         let handicap = if settings.limits_strength {
-            Handicap::of_rating(settings.rating, &mut rng)
+            Handicap::of_rating(settings.rating, self.game.start().variant(), &mut rng)
         } else {
             Handicap::of_skill(settings.skill)
         };

@@ -4,6 +4,7 @@
 use std::ops::RangeInclusive;
 
 use assay_common::Rng;
+use assay_rules::Variant;
 
 use crate::Limits;
 use crate::options::FULL_SKILL;
@@ -14,14 +15,16 @@ pub const RATINGS: RangeInclusive<i64> = 600..=3000;
 const NOISE_PER_LEVEL: i64 = 20;
 
 /// For some ratings: the doublings of one node that a move may take, the largest error of an evaluation, and the share of
-/// moves at which the replies are overlooked. docs/strength.md has the matches behind them.
-const RUNGS: [(f64, [f64; 3]); 6] = [
-    (600.0, [5.5, 300.0, 0.40]),
-    (1000.0, [6.5, 220.0, 0.20]),
-    (1400.0, [7.5, 150.0, 0.08]),
-    (2000.0, [9.5, 60.0, 0.01]),
-    (2600.0, [12.5, 0.0, 0.0]),
-    (3000.0, [17.0, 0.0, 0.0]),
+/// moves at which the replies are overlooked. Each counts for more where pieces are dropped, which the second rating is for.
+/// docs/strength.md has the matches behind them.
+const RUNGS: [([f64; 2], [f64; 3]); 7] = [
+    ([600.0, 600.0], [5.5, 300.0, 0.40]),
+    ([1050.0, 1020.0], [6.5, 220.0, 0.20]),
+    ([1490.0, 1440.0], [7.5, 150.0, 0.08]),
+    ([1900.0, 2260.0], [9.5, 60.0, 0.01]),
+    ([2240.0, 2800.0], [10.8, 33.0, 0.005]),
+    ([2660.0, 2900.0], [12.5, 0.0, 0.0]),
+    ([3000.0, 3000.0], [17.0, 0.0, 0.0]),
 ];
 
 /// How one move is chosen.
@@ -40,10 +43,11 @@ impl Handicap {
         (noise > 0).then_some(Handicap { depth: Some(1 + level as u32 / 2), nodes: None, noise, is_careless: false })
     }
 
-    pub(crate) fn of_rating(rating: i64, rng: &mut Rng) -> Option<Handicap> {
+    pub(crate) fn of_rating(rating: i64, variant: &Variant, rng: &mut Rng) -> Option<Handicap> {
         let rating = rating as f64;
-        let above = RUNGS.iter().position(|rung| rating < rung.0)?.max(1);
-        let [(low, weaker), (high, stronger)] = [RUNGS[above - 1], RUNGS[above]];
+        let rungs = RUNGS.map(|(ratings, parts)| (ratings[usize::from(variant.has_drops())], parts));
+        let above = rungs.iter().position(|rung| rating < rung.0)?.max(1);
+        let [(low, weaker), (high, stronger)] = [rungs[above - 1], rungs[above]];
         let [doublings, noise, carelessness] =
             [0, 1, 2].map(|part| weaker[part] + (stronger[part] - weaker[part]) * (rating - low) / (high - low));
 

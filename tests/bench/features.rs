@@ -52,7 +52,9 @@ pub(crate) fn discovery(folder: &Path) {
 
         let started = Instant::now();
         let features = FeatureSet::ALL.offered_in(chess).without_redundant();
-        Search { lessons: &lessons, baseline: &baseline, features, most: 4, least_share: 0.0 }.run(&|| true, &mut |_| ()).unwrap();
+        Search { lessons: &lessons, baseline: &baseline, features, most: 4, least_share: 0.0 }
+            .run(&|| true, &mut |_| ())
+            .unwrap();
         started.elapsed().as_secs_f64() * 1e6 / count
     });
     ratio("Search for features, for each position", many, "on a tenth of them", few, "µs", Target::AtMost(1.5));

@@ -273,6 +273,18 @@ fn a_test_and_a_tuning_of_format_1_replay_to_their_results() {
 }
 
 #[test]
+fn a_bisection_and_games_for_training_of_format_1_need_no_more_games() {
+    assert_replays("test", "bisect", &[], "suspects");
+
+    let sandbox = Sandbox::new();
+    for name in ["datagen-1/datagen.toml", "datagen-1/games.pgn"] {
+        copy(&sandbox, name);
+    }
+    sandbox.run("datagen datagen-1/datagen.toml --out datagen-1");
+    assert_has(&sandbox.run("datagen --pgn datagen-1/games.pgn --variant racingkings --format text --out data"), "77 positions");
+}
+
+#[test]
 fn a_study_and_an_opening_book_of_format_1_replay_to_their_results() {
     assert_replays("variants study", "study", &[], "variants");
     assert_replays("book", "book", &[], "matches");

@@ -67,8 +67,8 @@ pub enum Form {
     Compound(char, char),
     /// One that stands on its head, as problemists draw their pieces.
     Turned(char),
-    /// Each may have a character on it. A wedge's is red if it is promoted.
-    Disc(Option<char>),
+    /// Each may have a character on it, which may be red.
+    Disc(Option<char>, bool),
     Wedge(Option<char>, bool),
     Lettered,
 }
@@ -103,9 +103,9 @@ impl Man {
                     text.figure.half x="-7" y="7" { (figure_text(back)) }
                     text.figure.half x="6" y="14" { (figure_text(front)) }
                 }
-                Form::Disc(character) => g.disc { circle r="18" {} (self.face(character)) },
-                Form::Wedge(character, is_promoted) => {
-                    g.wedge.promoted[is_promoted] transform=[(!self.is_white).then_some("rotate(180)")] {
+                Form::Disc(character, is_red) => g.disc.red[is_red] { circle r="18" {} (self.face(character)) },
+                Form::Wedge(character, is_red) => {
+                    g.wedge.red[is_red] transform=[(!self.is_white).then_some("rotate(180)")] {
                         path d=(WEDGE) {} (self.face(character))
                     }
                 }

@@ -123,7 +123,8 @@ fn in_xiangqi_checks_beyond_the_tenth_do_not_count_towards_the_limit() {
         let position = *game.position();
         let merit = |&m: &assay_rules::Move| {
             let next = position.after(m);
-            let is_safe = next.legal_moves().iter().all(|&reply| next.victim(reply).is_none()) && next.ending().is_none();
+            let is_safe =
+                next.legal_moves().iter().all(|&reply| next.victim(reply).is_none()) && next.ending().is_none();
             let seen = game.earlier_keys().iter().filter(|&&key| key == next.key()).count();
             (is_safe && seen < 2, next.in_check(), seen == 0)
         };

@@ -31,7 +31,8 @@ pub fn form(variant: &Variant, color: Color, piece: &PieceType, origin: Option<&
     let character = tradition.character(color, piece, origin);
     match tradition {
         Tradition::Shogi => Form::Wedge(character, origin.is_some()),
-        Tradition::Xiangqi | Tradition::Janggi => Form::Disc(character),
+        Tradition::Xiangqi => Form::Disc(character, color == Color::White),
+        Tradition::Janggi => Form::Disc(character, color == Color::Black),
         _ if piece.kind == Kind::KING && piece.noun == "king" => Form::Orthodox('K'),
         _ if piece.noun == "pawn" => Form::Orthodox('P'),
         _ => FIGURES.iter().find(|row| row.0 == piece.betza).map_or(Form::Lettered, |row| row.1),

@@ -42,6 +42,8 @@ struct Face {
     roles: Vec<String>,
     /// What is written on White's and on Black's.
     characters: Vec<Option<char>>,
+    /// Whether each of those is red.
+    are_red: [bool; 2],
 }
 
 impl Face {
@@ -55,12 +57,12 @@ impl Face {
             Form::Orthodox(letter) => ("figure", vec![letter]),
             Form::Compound(back, front) => ("figure", vec![back, front]),
             Form::Turned(letter) => ("turned", vec![letter]),
-            Form::Disc(_) => ("disc", Vec::new()),
+            Form::Disc(..) => ("disc", Vec::new()),
             Form::Wedge(..) => ("wedge", Vec::new()),
             Form::Lettered => ("mark", Vec::new()),
         };
         let character = |form: Form| match form {
-            Form::Disc(character) | Form::Wedge(character, _) => character,
+            Form::Disc(character, _) | Form::Wedge(character, _) => character,
             _ => None,
         };
 
@@ -73,7 +75,14 @@ impl Face {
             ),
         };
         let roles = letters.into_iter().filter_map(Role::from_char).map(role_name).collect();
-        Face { name, letter: letter.to_uppercase(), form, roles, characters: forms.map(character).into() }
+        Face {
+            name,
+            letter: letter.to_uppercase(),
+            form,
+            roles,
+            characters: forms.map(character).into(),
+            are_red: forms.map(|form| matches!(form, Form::Disc(_, true) | Form::Wedge(_, true))),
+        }
     }
 }
 

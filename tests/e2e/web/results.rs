@@ -296,7 +296,8 @@ fn a_match_is_new_for_a_new_build_or_fewer_games_and_a_failure_and_the_trash_out
     let serve = || Lab::start(sandbox.assay("serve --port 0 --engine ./mine"));
     let play = |lab: &Lab, games: u32| {
         let play = format!(r#"{{"variant": "3check", "depth": 1, "games": {games}}}"#);
-        let run = lab.json("POST /api/matches", &format!(r#"{{"engines": ["mine", "assay"], "sprt": [0, 5], "play": {play}}}"#));
+        let run = lab
+            .json("POST /api/matches", &format!(r#"{{"engines": ["mine", "assay"], "sprt": [0, 5], "play": {play}}}"#));
         let id = run["id"].as_str().unwrap().to_owned();
         lab.ask(&format!("GET /api/runs/{id}/events?results=false"), "");
         (id, run["was_complete"] == true)
@@ -305,9 +306,15 @@ fn a_match_is_new_for_a_new_build_or_fewer_games_and_a_failure_and_the_trash_out
     build("");
     let lab = serve();
     let (first, _) = play(&lab, 4);
-    assert_eq!([play(&lab, 4), play(&lab, 6), play(&lab, 2)], [(first.clone(), true), (first.clone(), false), (format!("{first}-2"), false)]);
+    assert_eq!(
+        [play(&lab, 4), play(&lab, 6), play(&lab, 2)],
+        [(first.clone(), true), (first.clone(), false), (format!("{first}-2"), false)]
+    );
     let stored = &sandbox.json(&format!("runs/{first}/results.json"))["match"];
-    assert!(stored["verdict"] == "undecided" && stored["players"][0] == "mine" && stored["llr"].is_number(), "{stored}");
+    assert!(
+        stored["verdict"] == "undecided" && stored["players"][0] == "mine" && stored["llr"].is_number(),
+        "{stored}"
+    );
     assert_eq!(lab.json(&format!("GET /api/runs/{first}"), "")["match"], *stored);
 
     // This build answers once, which is when it is checked.
@@ -337,7 +344,10 @@ fn an_extension_counts_the_games_before_it() {
     lab.json(&format!("POST /api/runs/{id}/extend"), r#"{"to": 900000}"#);
     let progress = std::iter::repeat_with(|| lab.json(&format!("GET /api/runs/{id}"), "")["progress"].clone())
         .find(|progress| progress["stage"] == "screen");
-    assert!(progress.as_ref().is_some_and(|progress| progress["total"] == 900_000 && progress["done"].as_u64() >= Some(40)), "{progress:?}");
+    assert!(
+        progress.as_ref().is_some_and(|progress| progress["total"] == 900_000 && progress["done"].as_u64() >= Some(40)),
+        "{progress:?}"
+    );
     lab.json(&format!("POST /api/runs/{id}/stop"), "");
 }
 
@@ -351,6 +361,9 @@ fn notes_of_format_1_and_a_trash_without_any_are_read() {
     let guide = lab.json("GET /api/runs/guide", "");
     assert!(guide["error"] == "the disk is full" && guide["kind"] == "guide", "{guide}");
     assert!(guide["command"].as_str().unwrap().starts_with("assay variants guide atomic --minutes 10 --seed 2"));
+    sandbox.write("runs/guide/guide.html", "<h1>Atomic</h1>");
+    assert!(lab.state("guide") == "complete" && lab.ask("GET /api/runs/guide/guide", "").1 == "<h1>Atomic</h1>");
+
     for (token, id) in [("deleted-a", "club/games.pgn"), ("deleted-b", "variants/old.ini")] {
         assert_eq!(lab.json(&format!("POST /api/undo/{token}"), "")["id"], id);
     }

@@ -154,6 +154,7 @@ def a_game_is_stepped_through_flipped_and_resigned():
     until(lambda: every("[data-square]")[0] == square("h1"))
 
     click("button", "Resign")
+    find("#status", "resignation")
     page.refresh()
     find("#status", "0-1, resignation")
 
@@ -166,7 +167,7 @@ def other_boards_and_men():
 
     play(variant="xiangqi")
     assert every(".ground") and not every("[data-shade=dark]") and "Red" in every(".seat")[1].text
-    assert square("b1").get_attribute("title") == "red horse" and "H" in square("b1").text
+    assert square("b1").get_attribute("title") == "red horse" and every("[data-square=b1] [data-letter=H]")
     enter("move", "H2+3", Keys.ENTER)
     stands("g3", "red horse")
     find(".moves", "H2+3")

@@ -144,6 +144,7 @@ def a_piece_and_a_position_are_drawn():
     assert value_of("variant") == "my-variant"
     look_at("new-study")
     enter("amount", "64")
+    enter("minutes", "0")
     enter("games", "50000", Keys.ENTER)
     find("#standings td", "my-variant")
     look_at("study")
@@ -204,7 +205,8 @@ def an_edited_start_takes_its_rules_along():
 
     # The file, with what is said of it, is in sight of the editors.
     page.set_window_size(1280, 800)
-    tap("e1", within="#position")
+    enter("nMoveRule", "never")
+    square("e1", "#position")
     fault = find("[name=text] + .fault")
     assert page.execute_script(
         "const { top, bottom } = arguments[0].getBoundingClientRect(); return top > 0 && bottom < innerHeight", fault
@@ -243,9 +245,10 @@ def a_discovery_and_a_guide_are_made():
     visit("/rules")
     write("[tiny:losalamos]\ncastling = false", "6")
     click("button", "Save and make a guide")
-    enter("minutes", "0.05", Keys.ENTER)
-    click("a", "Read the guide")
-    until(lambda: "tiny" in page.title and every("svg.board"), may_complain=True)
+    enter("minutes", "30", Keys.ENTER)
+    find("h1", "tiny-guide-")
+    click("button", "Stop")
+    find("button", "Resume")
 
 
 def a_sentence_becomes_rules_or_is_cancelled():

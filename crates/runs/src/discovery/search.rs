@@ -191,7 +191,11 @@ impl Searching<'_> {
             baseline: &baseline,
             features,
             most: self.run.config.max_features.unwrap_or_default(),
-            least_share: if self.run.config.pgn.is_none() && Network::built_in(variant).is_some() { LEAST_SHARE } else { 0.0 },
+            least_share: if self.run.config.pgn.is_none() && Network::built_in(variant).is_some() {
+                LEAST_SHARE
+            } else {
+                0.0
+            },
         };
         let found = search.run(&|| Instant::now() > deadline || self.session.stop.is_requested(), &mut |found| {
             let direction = if found.is_good { "more" } else { "less" };

@@ -13,7 +13,7 @@ import { h, svg } from "../dom.js";
  * @property {boolean} captures
  * @property {boolean} is_initial
  */
-/** @typedef {{ name: string, letter: string, form: string, roles: string[], characters: (string | null)[] }} Face */
+/** @typedef {{ name: string, letter: string, form: string, roles: string[], characters: (string | null)[], are_red?: boolean[] }} Face */
 /**
  * @typedef {object} Figure
  * @property {string} name
@@ -109,9 +109,8 @@ function way({ across, up, gait, moves, captures }) {
  */
 function drawing({ form, letter, characters }, color, strides) {
   const character = characters[color === "white" ? 0 : 1];
-  const writing = character
-    ? [svg("text", { class: "character", y: 3 }, character), svg("text", { class: "letter", y: 13.5 }, letter)]
-    : [svg("text", { class: "alone", y: form === "mark" ? 4.5 : 7 }, letter)];
+  // As text, it would be taken for the name of its square.
+  const writing = h("span", { class: "writing", "data-character": character, "data-letter": letter });
 
   const bodies = {
     wedge: () => [svg("path", { class: "body", d: WEDGE })],
@@ -122,7 +121,7 @@ function drawing({ form, letter, characters }, color, strides) {
     ],
   };
   const body = bodies[/** @type {keyof typeof bodies} */ (form)]();
-  return svg("svg", { viewBox: "-20 -20 40 40", "aria-hidden": "true" }, ...body, ...writing);
+  return [svg("svg", { viewBox: "-20 -20 40 40" }, ...body), writing];
 }
 
 /**
@@ -150,13 +149,14 @@ export function pieceOf(kit, token) {
   const isPromoted = token.startsWith("+");
 
   const capital = token.toUpperCase();
+  /** @type {Face} */
   const unknown = { name: `piece ${capital}`, letter: capital, form: "mark", roles: [], characters: [] };
   const face = (isPromoted ? figure?.promoted : figure?.face) ?? unknown;
   const strides = (isPromoted ? withLetter(figure?.promoted_letter) : figure)?.strides ?? [];
 
-  const classes = `${face.form} ${color}${isPromoted ? " promoted" : ""}`;
+  const classes = `${face.form} ${color}${face.are_red?.[color === "white" ? 0 : 1] ? " red" : ""}`;
   const figures = face.roles.map((role) => pieceElement(`${role} ${color}`));
-  const picture = pieceElement(classes, ...(figures.length > 0 ? figures : [drawing(face, color, strides)]));
+  const picture = pieceElement(classes, ...(figures.length > 0 ? figures : drawing(face, color, strides)));
   return { picture, label: `${sideName(kit, color).toLowerCase()} ${face.name}` };
 }
 
