@@ -29,7 +29,7 @@ pub(crate) struct Learned<T> {
     pub(crate) variant: &'static str,
 }
 
-/// The variants whose files may serve one, the best first: itself, its ancestors in the library that have its pieces and
+/// The variants whose files may serve one, the best first: itself, the variants of the library that have its pieces and
 /// aims, and the built-in variant that it is close to.
 fn lenders(variant: &'static Variant) -> Vec<&'static str> {
     let mut names = Vec::new();
@@ -40,6 +40,12 @@ fn lenders(variant: &'static Variant) -> Vec<&'static str> {
     let line = std::iter::successors(Some(variant), |variant| variant.parent());
     let library = line.filter(|other| other.rules_for_others().is_some() && variant.plays_like(other));
     names.extend(library.map(Variant::definition));
+
+    // A rule file's variant does not know its ancestors.
+    if variant.is_fairy() {
+        let is_alike = |name: &&str| Variant::find(name).is_ok_and(|other| variant.plays_like(other));
+        names.extend(NETWORKS.iter().map(|file| file.0).filter(is_alike));
+    }
 
     let nearest = variant.nearest_built_in();
     if variant.is_close_to(nearest) {

@@ -281,7 +281,10 @@ fn a_bisection_and_games_for_training_of_format_1_need_no_more_games() {
         copy(&sandbox, name);
     }
     sandbox.run("datagen datagen-1/datagen.toml --out datagen-1");
-    assert_has(&sandbox.run("datagen --pgn datagen-1/games.pgn --variant racingkings --format text --out data"), "77 positions");
+    assert_has(
+        &sandbox.run("datagen --pgn datagen-1/games.pgn --variant racingkings --format text --out data"),
+        "77 positions",
+    );
 }
 
 #[test]

@@ -147,7 +147,7 @@ fn each_fault_of_a_model_ends_in_a_clear_error_and_no_file() {
         ),
         (json!({ "choice": { "finish_reason": "content_filter" } }), "content filter", 1),
         (json!({ "choice": { "finish_reason": "length" } }), "cut off every time", 2),
-        (json!({ "choice": { "message": { "content": "Sure!" } } }), "not the JSON", 4),
+        (json!({ "choice": { "message": { "content": "Sure!" } } }), "is prose", 4),
         (answer(&[["maxRank", "11"]]), "still wrong after 3 repairs: maxRank takes", 4),
     ] {
         let Some((succeeded, said, requests)) = ask(&sandbox, &[step]) else { return };

@@ -73,10 +73,15 @@ fn bad_requests_are_refused_by_name() {
 #[test]
 fn rules_that_are_close_to_a_built_in_variant_have_its_network() {
     let sandbox = Sandbox::new();
-    sandbox.write("rules.ini", "[plain:chess]\ncastling = false\n[greedy:chess]\nmustCapture = true\n");
+    sandbox.write(
+        "rules.ini",
+        "[plain:chess]\ncastling = false\n[greedy:chess]\nmustCapture = true\n[lax:shogi]\ndropNoDoubled = -\n",
+    );
     let mut engine = Dialogue::new();
     engine.send(format!("setoption name VariantPath value {}", sandbox.path("rules.ini").display()));
-    for (name, evaluation) in [("plain", "evaluation: network"), ("greedy", "weights guessed from the rules")] {
+    for (name, evaluation) in
+        [("plain", "evaluation: network"), ("lax", "evaluation: network"), ("greedy", "weights guessed from the rules")]
+    {
         assert_has(&engine.ask(format!("setoption name UCI_Variant value {name}\ngo depth 2"), "bestmove"), evaluation);
     }
 }

@@ -115,8 +115,8 @@ fn uci_and_xboard_engines_meet_in_every_variant() {
     }
 
     for (variant, engine) in [("crazyhouse", &fairy), ("chess", &fairymax), ("antichess", &sjeng)] {
-        // Sjeng does not keep to a depth, so these have a clock too.
-        plays_cleanly(variant, &format!("cmd={} proto=xboard tc=2 timemargin=30000", engine.display()));
+        // Sjeng does not keep to a depth, so these have a clock too. It hangs once that has run down.
+        plays_cleanly(variant, &format!("cmd={} proto=xboard tc=10/1 timemargin=30000", engine.display()));
     }
 
     sandbox.refuses(

@@ -117,9 +117,9 @@ fn janggi_ends_by_its_count_of_points() {
 #[test]
 fn in_xiangqi_checks_beyond_the_tenth_do_not_count_towards_the_limit() {
     // The chariot checks at every move that neither loses it nor repeats a position twice.
-    let start = Position::from_fen(variant("xiangqi"), "9/3k5/9/R8/9/9/9/9/9/5K3 w - - 76 60").unwrap();
+    let start = Position::from_fen(variant("xiangqi"), "9/3k5/9/R8/9/9/9/9/9/5K3 w - - 50 60").unwrap();
     let mut game = Game::new(start);
-    for _ in 0..28 {
+    while game.ending().is_none() {
         let position = *game.position();
         let merit = |&m: &assay_rules::Move| {
             let next = position.after(m);
@@ -129,7 +129,7 @@ fn in_xiangqi_checks_beyond_the_tenth_do_not_count_towards_the_limit() {
             (is_safe && seen < 2, next.in_check(), seen == 0)
         };
         game.play(position.legal_moves().into_iter().max_by_key(merit).unwrap());
-        assert_eq!(game.ending(), None, "{}", game.movetext());
     }
-    assert_eq!(game.position().halfmoves(), 104);
+    let (ending, plies) = (game.ending(), game.position().halfmoves());
+    assert!(ending == Some((Outcome::Draw, Ending::FiftyMoves)) && plies > 104, "{plies}: {}", game.movetext());
 }

@@ -1,5 +1,6 @@
 //! Playing, submitting and reporting, for every kind of run.
 
+use std::cmp::Ordering;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -43,6 +44,9 @@ pub trait Run: Send {
     /// Creates its folder, or checks that an existing one belongs to the same run.
     fn claim(&self) -> Result<()>;
 
+    /// Whether it asks for less than the run that is in its folder, or for more.
+    fn extent(&self) -> Option<Ordering>;
+
     /// Plays what the folder lacks, and then writes the report. `None` if games are still lacking, or it is a shard.
     fn play(self: Box<Self>, sitting: &Sitting, listener: &mut Listener) -> Result<Option<Report>>;
 
@@ -70,6 +74,10 @@ impl<K: Kind> Run for K {
 
     fn claim(&self) -> Result<()> {
         self.folder().claim(self.conditions().variant).map(drop)
+    }
+
+    fn extent(&self) -> Option<Ordering> {
+        self.folder().extent()
     }
 
     fn play(self: Box<K>, sitting: &Sitting, listener: &mut Listener) -> Result<Option<Report>> {

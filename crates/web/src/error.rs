@@ -23,9 +23,6 @@ pub(crate) type Id = Address<axum::extract::Path<String>>;
 pub(crate) struct ApiError {
     #[serde(skip)]
     status: StatusCode,
-    /// Whether a run's folder has another run, or more of the same.
-    #[serde(skip)]
-    pub(crate) is_taken: bool,
     /// What is wrong. It names the field, if one is to blame.
     #[serde(rename = "error")]
     message: String,
@@ -36,7 +33,7 @@ pub(crate) struct ApiError {
 
 impl ApiError {
     pub(crate) fn new(status: StatusCode, message: impl ToString) -> ApiError {
-        ApiError { status, is_taken: false, message: message.to_string(), field: None, problem: None }
+        ApiError { status, message: message.to_string(), field: None, problem: None }
     }
 
     /// Bad input in one field, which the message then names.
@@ -46,13 +43,7 @@ impl ApiError {
             Some(rest) => (problem.clone(), format!("it must {rest}")),
             None => (format!("{field}: {problem}"), problem),
         };
-        ApiError {
-            status: StatusCode::BAD_REQUEST,
-            is_taken: false,
-            message,
-            field: Some(field.into()),
-            problem: Some(problem),
-        }
+        ApiError { status: StatusCode::BAD_REQUEST, message, field: Some(field.into()), problem: Some(problem) }
     }
 
     /// The refusal of a config's key, for a request that has another name for it.
@@ -65,10 +56,6 @@ impl ApiError {
 
     pub(crate) fn conflict(message: impl ToString) -> ApiError {
         ApiError::new(StatusCode::CONFLICT, message)
-    }
-
-    pub(crate) fn taken(message: impl ToString) -> ApiError {
-        ApiError { is_taken: true, ..ApiError::conflict(message) }
     }
 
     /// A field's refusal, where its value is only wrong for what is there already.

@@ -1,5 +1,6 @@
 //! Making a variant's guide, and showing it.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -35,6 +36,11 @@ impl Run for Making {
 
     fn claim(&self) -> Result<()> {
         self.0.claim().map(drop)
+    }
+
+    /// Its minutes are a part of its name.
+    fn extent(&self) -> Option<Ordering> {
+        self.path().exists().then_some(Ordering::Equal)
     }
 
     fn play(self: Box<Making>, sitting: &Sitting, listener: &mut Listener) -> Result<Option<Report>> {

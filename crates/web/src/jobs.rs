@@ -141,7 +141,7 @@ impl Jobs {
             )));
         }
 
-        run.claim().map_err(|error| ApiError::taken(format!("{error:#}")))?;
+        run.claim().map_err(|error| ApiError::conflict(format!("{error:#}")))?;
         Failure::forget(run.path());
         let progress = Progress { id, state: "queued", total, ..Progress::default() };
         let job = Arc::new(Job {

@@ -1,5 +1,6 @@
 //! The routes that start a run which belongs to the server: it plays until it ends or is stopped.
 
+use std::cmp::Ordering;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -44,24 +45,21 @@ impl Lab {
     ) -> Answer<Json<Description>> {
         let (mut run, mut games) = open(None)?;
         let usual = run.path().to_owned();
-        let settings = |id: &str| self.run(id).ok()?.settings_file().and_then(|file| std::fs::read(file).ok());
-
-        for next in 2.. {
-            let id = self.id_of(run.path());
-            let finished =
-                settings(&id).filter(|_| self.run(&id).is_ok_and(|run| run.describe(self).state == "complete"));
-            match self.submit(run, games, true) {
-                Err(refusal) if refusal.is_taken && next <= MAX_NAMESAKES => {}
-                submitted => {
-                    let was_complete = submitted.map(|_| finished.is_some() && finished == settings(&id))?;
-                    let mut described = self.run(&id)?.describe(self);
-                    described.was_complete = was_complete;
-                    return Ok(Json(described));
-                }
-            }
+        let mut namesakes = 2..=MAX_NAMESAKES;
+        while run.extent() == Some(Ordering::Less) {
+            let next = namesakes
+                .next()
+                .ok_or_else(|| ApiError::field("seed", "this run has been played often; choose another"))?;
             (run, games) = open(Some(Path::new(&format!("{}-{next}", usual.display()))))?;
         }
-        unreachable!("the last namesake returns")
+
+        let id = self.id_of(run.path());
+        let was_complete = run.extent() == Some(Ordering::Equal)
+            && self.run(&id).is_ok_and(|run| run.describe(self).state == "complete");
+        self.submit(run, games, true)?;
+        let mut described = self.run(&id)?.describe(self);
+        described.was_complete = was_complete;
+        Ok(Json(described))
     }
 
     /// Starts the run with these keys.

@@ -28,6 +28,7 @@ pub(crate) struct Extent {
     /// Missing if the run has no such limit.
     pub(crate) value: Option<i64>,
     /// The games of a pairing for each step of the value, in a tournament.
+    #[serde(skip_serializing_if = "Option::is_none")]
     games_each: Option<u64>,
 }
 
@@ -105,7 +106,7 @@ impl Run {
         self.kind()?.read(&self.path, lab.site()).ok()?.outlook().ok()
     }
 
-    pub(crate) fn settings_file(&self) -> Option<PathBuf> {
+    fn settings_file(&self) -> Option<PathBuf> {
         Some(self.path.join(self.kind()?.settings))
     }
 

@@ -1,5 +1,6 @@
 //! The folder of a run: its settings, its games, and the files of its shards.
 
+use std::cmp::Ordering;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -165,6 +166,17 @@ impl RunFolder {
             self.outputs().write(RULES, rules)?;
         }
         Ok(stored)
+    }
+
+    /// Whether these settings ask for less than the run that it holds, or for more.
+    pub fn extent(&self) -> Option<Ordering> {
+        let stored = self.stored().ok()?;
+        let is_same = self.manifest.growing.iter().all(|&key| self.manifest.settings.get(key) == stored.get(key));
+        Some(match self.manifest.lowered_key(&stored) {
+            Some(_) => Ordering::Less,
+            None if is_same => Ordering::Equal,
+            None => Ordering::Greater,
+        })
     }
 
     /// How these settings change the stored ones, if they do. The games keep their `id`.

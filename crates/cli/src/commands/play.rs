@@ -201,7 +201,7 @@ impl Sitting {
         let variant = self.position().variant();
         let path = Path::new(if source.is_empty() { "game.pgn" } else { source });
         let game = if path.is_file() || !source.contains(' ') {
-            let text = files::read_file(path)?;
+            let text = files::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
             let mut games = assay_pgn::Games::new(text.as_bytes());
             let mut last = None;
             while let Some(raw) = games.next_game() {

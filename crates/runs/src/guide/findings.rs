@@ -73,7 +73,7 @@ fn phase_values(variant: &Variant, phase: &PhaseValues) -> Markup {
             h3 { (title) ", " (unit) }
             table.values {
                 @for (piece, (unit, worth)) in &worths {
-                    @let unit = if *unit == Unit::Elo { Unit::Elo } else { Unit::Amount(1) };
+                    @let unit = if *unit == Unit::Elo { Unit::Elo } else { Unit::Amount(if longest < 3.0 { 2 } else { 1 }) };
                     tr {
                         th scope="row" { (capitalised(variant.piece(piece.kind).noun)) }
                         td { (units::with_interval(unit, *worth)) }

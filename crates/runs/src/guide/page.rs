@@ -86,7 +86,7 @@ fn puzzle(puzzle: &Puzzle) -> Markup {
     let start = puzzle.solution.start();
     html! {
         figure data-fen=(start.fen()) {
-            figcaption { (start.variant().tradition().side(start.turn())) " to move wins in " (counted(puzzle.moves as u64, "move")) }
+            figcaption { (start.variant().tradition().side(start.turn())) " to move, and to win in " (counted(puzzle.moves as u64, "move")) }
             (framed(start, &[]).board())
             details {
                 summary { "Solution" }

@@ -79,7 +79,7 @@ impl Mates {
 
         let groups = [
             ("These beat a bare king from nearly every position", group(WINS..2.0)),
-            ("These beat it from many positions", group(OFTEN_WINS..WINS)),
+            ("These beat a bare king from many positions", group(OFTEN_WINS..WINS)),
             ("These seldom or never beat a bare king", group(0.0..OFTEN_WINS)),
         ];
         groups

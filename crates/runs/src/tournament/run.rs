@@ -1,5 +1,6 @@
 //! Handing a tournament to the runner, with the record that its settings ask for.
 
+use std::cmp::Ordering;
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -181,6 +182,10 @@ impl Run for Tournament {
 
     fn claim(&self) -> Result<()> {
         self.run_folder(self.path())?.claim(self.conditions.variant).map(drop)
+    }
+
+    fn extent(&self) -> Option<Ordering> {
+        self.run_folder(self.path()).ok()?.extent()
     }
 
     fn play(self: Box<Tournament>, sitting: &Sitting, listener: &mut Listener) -> Result<Option<Report>> {

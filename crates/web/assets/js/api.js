@@ -19,7 +19,7 @@ import { FieldError, announce, revisit, withdrawComplaint } from "./dom.js";
  * @property {boolean} is_own
  * @property {boolean} has_games
  * @property {boolean} is_comparable
- * @property {{ key: string, value: number | null, games_each: number | null } | null} extent
+ * @property {{ key: string, value: number | null, games_each?: number } | null} extent
  * @property {string | null} hindrance
  * @property {import("./runs/duel.js").Duel | null} match
  * @property {boolean} [was_complete]
