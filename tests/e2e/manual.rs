@@ -151,8 +151,10 @@ fn the_commands_run() {
         let text = std::fs::read_to_string(&page).unwrap();
         let sandbox = project(&text);
         let mut run = |words: &[String]| {
+            let started = std::time::Instant::now();
             let output =
                 sandbox.assay("").args(words).current_dir(sandbox.path("repo")).env("PATH", &path).output().unwrap();
+            println!("{:.1} s: {}", started.elapsed().as_secs_f64(), words.join(" "));
             if !output.status.success() {
                 let error = String::from_utf8_lossy(&output.stderr);
                 failures.push(format!("{page:?}: assay {}\n{error}", words.join(" ")));

@@ -209,7 +209,7 @@ fn fairy_stockfish_studies_a_rule_file_and_plays_with_the_values() {
     let Some(program) = outside::program("fairy-stockfish") else { return };
     let sandbox = Sandbox::new();
     sandbox.write("odds.ini", ODDS);
-    let flags = "--depth 2 --strengths 1 --opening-plies 2 --games 20 --piece-games 8 --option Hash=1";
+    let flags = "--depth 2 --strengths 1 --opening-plies 2 --games 20 --piece-games 8 --first-moves 0 --option Hash=1";
     sandbox.run(&format!("variants study odds.ini odds --engine '{}' {flags} --out run", program.display()));
 
     let results = sandbox.json("run/results.json");

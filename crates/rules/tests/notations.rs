@@ -117,7 +117,7 @@ fn janggi_ends_by_its_count_of_points() {
 #[test]
 fn in_xiangqi_checks_beyond_the_tenth_do_not_count_towards_the_limit() {
     // The chariot checks at every move that neither loses it nor repeats a position twice.
-    let start = Position::from_fen(variant("xiangqi"), "9/3k5/9/R8/9/9/9/9/9/5K3 w - - 50 60").unwrap();
+    let start = Position::from_fen(variant("xiangqi"), "9/3k5/9/R8/9/9/9/9/9/5K3 w - - 70 60").unwrap();
     let mut game = Game::new(start);
     while game.ending().is_none() {
         let position = *game.position();
@@ -131,5 +131,5 @@ fn in_xiangqi_checks_beyond_the_tenth_do_not_count_towards_the_limit() {
         game.play(position.legal_moves().into_iter().max_by_key(merit).unwrap());
     }
     let (ending, plies) = (game.ending(), game.position().halfmoves());
-    assert!(ending == Some((Outcome::Draw, Ending::FiftyMoves)) && plies > 104, "{plies}: {}", game.movetext());
+    assert!(ending == Some((Outcome::Draw, Ending::FiftyMoves)) && plies > 104, "{ending:?} at {plies}: {}", game.movetext());
 }

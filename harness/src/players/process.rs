@@ -56,7 +56,8 @@ pub struct Process {
     pub identity: Arc<Identity>,
     child: Child,
     _guard: Guard,
-    input: ChildStdin,
+    /// It is closed after `quit`.
+    input: Option<ChildStdin>,
     output: ChildStdout,
     stderr: File,
     /// Whether the user named that file.
@@ -87,7 +88,7 @@ impl Process {
         let (mut child, guard) =
             started.with_context(|| format!("cannot start the engine {}", identity.program().display()))?;
         Ok(Process {
-            input: child.stdin.take().context("the engine has no input")?,
+            input: child.stdin.take(),
             output: child.stdout.take().context("the engine has no output")?,
             log: log
                 .filter(|log| log.has_traffic())
@@ -117,9 +118,10 @@ impl Process {
             log.traffic(name, SENT, lines.as_bytes());
         }
         self.set_timer(deadline);
+        let input = self.input.as_mut().ok_or(Fault::Exited)?;
         tokio::select! {
             biased;
-            sent = self.input.write_all(lines.as_bytes()) => sent.map_err(|_| Fault::Exited),
+            sent = input.write_all(lines.as_bytes()) => sent.map_err(|_| Fault::Exited),
             () = &mut self.timer => Err(Fault::Stalled),
         }
     }
@@ -207,6 +209,8 @@ impl Process {
     pub async fn quit(mut self) {
         let deadline = Instant::now() + QUIT_GRACE;
         if self.send("quit\n", deadline).await.is_ok() {
+            // A script such as `tee log | engine` ends only with its input.
+            self.input = None;
             while self.line(deadline).await.is_ok() {}
             let _ = tokio::time::timeout_at(deadline.into(), self.child.wait()).await;
         }

@@ -318,13 +318,14 @@ fn a_match_is_new_for_a_new_build_or_fewer_games_and_a_failure_and_the_trash_out
     assert_eq!(lab.json(&format!("GET /api/runs/{first}"), "")["match"], *stored);
 
     // This build answers once, which is when it is checked.
-    build("mkdir once || exit");
+    build("rm \"$0\"");
     let (second, _) = play(&lab, 4);
     let reason = lab.json(&format!("GET /api/runs/{second}"), "")["error"].clone();
     assert!(!second.starts_with(&first) && reason.is_string(), "{reason}");
     lab.json(&format!("POST /api/runs/{first}/delete"), "");
 
     drop(lab);
+    build("");
     let lab = serve();
     let failed = lab.json(&format!("GET /api/runs/{second}"), "");
     assert!(failed["state"] == "failed" && failed["error"] == reason, "{failed}");

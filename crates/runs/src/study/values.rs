@@ -47,14 +47,15 @@ impl PieceValues {
 }
 
 /// Whether an engine that believes in some values misjudges none of the pieces.
-fn agree(believed: &[f64], found: &[PieceValue]) -> bool {
-    let is_wrong = |(&believed, piece): (&f64, &PieceValue)| {
+fn agree(believed: &[f64], found: &PhaseValues) -> bool {
+    let Some(unit) = found.pieces.iter().position(|piece| Some(piece.kind) == found.unit) else { return true };
+    let is_wrong = |(believed, piece): (f64, &PieceValue)| {
         let is_beyond = |found: Mean| !(found.low..=found.high).contains(&believed);
         piece
             .value
             .is_some_and(|found| is_beyond(found) && (believed - found.value).abs() > TOLERANCE * found.value.abs())
     };
-    !believed.iter().zip(found).any(is_wrong)
+    !believed.iter().map(|value| value / believed[unit]).zip(&found.pieces).any(is_wrong)
 }
 
 /// The variant as an engine is given it with some values.
@@ -97,7 +98,7 @@ impl<'a> Valuation<'a> {
 
     fn is_settled(&self) -> bool {
         let told = self.rounds.last().and_then(|round| round.told.clone());
-        agree(&told.unwrap_or_else(|| self.armies.values_by_rules()), &self.latest.in_pawns())
+        agree(&told.unwrap_or_else(|| self.armies.values_by_rules()), &self.latest.values())
     }
 
     /// Goes on with the values found so far, and sets the earlier games aside.
