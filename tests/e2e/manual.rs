@@ -10,7 +10,7 @@ use crate::{outside, sandbox};
 /// The flags that make each command small, in place of its own or beside them. The first row that fits counts.
 const SMALLER: [(&str, &str); 16] = [
     ("submit", "--dry-run"),
-    ("run", "--games 4 --fit-games 4 --depth 1"),
+    ("run", "--games 4 --fit-games 4 --precision 1000 --max-plies 40 --depth 1"),
     ("test", "--max-games 2 --round-games 2 --max-plies 20 --depth 1"),
     ("optimize", "--games 8 --final-games 4 --round-games 4 --max-plies 20 --depth 1"),
     ("variants study", "--games 4 --piece-games 0 --first-moves 0 --mating-pieces 0 --max-plies 20 --nodes 16"),
@@ -85,10 +85,6 @@ fn made_small(mut words: Vec<String>) -> Vec<String> {
         }
         words.extend(flag.iter().map(|&word| word.to_owned()));
     }
-
-    if let Some(index) = words.iter().position(|word| word == "--precision") {
-        words[index + 1] = "1000".into();
-    }
     words
 }
 
@@ -151,10 +147,8 @@ fn the_commands_run() {
         let text = std::fs::read_to_string(&page).unwrap();
         let sandbox = project(&text);
         let mut run = |words: &[String]| {
-            let started = std::time::Instant::now();
             let output =
                 sandbox.assay("").args(words).current_dir(sandbox.path("repo")).env("PATH", &path).output().unwrap();
-            println!("{:.1} s: {}", started.elapsed().as_secs_f64(), words.join(" "));
             if !output.status.success() {
                 let error = String::from_utf8_lossy(&output.stderr);
                 failures.push(format!("{page:?}: assay {}\n{error}", words.join(" ")));

@@ -74,7 +74,7 @@ fn two_letters_for_one_piece_get_one_value_though_the_engine_is_told_otherwise()
         "twins.ini",
         format!("[twins:chess]\ncustomPiece1 = x:N\npieceNames = x:twin\n{start}\npieceValueMg = x:1800\npieceValueEg = x:1800"),
     );
-    sandbox.run("variants study twins.ini --no-parent --depth 2 --strengths 1 --games 2 --piece-games 2000 --first-moves 0 --max-plies 200 --out run");
+    sandbox.run("variants study twins.ini --no-parent --depth 2 --strengths 1 --games 2 --piece-games 2000 --first-moves 0 --mating-pieces 0 --max-plies 200 --out run");
 
     let twins = &sandbox.json("run/results.json")["variants"][0];
     let [knight, twin, rook, queen] =

@@ -131,5 +131,9 @@ fn in_xiangqi_checks_beyond_the_tenth_do_not_count_towards_the_limit() {
         game.play(position.legal_moves().into_iter().max_by_key(merit).unwrap());
     }
     let (ending, plies) = (game.ending(), game.position().halfmoves());
-    assert!(ending == Some((Outcome::Draw, Ending::FiftyMoves)) && plies > 104, "{ending:?} at {plies}: {}", game.movetext());
+    assert!(
+        ending == Some((Outcome::Draw, Ending::FiftyMoves)) && plies > 104,
+        "{ending:?} at {plies}: {}",
+        game.movetext()
+    );
 }

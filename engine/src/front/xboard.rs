@@ -338,8 +338,14 @@ impl XBoard<'_> {
     /// Claims the result if the game is over, and says whether it is.
     fn claim_result(&mut self) -> bool {
         let Some((outcome, ending)) = self.engine.game().ending() else { return false };
-        // Clients agree on what cannot mate only in chess, and a claim that they do not grant forfeits the game.
-        if ending == Ending::InsufficientMaterial && !self.engine.variant().is_orthodox() {
+        // A claim that the client does not grant forfeits the game. Clients agree on what cannot mate only in chess, and on
+        // repetitions and limits of moves only among its near relatives.
+        let variant = self.engine.variant();
+        let is_disputed = match ending {
+            Ending::InsufficientMaterial => !variant.is_orthodox(),
+            _ => ending.is_claimed() && variant.is_fairy(),
+        };
+        if is_disputed {
             return false;
         }
 

@@ -77,8 +77,9 @@ impl<'a> Evidence<'a> {
 
     /// The column of the piece to measure by.
     fn unit(&self) -> usize {
-        let clarity =
-            Vec::from_iter(self.values_in(Evidence::PAWN).iter().map(|piece| piece.elo.map_or(0.0, |elo| elo.elo() / elo.margin())));
+        let clarity = Vec::from_iter(
+            self.values_in(Evidence::PAWN).iter().map(|piece| piece.elo.map_or(0.0, |elo| elo.elo() / elo.margin())),
+        );
         let clearest = (0..clarity.len()).max_by(|&a, &b| clarity[a].total_cmp(&clarity[b]));
         Evidence::PAWN + clearest.filter(|_| clarity[0] < WELL_MEASURED).unwrap_or(0)
     }
