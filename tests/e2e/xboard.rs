@@ -46,7 +46,7 @@ fn a_draw_by_the_limit_of_moves_is_claimed_only_where_clients_agree_on_it() {
     for (variant, fen, is_claimed) in
         [("normal", "k7/8/8/8/8/8/8/KR6 w - - 99 90", true), ("xiangqi", "3k5/9/9/9/9/9/9/9/9/R4K3 w - - 99 90", false)]
     {
-        let answer = engine.ask(&format!("new\nvariant {variant}\nforce\nsd 1\nsetboard {fen}\ngo\nping 1"), "pong 1");
+        let answer = engine.ask(format!("new\nvariant {variant}\nforce\nsd 1\nsetboard {fen}\ngo\nping 1"), "pong 1");
         assert!(answer.contains("move ") && answer.contains("1/2-1/2") == is_claimed, "{answer}");
     }
 }
