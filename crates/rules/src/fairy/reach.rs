@@ -1,4 +1,4 @@
-//! Where fairy pieces go. Leaps and slides are looked up in tables; hoppers, lame leapers and other riders are walked.
+//! Where fairy pieces go. Leaps, lame leaps, slides and hops along lines are looked up in tables; the rest is walked.
 
 use std::collections::HashSet;
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -26,12 +26,24 @@ pub(super) fn row<F: Fairy>(table: &Table, square: Square<F>) -> Bitboard<F> {
 }
 
 impl Stride {
+    fn is_along_a_line(&self) -> bool {
+        self.across.abs() <= 1 && self.up.abs() <= 1
+    }
+
     fn is_slide(&self) -> bool {
-        self.gait == Gait::Ride && self.across.abs() <= 1 && self.up.abs() <= 1
+        self.gait == Gait::Ride && self.is_along_a_line()
+    }
+
+    fn is_line_hop(&self) -> bool {
+        self.gait == Gait::Hop && self.is_along_a_line()
+    }
+
+    fn is_plain(&self) -> bool {
+        self.gait == Gait::Leap || self.is_slide()
     }
 
     fn is_walked(&self) -> bool {
-        self.gait != Gait::Leap && !self.is_slide()
+        !self.is_plain() && !self.is_line_hop() && self.gait != Gait::Lame
     }
 
     /// Black's moves are White's with the board turned round.
@@ -46,8 +58,9 @@ impl Stride {
         std::iter::successors(step(&from), step).take(times.into())
     }
 
-    /// Whether a lame leap is free: it goes straight until the rest is a diagonal.
-    fn is_unblocked<F: Fairy>(self, from: Square<F>, occupied: Bitboard<F>) -> bool {
+    /// The squares on which a lame leap is blocked: it goes straight until the rest is a diagonal.
+    fn way<F: Fairy>(self, from: Square<F>) -> Bitboard<F> {
+        let mut way = Bitboard::EMPTY;
         let mut square = from;
         let [mut across, mut up] = [self.across, self.up].map(i32::from);
         while across.abs().max(up.abs()) > 1 {
@@ -56,11 +69,20 @@ impl Stride {
             square = square.offset(sideways + ahead * i32::from(F::WIDTH));
             across -= sideways;
             up -= ahead;
-            if occupied.contains(square) {
-                return false;
+            way = way.with(square);
+        }
+        way
+    }
+
+    fn ways<F: Fairy>(self, shape: Shape) -> &'static Table {
+        let mut table = [0; 128];
+        for (file, rank) in shape.coordinates() {
+            let from = Square::<F>::at(file, rank);
+            if self.path(shape, from).next().is_some() {
+                table[from.index()] = Region::of(self.way(from)).0;
             }
         }
-        true
+        shared(table)
     }
 
     /// Where it ends among these pieces. A hopper can neither pass nor take one of `barred`.
@@ -80,13 +102,13 @@ impl Stride {
                 break;
             }
         }
-
-        if self.gait == Gait::Lame && reach.any() && !self.is_unblocked(from, occupied) {
-            Bitboard::EMPTY
-        } else {
-            reach & !barred
-        }
+        reach
     }
+}
+
+struct LameLeap {
+    ends: &'static Table,
+    ways: &'static Table,
 }
 
 /// Where one side's pieces of one kind go in one manner. The tables have the squares on an empty board.
@@ -95,9 +117,15 @@ pub(crate) struct Reach {
     pub(super) slides: &'static Table,
     /// Whether some slides are diagonal, and some straight.
     lines: [bool; 2],
-    /// The strides that no table settles, with the squares that they might reach.
+    /// Whether it has only those. The rest are its indirect moves.
+    is_plain: bool,
+    lame_leaps: Vec<LameLeap>,
+    hops: &'static Table,
+    hop_lines: [bool; 2],
+    /// The strides that no table settles.
     walked: Vec<Stride>,
-    pub(super) walked_to: &'static Table,
+    /// The squares that its indirect moves might reach.
+    pub(super) indirect: &'static Table,
     /// The kind that its hops can neither pass nor take.
     barred: Option<Kind>,
 }
@@ -125,7 +153,7 @@ impl Movement {
         let usual = of_side(&self.strides);
         let strides = [usual.clone(), of_side(&self.along_lines.0)].concat();
 
-        let table = |belongs: fn(&Stride) -> bool| {
+        let table = |belongs: &dyn Fn(&Stride) -> bool| {
             let mut table = [0; 128];
             for (place, stride) in strides.iter().enumerate().filter(|(_, stride)| belongs(stride)) {
                 for (file, rank) in shape.coordinates() {
@@ -141,16 +169,24 @@ impl Movement {
             shared(table)
         };
 
-        let slides_along = |is_diagonal: bool| {
-            strides.iter().any(|stride| stride.is_slide() && (stride.across * stride.up != 0) == is_diagonal)
+        let lines_of = |belongs: fn(&Stride) -> bool| {
+            let has_some = |is_diagonal: bool| {
+                strides.iter().any(|stride| belongs(stride) && (stride.across * stride.up != 0) == is_diagonal)
+            };
+            [has_some(true), has_some(false)]
         };
+        let lame_leap = |lame: &Stride| LameLeap { ends: table(&|stride| stride == lame), ways: lame.ways::<F>(shape) };
 
         Reach {
-            leaps: table(|stride| stride.gait == Gait::Leap),
-            slides: table(Stride::is_slide),
-            lines: [slides_along(true), slides_along(false)],
+            leaps: table(&|stride| stride.gait == Gait::Leap),
+            slides: table(&Stride::is_slide),
+            lines: lines_of(Stride::is_slide),
+            is_plain: strides.iter().all(Stride::is_plain),
+            lame_leaps: strides.iter().filter(|stride| stride.gait == Gait::Lame).map(lame_leap).collect(),
+            hops: table(&Stride::is_line_hop),
+            hop_lines: lines_of(Stride::is_line_hop),
             walked: strides.iter().copied().filter(Stride::is_walked).collect(),
-            walked_to: table(Stride::is_walked),
+            indirect: table(&|stride| !stride.is_plain()),
             barred: self.shuns_own_kind.then_some(self.kind),
         }
     }
@@ -216,7 +252,7 @@ impl Powers {
 
     /// Whether all of its captures are leaps and slides.
     pub(crate) fn has_plain_captures(&self) -> bool {
-        self.strikes[0].walked.is_empty()
+        self.strikes[0].is_plain
     }
 
     pub(crate) fn has_like_wings(&self) -> bool {
@@ -241,10 +277,10 @@ impl<F: Fairy> Board<F> {
             tabled |= F::rook_attacks(from, occupied) & row(reach.slides, from);
         }
 
-        if reach.walked.is_empty() { tabled } else { tabled | self.walk(reach, from, occupied) }
+        if reach.is_plain { tabled } else { tabled | self.indirect_reach(reach, from, occupied) }
     }
 
-    /// Where a piece might go or capture among any others: by leaps and walks, and by slides.
+    /// Where a piece might go or capture among any others: by leaps and indirect moves, and by slides.
     pub(crate) fn open_reach(&self, color: Color, kind: Kind, from: Square<F>) -> [Bitboard<F>; 2] {
         let powers = self.powers(kind);
         let is_at_home = self.variant.double_steps[color as usize].on().contains(from);
@@ -253,16 +289,35 @@ impl<F: Fairy> Board<F> {
         let mut squares = [Bitboard::EMPTY; 2];
         for reach in [Some(&powers.strikes), powers.steps.as_ref(), first_steps].into_iter().flatten() {
             let reach = &reach[color as usize];
-            squares[0] |= row(reach.leaps, from) | row(reach.walked_to, from);
+            squares[0] |= row(reach.leaps, from) | row(reach.indirect, from);
             squares[1] |= row(reach.slides, from);
         }
         squares
     }
 
-    pub(super) fn walk(&self, reach: &Reach, from: Square<F>, occupied: Bitboard<F>) -> Bitboard<F> {
+    pub(super) fn indirect_reach(&self, reach: &Reach, from: Square<F>, occupied: Bitboard<F>) -> Bitboard<F> {
         let barred = reach.barred.map_or(Bitboard::EMPTY, |kind| self.by_kind(kind) & occupied);
-        let ends = reach.walked.iter().map(|stride| stride.walk(self.shape(), from, occupied, barred));
-        ends.fold(Bitboard::EMPTY, |all, squares| all | squares) & row(reach.walked_to, from)
+        let mut ends = Bitboard::EMPTY;
+        for leap in &reach.lame_leaps {
+            if row(leap.ways, from).is_disjoint(occupied) {
+                ends |= row(leap.ends, from);
+            }
+        }
+
+        // A hop ends where a slide would go on if its hurdle were gone.
+        if reach.hop_lines[0] {
+            let near = F::bishop_attacks(from, occupied);
+            ends |= F::bishop_attacks(from, occupied & (!near | barred)) & !near & row(reach.hops, from);
+        }
+        if reach.hop_lines[1] {
+            let near = F::rook_attacks(from, occupied);
+            ends |= F::rook_attacks(from, occupied & (!near | barred)) & !near & row(reach.hops, from);
+        }
+
+        for stride in &reach.walked {
+            ends |= stride.walk(self.shape(), from, occupied, barred) & row(reach.indirect, from);
+        }
+        ends & !barred
     }
 
     /// The empty squares that a piece can go to, given those that it attacks.

@@ -40,7 +40,7 @@ impl Attackers {
         Attackers {
             leapers: sources(|reach| reach.leaps),
             sliders: sources(|reach| reach.slides),
-            walkers: sources(|reach| reach.walked_to),
+            walkers: sources(|reach| reach.indirect),
         }
     }
 }
@@ -62,7 +62,7 @@ impl<F: Fairy> Board<F> {
         let mut attackers = Bitboard::EMPTY;
         for Sources { kind, tables } in &self.rules().attackers.walkers {
             for from in self.pieces(by, *kind) & row(tables[by as usize], target) {
-                if self.walk(&self.powers(*kind).strikes[by as usize], from, occupied).contains(target) {
+                if self.indirect_reach(&self.powers(*kind).strikes[by as usize], from, occupied).contains(target) {
                     attackers = attackers.with(from);
                 }
             }

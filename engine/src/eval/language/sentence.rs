@@ -2,6 +2,7 @@
 
 use assay_common::text;
 use assay_rules::Variant;
+use assay_rules::board::Kind;
 
 use super::program::{LIKE, pieces_named};
 use super::syntax::{Map, Measure, Number, Pieces, Set, Side, Zone};
@@ -62,11 +63,16 @@ impl Wording<'_> {
         }
     }
 
+    fn is_king(&self, pieces: &Pieces) -> bool {
+        let named = pieces.name.as_ref().and_then(|name| pieces_named(self.0, name));
+        matches!(named.as_deref(), Some([piece]) if piece.kind == Kind::KING)
+    }
+
     fn pieces(&self, pieces: &Pieces) -> String {
         let noun = self.noun(pieces);
-        match (pieces.side, noun == "king") {
-            (Side::Own, true) => "its king".into(),
-            (Side::Enemy, true) => "the enemy king".into(),
+        match (pieces.side, self.is_king(pieces)) {
+            (Side::Own, true) => format!("its {noun}"),
+            (Side::Enemy, true) => format!("the enemy {noun}"),
             (side, false) => {
                 let plural =
                     noun.strip_prefix("piece ").map_or(format!("{noun}s"), |letter| format!("pieces {letter}"));
@@ -78,14 +84,14 @@ impl Wording<'_> {
     /// A set as a noun phrase: pieces or squares, and then what else holds of them.
     fn things(&self, set: &Set) -> String {
         let mut parts = conjuncts(set);
-        let subject =
+        let (subject, verb) =
             match parts.iter().position(|part| matches!(part, Set::Pieces(_))).map(|place| parts.remove(place)) {
-                Some(Set::Pieces(pieces)) => self.pieces(pieces),
-                _ => "squares".into(),
+                Some(Set::Pieces(pieces)) if self.is_king(pieces) => (self.pieces(pieces), "if it is"),
+                Some(Set::Pieces(pieces)) => (self.pieces(pieces), "that are"),
+                _ => ("squares".into(), "that are"),
             };
 
         let qualities = Vec::from_iter(parts.iter().map(|part| self.quality(part)));
-        let verb = if subject.ends_with("king") { "if it is" } else { "that are" };
         if qualities.is_empty() { subject } else { format!("{subject} {verb} {}", text::listed(&qualities)) }
     }
 
@@ -107,6 +113,7 @@ impl Wording<'_> {
             Set::Region(pieces) => format!("in the region of {}", self.pieces(pieces)),
             Set::Map(Map::Single, inner) => self.quality(inner),
             Set::Map(map, inner) => format!("{} {}", map.phrase(), self.things(inner)),
+            Set::Near(inner, 1) if **inner == Set::Zone(Zone::Centre) => "in or next to the centre".into(),
             Set::Near(inner, 1) => format!("at or next to {}", self.things(inner)),
             Set::Near(inner, steps) => format!("within {steps} steps of {}", self.things(inner)),
             Set::Reach(pieces, inner) => {
