@@ -279,7 +279,8 @@ impl Variant {
         let Rules { drops, captures, royalty, .. } = rules;
         let forced = if drops.forced == self.kinds { "a piece".into() } else { self.any_of(drops.forced) };
         let per_file = drops.per_file.map(|(kind, most)| {
-            format!("No {} may be dropped on a file on which its side has {most}.", self.noun(kind))
+            let some = if most == 1 { "one".into() } else { most.to_string() };
+            format!("No {} may be dropped on a file on which its side already has {some}.", self.noun(kind))
         });
         let few = if royalty.most == 1 {
             "the only one of its kind".into()

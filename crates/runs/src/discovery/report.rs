@@ -131,7 +131,7 @@ fn conclusions(run: &Discovery, results: &Results) -> Vec<String> {
     }
 
     let unproven = results.discovered.len() - results.discovered.iter().filter(wins).count();
-    if unproven > 0 {
+    if unproven > 0 && results.games > results.gain_games {
         said.push(format!(
             "No clear gain alone, in {} games: {unproven} of the {found}.",
             results.games - results.gain_games
