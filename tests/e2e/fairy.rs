@@ -100,7 +100,7 @@ fn the_list_says_which_sections_play_and_why_the_others_do_not() {
     let sandbox = Sandbox::new();
     sandbox.write("mixed.ini", format!("{CAMEL}[walls:chess]\nwallingRule = duck\n"));
     let said = sandbox.all_output("variants --variant-file mixed.ini");
-    for words in ["camel", "mixed.ini:9: the rule 'wallingRule' is not supported", "1 of the file's 2 sections"] {
+    for words in ["camel", "mixed.ini:10: the rule 'wallingRule' is not supported", "1 of the file's 2 sections"] {
         assert_has(&said, words);
     }
 
