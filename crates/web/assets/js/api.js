@@ -38,6 +38,7 @@ export async function send(path, init = {}) {
 
   if (!response.ok) {
     const { error, field, problem } = await response.json().catch(() => ({}));
+    init.signal?.throwIfAborted();
     throw field ? new FieldError(field, problem) : new Error(error ?? response.statusText);
   }
   if (init.method === "POST") withdrawComplaint(began);
