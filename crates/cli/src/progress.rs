@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
-use assay_common::text;
+use assay_common::{Rate, text};
 use assay_harness::plan::RunEvent;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
@@ -16,8 +16,7 @@ pub(crate) struct Progress {
     /// What is shown after the counts.
     standing: Option<String>,
     bar: Option<ProgressBar>,
-    /// The time and count of the first update, from which the rate is measured.
-    first: Option<(Instant, u64)>,
+    rate: Rate,
     last_shown: Instant,
 }
 
@@ -27,7 +26,7 @@ impl Progress {
         let bar = std::io::stderr()
             .is_terminal()
             .then(|| ProgressBar::new(1).with_style(style.progress_chars("=> ")).with_prefix(label.to_owned()));
-        Progress { label: label.into(), unit, standing: None, bar, first: None, last_shown: Instant::now() }
+        Progress { label: label.into(), unit, standing: None, bar, rate: Rate::default(), last_shown: Instant::now() }
     }
 
     /// Adds a line after the counts. It takes the place of the bar, and is cut to the terminal's width.
@@ -46,13 +45,12 @@ impl Progress {
     /// Shows that `done` are done, of `total` if that is known.
     pub(crate) fn update(&mut self, done: u64, total: Option<u64>) {
         let now = Instant::now();
-        let (since, done_before) = *self.first.get_or_insert((now, done));
+        let rate = self.rate.update(now, done).unwrap_or_default();
         if now - self.last_shown < if self.bar.is_some() { BAR_INTERVAL } else { LINE_INTERVAL } {
             return;
         }
 
         self.last_shown = now;
-        let rate = done.saturating_sub(done_before) as f64 / (now - since).as_secs_f64().max(1e-3);
         let shown_rate = if rate < 10.0 { format!("{rate:.2}") } else { format!("{rate:.0}") };
         let mut message =
             format!("{done}{} {}, {shown_rate}/s", total.map_or(String::new(), |total| format!("/{total}")), self.unit);

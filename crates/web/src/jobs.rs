@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use assay_common::Rate;
 use assay_harness::Stop;
 use assay_harness::plan::{Outlook, RunEvent};
 use assay_harness::runner::Window;
@@ -60,7 +61,7 @@ impl Job {
     fn play(&self, run: Box<dyn Run>) -> Result<End> {
         lock(&self.progress).state = "running";
         let mut outlook = Outlook::default();
-        let mut first = None::<(Instant, u64)>;
+        let mut rate = Rate::default();
 
         let mut listener = |event: RunEvent| {
             outlook.follow(&event);
@@ -69,15 +70,13 @@ impl Job {
                     let mut progress = lock(&self.progress);
                     if progress.stage != stage {
                         progress.stage = stage.into();
-                        first = None;
+                        rate = Rate::default();
                     }
 
                     let Outlook { done, total, .. } = outlook;
-                    let (since, before) = *first.get_or_insert((Instant::now(), done));
                     progress.done = done;
                     progress.total = total;
-                    progress.games_per_second =
-                        (done > before).then(|| (done - before) as f64 / since.elapsed().as_secs_f64());
+                    progress.games_per_second = rate.update(Instant::now(), done);
                 }
                 RunEvent::Game { game, players } => {
                     *lock(&self.latest) = Some((game.clone(), players.map(String::from)))
