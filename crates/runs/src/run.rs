@@ -23,6 +23,8 @@ pub struct Sitting {
     /// It plays no round after this one, counted from 1.
     pub last_round: Option<u64>,
     pub window: Option<Window>,
+    /// Whether games without a clock yield their cores to other work.
+    pub gives_way: bool,
     /// The computers that play in place of this one.
     pub hosts: Option<Hosts>,
     /// What it is to do, on one of those.
@@ -32,8 +34,8 @@ pub struct Sitting {
 impl Sitting {
     /// A run's own session, for this call.
     pub(crate) fn session(&self, own: Session) -> Session {
-        let Sitting { stop, shard, last_round, window, hosts, errand } = self.clone();
-        Session { stop, shard: shard.or(own.shard), last_round, window, hosts, ..own }.on_errand(errand)
+        let Sitting { stop, shard, last_round, window, gives_way, hosts, errand } = self.clone();
+        Session { stop, shard: shard.or(own.shard), last_round, window, gives_way, hosts, ..own }.on_errand(errand)
     }
 }
 

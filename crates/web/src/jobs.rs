@@ -94,7 +94,8 @@ impl Job {
             }
         };
 
-        let sitting = Sitting { stop: self.stop.clone(), window: Some(self.window.clone()), ..Sitting::default() };
+        let window = Some(self.window.clone());
+        let sitting = Sitting { stop: self.stop.clone(), window, gives_way: true, ..Sitting::default() };
         match run.play(&sitting, &mut listener) {
             Ok(Some(_)) => Ok(End::Complete),
             // A stop breaks off a build.

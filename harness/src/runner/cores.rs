@@ -182,11 +182,11 @@ fn pin(cores: &[usize], _is_timed: bool) {
     }
 }
 
-/// Has this thread, and the engines that it starts, yield their cores to other work. That cannot be taken back.
+/// Has this thread, and the engines that it starts, yield five sixths of a core to other work. That cannot be taken back.
 pub fn give_way() {
     // Elsewhere a priority belongs to the whole process.
     #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(15);
+    let _ = rustix::process::nice(7);
 }
 
 #[test]

@@ -31,6 +31,8 @@ pub(super) struct Pool<'a> {
     placement: Placement,
     /// The workers that have had a game so far. Each is dropped before its runtime.
     crew: Vec<(Worker<'a>, Runtime, Place)>,
+    /// Whether their last round had clocks.
+    is_timed: bool,
     health: Mutex<Health>,
 }
 
@@ -96,7 +98,7 @@ impl<'a> Pool<'a> {
         let placement = Placement::new(&session.affinity, &conditions.engines);
         let workers = session.workers.unwrap_or((cores::every_core() / placement.cores_per_game).max(1));
         let health = Mutex::new(Health::new(conditions.bears_faults));
-        Pool { conditions, session, workers, placement, crew: Vec::new(), health }
+        Pool { conditions, session, workers, placement, crew: Vec::new(), is_timed: false, health }
     }
 
     /// Plays `count` games of a round, until they run out, the clerk has had enough or a stop is requested.
@@ -108,6 +110,12 @@ impl<'a> Pool<'a> {
         heading: &Heading,
         clerk: &mut dyn Watcher,
     ) -> Result<()> {
+        // An engine keeps the priority that it was started with, and on a clock all must have the same.
+        let is_timed = self.conditions.engines.iter().chain(&round.engines()).any(|engine| engine.limits.is_timed());
+        if std::mem::replace(&mut self.is_timed, is_timed) != is_timed {
+            self.dismiss();
+        }
+
         while (self.crew.len() as u64) < count.min(self.workers as u64) {
             let window = self.session.window.as_ref().filter(|_| self.crew.is_empty());
             self.crew.push((
@@ -117,7 +125,6 @@ impl<'a> Pool<'a> {
             ));
         }
 
-        let is_timed = self.conditions.engines.iter().chain(&round.engines()).any(|engine| engine.limits.is_timed());
         let shift = &Shift {
             round,
             indices: Mutex::new(indices),
@@ -133,6 +140,9 @@ impl<'a> Pool<'a> {
             for (worker, runtime, place) in &mut self.crew {
                 let work = move || {
                     place.settle(is_timed);
+                    if shift.session.gives_way && !is_timed {
+                        cores::give_way();
+                    }
                     runtime.block_on(shift.work(worker))
                 };
                 let thread = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES).spawn_scoped(scope, work);

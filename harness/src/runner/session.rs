@@ -27,6 +27,8 @@ pub struct Session {
     /// Where the first worker shows its game.
     pub window: Option<Window>,
     pub affinity: Affinity,
+    /// Whether games without a clock yield their cores to other work.
+    pub gives_way: bool,
     /// The pause between a worker's games.
     pub wait: Duration,
     pub log: Option<Arc<Log>>,
