@@ -64,29 +64,24 @@ impl<'a> Evidence<'a> {
         PieceValue { kind, value, elo: fit.worth(column) }
     }
 
+    /// The column of the piece to measure by, from a fit without pairs.
+    fn unit(&self, fit: &Regression) -> usize {
+        let clarity = |column: usize| fit.worth(column).map_or(0.0, |elo| elo.elo() / elo.margin());
+        if clarity(Evidence::PAWN) >= WELL_MEASURED {
+            return Evidence::PAWN;
+        }
+
+        let columns = Evidence::PAWN..Evidence::PAWN + self.armies.kinds.len();
+        columns.max_by(|&a, &b| clarity(a).total_cmp(&clarity(b))).unwrap_or(Evidence::PAWN)
+    }
+
     /// Without terms for pairs, so that a value is that of an average piece of its kind.
-    fn values_in(&self, unit: usize) -> Vec<PieceValue> {
-        let fit = self.fit(false);
-        self.armies
-            .kinds
-            .iter()
-            .zip(Evidence::PAWN..)
-            .map(|(&kind, column)| Evidence::value(&fit, kind, column, unit))
-            .collect()
-    }
-
-    /// The column of the piece to measure by.
-    fn unit(&self) -> usize {
-        let clarity = Vec::from_iter(
-            self.values_in(Evidence::PAWN).iter().map(|piece| piece.elo.map_or(0.0, |elo| elo.elo() / elo.margin())),
-        );
-        let clearest = (0..clarity.len()).max_by(|&a, &b| clarity[a].total_cmp(&clarity[b]));
-        Evidence::PAWN + clearest.filter(|_| clarity[0] < WELL_MEASURED).unwrap_or(0)
-    }
-
     pub(super) fn values(&self) -> PhaseValues {
-        let unit = self.unit();
-        let pieces = self.values_in(unit);
+        let fit = self.fit(false);
+        let unit = self.unit(&fit);
+        let columns = self.armies.kinds.iter().zip(Evidence::PAWN..);
+        let pieces = Vec::from_iter(columns.map(|(&kind, column)| Evidence::value(&fit, kind, column, unit)));
+
         let unit = &pieces[unit - Evidence::PAWN];
         PhaseValues {
             phase: self.armies.phase,
@@ -97,7 +92,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub(super) fn pair_bonuses(&self) -> Vec<PieceValue> {
-        let (fit, unit) = (self.fit(true), self.unit());
+        let (fit, unit) = (self.fit(true), self.unit(&self.fit(false)));
         let columns = self.pairs.iter().zip(Evidence::PAWN + self.armies.kinds.len()..);
         let bonuses = Vec::from_iter(columns.map(|(&kind, column)| Evidence::value(&fit, kind, column, unit)));
 
