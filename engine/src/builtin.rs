@@ -29,33 +29,24 @@ pub(crate) struct Learned<T> {
     pub(crate) variant: &'static str,
 }
 
-/// The variants whose files may serve one, the best first: itself, the variants of the library that have its pieces and
-/// aims, and the built-in variant that it is close to.
-fn lenders(variant: &'static Variant) -> Vec<&'static str> {
-    let mut names = Vec::new();
-    if variant.rules_for_others().is_none() {
-        names.push(variant.kin().uci_name());
-    }
-
-    let line = std::iter::successors(Some(variant), |variant| variant.parent());
-    let library = line.filter(|other| other.rules_for_others().is_some() && variant.plays_like(other));
-    names.extend(library.map(Variant::definition));
-
+/// The variants whose files may serve one, the best first: itself, its ancestors in the library that have its pieces and
+/// aims, the built-in variant that it is close to, and any other such variant of the library that has a network.
+fn lenders(variant: &'static Variant) -> impl Iterator<Item = &'static str> {
+    let is_relative = |other: &&'static Variant| other.rules_for_others().is_some() && variant.plays_like(other);
+    let own = variant.rules_for_others().is_none().then(|| variant.kin().uci_name());
+    let ancestors = std::iter::successors(Some(variant), |variant| variant.parent()).filter(is_relative);
+    let nearest = Some(variant.nearest_built_in()).filter(|&nearest| variant.is_close_to(nearest));
     // A rule file's variant does not know its ancestors.
-    if variant.is_fairy() {
-        let is_alike = |name: &&str| Variant::find(name).is_ok_and(|other| variant.plays_like(other));
-        names.extend(NETWORKS.iter().map(|file| file.0).filter(is_alike));
-    }
+    let others = NETWORKS.iter().filter_map(|file| Variant::find(file.0).ok()).filter(is_relative);
 
-    let nearest = variant.nearest_built_in();
-    if variant.is_close_to(nearest) {
-        names.push(nearest.name());
-    }
-    names
+    own.into_iter()
+        .chain(ancestors.map(Variant::definition))
+        .chain(nearest.map(Variant::name))
+        .chain(others.map(Variant::definition))
 }
 
 fn place_in<T>(files: &[(&str, T)], variant: &'static Variant) -> Option<usize> {
-    lenders(variant).into_iter().find_map(|name| files.iter().position(|file| file.0 == name))
+    lenders(variant).find_map(|name| files.iter().position(|file| file.0 == name))
 }
 
 pub(crate) fn weights(variant: &'static Variant) -> Option<Learned<&'static str>> {

@@ -167,16 +167,7 @@ fn each_technique_changes_the_tree_in_its_own_direction() {
     }
 
     // Beside all others, these change the tree too little to have one direction.
-    let slight = [
-        "root_sorting",
-        "double_extension",
-        "probcut",
-        "history_pruning",
-        "deep_history",
-        "capture_history",
-        "eval_correction",
-        "lazy_eval",
-    ];
+    let slight = ["probcut", "eval_correction", "lazy_eval"];
     let with_all = nodes("all", "", 9);
     for name in slight {
         assert_ne!(with_all, nodes("all", name, 9), "{name}");

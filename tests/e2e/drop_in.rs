@@ -179,8 +179,9 @@ fn faults_and_warnings_end_a_match_as_in_the_peers() {
 #[test]
 fn weather_factory_reads_a_score_and_config_goes_on_from_it() {
     let sandbox = with_book();
+    let unequal = TWO.replace("depth=3", "depth=6").replace("depth=1", "depth=1 option.Search_quiescence=false");
     let output = succeeds(&mut sandbox.peer(&format!(
-        "fastchess -config discard=true outname=state.json -output format=cutechess {TWO} -resign movecount=3 score=400 -recover \
+        "fastchess -config discard=true outname=state.json -output format=cutechess {unequal} -resign movecount=3 score=400 -recover \
          -openings file=book.pgn format=pgn plies=16 -repeat 2 -games 2 -rounds 2 -pgnout games.pgn -variant kingofthehill"
     )));
     let read = output.split("\n\n").next().unwrap();
@@ -201,8 +202,13 @@ fn a_stored_config_of_version_1_goes_on() {
     let stored = std::fs::read_to_string(outside::repository().join("tests/fixtures/config-1.json")).unwrap();
     sandbox.write("config.json", stored.replace("assay-engine", ENGINE));
     let output = succeeds(&mut sandbox.peer("fastchess -config file=config.json -rounds 2"));
-    assert!(output.starts_with("Started game 3 of 4 (a vs b)") && output.contains("Games: 4, Wins: 4,"), "{output}");
-    assert_eq!(sandbox.games("games.pgn")[0]["Variant"], "kingofthehill");
+    assert!(output.starts_with("Started game 3 of 4 (a vs b)"), "{output}");
+
+    // The file holds two wins.
+    let games = sandbox.games("games.pgn");
+    let wins = 2 + usize::from(games[0]["Result"] == "1-0") + usize::from(games[1]["Result"] == "0-1");
+    assert_has(&output, &format!("Games: 4, Wins: {wins},"));
+    assert_eq!((games.len(), games[0]["Variant"].as_str()), (2, "kingofthehill"));
 }
 
 #[test]

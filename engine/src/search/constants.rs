@@ -49,7 +49,6 @@ constants! {
     futility_depth = 7 in 0..=16;
     futility_base = 100 in 0..=600;
     futility_per_ply = 90 in 0..=500;
-    bad_history_per_ply = 3000 in 100..=32_000;
     exchange_depth = 8 in 0..=16;
     quiet_loss_per_ply = 50 in 0..=500;
     capture_loss_per_ply = 100 in 0..=500;
@@ -57,7 +56,6 @@ constants! {
     policy_depth = 2 in 1..=12;
     singular_depth = 7 in 4..=16;
     singular_margin_per_ply = 2 in 1..=30;
-    double_extension_margin = 25 in 0..=500;
     /// From this depth on, a node that the table has no move for is searched a ply less.
     unknown_node_depth = 4 in 2..=16;
     /// In hundredths, as is the divisor of the product of the logarithms of depth and move count.

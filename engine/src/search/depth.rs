@@ -9,13 +9,11 @@ use super::searcher::Searcher;
 use super::table::{Bound, Entry};
 use super::techniques::Technique;
 
-/// More in one line could keep a search from ever ending.
-const MAX_DOUBLE_EXTENSIONS: u8 = 5;
-
 /// What a search of the other moves says of the table's move.
 pub(super) enum Singularity {
-    /// It gets this many plies more.
-    Plies(i32),
+    Ordinary,
+    /// It is much better than the rest, and gets a ply more.
+    Singular,
     /// Another move beats beta as well, so one of the two will do, and the node has this score.
     Cut(i32),
 }
@@ -26,7 +24,7 @@ impl<G: Geometry> Searcher<'_, G> {
         let &Node { position, ply, depth, .. } = node;
         let is_trusted = entry.bound != Bound::Upper && entry.depth >= depth - 3 && !is_decisive(entry.score);
         if !self.on.has(Technique::SingularExtension) || depth < self.constants.singular_depth || !is_trusted {
-            return Singularity::Plies(0);
+            return Singularity::Ordinary;
         }
 
         // Where checks are counted, scores jump so much that most moves would seem singular.
@@ -36,15 +34,12 @@ impl<G: Geometry> Searcher<'_, G> {
         let rivals = self.interior(position, (depth - 1) / 2, bar - 1, bar, ply, node.is_cut);
         self.memory.frames[ply].excluded = Move::NONE;
 
-        let is_graded = self.on.has(Technique::DoubleExtension);
         if rivals < bar {
-            let is_far_ahead = rivals < bar - self.constants.double_extension_margin * widening;
-            let has_room = self.memory.frames[ply].double_extensions < MAX_DOUBLE_EXTENSIONS;
-            Singularity::Plies(1 + i32::from(is_graded && is_far_ahead && has_room && !node.is_pv))
+            Singularity::Singular
         } else if bar >= beta && !node.is_pv && !is_decisive(bar) {
             Singularity::Cut(bar)
         } else {
-            Singularity::Plies(-i32::from(is_graded && (entry.score >= beta || node.is_cut)))
+            Singularity::Ordinary
         }
     }
 
@@ -55,28 +50,17 @@ impl<G: Geometry> Searcher<'_, G> {
             return 0;
         }
 
-        let base = self.usual_reduction(node.depth, count);
+        let in_chess = self.constants.reductions[node.depth.min(63) as usize][count.min(63) as usize];
+        let base = (i32::from(in_chess) + self.parameters.reduction) / 100;
         if !is_quiet(node.position, m) {
             return base / 2 - i32::from(node.is_pv);
         }
 
         let is_forcing = child.in_check() || child.must_capture() || self.memory.frames[node.ply].killers.contains(&m);
+        let history = self.memory.history.after(node.position, self.memory.earlier_arrivals::<G>(node.ply))(m);
         base + i32::from(node.is_cut) + i32::from(!node.improving && node.eval.is_some())
             - i32::from(node.is_pv)
             - i32::from(is_forcing)
-            - self.history(node, m) / self.constants.history_per_reduced_ply
-    }
-
-    /// The reduction of the `count`th move, before anything is known of it.
-    #[inline]
-    pub(super) fn usual_reduction(&self, depth: i32, count: i32) -> i32 {
-        let in_chess = self.constants.reductions[depth.min(63) as usize][count.min(63) as usize];
-        (i32::from(in_chess) + self.parameters.reduction) / 100
-    }
-
-    /// The history of a quiet move.
-    #[inline]
-    pub(super) fn history(&self, node: &Node<G>, m: Move) -> i32 {
-        self.memory.history.after(node.position, self.memory.earlier_arrivals::<G>(node.ply, self.on))(m)
+            - history / self.constants.history_per_reduced_ply
     }
 }

@@ -32,22 +32,14 @@ fn path<G: Geometry>(m: Move) -> usize {
     }
 }
 
-/// The arrivals that a move is taken to answer.
-#[derive(Clone, Copy)]
-pub(super) struct Earlier {
-    /// One and two plies ago.
-    pub(super) near: [usize; 2],
-    /// Four plies ago.
-    pub(super) far: Option<usize>,
-}
+/// The arrivals that a move is taken to answer: those of one and two plies ago.
+pub(super) type Earlier = [usize; 2];
 
-/// How often moves have refuted others: quiet ones in general and as answers to earlier moves, captures by their victim.
+/// How often quiet moves have refuted others, in general and as answers to earlier moves.
 pub(super) struct History {
     by_move: Box<[[i16; 1 << 14]]>,
-    /// A row of arrivals for each earlier one, and a last row that stays zero.
+    /// A row of arrivals for each earlier one.
     by_earlier_arrival: Vec<i16>,
-    /// For each arrival, by the orthodox kind of the victim.
-    captures: Vec<[i16; 6]>,
 }
 
 /// Moves a score by `bonus`, less as it nears its limit.
@@ -58,24 +50,21 @@ fn nudge(score: &mut i16, bonus: i32) {
 
 impl History {
     pub(super) fn new() -> History {
-        let mut history =
-            History { by_move: vec![[0; 1 << 14]; 2].into(), by_earlier_arrival: Vec::new(), captures: Vec::new() };
+        let mut history = History { by_move: vec![[0; 1 << 14]; 2].into(), by_earlier_arrival: Vec::new() };
         history.fit::<Classic>();
         history
     }
 
     /// Makes room for the searches of one geometry.
     pub(super) fn fit<G: Geometry>(&mut self) {
-        if self.captures.len() != arrivals::<G>() {
-            self.by_earlier_arrival = vec![0; (arrivals::<G>() + 1) * arrivals::<G>()];
-            self.captures = vec![[0; 6]; arrivals::<G>()];
+        if self.by_earlier_arrival.len() != arrivals::<G>() * arrivals::<G>() {
+            self.by_earlier_arrival = vec![0; arrivals::<G>() * arrivals::<G>()];
         }
     }
 
     pub(super) fn clear(&mut self) {
         self.by_move.as_flattened_mut().fill(0);
         self.by_earlier_arrival.fill(0);
-        self.captures.as_flattened_mut().fill(0);
     }
 
     /// What gives the scores of a position's quiet moves.
@@ -83,13 +72,12 @@ impl History {
     pub(super) fn after<G: Geometry>(&self, position: &Board<G>, earlier: Earlier) -> impl Fn(Move) -> i32 {
         let row = |before: usize| &self.by_earlier_arrival[before * arrivals::<G>()..][..arrivals::<G>()];
         let by_move = &self.by_move[position.turn() as usize];
-        let [after_last, after_own] = earlier.near.map(row);
-        let after_far = row(earlier.far.unwrap_or(arrivals::<G>()));
+        let [after_last, after_own] = earlier.map(row);
 
         #[inline(always)]
         move |m| {
             let now = arrival(position, m);
-            let as_answer = i32::from(after_last[now]) + i32::from(after_own[now]) + i32::from(after_far[now]) / 2;
+            let as_answer = i32::from(after_last[now]) + i32::from(after_own[now]);
             i32::from(by_move[path::<G>(m)]) + as_answer
         }
     }
@@ -97,23 +85,8 @@ impl History {
     pub(super) fn reward<G: Geometry>(&mut self, position: &Board<G>, m: Move, earlier: Earlier, bonus: i32) {
         let now = arrival(position, m);
         nudge(&mut self.by_move[position.turn() as usize][path::<G>(m)], bonus);
-        for before in earlier.near {
+        for before in earlier {
             nudge(&mut self.by_earlier_arrival[before * arrivals::<G>() + now], bonus);
         }
-
-        if let Some(before) = earlier.far {
-            nudge(&mut self.by_earlier_arrival[before * arrivals::<G>() + now], bonus / 2);
-        }
-    }
-
-    /// The score of a capture or promotion. One that takes nothing is kept as if it took a king.
-    #[inline(always)]
-    pub(super) fn of_capture<G: Geometry>(&self, position: &Board<G>, m: Move) -> i32 {
-        self.captures[arrival(position, m)][likeness(position, position.victim(m).unwrap_or(Kind::KING))].into()
-    }
-
-    pub(super) fn reward_capture<G: Geometry>(&mut self, position: &Board<G>, m: Move, bonus: i32) {
-        let victim = likeness(position, position.victim(m).unwrap_or(Kind::KING));
-        nudge(&mut self.captures[arrival(position, m)][victim], bonus);
     }
 }

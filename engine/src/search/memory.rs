@@ -7,7 +7,6 @@ use assay_rules::{Color, Move};
 use super::history::{Earlier, History, arrivals};
 use super::score::MAX_PLY;
 use super::table::prefetch;
-use super::techniques::{Technique, Techniques};
 use crate::eval::network::{Accumulators, Network, PolicyInputs};
 use crate::eval::{MAX_EVAL, Tally};
 
@@ -35,8 +34,6 @@ pub(super) struct Frame {
     pub(super) arrival: Option<usize>,
     /// The move that a test for singularity leaves out.
     pub(super) excluded: Move,
-    /// How many moves of the line up to here were extended by two plies.
-    pub(super) double_extensions: u8,
 }
 
 pub(crate) struct Memory {
@@ -167,15 +164,12 @@ impl Memory {
         self.frames[ply - 1].arrival.is_some_and(|arrival| arrival % G::SQUARES == m.target::<G>().index())
     }
 
-    /// The arrivals of the moves one, two and four plies ago.
+    /// The arrivals of the moves one and two plies ago.
     #[inline]
-    pub(super) fn earlier_arrivals<G: Geometry>(&self, ply: usize, on: Techniques) -> Earlier {
+    pub(super) fn earlier_arrivals<G: Geometry>(&self, ply: usize) -> Earlier {
         let ago = |plies: usize| ply.checked_sub(plies).and_then(|ply| self.frames[ply].arrival);
         // A white king on a1 stands in where there was none.
         let stand_in = arrivals::<G>() - G::SQUARES;
-        Earlier {
-            near: [1, 2].map(|plies| ago(plies).unwrap_or(stand_in)),
-            far: ago(4).filter(|_| on.has(Technique::DeepHistory)),
-        }
+        [1, 2].map(|plies| ago(plies).unwrap_or(stand_in))
     }
 }

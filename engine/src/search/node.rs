@@ -132,14 +132,14 @@ impl<G: Geometry> Searcher<'_, G> {
             }
 
             count += 1;
-            let extension = match entry.filter(|entry| entry.best == m).map(|entry| self.singularity(node, entry, beta))
-            {
-                Some(Singularity::Cut(score)) => return score,
-                Some(Singularity::Plies(plies)) => plies,
-                None => 0,
-            };
+            let is_singular =
+                match entry.filter(|entry| entry.best == m).map(|entry| self.singularity(node, entry, beta)) {
+                    Some(Singularity::Cut(score)) => return score,
+                    Some(Singularity::Singular) => true,
+                    Some(Singularity::Ordinary) | None => false,
+                };
 
-            let score = self.search_child(node, m, &child, count, extension, [alpha, beta]);
+            let score = self.search_child(node, m, &child, count, is_singular, [alpha, beta]);
             if self.stopped {
                 return 0;
             }
@@ -152,7 +152,9 @@ impl<G: Geometry> Searcher<'_, G> {
                     self.extend_pv(m, ply);
                 }
                 if score >= beta {
-                    self.remember_refutation(node, m, &failed);
+                    if is_quiet(position, m) {
+                        self.remember_refutation(node, m, &failed);
+                    }
                     break;
                 }
             }
@@ -192,18 +194,16 @@ impl<G: Geometry> Searcher<'_, G> {
         m: Move,
         child: &Board<G>,
         count: i32,
-        extension: i32,
+        is_singular: bool,
         [alpha, beta]: [i32; 2],
     ) -> i32 {
         let checks =
             self.on.has(Technique::CheckExtension) && child.in_check() && see::gains_at_least(node.position, m, 0);
-        let extension = if checks { extension.max(1) } else { extension };
-        let extension = if node.ply < 2 * self.root_depth as usize { extension } else { extension.min(0) };
-        let depth = node.depth - 1 + extension;
+        let is_extended = (is_singular || checks) && node.ply < 2 * self.root_depth as usize;
+        let depth = node.depth - 1 + i32::from(is_extended);
         let ply = node.ply + 1;
         let reduction = if count > 1 { self.reduction(node, m, child, count).min(depth - 1) } else { 0 };
         self.descend(node.position, m, child, node.ply, |search| {
-            search.memory.frames[ply].double_extensions += u8::from(extension > 1);
             if reduction > 0 {
                 search.counts.reductions += 1;
                 let reply = search.search(child, depth - reduction, -alpha - 1, -alpha, ply, true);
@@ -254,26 +254,21 @@ impl<G: Geometry> Searcher<'_, G> {
         node.improving = node.eval > before;
     }
 
-    /// Raises the history of the move that cut a node off, and lowers that of the moves that were tried in vain.
+    /// Raises the history of the quiet move that cut a node off, and lowers that of those that were tried in vain.
     fn remember_refutation(&mut self, node: &Node<G>, m: Move, failed: &[Move]) {
         let &Node { position, ply, depth, .. } = node;
-        let per_ply = self.constants.history_bonus_per_ply;
-        let bonus = (per_ply * depth - per_ply / 2).min(self.constants.max_history_bonus);
-        let earlier = self.memory.earlier_arrivals::<G>(ply, self.on);
-        let is_won_quietly = is_quiet(position, m);
-
         let killers = &mut self.memory.frames[ply].killers;
-        if self.on.has(Technique::Killers) && is_won_quietly && killers[0] != m {
+        if self.on.has(Technique::Killers) && killers[0] != m {
             *killers = [m, killers[0]];
         }
 
-        for (&m, bonus) in [(&m, bonus)].into_iter().chain(failed.iter().map(|other| (other, -bonus))) {
-            if !is_quiet(position, m) {
-                if self.on.has(Technique::CaptureHistory) {
-                    self.memory.history.reward_capture(position, m, bonus);
-                }
-            } else if self.on.has(Technique::History) && is_won_quietly {
-                self.memory.history.reward(position, m, earlier, bonus);
+        if self.on.has(Technique::History) {
+            let per_ply = self.constants.history_bonus_per_ply;
+            let bonus = (per_ply * depth - per_ply / 2).min(self.constants.max_history_bonus);
+            let earlier = self.memory.earlier_arrivals::<G>(ply);
+            self.memory.history.reward(position, m, earlier, bonus);
+            for &other in failed.iter().filter(|&&other| is_quiet(position, other)) {
+                self.memory.history.reward(position, other, earlier, -bonus);
             }
         }
     }

@@ -5,7 +5,7 @@ use assay_rules::board::{Bitboard, Board, Geometry, Kind, Square};
 use assay_rules::{Move, MoveList, Stage};
 use smallvec::SmallVec;
 
-use super::history::{History, likeness};
+use super::history::likeness;
 use super::memory::Memory;
 use super::see;
 use super::techniques::{Technique, Techniques, forces_gifts};
@@ -155,7 +155,7 @@ impl<'a> Picker<'a> {
                     }
                 }
                 Step::MakeNoisy => {
-                    self.make_noisy(position, on, &memory.history);
+                    self.make_noisy(position, on);
                     self.step = Step::Noisy;
                 }
                 Step::Noisy => match self.best_remaining() {
@@ -186,13 +186,11 @@ impl<'a> Picker<'a> {
 
     // Within the loop above, the compiler would prepare for these two on every call.
     #[inline(never)]
-    fn make_noisy<G: Geometry>(&mut self, position: &Board<G>, on: Techniques, history: &History) {
+    fn make_noisy<G: Geometry>(&mut self, position: &Board<G>, on: Techniques) {
         position.candidates(Stage::Noisy, &mut self.moves);
-        let by_victim = on.has(Technique::MvvLva);
-        if (by_victim || on.has(Technique::CaptureHistory)) && self.moves.len() > 1 {
+        if on.has(Technique::MvvLva) && self.moves.len() > 1 {
             for &m in &self.moves {
-                let worth = 16 * see::gain(position, m) - likeness(position, position.mover(m)) as i32;
-                self.scores.push(if by_victim { worth } else { 0 } + history.of_capture(position, m) / 2);
+                self.scores.push(16 * see::gain(position, m) - likeness(position, position.mover(m)) as i32);
             }
         }
     }
@@ -210,7 +208,7 @@ impl<'a> Picker<'a> {
 
         if on.has(Technique::History) || on.has(Technique::Killers) || self.policy.is_some() {
             let killers = memory.frames[ply].killers;
-            let earlier = memory.earlier_arrivals::<G>(ply, on);
+            let earlier = memory.earlier_arrivals::<G>(ply);
             let history = memory.history.after(position, earlier);
             for &m in &self.moves {
                 let killer = 2 * i32::from(m == killers[0]) + i32::from(m == killers[1]);

@@ -119,13 +119,9 @@ impl<G: Geometry> Searcher<'_, G> {
     pub(super) fn is_prunable(&self, node: &Node<G>, m: Move, count: i32, alpha: i32, picker: &mut Picker) -> bool {
         let &Node { position, depth, .. } = node;
         let is_quiet = is_quiet(position, m);
-        if let Some(eval) = node.eval.filter(|_| is_quiet) {
-            if self.is_late(node, count) || self.is_futile(eval, depth, alpha) {
-                picker.skip_quiets(position);
-                if !is_urgent(position, m) {
-                    return true;
-                }
-            } else if self.is_discredited(node, m, count, eval, alpha) && !is_urgent(position, m) {
+        if is_quiet && node.eval.is_some_and(|eval| self.is_late(node, count) || self.is_futile(eval, depth, alpha)) {
+            picker.skip_quiets(position);
+            if !is_urgent(position, m) {
                 return true;
             }
         }
@@ -150,18 +146,5 @@ impl<G: Geometry> Searcher<'_, G> {
     fn is_futile(&self, eval: i32, depth: i32, alpha: i32) -> bool {
         let reach = self.parameters.margin(self.constants.futility_base + self.constants.futility_per_ply * depth);
         self.on.has(Technique::Futility) && depth <= self.constants.futility_depth && eval + reach <= alpha
-    }
-
-    /// Whether a quiet move has done too badly elsewhere, or is futile at the depth that its history would leave it.
-    #[inline]
-    fn is_discredited(&self, node: &Node<G>, m: Move, count: i32, eval: i32, alpha: i32) -> bool {
-        if !self.on.has(Technique::HistoryPruning) || node.depth > self.constants.futility_depth {
-            return false;
-        }
-
-        let history = self.history(node, m);
-        let reduction = self.usual_reduction(node.depth, count + 1) - history / self.constants.history_per_reduced_ply;
-        history < -self.constants.bad_history_per_ply * node.depth
-            || self.is_futile(eval, (node.depth - reduction).max(1), alpha)
     }
 }

@@ -146,11 +146,6 @@ impl<G: Geometry> Searcher<'_, G> {
             }
             moves[..=line].sort_by_key(|root| Reverse((root.tablebase, root.score)));
         }
-
-        // The other moves have only bounds, and one that was hard to refute is the likeliest to be better.
-        if self.on.has(Technique::RootSorting) {
-            moves[lines..].sort_unstable_by_key(|root| Reverse((root.tablebase, root.nodes)));
-        }
     }
 
     /// Searches in a narrow window around the last score, and widens it until the score falls inside.
@@ -180,7 +175,7 @@ impl<G: Geometry> Searcher<'_, G> {
         for (index, root) in moves.iter_mut().enumerate() {
             let m = root.pv[0];
             let nodes_before = self.counts.nodes;
-            let score = self.search_child(&node, m, &position.after(m), index as i32 + 1, 0, [alpha, beta]);
+            let score = self.search_child(&node, m, &position.after(m), index as i32 + 1, false, [alpha, beta]);
             if self.stopped {
                 break;
             }

@@ -103,10 +103,9 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             earlier[word] |= bit;
         }
 
-        memory.is_clean &=
-            ![Technique::History, Technique::CaptureHistory, Technique::EvalCache, Technique::Correction]
-                .into_iter()
-                .any(|technique| job.techniques.has(technique));
+        memory.is_clean &= ![Technique::History, Technique::EvalCache, Technique::Correction]
+            .into_iter()
+            .any(|technique| job.techniques.has(technique));
         let next_check = match &main {
             Some(main) => job.limits.nodes.unwrap_or(u64::MAX).min(main.nodes_between_checks()),
             None => NODES_BETWEEN_CHECKS,
@@ -169,7 +168,6 @@ impl<'a, G: Geometry> Searcher<'a, G> {
         }
 
         self.memory.frames[ply].arrival = (m != Move::PASS).then(|| arrival(parent, m));
-        self.memory.frames[ply + 1].double_extensions = self.memory.frames[ply].double_extensions;
         self.memory.keys.push(parent.key());
         let score = -search(self);
         self.memory.keys.pop();

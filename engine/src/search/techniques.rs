@@ -27,7 +27,6 @@ const PRUNES: bool = true;
 
 techniques! {
     IterativeDeepening, "iterative_deepening",  always,            EXACT;
-    RootSorting,        "root_sorting",         always,            EXACT;
     Aspiration,         "aspiration",           always,            EXACT;
     Pvs,                "pvs",                  always,            EXACT;
     Table,              "transposition_table",  always,            EXACT;
@@ -36,7 +35,6 @@ techniques! {
     CountedChecks,      "counted_checks",       counts_checks,     EXACT;
     ForcedExtension,    "forced_extension",     forces_gifts,      EXACT;
     SingularExtension,  "singular_extension",   always,            PRUNES;
-    DoubleExtension,    "double_extension",     always,            PRUNES;
     NullMove,           "null_move",            knows_quiet_moves, PRUNES;
     ProbCut,            "probcut",              captures_gain,     PRUNES;
     Razoring,           "razoring",             captures_gain,     PRUNES;
@@ -44,13 +42,10 @@ techniques! {
     LateMovePruning,    "late_move_pruning",    knows_quiet_moves, PRUNES;
     Futility,           "futility",             knows_quiet_moves, PRUNES;
     ReverseFutility,    "reverse_futility",     knows_quiet_moves, PRUNES;
-    HistoryPruning,     "history_pruning",      knows_quiet_moves, PRUNES;
     ExchangePruning,    "see_pruning",          captures_gain,     PRUNES;
     MvvLva,             "mvv_lva",              always,            EXACT;
     Killers,            "killers",              always,            EXACT;
     History,            "history",              always,            EXACT;
-    DeepHistory,        "deep_history",         always,            EXACT;
-    CaptureHistory,     "capture_history",      always,            EXACT;
     Policy,             "policy",               always,            EXACT;
     Correction,         "eval_correction",      always,            EXACT;
     EvalCache,          "eval_cache",           always,            EXACT;
