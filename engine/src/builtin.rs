@@ -90,3 +90,17 @@ pub(crate) fn chances(variant: &'static Variant) -> Chances {
     let nearest = variant.nearest_built_in().name();
     CHANCES.iter().find(|row| row.0 == nearest).unwrap_or(&CHANCES[0]).1
 }
+
+#[test]
+fn a_network_is_lent_only_where_it_fits() {
+    let mut lent = 0;
+    for (name, _) in NETWORKS {
+        for rule in ["castling = false", "pass = true"] {
+            let variant = Variant::find(&format!("[heir:{name}]; {rule}")).unwrap();
+            let Some(network) = network(variant) else { continue };
+            assert!(network.value.fits(variant), "{name} with {rule}");
+            lent += 1;
+        }
+    }
+    assert!(lent >= NETWORKS.len(), "{lent}");
+}

@@ -29,7 +29,12 @@ impl Variant {
         let moves =
             |rules: &Variant| (rules.shape, rules.forced_captures, rules.explosions, rules.drops, rules.has_pockets());
         let aims = |rules: &Variant| (rules.royal, rules.checks_to_win, rules.goal, rules.checkmate, rules.extinction);
-        pieces(self) == pieces(other) && moves(self) == moves(other) && aims(self) == aims(other)
+        // One fairy rule puts the same pieces on another sort of board, which has other inputs for a network.
+        let planes = |rules: &Variant| (rules.is_fairy(), rules.kind_places());
+        planes(self) == planes(other)
+            && pieces(self) == pieces(other)
+            && moves(self) == moves(other)
+            && aims(self) == aims(other)
     }
 
     /// Whether it has the pieces, the moves and the aims of another variant, and no more of any piece. It may differ in
