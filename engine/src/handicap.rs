@@ -45,7 +45,7 @@ impl Handicap {
 
     pub(crate) fn of_rating(rating: i64, variant: &Variant, rng: &mut Rng) -> Option<Handicap> {
         let rating = rating as f64;
-        let rungs = RUNGS.map(|(ratings, parts)| (ratings[usize::from(variant.has_drops())], parts));
+        let rungs = RUNGS.map(|(ratings, parts)| (ratings[usize::from(variant.captures_go_to_hand())], parts));
         let above = rungs.iter().position(|rung| rating < rung.0)?.max(1);
         let [(low, weaker), (high, stronger)] = [rungs[above - 1], rungs[above]];
         let [doublings, noise, carelessness] =

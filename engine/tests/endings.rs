@@ -77,6 +77,9 @@ fn what_cannot_force_mate_scores_near_zero() {
         ("chess", "4k3/8/8/8/8/8/8/2B1KB2 w - -", false),
         ("chess", "4k3/8/8/8/8/8/4P3/1N2K3 w - -", false),
         ("capablanca", "5k4/10/10/10/10/10/10/1N3K2N1 w - -", true),
+        ("sittuyin", "4k3/8/8/8/8/8/8/1N2K1N1[] w - -", true),
+        ("seirawan", "4k3/8/8/8/8/8/8/1N2K1N1[] w - -", true),
+        ("seirawan", "4k3/8/8/8/8/8/8/1N2K1N1[E] w BG -", false),
     ] {
         let mut engine = Engine::default();
         engine.set_game(Game::new(Position::from_fen(Variant::find(variant).unwrap(), fen).unwrap()));

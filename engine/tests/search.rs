@@ -177,7 +177,8 @@ fn each_technique_changes_the_tree_in_its_own_direction() {
     let listed = Vec::from_iter(cases.iter().map(|case| case.0).chain(slight).map(|name| format!("Search_{name}")));
     assert_eq!(
         Vec::from_iter(search_options().filter(|option| !listed.contains(option))),
-        ["counted_checks", "forced_extension", "policy", "endings"].map(|name| format!("Search_{name}"))
+        ["counted_checks", "forced_extension", "vital_pieces", "policy", "endings", "rows"]
+            .map(|name| format!("Search_{name}"))
     );
 }
 
@@ -204,6 +205,48 @@ fn the_last_check_and_forced_captures_are_seen_past_the_horizon() {
             matches!(without, Some(Score::Centipawns(_))) && with == Some(Score::Mate(end)),
             "{fen}: {without:?}, {with:?}"
         );
+    }
+}
+
+#[test]
+fn moves_that_give_up_a_vital_piece_are_skipped_at_no_cost() {
+    let mut nodes = [0, 0];
+    for (seed, variant) in (0..12).zip(["extinction", "kinglet", "threekings"].into_iter().cycle()) {
+        let game = Game::random_opening(Variant::find(variant).unwrap(), 12, &mut Rng::new(seed));
+        let [without, with] = ["false", "true"].map(|on| {
+            let mut engine = Engine::default();
+            engine.set_game(game.clone());
+            engine.use_plain_search();
+            for (option, value) in [("quiescence", "true"), ("mvv_lva", "true"), ("vital_pieces", on)] {
+                engine.set_option(&format!("Search_{option}"), value).unwrap();
+            }
+            engine.think(&Limits::depth(2), &mut Silent)
+        });
+
+        assert_eq!(with.score, without.score, "{variant}, seed {seed}");
+        nodes = [nodes[0] + without.nodes, nodes[1] + with.nodes];
+    }
+    assert!(nodes[1] < nodes[0], "{nodes:?}");
+}
+
+#[test]
+fn a_row_that_is_begun_counts_for_its_side() {
+    let rules = "[rows:chess]; king = -; castling = false; immobile = p; pieceDrops = true; connectN = 5; \
+                 startFen = 8/8/8/8/8/8/8/8[PPPPPPpppppp] w - - 0 1";
+    let fen = "p6p/8/8/8/2PPP3/8/8/p7[PPPppp] w - - 0 1";
+    let [Some(Score::Centipawns(without)), Some(Score::Centipawns(with))] =
+        scores_by_technique(engine_at(rules, fen), "rows", 1)
+    else {
+        panic!("no row is complete after one move")
+    };
+    assert!(with > without + 200, "{without}, {with}");
+}
+
+#[test]
+fn a_limit_of_nodes_is_met_exactly() {
+    let mut engine = Engine::default();
+    for limit in (100..3000).step_by(37) {
+        assert_eq!(engine.think(&Limits::nodes(limit), &mut Silent).nodes, limit);
     }
 }
 

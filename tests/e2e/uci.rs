@@ -89,7 +89,7 @@ fn variants_their_notation_and_the_extra_commands() {
 #[test]
 fn the_bench_has_its_signature() {
     let said = succeeds(Command::new(ENGINE).args(["bench", "5"]));
-    assert_eq!(said.lines().last().unwrap().split(' ').next(), Some("8287"));
+    assert_eq!(said.lines().last().unwrap().split(' ').next(), Some("3908"));
 }
 
 #[test]

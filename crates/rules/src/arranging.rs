@@ -48,7 +48,7 @@ impl Variant {
     pub fn needs_history(&self) -> Option<&'static str> {
         let fairy = |has: fn(&crate::fairy::Rules) -> bool| self.fairy.is_some_and(has);
         let reasons = [
-            (self.drops.is_some_and(|drops| drops.from_captures), "captured pieces come back by drops"),
+            (self.captures_go_to_hand(), "captured pieces come back by drops"),
             (self.has_draft(), "it begins with a draft; its endings are those of chess"),
             (self.checks_to_win > 0, "checks are counted"),
             (fairy(|rules| rules.endings.counting.is_some()), "its counting rules end a game by the moves played"),

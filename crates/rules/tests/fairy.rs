@@ -198,3 +198,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn open_rows_are_counted_by_the_pieces_that_they_lack() {
+    let start = "startFen = 3/3/3[PPPPPpppp] w - - 0 1";
+    let rules = format!("maxRank = 3\nmaxFile = 3\nking = -\nimmobile = p\npieceDrops = true\nconnectN = 3\n{start}");
+    let position = Position::from_fen(read(&rules).unwrap(), "p2/1P1/1P1[PPPppp] b - - 0 1").unwrap();
+    let rows = assay_rules::with_board!(&position, |board| {
+        assay_rules::Color::ALL.map(|color| board.fairy().unwrap().open_rows(color))
+    });
+
+    // Of the eight rows, White has begun four and lacks one piece in the b-file. Black has begun two.
+    assert_eq!(rows, [[1, 4, 5], [0, 2, 3]]);
+}

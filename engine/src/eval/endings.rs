@@ -66,10 +66,11 @@ impl Endings {
         }
     }
 
-    /// Whether few enough pieces are left for [`Endings::adjust`] to change anything.
+    /// Whether few enough pieces are left, and none in hand, for [`Endings::adjust`] to change anything.
     #[inline(always)]
     pub(crate) fn may_apply<G: Geometry>(board: &Board<G>) -> bool {
         board.side(Color::White).count().min(board.side(Color::Black).count()) <= FEW_PIECES
+            && !board.has_pieces_in_hand()
     }
 
     /// An evaluation for the side to move, put right.

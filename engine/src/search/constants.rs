@@ -72,7 +72,7 @@ constants! {
     /// How far the features that need attack maps are trusted to move an evaluation.
     lazy_margin = 350 in 0..=1500;
 
-    // The four numbers of a `Temper`, for each kind of rules.
+    // The numbers of `SearchParameters`, for each kind of rules.
     drops_margins = 30 in 5..=800;
     drops_late_moves = 155 in 25..=800;
     drops_reduction = 180 in -200..=400;
@@ -93,13 +93,22 @@ constants! {
     gifts_late_moves = 240 in 25..=800;
     gifts_reduction = 0 in -200..=400;
     gifts_expected_moves = 10 in 4..=60;
+    vital_margins = 40 in 5..=800;
+    vital_late_moves = 170 in 25..=800;
+    vital_reduction = 0 in -200..=400;
+    vital_expected_moves = 13 in 4..=60;
     horde_margins = 60 in 5..=800;
     horde_late_moves = 140 in 25..=800;
     horde_reduction = 0 in -200..=400;
     horde_expected_moves = 20 in 4..=60;
+
+    // For any other rules, where a network plays. Its scores are nearer to the search's than those of weights.
+    network_margins = 45 in 5..=800;
+    network_late_moves = 155 in 25..=800;
+    network_reduction = 90 in -200..=400;
 }
 
-/// How a kind of rules is pruned, against standard chess.
+/// How a kind of rules is pruned, against standard chess with weights.
 #[derive(Clone, Copy)]
 pub(super) struct SearchParameters {
     /// In percent.
@@ -133,12 +142,12 @@ impl Constants {
         }
     }
 
-    /// Rules of several kinds have the temper of the first.
-    pub(super) fn parameters<G: Geometry>(&self, position: &Board<G>) -> SearchParameters {
+    /// Rules of several kinds have the parameters of the first.
+    pub(super) fn parameters<G: Geometry>(&self, position: &Board<G>, has_network: bool) -> SearchParameters {
         let variant = position.variant();
         let [margins, late_moves, reduction, moves] = if variant.pieces_are_a_burden() {
             [self.gifts_margins, self.gifts_late_moves, self.gifts_reduction, self.gifts_expected_moves]
-        } else if variant.has_drops() {
+        } else if variant.captures_go_to_hand() {
             [self.drops_margins, self.drops_late_moves, self.drops_reduction, self.drops_expected_moves]
         } else if variant.checks_to_win().is_some() {
             [self.checks_margins, self.checks_late_moves, self.checks_reduction, self.checks_expected_moves]
@@ -151,14 +160,19 @@ impl Constants {
             ]
         } else if variant.is_race() {
             [self.race_margins, self.race_late_moves, self.race_reduction, self.race_expected_moves]
+        } else if variant.has_vital_pieces() {
+            [self.vital_margins, self.vital_late_moves, self.vital_reduction, self.vital_expected_moves]
         } else if position.king(Color::White).is_some() != position.king(Color::Black).is_some() {
             [self.horde_margins, self.horde_late_moves, self.horde_reduction, self.horde_expected_moves]
+        } else if has_network {
+            [self.network_margins, self.network_late_moves, self.network_reduction, self.expected_moves]
         } else {
             [100, 100, 0, self.expected_moves]
         };
 
         let has_quiet_threats = variant.pieces_are_a_burden()
-            || variant.has_drops()
+            || variant.captures_go_to_hand()
+            || (variant.has_drops() && position.has_pieces_in_hand())
             || variant.checks_to_win().is_some()
             || variant.has_explosions()
             || variant.is_race();

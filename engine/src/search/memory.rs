@@ -144,8 +144,11 @@ impl Memory {
             .zip(Memory::correction_slots(position))
             .map(|(table, slot)| i32::from(table[slot]))
             .sum();
-        let idle =
-            if position.variant().has_drops() { 0 } else { i32::from(position.halfmoves()).min(FADING_PLIES / 2) };
+        let idle = if position.variant().captures_go_to_hand() {
+            0
+        } else {
+            i32::from(position.halfmoves()).min(FADING_PLIES / 2)
+        };
         (eval * (FADING_PLIES - idle) / FADING_PLIES + learned / CORRECTION_GRAIN).clamp(-MAX_EVAL, MAX_EVAL)
     }
 

@@ -15,6 +15,7 @@ mod root;
 mod score;
 mod searcher;
 mod see;
+mod sudden;
 mod table;
 mod techniques;
 
@@ -84,7 +85,7 @@ fn search_board<G: Geometry>(
     }
 
     let shared = &Shared { root, job, table, started, stop: false.into(), helper_nodes: 0.into() };
-    let expected_moves = job.constants.parameters(root).expected_moves;
+    let expected_moves = job.constants.parameters(root, job.network.is_some()).expected_moves;
     let main = Main { timer: Timer::new(job.limits, job.overhead, expected_moves, started), observer };
     let nodes = std::thread::scope(|scope| {
         for (index, memory) in helpers.iter_mut().enumerate() {

@@ -9,6 +9,7 @@ use super::picker::{Picker, Quiets};
 use super::score::{self, INFINITE, MATE, is_decisive};
 use super::searcher::Searcher;
 use super::see;
+use super::sudden::has_last_capture;
 use super::table::Entry;
 use super::techniques::Technique;
 
@@ -128,6 +129,11 @@ impl<G: Geometry> Searcher<'_, G> {
 
             let mut child = *position;
             if !child.make(m) {
+                continue;
+            }
+
+            // Such a move is as good as illegal. If it were counted, the few that save the piece would seem late.
+            if count > 0 && self.on.has(Technique::VitalPieces) && has_last_capture(&child) {
                 continue;
             }
 

@@ -1,13 +1,14 @@
 //! Quiescence search (qsearch), which plays out captures until the position can be judged as it stands.
 
+use assay_rules::Move;
 use assay_rules::board::{Board, Geometry, Kind};
-use assay_rules::{Move, MoveList, Outcome, Stage};
 
 use super::node::is_quiet;
 use super::picker::{Picker, Quiets, is_urgent};
 use super::score::{INFINITE, MATE, is_decisive};
 use super::searcher::Searcher;
 use super::see;
+use super::sudden::{has_last_capture, has_last_check};
 use super::techniques::{Technique, forces_gifts};
 
 /// How many captures are tried besides those that take back, by plies past the horizon. Among many even trades, the
@@ -27,7 +28,9 @@ impl<G: Geometry> Searcher<'_, G> {
         let plays_on = self.on.has(Technique::Quiescence) && self.counts.nodes < self.quiescence_end;
         if let Some(score) = self.enter(position, ply) {
             score
-        } else if self.on.has(Technique::CountedChecks) && has_last_check(position) {
+        } else if (self.on.has(Technique::CountedChecks) && has_last_check(position))
+            || (self.on.has(Technique::VitalPieces) && has_last_capture(position))
+        {
             MATE - ply as i32 - 1
         } else if plays_on && is_worth_playing_out(position) {
             self.quiesce(position, alpha, beta, ply, beyond)
@@ -148,30 +151,11 @@ impl<G: Geometry> Searcher<'_, G> {
     fn is_hopeless(&self, position: &Board<G>, m: Move, standing: i32, alpha: i32) -> bool {
         let variant = position.variant();
         // A piece that goes to the pocket counts twice.
-        let gain = see::gain(position, m) * if variant.has_drops() { 2 } else { 1 };
+        let gain = see::gain(position, m) * if variant.captures_go_to_hand() { 2 } else { 1 };
         !variant.has_vital_pieces()
             && standing + gain * 3 / 2 + self.constants.delta_margin <= alpha
             && !is_urgent(position, m)
     }
-}
-
-/// Whether the side to move can win at once by a direct check.
-fn has_last_check<G: Geometry>(position: &Board<G>) -> bool {
-    let us = position.turn();
-    if position.variant().checks_to_win() != Some(position.checks_given(us) + 1) {
-        return false;
-    }
-
-    let Some(king) = position.king(!us) else { return false };
-    let mut checking = G::PerKind::default();
-    position.attacking_squares_by_kind(us, king, &mut checking);
-    let mut moves = MoveList::new();
-    position.candidates(Stage::All, &mut moves);
-
-    moves.iter().filter(|m| checking.as_ref()[position.mover(**m).index()].contains(m.target())).any(|&m| {
-        let mut child = *position;
-        child.make(m) && child.variant_ending().is_some_and(|ending| ending.0 == Outcome::Win(us))
-    })
 }
 
 /// Where pieces are a burden, a choice of forced captures branches faster than it settles, so it is left alone.

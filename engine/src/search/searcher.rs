@@ -1,6 +1,5 @@
 //! One search thread's state, and the services that its nodes use.
 
-use crate::eval::Endings;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
@@ -18,7 +17,7 @@ use super::report::{Observer, Signal};
 use super::score::{self, MAX_PLY};
 use super::table::{Bound, Entry, TranspositionTable};
 use super::techniques::{Technique, Techniques};
-use crate::eval::MAX_EVAL;
+use crate::eval::{Endings, MAX_EVAL, with_rows};
 
 const NODES_BETWEEN_CHECKS: u64 = 1024;
 const NODES_BETWEEN_HASTY_CHECKS: u64 = 128;
@@ -118,7 +117,7 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             on: job.techniques,
             endings: if job.techniques.has(Technique::Endings) { Endings::of(shared.root) } else { Endings::default() },
             constants: job.constants,
-            parameters: job.constants.parameters(shared.root),
+            parameters: job.constants.parameters(shared.root, job.network.is_some()),
             memory,
             main,
             counts,
@@ -157,7 +156,8 @@ impl<'a, G: Geometry> Searcher<'a, G> {
             self.memory.prefetch_corrections(child);
         }
 
-        self.counts.nodes += 1;
+        // On its way out of a search that has stopped, a node may still try a move.
+        self.counts.nodes += u64::from(!self.stopped);
         if self.counts.nodes >= self.next_check {
             self.check_limits();
         }
@@ -279,6 +279,11 @@ impl<'a, G: Geometry> Searcher<'a, G> {
 
         if self.on.has(Technique::Correction) {
             eval = self.memory.corrected(position, eval);
+        }
+
+        // A network has learned them.
+        if G::IS_FAIRY && self.on.has(Technique::Rows) && self.job.network.is_none() {
+            eval = with_rows(position, eval);
         }
 
         if self.is_ending(position) {

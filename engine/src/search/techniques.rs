@@ -34,6 +34,7 @@ techniques! {
     CheckExtension,     "check_extension",      always,            EXACT;
     CountedChecks,      "counted_checks",       counts_checks,     EXACT;
     ForcedExtension,    "forced_extension",     forces_gifts,      EXACT;
+    VitalPieces,        "vital_pieces",         Variant::has_vital_pieces, PRUNES;
     SingularExtension,  "singular_extension",   always,            PRUNES;
     NullMove,           "null_move",            knows_quiet_moves, PRUNES;
     ProbCut,            "probcut",              captures_gain,     PRUNES;
@@ -50,11 +51,12 @@ techniques! {
     Correction,         "eval_correction",      always,            EXACT;
     EvalCache,          "eval_cache",           always,            EXACT;
     Endings,            "endings",              Variant::is_won_by_mate_alone, EXACT;
+    Rows,               "rows",                 Variant::is_won_by_rows, EXACT;
     LazyEval,           "lazy_eval",            material_decides,  EXACT;
 }
 
 /// These follow forcing moves past the horizon, and so are switched off with quiescence.
-const FORCING: [Technique; 2] = [Technique::CountedChecks, Technique::ForcedExtension];
+const FORCING: [Technique; 3] = [Technique::CountedChecks, Technique::ForcedExtension, Technique::VitalPieces];
 
 fn always(_: &Variant) -> bool {
     true
@@ -80,7 +82,7 @@ fn captures_gain(variant: &Variant) -> bool {
 
 /// Whether the pieces alone come near the whole evaluation.
 fn material_decides(variant: &Variant) -> bool {
-    captures_gain(variant) && !variant.has_goal() && variant.checks_to_win().is_none()
+    captures_gain(variant) && !variant.has_goal() && !variant.is_won_by_rows() && variant.checks_to_win().is_none()
 }
 
 /// The techniques in use.

@@ -6,7 +6,7 @@ use shakmaty::variant::VariantPosition;
 use shakmaty::{CastlingMode, Position as _, PositionError};
 
 use super::{Bitboard, Board, Classic, Geometry, Kind};
-use crate::variant::{Extinction, Goal};
+use crate::variant::{Extinction, Goal, Value};
 use crate::{Color, Ending, Move, MoveList, Outcome, Stage};
 
 impl<G: Geometry> Board<G> {
@@ -82,6 +82,23 @@ impl<G: Geometry> Board<G> {
             }
         }
         None
+    }
+
+    /// The pieces of a side that it cannot lose without losing the game, as its only queen in extinction chess.
+    #[inline]
+    pub fn vital_pieces(&self, color: Color) -> Bitboard<G> {
+        let mut vital = Bitboard::EMPTY;
+        let Some(rule) = self.variant.extinction.as_ref().filter(|rule| rule.value == Value::Loss) else {
+            return vital;
+        };
+
+        for &kind in rule.kinds.iter().flatten() {
+            let pieces = self.pieces(color, kind);
+            if pieces.count() + usize::from(self.pocket(color, kind)) == usize::from(rule.count) + 1 {
+                vital |= pieces;
+            }
+        }
+        vital
     }
 
     /// Whether a side has too few pieces of a kind, or of all kinds.

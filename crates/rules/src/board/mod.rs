@@ -154,6 +154,12 @@ impl<G: Geometry> Board<G> {
         if G::IS_FAIRY { self.variant.has_pockets() } else { self.variant.has_drops() }
     }
 
+    /// Whether either side has a piece in hand.
+    #[inline]
+    pub fn has_pieces_in_hand(&self) -> bool {
+        self.has_pockets() && Color::ALL.into_iter().any(|color| self.pocket_size(color) > 0)
+    }
+
     /// Both sides' pieces of one kind.
     #[inline(always)]
     pub fn by_kind(&self, kind: Kind) -> Bitboard<G> {

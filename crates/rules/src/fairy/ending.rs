@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Counting, TieBreak};
+use super::{Connection, Counting, TieBreak};
 use crate::board::{Bitboard, Board, Fairy, Kind};
 use crate::{Color, Move, Outcome};
 
@@ -15,22 +15,51 @@ const COUNTED_CHECKS: u8 = 10;
 /// Moves some squares along a line.
 type Step<F> = fn(Bitboard<F>) -> Bitboard<F>;
 
+/// The lines along which a row counts.
+#[inline(always)]
+fn steps<F: Fairy>(rule: &Connection) -> impl Iterator<Item = Step<F>> {
+    let [ranks, files, diagonals] = rule.lines;
+    let steps: [(bool, Step<F>); 4] = [
+        (ranks, Bitboard::east),
+        (files, |pieces| pieces.forward(Color::White)),
+        (diagonals, |pieces| pieces.forward(Color::White).east()),
+        (diagonals, |pieces| pieces.forward(Color::White).west()),
+    ];
+    steps.into_iter().filter_map(|(counts, step)| counts.then_some(step))
+}
+
 impl<F: Fairy> Board<F> {
     /// What it means if the side that has just moved has enough pieces in a row.
     #[inline]
     pub(crate) fn connection_outcome(&self) -> Option<Outcome> {
         let rule = self.rules().endings.connection.as_ref()?;
         let pieces = self.by_kinds(rule.kinds) & self.side(!self.turn);
-        let [ranks, files, diagonals] = rule.lines;
-        let steps: [(bool, Step<F>); 4] = [
-            (ranks, Bitboard::east),
-            (files, |pieces| pieces.forward(Color::White)),
-            (diagonals, |pieces| pieces.forward(Color::White).east()),
-            (diagonals, |pieces| pieces.forward(Color::White).west()),
-        ];
-
         let has_row = |step: Step<F>| (1..rule.length).fold(pieces, |ends, _| ends & step(ends)).any();
-        steps.into_iter().any(|(counts, step)| counts && has_row(step)).then(|| Outcome::of(rule.value, !self.turn))
+        steps(rule).any(has_row).then(|| Outcome::of(rule.value, !self.turn))
+    }
+
+    /// How many of the rows that would win for a side lack at most one, two and three pieces, with those squares empty.
+    pub fn open_rows(&self, color: Color) -> [usize; 3] {
+        let mut rows = [0; 3];
+        let Some(rule) = &self.rules().endings.connection else { return rows };
+        let pieces = self.by_kinds(rule.kinds) & self.side(color);
+        let empty = !self.occupied() & !self.walls();
+
+        for step in steps(rule) {
+            // The last squares of the rows so far, by the most pieces that they lack.
+            let mut ends = [pieces, pieces | empty, pieces | empty, pieces | empty];
+            for _ in 1..rule.length {
+                let next = ends.map(step);
+                ends[0] = next[0] & pieces;
+                for lacking in 1..ends.len() {
+                    ends[lacking] = (next[lacking] & pieces) | (next[lacking - 1] & empty);
+                }
+            }
+            for (count, ends) in rows.iter_mut().zip(&ends[1..]) {
+                *count += ends.count();
+            }
+        }
+        rows
     }
 
     /// What this mate means, if the rules do not count it as one.

@@ -13,7 +13,7 @@ impl Variant {
     /// Whether it is shogi on the full board, with no other way to win than mate.
     pub fn has_impasse(&self) -> bool {
         (self.shape.files, self.shape.ranks) == (9, 9)
-            && self.drops.is_some_and(|drops| drops.from_captures)
+            && self.captures_go_to_hand()
             && self.goal.is_none()
             && self.checks_to_win == 0
             && self.tradition() == Tradition::Shogi

@@ -198,7 +198,7 @@ impl<F: Fairy> Board<F> {
 
     /// Whether a side has pieces to let in at its gates, or can come by some.
     pub(super) fn may_gate(&self, color: Color) -> bool {
-        self.pocket_size(color) > 0 || self.variant.drops.as_ref().is_some_and(|drops| drops.from_captures)
+        self.pocket_size(color) > 0 || self.variant.captures_go_to_hand()
     }
 
     fn note_drop(&mut self, m: Move) {

@@ -353,6 +353,12 @@ impl Variant {
         self.drops.is_some()
     }
 
+    /// Whether captured pieces come back by drops, so that material never runs out.
+    #[inline]
+    pub fn captures_go_to_hand(&self) -> bool {
+        self.drops.as_ref().is_some_and(|drops| drops.from_captures)
+    }
+
     /// Whether pieces wait off the board, to be dropped or to enter at a gate.
     #[inline]
     pub fn has_pockets(&self) -> bool {
@@ -411,7 +417,12 @@ impl Variant {
             && !self.is_fairy()
     }
 
-    /// Whether mate is the only way to win, and a bare king can be driven anywhere and mated as in chess.
+    /// Whether enough pieces in a row win.
+    pub fn is_won_by_rows(&self) -> bool {
+        self.fairy.and_then(|rules| rules.endings.connection.as_ref()).is_some_and(|rule| rule.value == Value::Win)
+    }
+
+    /// Whether mate is the only way to win, and once no piece is in hand a bare king can be driven anywhere and mated as in chess.
     pub fn is_won_by_mate_alone(&self) -> bool {
         let is_plain = |rules: &fairy::Rules| {
             let endings = &rules.endings;
@@ -422,7 +433,7 @@ impl Variant {
         };
         self.royal == [true; 2]
             && (self.checkmate, self.stalemate) == (Value::Loss, Value::Draw)
-            && !(self.forced_captures || self.explosions || self.checks_forbidden || self.has_pockets())
+            && !(self.forced_captures || self.explosions || self.checks_forbidden || self.captures_go_to_hand())
             && self.checks_to_win == 0
             && self.goal.is_none()
             && self.extinction.is_none()

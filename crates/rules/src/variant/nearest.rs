@@ -8,7 +8,7 @@ use crate::Position;
 const TRAITS: [fn(&Variant) -> bool; 7] = [
     Variant::pieces_are_a_burden,
     Variant::has_explosions,
-    |variant| variant.drops.is_some_and(|drops| drops.from_captures),
+    Variant::captures_go_to_hand,
     Variant::is_race,
     |variant| variant.checks_to_win > 0,
     |variant| variant.goal.is_some_and(|goal| goal.squares[0] == goal.squares[1] && !variant.is_race()),
